@@ -1,0 +1,1 @@
+//! Map services: validation, aliases, tags, monitoring, export.

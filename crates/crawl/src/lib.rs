@@ -1,0 +1,1 @@
+//! What to fetch next: frontier, seed sources, harvesters, scheduler.

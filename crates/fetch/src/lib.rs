@@ -1,0 +1,1 @@
+//! All outgoing requests: limits, politeness, robots.txt, address checks.

@@ -1,0 +1,143 @@
+//! From any address of a service (a request, a tile template, a layer) to the service itself.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Kind;
+
+/// Parameters that belong to one request. All others, such as MapServer's `map`, identify the service.
+const REQUEST_PARAMETERS: &str = "service request version acceptversions acceptformats sections updatesequence wmtver \
+    layers layer styles style srs crs srsname bbox width height format transparent bgcolor exceptions time elevation \
+    sld sld_body sld_version query_layers info_format feature_count i j x y z tiled tilesorigin cql_filter filter env \
+    viewparams format_options legend_options scale rule dpi map_resolution buffer tilematrixset tilematrix tilerow \
+    tilecol typename typenames outputformat maxfeatures count startindex propertyname featureid resulttype sortby \
+    storedquery_id coverage coverageid identifier identifiers subset elementsetname outputschema maxrecords \
+    startposition constraint constraintlanguage constraint_language_version id offering observedproperty procedure \
+    responseformat datainputs callback f _";
+
+const SECRET_PARAMETERS: &str = "key apikey api_key api-key token access_token accesstoken authkey auth authorization \
+    password passwd pwd pass user username login secret client_secret signature sig tk ak appid app_id app_code \
+    subscription-key connectid jsessionid phpsessid";
+
+const OPERATIONS: &[(&str, Kind)] = &[
+    ("getmap", Kind::Wms),
+    ("getfeatureinfo", Kind::Wms),
+    ("getlegendgraphic", Kind::Wms),
+    ("gettile", Kind::Wmts),
+    ("getfeature", Kind::Wfs),
+    ("describefeaturetype", Kind::Wfs),
+    ("getcoverage", Kind::Wcs),
+    ("describecoverage", Kind::Wcs),
+    ("getrecords", Kind::Csw),
+    ("getrecordbyid", Kind::Csw),
+    ("describeprocess", Kind::Wps),
+    ("getobservation", Kind::Sos),
+];
+
+/// Last path segments that name a kind, besides the kinds' own names.
+const PATH_ENDINGS: &[(&str, Kind)] = &[
+    ("wmsserver", Kind::Wms),
+    ("wfsserver", Kind::Wfs),
+    ("wcsserver", Kind::Wcs),
+    ("wmtscapabilities.xml", Kind::Wmts),
+    ("ows", Kind::Wms),
+    ("mapserv", Kind::Wms),
+    ("mapserv.fcgi", Kind::Wms),
+    ("mapserv.exe", Kind::Wms),
+    ("qgis_mapserv.fcgi", Kind::Wms),
+];
+
+const ARCGIS_TYPES: [&str; 3] = ["mapserver", "featureserver", "imageserver"];
+
+/// A service's kind and its address without request parameters, keys or passwords.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub kind: Kind,
+    pub url: Url,
+}
+
+impl Endpoint {
+    /// The service of a known kind that `address` lies in; `None` unless the address is HTTP or HTTPS.
+    pub fn new(kind: Kind, address: &Url) -> Option<Self> {
+        if !matches!(address.scheme(), "http" | "https") {
+            return None;
+        }
+        let mut url = address.clone();
+        url.set_username("").ok()?;
+        url.set_password(None).ok()?;
+        url.set_fragment(None);
+        url.set_path(&service_path(kind, address.path()));
+        let pairs = address.query().filter(|_| kind.has_capabilities()).unwrap_or_default().split(['&', '?']);
+        let kept: Vec<&str> = pairs.filter(|pair| identifies_service(pair)).collect();
+        url.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
+        Some(Self { kind, url })
+    }
+
+    /// The service that `address` names by its shape alone.
+    pub fn recognise(address: &Url) -> Option<Self> {
+        Self::new(kind_by_query(address).or_else(|| kind_by_path(address.path()))?, address)
+    }
+
+    /// Equal for addresses that differ only in scheme, order of parameters or a trailing slash.
+    pub fn identity(&self) -> String {
+        let mut parameters: Vec<String> =
+            self.url.query_pairs().map(|(name, value)| format!("{}={value}", name.to_lowercase())).collect();
+        parameters.sort();
+        let (kind, place, path) = (self.kind, self.url.authority(), self.url.path().trim_end_matches('/'));
+        format!("{kind} {place}{path}?{}", parameters.join("&"))
+    }
+}
+
+/// Whether a query parameter of this name carries a key, token or password.
+pub fn is_secret_parameter(name: &str) -> bool {
+    SECRET_PARAMETERS.split(' ').any(|secret| secret.eq_ignore_ascii_case(name))
+}
+
+fn identifies_service(pair: &str) -> bool {
+    let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+    let name = name.trim_start_matches("amp;");
+    let is_request = REQUEST_PARAMETERS.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    !(value.is_empty() || value.contains('{') || is_request || is_secret_parameter(name))
+}
+
+fn kind_by_query(address: &Url) -> Option<Kind> {
+    address.query()?;
+    let value = |wanted: &str| {
+        let mut pairs = address.query_pairs();
+        pairs.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.to_lowercase())
+    };
+    if let Some(kind) = value("service").and_then(|name| name.parse().ok()).filter(|kind| Kind::has_capabilities(*kind)) {
+        return Some(kind);
+    }
+    match value("request")?.as_str() {
+        "getcapabilities" => Some(kind_by_path(address.path()).unwrap_or(Kind::Wms)),
+        request => look_up(OPERATIONS, request),
+    }
+}
+
+fn kind_by_path(path: &str) -> Option<Kind> {
+    let path = path.trim_end_matches('/').to_lowercase();
+    let last = path.rsplit('/').next()?;
+    let named = last.parse().ok().filter(|kind| Kind::has_capabilities(*kind));
+    named.or_else(|| look_up(PATH_ENDINGS, last)).or_else(|| {
+        let is_arcgis = path.contains("/rest/") && path.split('/').any(|segment| ARCGIS_TYPES.contains(&segment));
+        is_arcgis.then_some(if path.contains("/wmts/") { Kind::Wmts } else { Kind::ArcGis })
+    })
+}
+
+fn look_up(table: &[(&str, Kind)], wanted: &str) -> Option<Kind> {
+    table.iter().find(|(name, _)| *name == wanted).map(|(_, kind)| *kind)
+}
+
+/// Cuts the path where the service ends and a layer, operation or tile begins.
+fn service_path(kind: Kind, path: &str) -> String {
+    let segments: Vec<&str> = path.split('/').collect();
+    let last_of = |names: &[&str]| segments.iter().rposition(|s| names.iter().any(|n| s.eq_ignore_ascii_case(n)));
+    let end = match kind {
+        Kind::ArcGis => last_of(&ARCGIS_TYPES).map(|at| at + 1),
+        Kind::OgcApi => last_of(&["collections"]),
+        Kind::Wmts if last_of(&ARCGIS_TYPES).is_some() => last_of(&["wmts"]).map(|at| at + 1),
+        _ => None,
+    };
+    segments[..end.unwrap_or(segments.len())].join("/")
+}

@@ -1,0 +1,1 @@
+//! A page, script or config read into text, links and service candidates.

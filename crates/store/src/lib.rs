@@ -1,0 +1,1 @@
+//! Schema, migrations, every query, and the change feed.

@@ -1,0 +1,1 @@
+//! Text into terms; profiles learned, applied and explained.

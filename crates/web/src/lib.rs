@@ -1,0 +1,1 @@
+//! All incoming requests: pages, JSON API, catalogue standards.
