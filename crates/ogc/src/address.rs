@@ -106,7 +106,8 @@ fn kind_by_query(address: &Url) -> Option<Kind> {
         let mut pairs = address.query_pairs();
         pairs.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.to_lowercase())
     };
-    if let Some(kind) = value("service").and_then(|name| name.parse().ok()).filter(|kind| Kind::has_capabilities(*kind)) {
+    if let Some(kind) = value("service").and_then(|name| name.parse().ok()).filter(|kind| Kind::has_capabilities(*kind))
+    {
         return Some(kind);
     }
     match value("request")?.as_str() {

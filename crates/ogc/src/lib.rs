@@ -1,7 +1,30 @@
 //! A map service's identity, its request addresses, and its description read into one model.
+//!
+//! [`read`] turns the bytes of any description into a [`Service`]. An [`Endpoint`] says where a service
+//! is, and a [`Drawing`] how to ask it for a picture. Nothing here does I/O.
 
 mod address;
+mod bbox;
+mod crs;
+mod drawing;
 mod kind;
+mod model;
+mod products;
+mod read;
+mod requests;
+pub mod xml;
 
 pub use address::{Endpoint, is_secret_parameter};
+pub use bbox::{BBox, Relation};
+pub use crs::{Bounds, Crs};
+pub use drawing::{Drawing, Picture};
 pub use kind::Kind;
+pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatrixSet};
+pub use products::{is_demo_layer, siblings};
+pub use read::{MAX_DESCRIPTION_BYTES, ReadError, read};
+pub use requests::with_parameters;
+
+/// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.
+pub fn stable_id(text: &str) -> i64 {
+    (xxhash_rust::xxh3::xxh3_64(text.as_bytes()) >> 1) as i64
+}

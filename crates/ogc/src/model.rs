@@ -1,0 +1,152 @@
+//! The one model that every kind of description is read into. Its JSON form is stored and shown.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BBox, Kind};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Service {
+    pub kind: Kind,
+    pub version: Option<String>,
+    pub title: Option<String>,
+    #[serde(rename = "abstract")]
+    pub description: Option<String>,
+    pub keywords: Vec<String>,
+    pub contact: Contact,
+    pub fees: Option<String>,
+    pub access_constraints: Option<String>,
+    pub licence: Option<String>,
+    pub language: Option<String>,
+    /// The server software, where the description gives it away.
+    pub server: Option<String>,
+    /// The address that the description names, which need not be one that answers.
+    pub advertised_url: Option<String>,
+    pub formats: Vec<String>,
+    pub bbox: Option<BBox>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub info_formats: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tile_matrix_sets: Vec<TileMatrixSet>,
+    /// What lies behind this description: an ArcGIS folder's entries and a service's other protocols,
+    /// or an OGC API's list of collections. Relative to the address asked.
+    #[serde(skip)]
+    pub leads: Vec<(Kind, String)>,
+    /// Whether this only lists other services, as an ArcGIS folder does.
+    #[serde(skip)]
+    pub is_listing: bool,
+    /// In document order, so a parent comes before its children.
+    #[serde(skip)]
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Contact {
+    pub organisation: Option<String>,
+    pub person: Option<String>,
+    pub email: Option<String>,
+    pub country: Option<String>,
+}
+
+/// A layer, feature type, coverage, collection, process or offering, with all that it inherits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Layer {
+    /// `None` for a mere group.
+    pub name: Option<String>,
+    pub title: Option<String>,
+    pub bbox: Option<BBox>,
+    /// The position of the enclosing layer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<usize>,
+    #[serde(rename = "abstract", skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub crs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub styles: Vec<Style>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dimensions: Vec<Dimension>,
+    /// Scale denominators between which the layer draws.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_scale: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_scale: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub metadata_urls: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub licence: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub queryable: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub formats: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tile_matrix_sets: Vec<String>,
+    /// A WMTS tile template, or the address of an OGC API collection's map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_url: Option<String>,
+    /// What an OGC API collection offers: `features`, `records`, `tiles`, `map`, `coverage`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Style {
+    pub name: String,
+    pub title: Option<String>,
+    pub legend_url: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dimension {
+    pub name: String,
+    pub units: Option<String>,
+    pub default: Option<String>,
+    /// Values and `start/end/period` ranges, separated by commas.
+    pub values: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TileMatrixSet {
+    pub name: String,
+    pub crs: String,
+    pub matrices: Vec<TileMatrix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TileMatrix {
+    pub name: String,
+    pub scale: f64,
+    /// In the axis order of the document.
+    pub top_left: [f64; 2],
+    pub tile_size: [f64; 2],
+    pub tiles: [f64; 2],
+}
+
+impl Layer {
+    /// What to call the layer in a list.
+    pub fn label(&self) -> &str {
+        self.title.as_deref().or(self.name.as_deref()).unwrap_or("Untitled")
+    }
+
+    /// The name without its workspace, which servers write in several ways or leave out.
+    pub fn local_name(&self) -> Option<&str> {
+        let name = self.name.as_deref()?;
+        Some(name.split_once(':').or_else(|| name.split_once("__")).map_or(name, |(_, local)| local))
+    }
+
+    pub fn time(&self) -> Option<&Dimension> {
+        self.dimensions.iter().find(|dimension| dimension.name.eq_ignore_ascii_case("time"))
+    }
+
+    pub fn legend_url(&self) -> Option<&str> {
+        self.styles.iter().find_map(|style| style.legend_url.as_deref())
+    }
+}

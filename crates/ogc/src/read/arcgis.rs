@@ -1,0 +1,131 @@
+//! ArcGIS REST: folders, map, feature and image services, and their layers.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::fields::{self, json_list, json_text, json_texts};
+use super::{ReadError, check_layer_count};
+use crate::{BBox, Contact, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
+
+const SERVICE_TYPES: [&str; 3] = ["MapServer", "FeatureServer", "ImageServer"];
+/// Members of which any one marks a service from before `currentVersion` existed.
+const MARKS: [&str; 5] = ["currentVersion", "mapName", "serviceDescription", "geometryType", "singleFusedMapCache"];
+/// Entries of `supportedExtensions`, with the kind that they offer.
+const EXTENSIONS: [(&str, Kind); 3] = [("WMSServer", Kind::Wms), ("WFSServer", Kind::Wfs), ("WCSServer", Kind::Wcs)];
+
+pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
+    let is_listing = json["services"].is_array() && (json["folders"].is_array() || json["currentVersion"].is_number());
+    let version = json_text(json, &["currentVersion"]).or_else(|| json_text(&json["layers"][0], &["currentVersion"]));
+    if !(is_listing || version.is_some() || MARKS.iter().any(|mark| json.get(mark).is_some())) {
+        return Ok(None);
+    }
+    let info = &json["documentInfo"];
+    let bbox = extent(&json["fullExtent"], json).or_else(|| extent(&json["extent"], json));
+    Ok(Some(Service {
+        kind: Kind::ArcGis,
+        version,
+        title: json_text(info, &["Title"]).or_else(|| json_text(json, &["mapName", "name"])),
+        description: description(json),
+        keywords: json_texts(&info["Keywords"]),
+        contact: Contact { person: json_text(info, &["Author"]), ..Contact::default() },
+        access_constraints: json_text(json, &["copyrightText"]),
+        server: Some("ArcGIS Server".into()),
+        formats: json_texts(&json["supportedImageFormatTypes"]),
+        tile_matrix_sets: tile_cache(json).into_iter().collect(),
+        leads: if is_listing { entries(json) } else { other_protocols(json) },
+        is_listing,
+        layers: layers(json, bbox)?,
+        bbox,
+        ..Service::default()
+    }))
+}
+
+fn description(json: &Value) -> Option<String> {
+    fields::without_markup(&json_text(json, &["serviceDescription", "description"])?)
+}
+
+/// Paths below `…/rest/services/`; the names of services include their folder.
+fn entries(json: &Value) -> Vec<(Kind, String)> {
+    let folders = json_list(&json["folders"]).iter().filter_map(Value::as_str).map(str::to_owned);
+    let services = json_list(&json["services"]).iter().filter_map(|service| {
+        let kind = service["type"].as_str().filter(|kind| SERVICE_TYPES.contains(kind))?;
+        Some(format!("{}/{kind}", service["name"].as_str()?))
+    });
+    folders.chain(services).map(|path| (Kind::ArcGis, path)).collect()
+}
+
+/// Paths below the service.
+fn other_protocols(json: &Value) -> Vec<(Kind, String)> {
+    let offered = json_texts(&json["supportedExtensions"]);
+    let extensions = EXTENSIONS.into_iter().filter(|(name, _)| offered.iter().any(|own| own == name));
+    let wmts = (json["singleFusedMapCache"] == true).then_some(("WMTS/1.0.0/WMTSCapabilities.xml", Kind::Wmts));
+    extensions.chain(wmts).map(|(path, kind)| (kind, path.to_owned())).collect()
+}
+
+fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
+    let is_single = json["id"].is_number() && !json["layers"].is_array();
+    let listed = if is_single { std::slice::from_ref(json) } else { json_list(&json["layers"]) };
+    check_layer_count(listed.len())?;
+    let mut positions: HashMap<i64, usize> = HashMap::new();
+    let mut layers = Vec::new();
+    for own in listed {
+        let Some(name) = json_text(own, &["id"]) else { continue };
+        let parent = own["parentLayerId"].as_i64().or(own["parentLayer"]["id"].as_i64());
+        // ArcGIS names scales, not denominators: its smallest scale is the largest denominator.
+        let scale = |name: &str| own[name].as_f64().filter(|scale| *scale > 0.0);
+        layers.push(Layer {
+            name: Some(name),
+            title: json_text(own, &["name"]),
+            description: description(own),
+            bbox: if own["extent"].is_object() { extent(&own["extent"], json) } else { None }.or(whole),
+            parent: parent.and_then(|id| positions.get(&id).copied()),
+            min_scale: scale("maxScale"),
+            max_scale: scale("minScale"),
+            attribution: json_text(own, &["copyrightText"]),
+            dimensions: time(own).or_else(|| time(json)).into_iter().collect(),
+            queryable: true,
+            ..Layer::default()
+        });
+        positions.extend(own["id"].as_i64().map(|id| (id, layers.len() - 1)));
+    }
+    Ok(layers)
+}
+
+fn system(reference: &Value) -> Option<String> {
+    json_text(reference, &["latestWkid", "wkid"]).map(|code| format!("EPSG:{code}"))
+}
+
+fn extent(envelope: &Value, service: &Value) -> Option<BBox> {
+    let edge = |name: &str| envelope[name].as_f64();
+    let bounds = [edge("xmin")?, edge("ymin")?, edge("xmax")?, edge("ymax")?];
+    let reference = envelope.get("spatialReference").unwrap_or(&service["spatialReference"]);
+    if reference["wkt"].as_str().is_some_and(|wkt| wkt.starts_with("GEOGCS")) {
+        return BBox::repaired(bounds);
+    }
+    fields::projected_box(bounds, &system(reference)?, false)
+}
+
+fn time(json: &Value) -> Option<Dimension> {
+    let moment = |at: usize| jiff::Timestamp::from_millisecond(json["timeInfo"]["timeExtent"][at].as_i64()?).ok();
+    Some(Dimension { name: "time".into(), values: format!("{}/{}", moment(0)?, moment(1)?), ..Dimension::default() })
+}
+
+/// The tiles of a service that cannot draw on demand.
+fn tile_cache(json: &Value) -> Option<TileMatrixSet> {
+    json_texts(&json["capabilities"]).iter().find(|capability| *capability == "TilesOnly")?;
+    let info = &json["tileInfo"];
+    let crs = crate::Crs::named(&system(&info["spatialReference"])?)?;
+    let (x, y) = (info["origin"]["x"].as_f64()?, info["origin"]["y"].as_f64()?);
+    let matrix = |level: &Value| {
+        Some(TileMatrix {
+            name: json_text(level, &["level"])?,
+            scale: level["resolution"].as_f64()? * crs.metres_per_unit() / crate::drawing::PIXEL_METRES,
+            top_left: if crs.north_first { [y, x] } else { [x, y] },
+            tile_size: [info["cols"].as_f64()?, info["rows"].as_f64()?],
+            tiles: [f64::from(u32::MAX); 2],
+        })
+    };
+    let matrices = json_list(&info["lods"]).iter().take(fields::MAX_LISTED).filter_map(matrix).collect();
+    Some(TileMatrixSet { name: "cache".into(), crs: crs.name.clone(), matrices })
+}
