@@ -1,1 +1,26 @@
 //! Map services: validation, aliases, tags, monitoring, export.
+//!
+//! [`describe`] asks a candidate for its description, [`Entry::new`] tags it, and [`register`] stores it.
+//! [`check`] does the same again for what is due, and tries whether layers draw.
+
+mod clients;
+mod describe;
+mod export;
+mod monitor;
+mod overview;
+mod picture;
+mod preview;
+mod register;
+mod tagging;
+mod trial;
+mod views;
+
+pub use clients::{ClientRecipes, client_recipes};
+pub use describe::{Described, Failure, describe, describe_address};
+pub use export::{Exporter, Format, spreadsheet_text};
+pub use monitor::{Change, CheckPlan, CheckSummary, check};
+pub use overview::{IpDatabase, Overview, overview};
+pub use preview::{PreviewError, Previewer, time_steps};
+pub use register::{Entry, Registered, register};
+pub use tagging::{Tagger, retag};
+pub use views::{LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time};

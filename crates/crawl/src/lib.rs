@@ -1,1 +1,29 @@
 //! What to fetch next: frontier, seed sources, harvesters, scheduler.
+//!
+//! Everything that is fetched is an address with a [`Task`] in the store's frontier. The [`Crawler`] leases
+//! the best hosts, gives each a turn in which a few of its addresses are visited, and commits the visits.
+
+mod address;
+mod engine;
+mod focus;
+mod harvest;
+mod ledger;
+mod schedule;
+mod scope;
+mod seen;
+mod sources;
+mod status;
+mod task;
+mod traps;
+mod turn;
+mod visit;
+
+pub use address::parse_typed;
+pub use engine::{Crawler, Found, Options, Progress};
+pub use focus::Focus;
+pub use schedule::run_jobs;
+pub use scope::Scope;
+pub use sources::{Source, SourceError, SourceSettings};
+pub use status::{Status, status};
+pub use task::{Seed, Task, plant};
+pub use visit::scan_page;

@@ -5,6 +5,7 @@
 
 mod address;
 mod bbox;
+mod countries;
 mod crs;
 mod drawing;
 mod kind;
@@ -16,13 +17,14 @@ pub mod xml;
 
 pub use address::{Endpoint, is_secret_parameter};
 pub use bbox::{BBox, Relation};
+pub use countries::Country;
 pub use crs::{Bounds, Crs};
 pub use drawing::{Drawing, Picture};
 pub use kind::Kind;
 pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatrixSet};
 pub use products::{is_demo_layer, siblings};
-pub use read::{MAX_DESCRIPTION_BYTES, ReadError, read};
-pub use requests::with_parameters;
+pub use read::{MAX_DESCRIPTION_BYTES, ReadError, check_layer_count, read};
+pub use requests::{query_string, with_parameters};
 
 /// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.
 pub fn stable_id(text: &str) -> i64 {

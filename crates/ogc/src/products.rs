@@ -76,10 +76,10 @@ pub(crate) fn recognise(description: &str) -> Option<String> {
     MARKS.iter().find(|(mark, _)| head.contains(mark)).map(|(_, product)| (*product).to_owned())
 }
 
-pub fn is_demo_layer(service: &Url, layer: &Layer) -> bool {
+pub fn is_demo_layer(service: Option<&Url>, layer: &Layer) -> bool {
     let is_titled = |start: &str| layer.label().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let (name, local) = (layer.name.as_deref().unwrap_or_default().replace("__", ":"), layer.local_name());
-    DEMO_SERVICES.iter().any(|path| service.path().contains(path))
+    DEMO_SERVICES.iter().any(|path| service.is_some_and(|url| url.path().contains(path)))
         || DEMO_NAMES.contains(&name.as_str())
         || DEMO_LAYERS.iter().any(|&(sample, title)| local == Some(sample) && is_titled(title))
 }

@@ -13,6 +13,10 @@ pub(crate) fn escape(value: &str) -> String {
     utf8_percent_encode(value, ESCAPED).to_string()
 }
 
+pub fn query_string(parameters: &[(&str, &str)]) -> String {
+    parameters.iter().map(|(name, value)| format!("{name}={}", escape(value))).collect::<Vec<_>>().join("&")
+}
+
 /// `base` with these parameters in place of any that have the same names.
 pub fn with_parameters(base: &Url, parameters: &[(&str, &str)]) -> Url {
     let is_replaced = |pair: &str| {
@@ -20,8 +24,7 @@ pub fn with_parameters(base: &Url, parameters: &[(&str, &str)]) -> Url {
         pair.is_empty() || parameters.iter().any(|(new, _)| new.eq_ignore_ascii_case(name))
     };
     let kept = base.query().unwrap_or_default().split('&').filter(|pair| !is_replaced(pair)).map(str::to_owned);
-    let pairs: Vec<String> =
-        kept.chain(parameters.iter().map(|(name, value)| format!("{name}={}", escape(value)))).collect();
+    let pairs: Vec<String> = kept.chain([query_string(parameters)]).collect();
     let mut url = base.clone();
     url.set_query(Some(&pairs.join("&")));
     url

@@ -242,3 +242,11 @@ pub fn tidy(text: &str) -> Option<String> {
     }
     (!tidied.is_empty()).then_some(tidied)
 }
+
+/// The text of a piece of HTML.
+pub fn without_markup(html: &str) -> Option<String> {
+    let mut pieces = html.split('<');
+    let first = pieces.next();
+    let rest = pieces.map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
+    tidy(&first.into_iter().chain(rest).collect::<Vec<_>>().join(" ").replace("&nbsp;", " ").replace("&amp;", "&"))
+}

@@ -1,1 +1,49 @@
 //! Schema, migrations, every query, and the change feed.
+//!
+//! A [`Store`] lends a [`Db`] for one read or one transaction; the queries are methods of `Db`, a file for
+//! each subject. Calls block, and one set of queries serves SQLite and PostgreSQL.
+
+mod backup;
+mod endpoints;
+mod error;
+mod feed;
+mod frontier;
+mod history;
+mod jobs;
+mod layers;
+mod pool;
+mod profiles;
+mod schema;
+mod services;
+mod sql;
+
+pub use endpoints::{Evidence, Refusal};
+pub use error::{Error, Result};
+pub use feed::{Cursor, Topic};
+pub use frontier::{Address, Ending, Host, Queued};
+pub use history::{Check, Event};
+pub use jobs::Job;
+pub use layers::{StoredLayer, Tags, Trial};
+pub use pool::Store;
+pub use profiles::{ProfileVersion, Stage};
+pub use services::{Health, State, StoredService};
+pub use sql::Db;
+
+pub const SECOND: i64 = 1000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+
+/// Milliseconds since 1970, the unit of every stored time.
+pub fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}
+
+/// An identifier as addresses and JSON show it; JavaScript cannot hold it as a number.
+pub fn public_id(id: i64) -> String {
+    format!("{id:016x}")
+}
+
+pub fn parse_public_id(text: &str) -> Option<i64> {
+    i64::from_str_radix(text, 16).ok()
+}

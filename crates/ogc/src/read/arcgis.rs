@@ -42,7 +42,7 @@ pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
 }
 
 fn description(json: &Value) -> Option<String> {
-    fields::without_markup(&json_text(json, &["serviceDescription", "description"])?)
+    crate::xml::without_markup(&json_text(json, &["serviceDescription", "description"])?)
 }
 
 /// Paths below `…/rest/services/`; the names of services include their folder.

@@ -139,11 +139,3 @@ pub fn json_texts(json: &Value) -> Vec<String> {
     let joined = json.as_str().into_iter().flat_map(|text| text.split(','));
     joined.chain(json_list(json).iter().filter_map(Value::as_str)).filter_map(tidy).take(MAX_LISTED).collect()
 }
-
-/// The text of a description that was written in HTML.
-pub fn without_markup(html: &str) -> Option<String> {
-    let mut pieces = html.split('<');
-    let first = pieces.next();
-    let rest = pieces.map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
-    tidy(&first.into_iter().chain(rest).collect::<Vec<_>>().join(" ").replace("&nbsp;", " ").replace("&amp;", "&"))
-}

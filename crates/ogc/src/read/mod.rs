@@ -51,7 +51,7 @@ pub fn read(bytes: &[u8], content_type: Option<&str>) -> Result<Service, ReadErr
     Ok(service)
 }
 
-fn check_layer_count(count: usize) -> Result<(), ReadError> {
+pub fn check_layer_count(count: usize) -> Result<(), ReadError> {
     if count > MAX_LAYERS { Err(ReadError::TooLarge(format!("{MAX_LAYERS} layers"))) } else { Ok(()) }
 }
 
@@ -104,7 +104,7 @@ fn web_page(text: &str) -> ReadError {
     if lower.contains("type=\"password\"") || lower.contains("type='password'") {
         ReadError::NeedsLogin("it answers with a login form".into())
     } else if lower.contains("<title>mapserver message") {
-        exception(fields::without_markup(&fields::clip(text.into(), 2000)).unwrap_or_default())
+        exception(crate::xml::without_markup(&fields::clip(text.into(), 2000)).unwrap_or_default())
     } else {
         ReadError::Other("a web page".into())
     }

@@ -73,7 +73,7 @@ fn collection(json: &Value) -> Layer {
         dimensions: time(&json["extent"]["temporal"]["interval"][0]).into_iter().collect(),
         min_scale: json["minScaleDenominator"].as_f64(),
         max_scale: json["maxScaleDenominator"].as_f64(),
-        attribution: json_text(json, &["attribution"]).and_then(|html| fields::without_markup(&html)),
+        attribution: json_text(json, &["attribution"]).and_then(|html| crate::xml::without_markup(&html)),
         licence: licence(json),
         metadata_urls: addresses.take(fields::MAX_LISTED).collect(),
         image_url: link(json, "map").and_then(fields::web_address),

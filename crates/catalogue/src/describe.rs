@@ -1,0 +1,189 @@
+//! Validation: asking a candidate for its description.
+
+use std::time::Duration;
+
+use fetch::{FetchError, Fetcher, Purpose, Request, Response};
+use ogc::{Endpoint, Kind, ReadError, Service, with_parameters};
+use store::{Health, State};
+use url::Url;
+
+/// Descriptions of thousands of layers are slow to make.
+const PATIENCE: u32 = 4;
+const MAX_COLLECTION_PAGES: usize = 50;
+
+pub struct Described {
+    /// The address that answered.
+    pub endpoint: Endpoint,
+    /// The address asked, where the service has moved from it for good.
+    pub moved_from: Option<Endpoint>,
+    pub service: Service,
+    pub health: Health,
+    pub elapsed: Duration,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Fetch(#[from] FetchError),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+impl Failure {
+    pub fn state(&self) -> State {
+        match self {
+            Self::Read(ReadError::NeedsLogin(_)) | Self::Fetch(FetchError::Status(401 | 403)) => State::NeedsLogin,
+            Self::Read(ReadError::Exception(_)) => State::Exception,
+            _ => State::Down,
+        }
+    }
+
+    /// A short name under which errors are counted.
+    pub fn cause(&self) -> String {
+        match self {
+            _ if self.state() == State::NeedsLogin => "needs a login".into(),
+            Self::Fetch(error) => error.cause(),
+            Self::Read(ReadError::Exception(_)) => "service exception".into(),
+            Self::Read(_) => "no service".into(),
+        }
+    }
+
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Fetch(error) if error.is_passing())
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        matches!(self, Self::Fetch(FetchError::Status(304)))
+    }
+
+    /// Why an answer is not what was asked for. The server's own message says more than its status.
+    pub(crate) fn of_answer(error: ReadError, status: u16) -> Self {
+        let has_message = matches!(error, ReadError::Exception(_) | ReadError::NeedsLogin(_));
+        match status {
+            401 | 403 => FetchError::Status(status).into(),
+            300.. if !has_message => FetchError::Status(status).into(),
+            _ => error.into(),
+        }
+    }
+}
+
+/// With `known`, the request is conditional, and an unchanged description is a failure with status 304.
+pub async fn describe(fetcher: &Fetcher, asked: &Endpoint, purpose: Purpose, retries: u32, known: Option<&Health>) -> Result<Described, Failure> {
+    let asker = Asker { fetcher, purpose, retries };
+    let mut answer = asker.ask(asked.description_url(), known).await;
+    let mut answered = asked.clone();
+    if let Some(url) = asked.fallback_description_url().filter(|_| answer.as_ref().is_err_and(|e| deserves_fallback(asked, e))) {
+        answered = Endpoint::new(asked.kind, &url).unwrap_or(answered);
+        answer = asker.ask(url, None).await.or(answer);
+    }
+    let (mut service, response) = answer?;
+    let place = if response.moved { &response.url } else { &answered.url };
+    let endpoint = Endpoint::new(service.kind, place).unwrap_or(answered);
+    let header = |name| response.header(name).map(str::to_owned);
+    // The first document can stay the same while the further ones change.
+    let is_whole = service.kind.has_capabilities();
+    let (etag, last_modified) = if is_whole { (header("etag"), header("last-modified")) } else { (None, None) };
+    let health = Health { state: State::Up, checked_at: Some(store::now()), etag, last_modified, ..Health::default() };
+    let moved_from = response.moved.then(|| Endpoint { kind: service.kind, url: asked.url.clone() });
+    let elapsed = response.elapsed;
+    drop(response);
+    asker.complete(&endpoint, &mut service).await?;
+    Ok(Described { moved_from: moved_from.filter(|old| *old != endpoint), endpoint, service, health, elapsed })
+}
+
+/// For an address that a user gives, whose kind may not show.
+pub async fn describe_address(fetcher: &Fetcher, url: &Url) -> Result<Described, Failure> {
+    let known = Endpoint::recognise(url);
+    let mut first_failure = None;
+    let guesses = [Kind::Wms, Kind::OgcApi].map(|kind| Endpoint::new(kind, url));
+    for endpoint in if known.is_some() { [known, None] } else { guesses }.into_iter().flatten() {
+        match describe(fetcher, &endpoint, Purpose::Service, 1, None).await {
+            Err(failure @ (Failure::Read(_) | Failure::Fetch(FetchError::Status(_)))) => first_failure = first_failure.or(Some(failure)),
+            final_answer => return final_answer,
+        }
+    }
+    Err(first_failure.unwrap_or(FetchError::Scheme.into()))
+}
+
+fn deserves_fallback(asked: &Endpoint, failure: &Failure) -> bool {
+    match failure {
+        _ if failure.state() == State::NeedsLogin => false,
+        Failure::Read(ReadError::Exception(message)) if message.to_lowercase().contains("version") => true,
+        // These two have another address to try, not only another version.
+        Failure::Read(_) | Failure::Fetch(FetchError::Status(400 | 404 | 500)) => matches!(asked.kind, Kind::Wmts | Kind::OgcApi),
+        Failure::Fetch(_) => false,
+    }
+}
+
+struct Asker<'a> {
+    fetcher: &'a Fetcher,
+    purpose: Purpose,
+    retries: u32,
+}
+
+impl Asker<'_> {
+    async fn ask(&self, url: Url, known: Option<&Health>) -> Result<(Service, Response), Failure> {
+        let conditions = known.map(|health| [("if-none-match", &health.etag), ("if-modified-since", &health.last_modified)]);
+        let request = Request {
+            max_bytes: ogc::MAX_DESCRIPTION_BYTES,
+            patience: PATIENCE,
+            retries: self.retries,
+            headers: conditions.into_iter().flatten().filter_map(|(name, value)| Some((name, value.clone()?))).collect(),
+            ..Request::new(url, self.purpose)
+        };
+        let response = self.fetcher.fetch(&request).await?;
+        match tokio::task::block_in_place(|| ogc::read(&response.body, response.content_type())) {
+            Ok(service) => Ok((service, response)),
+            Err(error) => Err(Failure::of_answer(error, response.status)),
+        }
+    }
+
+    /// Adds what some kinds keep in further documents.
+    async fn complete(&self, endpoint: &Endpoint, service: &mut Service) -> Result<(), Failure> {
+        let as_json = |url: &Url| with_parameters(url, &[("f", "json")]);
+        match service.kind {
+            Kind::OgcApi => {
+                let collections = endpoint.below("collections");
+                let mut next = match service.layers.is_empty() {
+                    true => (!service.leads.is_empty()).then(|| collections.clone()),
+                    false => next_page(&collections, service),
+                };
+                for _ in 0..MAX_COLLECTION_PAGES {
+                    let Some(url) = next else { break };
+                    let (page, _) = self.ask(as_json(&url), None).await?;
+                    next = next_page(&collections, &page).filter(|following| *following != url && !page.layers.is_empty());
+                    service.bbox = [service.bbox, page.bbox].into_iter().flatten().reduce(|a, b| a.union(&b));
+                    service.layers.extend(page.layers);
+                    ogc::check_layer_count(service.layers.len())?;
+                }
+            }
+            // Only this list has each layer's own extent and description.
+            Kind::ArcGis if service.layers.len() > 1 => match self.ask(as_json(&endpoint.below("layers")), None).await {
+                Ok((detailed, _)) => {
+                    for (own, more) in service.layers.iter_mut().zip(detailed.layers).filter(|(own, more)| own.name == more.name) {
+                        (own.bbox, own.description, own.attribution) = (more.bbox.or(own.bbox), more.description, more.attribution);
+                    }
+                }
+                Err(failure) if failure.is_passing() => return Err(failure),
+                Err(_) => {}
+            },
+            // WCS 2 may list bare identifiers, where 1.0 must give titles and boxes.
+            Kind::Wcs if !service.layers.is_empty() && service.bbox.is_none() => {
+                let older = self.ask(endpoint.capabilities_url(Some("1.0.0")), None).await.ok();
+                if let Some((older, _)) = older.filter(|(older, _)| older.kind == Kind::Wcs && older.bbox.is_some()) {
+                    *service = older;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Only the link's query is trusted: a server behind a proxy advertises its internal address.
+fn next_page(collections: &Url, page: &Service) -> Option<Url> {
+    let advertised = collections.join(&page.leads.first()?.1).ok()?;
+    let mut url = collections.clone();
+    url.set_query(Some(advertised.query()?));
+    Some(url)
+}

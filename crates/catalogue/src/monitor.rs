@@ -1,0 +1,173 @@
+//! Rounds of checks: each due service is described again, and its layers are tried in turn.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fetch::{FetchError, Fetcher, Purpose};
+use ogc::Drawing;
+use serde::Serialize;
+use store::{Check, DAY, Db, Event, HOUR, Health, State, Store, StoredService};
+use tokio::task::{JoinSet, block_in_place};
+use url::Url;
+
+use crate::{Entry, Failure, Tagger, describe, register, trial};
+
+const HOSTS_AT_ONCE: usize = 64;
+/// With pauses that double from an hour, this is three weeks.
+const FAILURES_TO_RETIRE: u32 = 10;
+const LONGEST_PAUSE: i64 = 90 * DAY;
+
+#[derive(Clone, Copy)]
+pub struct CheckPlan {
+    /// Whether services that are not due are checked too.
+    pub all: bool,
+    pub layers_per_service: usize,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub url: Url,
+    /// `None` where it concerns the service itself.
+    pub layer: Option<String>,
+    pub from: State,
+    pub to: State,
+    pub reason: Option<String>,
+}
+
+#[derive(Default)]
+pub struct CheckSummary {
+    pub services: BTreeMap<State, usize>,
+    pub layers: BTreeMap<State, usize>,
+    pub changes: Vec<Change>,
+    /// How many layers appeared, changed or went.
+    pub listings: BTreeMap<String, usize>,
+    /// Services that the user's own settings kept from being asked, and why.
+    pub skipped: Vec<(Url, FetchError)>,
+}
+
+struct Round {
+    store: Store,
+    fetcher: Arc<Fetcher>,
+    tagger: Tagger,
+    plan: CheckPlan,
+    summary: parking_lot::Mutex<CheckSummary>,
+    progress: Box<dyn Fn() + Send + Sync>,
+}
+
+/// `progress` is called after each service.
+pub async fn check(store: &Store, fetcher: &Arc<Fetcher>, plan: CheckPlan, progress: Box<dyn Fn() + Send + Sync>) -> store::Result<CheckSummary> {
+    let until = if plan.all { i64::MAX } else { store::now() };
+    let (due, tagger) = block_in_place(|| store.read(|db| Ok((db.due_services(until)?, Tagger::load(db)?))))?;
+    let round = Arc::new(Round { store: store.clone(), fetcher: fetcher.clone(), tagger, plan, summary: Default::default(), progress });
+    let mut by_host: BTreeMap<String, Vec<i64>> = BTreeMap::new();
+    for (id, url) in due {
+        by_host.entry(url.host_str().unwrap_or_default().into()).or_default().push(id);
+    }
+    let (mut hosts, mut running) = (by_host.into_values(), JoinSet::<store::Result<()>>::new());
+    loop {
+        for ids in hosts.by_ref().take(HOSTS_AT_ONCE - running.len()) {
+            let round = round.clone();
+            running.spawn(async move {
+                for id in ids {
+                    round.check_service(id).await?;
+                    (round.progress)();
+                }
+                Ok(())
+            });
+        }
+        match running.join_next().await {
+            Some(ended) => ended.map_err(|error| store::Error::Refused(format!("a check broke off: {error}")))??,
+            None => return Ok(std::mem::take(&mut round.summary.lock())),
+        }
+    }
+}
+
+impl Round {
+    async fn check_service(&self, id: i64) -> store::Result<()> {
+        let Some(before) = block_in_place(|| self.store.read(|db| db.service(id)))? else { return Ok(()) };
+        let start = std::time::Instant::now();
+        let (mut health, mut milliseconds, mut entry) = (before.health.clone(), None, None);
+        (health.state, health.reason, health.failures) = (State::Up, None, 0);
+        match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {
+            Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
+                (health, milliseconds) = (described.health.clone(), Some(described.elapsed.as_millis() as i64));
+                if described.moved_from.is_some() {
+                    (health.state, health.reason) = (State::Moved, Some(format!("it answers at {}", described.endpoint.url)));
+                }
+                entry = Some(block_in_place(|| Entry::new(described, &self.tagger)));
+            }
+            Ok(_) => health = failed(&before.health, State::Down, "another kind of service answers at its address".into()),
+            Err(failure) if failure.is_unchanged() => milliseconds = Some(start.elapsed().as_millis() as i64),
+            Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
+                self.summary.lock().skipped.push((before.endpoint.url, refusal));
+                return Ok(());
+            }
+            Err(failure) => health = failed(&before.health, failure.state(), failure.to_string()),
+        }
+        let (after, events) = block_in_place(|| {
+            self.store.write(|db| {
+                let events = entry.as_ref().map(|entry| register(db, entry)).transpose()?.map(|done| done.events);
+                Ok((record(db, &before, health.clone(), milliseconds)?, events.unwrap_or_default()))
+            })
+        })?;
+        self.count(&before, None, before.health.state, health.state, health.reason);
+        for event in events {
+            *self.summary.lock().listings.entry(event.what).or_default() += 1;
+        }
+        if health.state.is_reachable() { self.try_layers(&after).await } else { Ok(()) }
+    }
+
+    async fn try_layers(&self, service: &StoredService) -> store::Result<()> {
+        let mut layers = block_in_place(|| self.store.read(|db| db.layers(service.id)))?;
+        // The longest untried first; among the never tried, land cover first.
+        layers.sort_by_key(|layer| (layer.trial.as_ref().map(|trial| trial.at), layer.tags.cover.land_cover.is_none()));
+        let draws = |layer: &&store::StoredLayer| layer.listed && Drawing::new(&service.endpoint, &service.about, &layer.layer).is_some();
+        let chosen: Vec<_> = layers.iter().filter(draws).take(self.plan.layers_per_service).collect();
+        for layer in chosen {
+            let Some(trial) = trial::try_layer(&self.fetcher, service, layer, &layers).await else { continue };
+            let (earlier, name) = (layer.trial.as_ref().map_or(State::Untried, |trial| trial.state), &layer.layer.name);
+            block_in_place(|| {
+                self.store.write(|db| {
+                    if earlier != trial.state {
+                        db.add_events(service.id, &[Event { at: trial.at, layer: name.clone(), what: trial.state.as_str().into() }])?;
+                        db.announce_service(service.id)?;
+                    }
+                    db.save_trial(layer.id, &trial)
+                })
+            })?;
+            self.count(service, Some(name.as_deref().unwrap_or(service.label())), earlier, trial.state, trial.reason);
+        }
+        Ok(())
+    }
+
+    fn count(&self, service: &StoredService, layer: Option<&str>, from: State, to: State, reason: Option<String>) {
+        let mut summary = self.summary.lock();
+        *if layer.is_some() { &mut summary.layers } else { &mut summary.services }.entry(to).or_default() += 1;
+        if from != to {
+            summary.changes.push(Change { url: service.endpoint.url.clone(), layer: layer.map(Into::into), from, to, reason });
+        }
+    }
+}
+
+fn failed(before: &Health, state: State, reason: String) -> Health {
+    let failures = before.failures + 1;
+    let state = if failures >= FAILURES_TO_RETIRE && state != State::NeedsLogin { State::Retired } else { state };
+    Health { state, reason: Some(reason), failures, ..Health::default() }
+}
+
+fn record(db: &Db, before: &StoredService, health: Health, milliseconds: Option<i64>) -> store::Result<StoredService> {
+    let (now, state) = (store::now(), health.state);
+    let pause = match health.failures {
+        0 => DAY,
+        failures => (HOUR << (failures - 1).min(20)).min(LONGEST_PAUSE),
+    };
+    let current = db.service(before.id)?.unwrap_or_else(|| before.clone());
+    let after = StoredService { health: Health { checked_at: Some(now), ..health }, due_at: now + pause, ..current };
+    db.save_service(&after)?;
+    db.add_check(after.id, &Check { at: now, state, milliseconds })?;
+    if state != before.health.state {
+        db.add_events(after.id, &[Event { at: now, layer: None, what: state.as_str().into() }])?;
+        db.announce_service(after.id)?;
+    }
+    Ok(after)
+}

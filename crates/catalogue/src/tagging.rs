@@ -1,0 +1,90 @@
+//! Land-cover tags and the user's themes, layer by layer.
+
+use ogc::{Layer, Service};
+use store::{Db, Store, Tags};
+use topics::Classifier;
+use topics::land_cover::{self, LayerText};
+use url::Url;
+
+pub struct Tagger {
+    themes: Classifier,
+    /// Changes with the vocabulary and with every publication.
+    version: String,
+}
+
+impl Tagger {
+    /// With no themes.
+    pub fn built_in() -> Self {
+        Self { themes: Classifier::new(Vec::new()), version: String::new() }
+    }
+
+    /// With the published profiles as themes.
+    pub fn load(db: &Db) -> store::Result<Self> {
+        Ok(Self { version: version(db)?, themes: Classifier::new(db.published_profiles()?) })
+    }
+
+    pub fn is_current(&self, db: &Db) -> store::Result<bool> {
+        Ok(self.version == version(db)?)
+    }
+
+    /// Tags for each of `layers`, which are all the service's, in order.
+    pub fn tag(&self, address: Option<&Url>, service: &Service, layers: &[&Layer]) -> Vec<Tags> {
+        let tag = |layer: &&Layer| {
+            let parent = |layer: &Layer| layers.get(layer.parent?).copied();
+            let ancestors = std::iter::successors(parent(layer), |above| parent(above)).take(8);
+            let parent_titles: Vec<&str> = ancestors.filter_map(|above| above.title.as_deref()).collect();
+            let styles: Vec<String> = layer.styles.iter().map(|style| style.title.clone().unwrap_or_else(|| style.name.clone())).collect();
+            let text = LayerText {
+                name: layer.name.as_deref().unwrap_or_default(),
+                title: layer.title.as_deref().unwrap_or_default(),
+                description: layer.description.as_deref().unwrap_or_default(),
+                keywords: &layer.keywords,
+                styles: &styles,
+                parent_titles: &parent_titles,
+                service_title: service.title.as_deref().unwrap_or_default(),
+                service_description: service.description.as_deref().unwrap_or_default(),
+                time: layer.time().map(|time| time.values.as_str()),
+            };
+            Tags { cover: land_cover::tag(&text), themes: self.themes_of(&text), demo: ogc::is_demo_layer(address, layer) }
+        };
+        layers.iter().map(tag).collect()
+    }
+
+    fn themes_of(&self, layer: &LayerText<'_>) -> Vec<String> {
+        if self.themes.profiles().is_empty() {
+            return Vec::new();
+        }
+        let text = [layer.title, layer.name, &layer.keywords.join(". "), layer.description].join(". ");
+        let scored = self.themes.profiles().iter().zip(self.themes.scores(&text));
+        scored.filter(|(profile, score)| *score >= profile.threshold).map(|(profile, _)| profile.name.clone()).collect()
+    }
+}
+
+fn version(db: &Db) -> store::Result<String> {
+    Ok(format!("{}.{}.{}", topics::ANALYSER_VERSION, land_cover::VERSION, db.publications()?))
+}
+
+/// Tags all stored layers again if the vocabulary or the published profiles have changed; gives how many changed.
+pub fn retag(store: &Store) -> store::Result<usize> {
+    if store.read(|db| Ok(db.fact("tags")? == Some(version(db)?)))? {
+        return Ok(0);
+    }
+    let (tagger, mut count) = (store.read(Tagger::load)?, 0);
+    for id in store.read(Db::service_ids)? {
+        count += store.write(|db| {
+            let Some(service) = db.service(id)? else { return Ok(0) };
+            let stored = db.layers(id)?;
+            let layers: Vec<&Layer> = stored.iter().map(|stored| &stored.layer).collect();
+            let tags = tagger.tag(Some(&service.endpoint.url), &service.about, &layers);
+            let differing = stored.into_iter().zip(tags).filter(|(layer, tags)| layer.tags != *tags);
+            let changed: Vec<_> = differing.map(|(layer, tags)| store::StoredLayer { tags, ..layer }).collect();
+            if !changed.is_empty() {
+                db.save_layers(&changed.iter().collect::<Vec<_>>())?;
+                db.announce_service(id)?;
+            }
+            Ok(changed.len())
+        })?;
+    }
+    store.write(|db| db.set_fact("tags", &tagger.version))?;
+    Ok(count)
+}

@@ -1,0 +1,160 @@
+//! Services and layers as commands, exports, routes and pages show them.
+
+use ogc::{BBox, Kind, Layer, Service};
+use serde::Serialize;
+use store::{Check, Db, Event, Evidence, State, StoredLayer, StoredService, Tags, public_id};
+use url::Url;
+
+const CHECKS_SHOWN: usize = 90;
+const EVENTS_SHOWN: usize = 50;
+
+/// A stored time in RFC 3339, to the second.
+pub fn date_time(at: i64) -> String {
+    jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
+}
+
+#[derive(Serialize)]
+pub struct ServiceSummary {
+    pub id: String,
+    pub url: Url,
+    pub kind: Kind,
+    pub title: Option<String>,
+    pub version: Option<String>,
+    pub server: Option<String>,
+    pub bbox: Option<BBox>,
+    pub layer_count: usize,
+    pub state: State,
+    pub reason: Option<String>,
+    pub checked: Option<String>,
+    pub first_seen: String,
+    pub aliases: Vec<Url>,
+    /// The pages that name it.
+    pub found_in: Vec<String>,
+}
+
+impl ServiceSummary {
+    pub fn load(db: &Db, service: &StoredService) -> store::Result<Self> {
+        let mut found_in: Vec<String> = db.evidence(service.id)?.into_iter().map(|evidence| evidence.page).collect();
+        found_in.dedup();
+        Ok(Self {
+            id: public_id(service.id),
+            url: service.endpoint.url.clone(),
+            kind: service.endpoint.kind,
+            title: service.about.title.clone(),
+            version: service.about.version.clone(),
+            server: service.about.server.clone(),
+            bbox: service.about.bbox,
+            layer_count: service.layer_count,
+            state: service.health.state,
+            reason: service.health.reason.clone(),
+            checked: service.health.checked_at.map(date_time),
+            first_seen: date_time(service.first_seen),
+            aliases: db.aliases(service.id)?,
+            found_in,
+        })
+    }
+}
+
+#[derive(Serialize)]
+pub struct LayerSummary {
+    pub id: String,
+    pub service: String,
+    pub url: Url,
+    pub kind: Kind,
+    pub name: Option<String>,
+    pub title: Option<String>,
+    #[serde(rename = "abstract")]
+    pub description: Option<String>,
+    pub keywords: Vec<String>,
+    pub bbox: Option<BBox>,
+    pub service_title: Option<String>,
+    pub state: State,
+    /// Why it does not draw.
+    pub state_reason: Option<String>,
+    pub checked: Option<String>,
+    #[serde(flatten)]
+    pub tags: Tags,
+}
+
+impl LayerSummary {
+    pub fn new(service: &StoredService, stored: &StoredLayer) -> Self {
+        let (state_reason, checked) = match (&stored.trial, service.health.state.is_reachable()) {
+            (Some(trial), true) => (trial.reason.clone(), Some(trial.at)),
+            (None, true) => (None, None),
+            (_, false) => (service.health.reason.clone(), service.health.checked_at),
+        };
+        Self {
+            id: public_id(stored.id),
+            service: public_id(service.id),
+            url: service.endpoint.url.clone(),
+            kind: service.endpoint.kind,
+            name: stored.layer.name.clone(),
+            title: stored.layer.title.clone(),
+            description: stored.layer.description.clone(),
+            keywords: stored.layer.keywords.clone(),
+            bbox: stored.layer.bbox,
+            service_title: service.about.title.clone(),
+            state: service.state_of(stored),
+            state_reason,
+            checked: checked.map(date_time),
+            tags: stored.tags.clone(),
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        self.title.as_deref().or(self.name.as_deref()).unwrap_or(self.url.as_str())
+    }
+}
+
+#[derive(Serialize)]
+pub struct ServiceDetail {
+    #[serde(flatten)]
+    pub summary: ServiceSummary,
+    pub description: Service,
+    pub description_url: Url,
+    /// The share of the listed checks that it answered.
+    pub uptime: Option<f64>,
+    pub checks: Vec<Check>,
+    pub events: Vec<Event>,
+    pub evidence: Vec<Evidence>,
+}
+
+impl ServiceDetail {
+    pub fn load(db: &Db, service: &StoredService) -> store::Result<Self> {
+        let checks = db.checks(service.id, CHECKS_SHOWN)?;
+        let answered = checks.iter().filter(|check| check.state.is_reachable()).count();
+        Ok(Self {
+            summary: ServiceSummary::load(db, service)?,
+            description: service.about.clone(),
+            description_url: service.endpoint.description_url(),
+            uptime: (!checks.is_empty()).then(|| answered as f64 / checks.len() as f64),
+            checks,
+            events: db.events(service.id, EVENTS_SHOWN)?,
+            evidence: db.evidence(service.id)?,
+        })
+    }
+}
+
+#[derive(Serialize)]
+pub struct LayerDetail {
+    #[serde(flatten)]
+    pub summary: LayerSummary,
+    pub description: Layer,
+    /// When the service stopped listing it.
+    pub gone: Option<String>,
+    /// The same data in other services: WMS to look at, WCS or WFS for the values.
+    pub also_offered: Vec<LayerSummary>,
+}
+
+impl LayerDetail {
+    pub fn load(db: &Db, service: &StoredService, layer: &StoredLayer) -> store::Result<Self> {
+        let mut also_offered = Vec::new();
+        for other in db.layers_like(layer)? {
+            let is_same_data = |its: &StoredService| other.fold == layer.fold || its.endpoint.kind != service.endpoint.kind && other.layer.bbox.zip(layer.layer.bbox).is_none_or(|(a, b)| a.intersects(&b));
+            also_offered.extend(db.service(other.service)?.filter(is_same_data).map(|its| LayerSummary::new(&its, &other)));
+        }
+        also_offered.sort_by_key(|offer| (offer.kind, offer.url.clone()));
+        let gone = layer.gone_at.map(date_time);
+        Ok(Self { summary: LayerSummary::new(service, layer), description: layer.layer.clone(), gone, also_offered })
+    }
+}

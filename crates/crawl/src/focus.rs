@@ -1,0 +1,101 @@
+//! Which pages are on topic, and which links and hosts promise most.
+
+use scan::Page;
+use store::{Host, Store};
+use topics::{Classifier, Profile};
+use url::Url;
+
+/// A page's topic shows early, and reading on costs more than the rest of the crawl.
+const TEXT_SAMPLE: usize = 2048;
+/// Off-topic pages in a row whose links are still followed.
+const MAX_DETOUR: u32 = 3;
+
+const FROM_RELEVANT_PAGE: f64 = 0.55;
+const FOR_EACH_DETOUR: f64 = -0.12;
+/// A detour is worth it for where it comes out, which is seldom on the same host.
+const FOR_LEAVING_DETOUR_HOST: f64 = 0.08;
+const FOR_TOPIC_WORDS: f64 = 0.1;
+const FOR_MAP_WORDS: f64 = 0.1;
+const FOR_EMBEDDING: f64 = 0.15;
+
+pub struct Focus {
+    /// `None` follows every link, breadth first.
+    topic: Option<Classifier>,
+    maps: Classifier,
+}
+
+impl Focus {
+    /// A published profile, a built-in one, or `none`.
+    pub fn named(store: &Store, name: &str) -> store::Result<Self> {
+        let maps = Classifier::new(Profile::built_in("maps").into_iter().collect());
+        if name == "none" {
+            return Ok(Self { topic: None, maps });
+        }
+        let unknown = || store::Error::Refused(format!("there is no topic \"{name}\"; use maps, land-cover, none, or a profile that `deepsonde profiles list` shows as published"));
+        let profile = store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name)).ok_or_else(unknown)?;
+        Ok(Self { topic: Some(Classifier::new(vec![profile])), maps })
+    }
+
+    pub fn profile(&self) -> Option<&Profile> {
+        self.topic.as_ref()?.profiles().first()
+    }
+
+    pub(crate) fn is_relevant(&self, page: &Page) -> bool {
+        let Some(topic) = &self.topic else { return true };
+        // The middle of a page is less often its menu.
+        let start = page.text.floor_char_boundary(page.text.len().saturating_sub(TEXT_SAMPLE) / 2);
+        let middle = page.text.get(start..page.text.floor_char_boundary(start + TEXT_SAMPLE)).unwrap_or_default();
+        strength(topic, &format!("{}. {middle}", page.title)) >= 1.0
+    }
+
+    /// Whether links are followed after this many off-topic pages.
+    pub(crate) fn follows(&self, detour: u32) -> bool {
+        detour <= MAX_DETOUR
+    }
+
+    /// Orders the ways to one link, without reading it.
+    pub(crate) fn rank(&self, depth: u32, detour: u32) -> u8 {
+        let steps = if self.topic.is_some() { detour } else { depth };
+        u8::MAX - u8::try_from(steps).unwrap_or(u8::MAX)
+    }
+
+    pub(crate) fn priority(&self, link: &Url, anchor: &str, way: Way) -> f64 {
+        let Some(topic) = &self.topic else { return 0.5 / f64::from(way.depth + 1) };
+        let words = format!("{anchor}. {}", link.path());
+        let given = |applies: bool, amount: f64| if applies { amount } else { 0.0 };
+        FROM_RELEVANT_PAGE
+            + FOR_EACH_DETOUR * f64::from(way.detour)
+            + given(way.detour > 0 && way.leaves_host, FOR_LEAVING_DETOUR_HOST)
+            + given(way.is_embedded, FOR_EMBEDDING)
+            + FOR_TOPIC_WORDS * strength(topic, &words).min(1.0)
+            + FOR_MAP_WORDS * strength(&self.maps, &words).min(1.0)
+    }
+
+    /// What a host's yield so far adds to its addresses: nothing for an unknown one.
+    pub(crate) fn host_bonus(&self, host: &Host) -> f64 {
+        if self.topic.is_none() {
+            return 0.0;
+        }
+        let pages = f64::from(host.pages) + 1.0;
+        0.4 * ((f64::from(host.relevant) + 0.5) / pages - 0.5) + (f64::from(host.finds) / pages).min(0.1)
+    }
+}
+
+/// How a link was reached.
+#[derive(Clone, Copy)]
+pub(crate) struct Way {
+    pub depth: u32,
+    pub detour: u32,
+    pub leaves_host: bool,
+    pub is_embedded: bool,
+}
+
+/// 0 for no sign of the topic, 1 at its threshold.
+fn strength(classifier: &Classifier, text: &str) -> f64 {
+    let (Some(profile), Some(&score)) = (classifier.profiles().first(), classifier.scores(text).first()) else { return 0.0 };
+    match score >= profile.threshold {
+        true => 1.0,
+        false if profile.threshold > 0.0 => (score / profile.threshold).max(0.0),
+        false => 0.0,
+    }
+}

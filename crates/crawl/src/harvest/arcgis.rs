@@ -1,0 +1,78 @@
+//! ArcGIS portals: an organisation's items, and the layers of its web maps.
+
+use ogc::with_parameters;
+use serde_json::Value;
+use url::Url;
+
+use super::{Crop, Harvest, items, numeric_parameter, parameter, short_of, words};
+use crate::Seed;
+
+const TYPES: &str = r#"(type:"Map Service" OR type:"Feature Service" OR type:"Image Service" OR type:"WMS" OR type:"WMTS" OR type:"WFS" OR type:"OGCFeatureServer" OR type:"Web Map")"#;
+const PORTAL_PATHS: [&str; 6] = ["/sharing/rest", "/home/item.html", "/home/index.html", "/home/gallery.html", "/home/webmap/", "/apps/mapviewer/"];
+
+pub fn recognise(url: &Url) -> Option<Seed> {
+    let (root, marker) = PORTAL_PATHS.iter().find_map(|marker| Some((url.path().split_once(marker)?.0, *marker)))?;
+    let is_item = |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let api = url.join(&format!("{root}/sharing/rest/")).ok()?;
+    if let Some(id) = parameter(url, "webmap").filter(is_item) {
+        return web_map_seed(&api, &id);
+    }
+    // Many sites have a /home/index.html.
+    let is_certain = marker != "/home/index.html" || root.ends_with("/portal") || url.host_str()?.ends_with(".maps.arcgis.com");
+    is_certain.then_some(Harvest::Portal.seed(api.join("portals/self?f=json").ok()?))
+}
+
+fn web_map_seed(api: &Url, id: &str) -> Option<Seed> {
+    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    is_plain.then_some(Harvest::WebMap.seed(api.join(&format!("content/items/{id}/data?f=json")).ok()?))
+}
+
+fn check(json: &Value) -> Result<(), String> {
+    json.get("error").map_or(Ok(()), |error| Err(format!("the portal reports: {:.300}", words(error, &["message"]))))
+}
+
+pub fn portal(url: &Url, json: &Value) -> Result<Crop, String> {
+    check(json)?;
+    let query = match json["id"].as_str() {
+        Some(organisation) => format!("orgid:{organisation} {TYPES}"),
+        None if json["isPortal"] == true => TYPES.into(),
+        // ArcGIS Online as a whole is far larger than its search lets anyone page through.
+        None => return Ok(Crop::default()),
+    };
+    let search = url.join("../search").map_err(|error| error.to_string())?;
+    let first = with_parameters(&search, &[("q", &query), ("sortField", "created"), ("f", "json"), ("num", "100"), ("start", "1")]);
+    Ok(Crop { further: vec![Harvest::PortalSearch.seed(first)], ..Crop::default() })
+}
+
+pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {
+    check(json)?;
+    let mut crop = Crop::default();
+    for item in json["results"].as_array().ok_or("the answer lists no items")? {
+        let id = words(item, &["id"]);
+        match item["url"].as_str().filter(|address| !address.is_empty()) {
+            _ if item["type"] == "Web Map" => crop.further.extend(web_map_seed(url, &id)),
+            Some(address) => crop.resources.push((address.into(), words(item, &["type"]).replace("OGCFeatureServer", "ogcapi"))),
+            None => {}
+        }
+        crop.records.push(id);
+    }
+    let start = numeric_parameter(url, "start");
+    match json["nextStart"].as_u64().filter(|next| *next as usize > start) {
+        Some(next) => crop.next = Some(with_parameters(url, &[("start", &next.to_string())])),
+        None => crop.truncated = short_of(start.saturating_sub(1) + crop.records.len(), json["total"].as_u64().unwrap_or(0) as usize),
+    }
+    Ok(crop)
+}
+
+pub fn web_map(json: &Value) -> Result<Crop, String> {
+    check(json)?;
+    let mut crop = Crop::default();
+    let mut layers: Vec<&Value> = items(&json["operationalLayers"]).iter().chain(items(&json["baseMap"]["baseMapLayers"])).collect();
+    while let Some(layer) = layers.pop() {
+        layers.extend(items(&layer["layers"]));
+        let address = layer["url"].as_str().or(layer["wmtsInfo"]["url"].as_str());
+        let protocol = if layer["wmtsInfo"].is_object() { "wmts".into() } else { words(layer, &["layerType", "type"]) };
+        crop.resources.extend(address.map(|address| (address.to_owned(), protocol)));
+    }
+    Ok(crop)
+}

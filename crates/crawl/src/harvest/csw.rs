@@ -1,0 +1,57 @@
+//! CSW 2.0.2, in ISO 19139 where the server offers it and else in Dublin Core.
+
+use ogc::with_parameters;
+use ogc::xml::{Document, Element};
+use url::Url;
+
+use super::{Crop, Harvest, numeric_parameter, parameter, short_of};
+
+const ISO: &str = "http://www.isotc211.org/2005/gmd";
+const DUBLIN_CORE: &str = "http://www.opengis.net/cat/csw/2.0.2";
+/// Contacts have online resources too, so only these parts of an ISO record are read.
+const ISO_PARTS: [&str; 2] = ["distributionInfo", "connectPoint"];
+
+pub fn first_page(service: &Url) -> Url {
+    let request = [("service", "CSW"), ("version", "2.0.2"), ("request", "GetRecords"), ("typeNames", "csw:Record")];
+    let results = [("resultType", "results"), ("elementSetName", "full"), ("outputSchema", ISO), ("maxRecords", "100"), ("startPosition", "1")];
+    with_parameters(service, &[&request[..], &results].concat())
+}
+
+pub fn read(url: &Url, text: &str) -> Result<Crop, String> {
+    let document = Document::parse(text).map_err(|error| error.to_string())?;
+    let Some(results) = document.root().child("SearchResults") else {
+        if parameter(url, "outputSchema").as_deref() == Some(ISO) {
+            return Ok(Crop { further: vec![Harvest::Csw.seed(with_parameters(url, &[("outputSchema", DUBLIN_CORE)]))], ..Crop::default() });
+        }
+        let message: Vec<String> = document.root().descendants().filter_map(Element::text).take(3).collect();
+        return Err(format!("the catalogue gives no records: {}", message.join(" ").chars().take(300).collect::<String>()));
+    };
+    let mut crop = Crop::default();
+    for record in results.children() {
+        let identifier = record.child("fileIdentifier").and_then(|element| element.children().next()).or_else(|| record.child("identifier"));
+        crop.records.push(identifier.and_then(Element::text).unwrap_or_default());
+        for reference in record.children().filter(|child| child.is("references") || child.is("URI")) {
+            let protocol = reference.attribute("scheme").or_else(|| reference.attribute("protocol"));
+            crop.resources.extend(reference.text().map(|address| (address, protocol.unwrap_or_default())));
+        }
+        // Nesting is cut short, since nested parts would be read over and over.
+        let parts = record.descendants().filter(|element| ISO_PARTS.contains(&element.name())).take(100);
+        let service_type = record.find("serviceType").and_then(inner_text);
+        for resource in parts.flat_map(Element::descendants).filter(|element| element.is("CI_OnlineResource")).take(1000) {
+            let protocol = resource.child("protocol").and_then(inner_text).or_else(|| service_type.clone());
+            crop.resources.extend(resource.child("linkage").and_then(inner_text).map(|address| (address, protocol.unwrap_or_default())));
+        }
+    }
+    // `nextRecord` is often wrong, so the position advances by what came.
+    let total = results.attribute("numberOfRecordsMatched").and_then(|count| count.parse::<usize>().ok());
+    let received = numeric_parameter(url, "startPosition").saturating_sub(1) + crop.records.len();
+    if total.is_none_or(|total| received < total) {
+        crop.next = Some(with_parameters(url, &[("startPosition", &(received + 1).to_string())]));
+    }
+    crop.truncated = short_of(received, total.unwrap_or(0)).filter(|_| crop.records.is_empty());
+    Ok(crop)
+}
+
+fn inner_text(element: Element<'_>) -> Option<String> {
+    element.children().find_map(Element::text)
+}

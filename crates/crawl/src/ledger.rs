@@ -1,0 +1,64 @@
+//! Writing visits to the store.
+
+use std::collections::BTreeMap;
+
+use store::{Address, Db};
+
+use crate::Found;
+use crate::traps::Traps;
+use crate::visit::Visit;
+
+const TERMS_FACT: &str = "fruitful terms";
+const MAX_TERMS: usize = 300;
+
+/// Gives the services that are new.
+pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::Result<Vec<Found>> {
+    let (mut links, mut found) = (Vec::<&Address>::new(), Vec::new());
+    for visit in visits {
+        db.end_visit(visit.id, &visit.ending, now)?;
+        let is_open = |traps: &Traps, link: &Address| link.task != "page" || !traps.is_trap(&link.url);
+        let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && is_open(traps, link));
+        let is_followed = match visit.footprint.as_ref().filter(|_| visit.finds.is_empty()) {
+            Some(footprint) => traps.settle(db, footprint, leads_elsewhere)?,
+            None => true,
+        };
+        links.extend(visit.links.iter().filter(|link| is_followed && is_open(traps, link)));
+        for (endpoint, evidence) in &visit.finds {
+            db.add_evidence(endpoint, evidence)?;
+        }
+        if let Some((endpoint, state, reason)) = &visit.refusal {
+            db.refuse_endpoint(endpoint, *state, reason)?;
+        }
+        if let Some(entry) = &visit.entry {
+            let registered = catalogue::register(db, entry)?;
+            let new = || Found { endpoint: entry.endpoint.clone(), title: entry.about.title.clone(), layer_count: registered.layer_count };
+            found.extend(registered.is_new.then(new));
+        }
+    }
+    links.sort_by(|a, b| a.id.cmp(&b.id).then(b.priority.total_cmp(&a.priority)));
+    links.dedup_by_key(|link| link.id);
+    db.enqueue(&links)?;
+    let terms: Vec<&String> = visits.iter().flat_map(|visit| &visit.terms).collect();
+    if !terms.is_empty() {
+        count_terms(db, &terms)?;
+    }
+    Ok(found)
+}
+
+/// The key terms of pages that named services, with their counts, the most frequent first.
+pub fn fruitful_terms(db: &Db) -> store::Result<Vec<(String, u32)>> {
+    Ok(db.fact(TERMS_FACT)?.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+}
+
+fn count_terms(db: &Db, terms: &[&String]) -> store::Result<()> {
+    let mut counts: BTreeMap<String, u32> = fruitful_terms(db)?.into_iter().collect();
+    if counts.len() > MAX_TERMS {
+        // Ageing makes room for newcomers.
+        counts.values_mut().for_each(|count| *count -= 1);
+        counts.retain(|_, count| *count > 0);
+    }
+    terms.iter().for_each(|term| *counts.entry((*term).clone()).or_default() += 1);
+    let mut counts: Vec<(String, u32)> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    db.set_fact(TERMS_FACT, &serde_json::to_string(&counts)?)
+}

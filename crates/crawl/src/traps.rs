@@ -1,0 +1,86 @@
+//! Budgets that end calendars, session ids, facets, soft 404s and mirrors, and leave the rest of a host alone.
+//!
+//! A page that brings nothing new is charged to its address pattern, and one that does earns a little back.
+
+use foldhash::HashSet;
+use scan::Page;
+use store::Db;
+use url::Url;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::address;
+
+const BUDGET: i64 = 200;
+/// For a copy of another page, or a self-made date or query that leads nowhere else: fifty of these.
+const BARREN: i64 = 4;
+/// For a self-made page that differs from another only in its numbers.
+const RENUMBERED: i64 = 1;
+const MAX_REMEMBERED: usize = 100_000;
+
+/// What the budgets need to know of a visited page.
+pub struct Footprint {
+    pattern: i64,
+    content: i64,
+    /// The content without its numbers; only for a page that its own pattern led to.
+    outline: Option<i64>,
+    is_self_made: bool,
+}
+
+impl Footprint {
+    pub fn of_page(page: &Page, looped: bool) -> Self {
+        let mut hasher = Xxh3::new();
+        hasher.update(page.text.as_bytes());
+        let outline = looped.then(|| {
+            let letters: Vec<u8> = page.text.bytes().filter(|byte| !byte.is_ascii_digit() && *byte != b'-').collect();
+            address::host_key(&page.url, !xxh3_64(&letters))
+        });
+        // A long link may hold a session id, and short ones tell apart pages that have no text.
+        page.links.iter().filter(|link| link.href.len() < 32).for_each(|link| hasher.update(link.href.as_bytes()));
+        let (pattern, content) = (address::pattern(&page.url), address::host_key(&page.url, hasher.digest()));
+        Self { pattern, content, outline, is_self_made: looped && address::is_open_ended(&page.url) }
+    }
+
+    pub fn of_redirect(from: &Url, to: &Url, looped: bool) -> Self {
+        let content = address::host_key(from, xxh3_64(to.as_str().as_bytes()));
+        Self { pattern: address::pattern(from), content, outline: None, is_self_made: looped }
+    }
+
+    pub fn checksum(&self) -> i64 {
+        self.content
+    }
+}
+
+#[derive(Default)]
+pub struct Traps {
+    exhausted: HashSet<i64>,
+    /// The patterns that have something to earn back.
+    charged: HashSet<i64>,
+}
+
+impl Traps {
+    pub fn is_trap(&self, url: &str) -> bool {
+        !self.exhausted.is_empty() && url.parse().is_ok_and(|url| self.exhausted.contains(&address::pattern(&url)))
+    }
+
+    /// Settles a page that had no candidate; false if it has been seen so often that its links are dropped.
+    pub fn settle(&mut self, db: &Db, page: &Footprint, leads_elsewhere: impl FnOnce(&Self) -> bool) -> store::Result<bool> {
+        let copies = db.spend(page.content, 1)?;
+        let cost = if copies > 1 || page.is_self_made && !leads_elsewhere(self) {
+            BARREN
+        } else if page.outline.map_or(Ok(0), |outline| db.spend(outline, 1))? > 1 {
+            RENUMBERED
+        } else {
+            -RENUMBERED
+        };
+        if self.charged.len() > MAX_REMEMBERED {
+            *self = Self::default();
+        }
+        if cost > 0 {
+            self.charged.insert(page.pattern);
+        }
+        if self.charged.contains(&page.pattern) && db.spend(page.pattern, cost)? >= BUDGET {
+            self.exhausted.insert(page.pattern);
+        }
+        Ok(copies * BARREN <= BUDGET)
+    }
+}

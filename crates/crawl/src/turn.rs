@@ -1,0 +1,92 @@
+//! A host's turn: its leased addresses, one after the other.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+use store::{Host, Queued};
+
+use crate::visit::{Context, Visit, visit};
+
+/// After this long a host gives way to others.
+const LONGEST_TURN: Duration = Duration::from_secs(10);
+/// A longer pause is spent in the frontier, where it takes no connection's place.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Batch {
+    pub visits: Vec<Visit>,
+    /// Hosts whose turn has ended, with the time at which each may be asked again.
+    pub released: Vec<(Host, i64)>,
+}
+
+/// Where turns leave their results for the next commit.
+#[derive(Default)]
+pub struct Inbox {
+    batch: Mutex<Batch>,
+    turn_ended: Condvar,
+}
+
+impl Inbox {
+    pub fn wait(&self, longest: Duration) {
+        let mut batch = self.batch.lock();
+        if batch.released.is_empty() {
+            self.turn_ended.wait_for(&mut batch, longest);
+        }
+    }
+
+    pub fn take(&self) -> Batch {
+        std::mem::take(&mut self.batch.lock())
+    }
+}
+
+pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, addresses: Vec<Queued>) {
+    let mut turn = Turn { context, inbox, host, current: None };
+    let (context, start) = (turn.context.clone(), Instant::now());
+    for (count, queued) in addresses.into_iter().enumerate() {
+        if count > 0 && (start.elapsed() > LONGEST_TURN || context.fetcher.ready_in(&turn.host.name) > LONGEST_WAIT) {
+            break;
+        }
+        let is_page = queued.address.task == "page";
+        let reserve = |reserved: u64| context.options.max_pages.is_none_or(|most| reserved < most).then_some(reserved + 1);
+        if is_page && context.progress.reserved.fetch_update(Relaxed, Relaxed, reserve).is_err() {
+            break;
+        }
+        let visit = visit(&context, turn.current.insert(queued)).await;
+        turn.current = None;
+        match visit.relevant {
+            Some(relevant) => {
+                turn.host.pages += 1;
+                turn.host.relevant += u32::from(relevant);
+                turn.host.finds += u32::from(!visit.finds.is_empty());
+            }
+            None if is_page => _ = context.progress.reserved.fetch_sub(1, Relaxed),
+            None => {}
+        }
+        turn.inbox.batch.lock().visits.push(visit);
+    }
+}
+
+/// Releases the host however the turn ends.
+struct Turn {
+    context: Arc<Context>,
+    inbox: Arc<Inbox>,
+    host: Host,
+    current: Option<Queued>,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let mut batch = self.inbox.batch.lock();
+        if let Some(queued) = self.current.as_ref().filter(|_| std::thread::panicking()) {
+            // Otherwise the same address would be leased and fail for ever.
+            batch.visits.push(Visit::failed(queued, "internal error".into(), "reading it failed; please report it".into(), None));
+        }
+        let pause = self.context.fetcher.ready_in(&self.host.name);
+        // Stored times are cut to the millisecond, so a pause is rounded up.
+        let ready_at = store::now() + pause.as_millis() as i64 + if pause.is_zero() { 0 } else { 2 };
+        batch.released.push((self.host.clone(), ready_at));
+        self.inbox.turn_ended.notify_one();
+    }
+}

@@ -1,0 +1,165 @@
+use std::sync::Arc;
+
+use fetch::{Fetcher, Purpose, Request, Response};
+use ogc::{Endpoint, Kind, ReadError};
+use scan::{Findings, Page, Scanner, Step};
+use store::{Address, Ending, Evidence, Queued};
+use url::{Position, Url};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{Context, Visit};
+use crate::focus::Way;
+use crate::harvest::Harvest;
+use crate::task::{self, CANDIDATE_PRIORITY, CATALOGUE_PRIORITY};
+use crate::traps::Footprint;
+use crate::{Task, address};
+
+const MAX_LINKS: usize = 5000;
+/// A server's complaint about a missing request is short.
+const MAX_COMPLAINT_BYTES: usize = 2000;
+const TERMS_KEPT: usize = 5;
+const REVISIT_DAYS: std::ops::RangeInclusive<u32> = 1..=180;
+
+/// Finds the services that a page names, bringing the scripts and configs that the scanner wants.
+pub async fn scan_page(fetcher: &Fetcher, scanner: &Arc<Scanner>, page: &Page) -> Findings {
+    let mut scan = scanner.start(page);
+    loop {
+        match scan.step() {
+            Step::Done(findings) => return findings,
+            Step::Analyse => tokio::task::block_in_place(|| scan.analyse()),
+            Step::Fetch(wanted) => {
+                for url in wanted {
+                    let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
+                    let answer = Box::pin(fetcher.fetch(&request)).await.and_then(Response::successful).ok();
+                    let file = |r: Response| scan::File { content_type: r.content_type().map(Into::into), url: r.url, bytes: r.body };
+                    scan.supply(&url, answer.map(file));
+                }
+            }
+        }
+    }
+}
+
+pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
+    // A redirect's target goes through the frontier, so that it is fetched once and in its own host's turn.
+    let request = Request { follow_redirects: false, text_only: true, ..Request::new(url, Purpose::Crawl) };
+    let answer = context.fetcher.fetch(&request).await;
+    if let Some(endpoint) = answer.as_ref().ok().and_then(service_in) {
+        let mut visit = Visit::done(queued);
+        let evidence = Evidence { page: queued.address.url.clone(), rule: "answer".into(), ..Evidence::default() };
+        visit.find(context, &queued.address, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+        return visit;
+    }
+    let response = match Visit::answered(queued, answer) {
+        Ok(response) => response,
+        Err(failed) => return *failed,
+    };
+    if let Some(target) = response.redirect() {
+        return redirected(context, queued, &response.url, target);
+    }
+    if !is_html(&response) {
+        return Visit::done(queued);
+    }
+    let page = scan::read_page(&response.url, &response.body, response.content_type());
+    drop(response);
+    let findings = scan_page(&context.fetcher, &context.scanner, &page).await;
+    read(context, queued, &page, findings)
+}
+
+fn is_html(response: &Response) -> bool {
+    !response.body.is_empty() && response.content_type().is_none_or(|media| media.to_ascii_lowercase().contains("html"))
+}
+
+/// An address that looked like a page may answer with a description, or complain as only a service does.
+fn service_in(response: &Response) -> Option<Endpoint> {
+    if is_html(response) && response.body.len() > MAX_COMPLAINT_BYTES || response.status == 404 {
+        return None;
+    }
+    match ogc::read(&response.body, response.content_type()) {
+        Ok(service) => Endpoint::new(service.kind, &response.url),
+        Err(ReadError::Exception(_)) if response.body.trim_ascii_start().starts_with(b"<") => {
+            Endpoint::recognise(&response.url).or_else(|| Endpoint::new(Kind::Wms, &response.url))
+        }
+        Err(_) => None,
+    }
+}
+
+fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Visit {
+    let (here, mut visit) = (&queued.address, Visit::done(queued));
+    if let Some(endpoint) = task::service_named_by(&target) {
+        let evidence = Evidence { page: here.url.clone(), rule: "redirect".into(), ..Evidence::default() };
+        visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+    }
+    let is_followed = |url: &Url| !task::is_request(url) && (here.depth == 0 || context.options.scope.allows(url));
+    if let Some(target) = address::normalise(target).filter(is_followed) {
+        let looped = address::pattern(from) == address::pattern(&target);
+        visit.links.push(Address { depth: here.depth, detour: here.detour, looped, ..Task::Page.at(&target, &here.source, here.priority) });
+        visit.footprint = Some(Footprint::of_redirect(from, &target, here.looped));
+    }
+    visit
+}
+
+fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> Visit {
+    let (here, mut visit) = (&queued.address, Visit::done(queued));
+    let relevant = findings.is_map || !findings.candidates.is_empty() || context.options.focus.is_relevant(page);
+    if !findings.candidates.is_empty() {
+        let sample = page.text.get(..page.text.floor_char_boundary(4096)).unwrap_or_default();
+        visit.terms = topics::key_terms(&format!("{}. {sample}", page.title), TERMS_KEPT);
+    }
+    for scan::Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
+        let evidence = Evidence { page: here.url.clone(), file: found_in, line, rule, code, layers, ..Evidence::default() };
+        visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+    }
+    follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit.links);
+
+    let footprint = Footprint::of_page(page, here.looped);
+    let days = match queued.checksum {
+        None => if relevant { 7 } else { 30 },
+        Some(earlier) if earlier == footprint.checksum() => queued.revisit_days * 2,
+        Some(_) => queued.revisit_days / 2,
+    };
+    let revisit_days = days.clamp(*REVISIT_DAYS.start(), *REVISIT_DAYS.end());
+    visit.ending = Ending::Done { checksum: Some(footprint.checksum()), revisit_days };
+    Visit { relevant: Some(relevant), footprint: queued.checksum.is_none().then_some(footprint), ..visit }
+}
+
+fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, links: &mut Vec<Address>) {
+    let (focus, scope) = (&context.options.focus, &context.options.scope);
+    let (origin, whole) = (xxh3_64(page.base[..Position::BeforePath].as_bytes()), xxh3_64(page.base.as_str().as_bytes()));
+    let folder = xxh3_64(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0.as_bytes());
+    let pattern = address::pattern(&page.url);
+    for link in page.links.iter().take(MAX_LINKS) {
+        // A frame or a redirect is part of the page, not a step away from it.
+        let (depth, detour) = if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
+        if !focus.follows(detour) || !scope.allows_depth(depth) {
+            continue;
+        }
+        // Most links are menus met on every page; those are known without parsing them.
+        let base = match link.href.as_bytes() {
+            [b'h', b't', b't', b'p', b':', b'/', b'/', ..] | [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => 0,
+            [b'/', ..] => origin,
+            [first, ..] if first.is_ascii_alphanumeric() || *first == b'.' => folder,
+            _ => whole,
+        };
+        let rank = focus.rank(depth, detour);
+        if !context.seen.is_news(xxh3_64_with_seed(link.href.as_bytes(), base), rank) {
+            continue;
+        }
+        let Some(url) = page.base.join(&link.href).ok().and_then(address::normalise) else { continue };
+        if !context.seen.is_news(Task::Page.id(&url) as u64, rank) {
+            continue;
+        }
+        let catalogue = Harvest::recognise(&url).or_else(|| Harvest::credited_by(&page.url, &url));
+        links.extend(catalogue.filter(|seed| scope.allows(&seed.url)).map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
+        if !scope.allows(&url) || !address::may_be_page(&url) {
+            continue;
+        }
+        if task::is_request(&url) {
+            let service = task::service_named_by(&url).filter(|endpoint| endpoint.kind == Kind::ArcGis);
+            links.extend(service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)));
+            continue;
+        }
+        let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };
+        let priority = focus.priority(&url, &link.anchor, way);
+        links.push(Address { depth, detour, looped: address::pattern(&url) == pattern, ..Task::Page.at(&url, &here.source, priority) });
+    }
+}

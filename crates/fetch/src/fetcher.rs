@@ -1,0 +1,223 @@
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use reqwest::{Client, ClientBuilder, Proxy, redirect};
+use tokio::sync::Semaphore;
+use url::Url;
+
+use crate::guard::Guard;
+use crate::pace::Pace;
+use crate::robots::{self, Rules, RulesCache};
+use crate::{FetchError, PrivateAccess, Purpose, Request, Response};
+
+const MAX_REDIRECTS: usize = 8;
+/// A longer `Retry-After` concerns the one address, and is left to the caller.
+const MAX_HOST_PAUSE: Duration = Duration::from_secs(60);
+/// How many bodies past each size may be in memory at once.
+const ROOMS: [(usize, usize); 2] = [(1 << 20, 48), (16 << 20, 2)];
+const PROXY_VARIABLES: [&str; 6] = ["http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub delay: Duration,
+    pub timeout: Duration,
+    /// An address or e-mail that tells a site's owner who is crawling.
+    pub contact: Option<String>,
+    /// Without one, the usual environment variables apply.
+    pub proxy: Option<Url>,
+    pub private: PrivateAccess,
+    pub robots_for_services: bool,
+}
+
+pub struct Fetcher {
+    settings: Settings,
+    guard: Guard,
+    guarded: Client,
+    trusting: Client,
+    pace: Pace,
+    rules: RulesCache,
+    rooms: [Arc<Semaphore>; 2],
+}
+
+impl Fetcher {
+    pub fn new(settings: Settings) -> Result<Self, FetchError> {
+        let from_environment = PROXY_VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).filter_map(|value| {
+            Url::parse(&if value.contains("://") { value } else { format!("http://{value}") }).ok()
+        });
+        let proxies = settings.proxy.iter().cloned().chain(from_environment);
+        let guard = Guard::new(settings.private.clone(), proxies.filter_map(|url| Some(url.host_str()?.into())).collect());
+        let failed = |error| FetchError::from_transport(&error, settings.timeout);
+        let build = |builder: ClientBuilder| configure(builder, &settings).and_then(ClientBuilder::build).map_err(failed);
+        Ok(Self {
+            guarded: build(Client::builder().dns_resolver(guard.clone()))?,
+            trusting: build(Client::builder())?,
+            guard,
+            pace: Pace::new(),
+            rules: RulesCache::new(),
+            rooms: ROOMS.map(|(_, places)| Arc::new(Semaphore::new(places))),
+            settings,
+        })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How long until the host may be asked again.
+    pub fn ready_in(&self, host: &str) -> Duration {
+        self.pace.ready_in(host)
+    }
+
+    /// Any answer, whatever its status.
+    pub async fn fetch(&self, request: &Request) -> Result<Response, FetchError> {
+        let mut attempt = 0;
+        loop {
+            let answer = self.follow(request, true).await;
+            let is_passing = match &answer {
+                Ok(response) if response.retry_after().is_some_and(|wait| wait > MAX_HOST_PAUSE) => false,
+                Ok(response) => FetchError::Status(response.status).is_passing(),
+                Err(error) => error.is_passing(),
+            };
+            if !is_passing || attempt >= request.retries {
+                return answer;
+            }
+            let asked = answer.ok().and_then(|response| response.retry_after());
+            tokio::time::sleep(asked.unwrap_or(Duration::from_secs(1 << attempt))).await;
+            attempt += 1;
+        }
+    }
+
+    /// The sitemaps that the site's robots.txt names.
+    pub async fn sitemaps(&self, site: &Url) -> Vec<Url> {
+        self.rules_for(site).await.sitemaps().iter().filter_map(|address| site.join(address).ok()).collect()
+    }
+
+    async fn follow(&self, request: &Request, ask_robots: bool) -> Result<Response, FetchError> {
+        let is_service = request.purpose == Purpose::Service;
+        let obeys = ask_robots && (request.purpose == Purpose::Crawl || is_service && self.settings.robots_for_services);
+        let (mut url, mut permanent) = (request.url.clone(), true);
+        for hop in 0..=MAX_REDIRECTS {
+            if obeys {
+                self.rules_for(&url).await.permit(&url)?;
+            }
+            let mut answer = self.exchange(request, &url, false).await;
+            if is_service && matches!(answer, Err(FetchError::Broken(_))) {
+                // Some servers give the length of a compressed answer wrongly.
+                answer = self.exchange(request, &url, true).await;
+            }
+            let response = answer?;
+            match response.redirect().filter(|_| request.follow_redirects) {
+                Some(next) => (url, permanent) = (next, permanent && matches!(response.status, 301 | 308)),
+                None => return Ok(Response { moved: hop > 0 && permanent, ..response }),
+            }
+        }
+        Err(FetchError::Redirects)
+    }
+
+    // The explicit box ends the recursion in the type of `follow`.
+    fn rules_for<'a>(&'a self, url: &'a Url) -> std::pin::Pin<Box<dyn Future<Output = Arc<Rules>> + Send + 'a>> {
+        Box::pin(async move {
+            if let Some(rules) = self.rules.get(url) {
+                return rules;
+            }
+            let address = url.join("/robots.txt").unwrap_or_else(|_| url.clone());
+            let request = Request { max_bytes: robots::MAX_BYTES, truncate: true, ..Request::new(address, Purpose::Crawl) };
+            let rules = Arc::new(Rules::from_answer(self.follow(&request, false).await));
+            self.rules.insert(url, rules.clone());
+            if !rules.delay().is_zero() {
+                self.pace.host(url.host_str().unwrap_or_default()).await.pause(rules.delay());
+            }
+            rules
+        })
+    }
+
+    /// One request, in its host's turn.
+    async fn exchange(&self, request: &Request, url: &Url, uncompressed: bool) -> Result<Response, FetchError> {
+        let (Some(host), Some(name), "http" | "https") = (url.host(), url.host_str(), url.scheme()) else {
+            return Err(FetchError::Scheme);
+        };
+        let is_own_host = url.host() == request.url.host();
+        let is_trusted = request.purpose == Purpose::Configured && is_own_host;
+        let address = if is_trusted { None } else { self.guard.admit(host).await? };
+        let is_preview = request.purpose == Purpose::Preview;
+        let turn = if is_preview { self.pace.preview(name).await } else { self.pace.host(name).await };
+        let _share = match address {
+            Some(address) => Some(self.pace.address(address).await),
+            None => None,
+        };
+
+        let mut outgoing = if is_trusted { &self.trusting } else { &self.guarded }.get(url.clone());
+        // A key in a header is not for the host that a redirect leads to.
+        for (name, value) in request.headers.iter().filter(|_| is_own_host) {
+            outgoing = outgoing.header(*name, value);
+        }
+        if uncompressed {
+            outgoing = outgoing.header("accept-encoding", "identity");
+        }
+        let limit = self.settings.timeout * request.patience;
+        let answer = tokio::time::timeout(limit, self.download(request, url, outgoing)).await;
+        let answer = answer.unwrap_or(Err(FetchError::Timeout(limit)));
+        if !is_preview {
+            let asked = answer.as_ref().ok().and_then(Response::retry_after).filter(|wait| *wait <= MAX_HOST_PAUSE);
+            let crawl_delay = self.rules.get(url).map(|rules| rules.delay());
+            turn.pause(self.settings.delay.max(asked.max(crawl_delay).unwrap_or_default()));
+        }
+        answer
+    }
+
+    async fn download(&self, request: &Request, url: &Url, outgoing: reqwest::RequestBuilder) -> Result<Response, FetchError> {
+        let failed = |error| FetchError::from_transport(&error, self.settings.timeout);
+        let start = Instant::now();
+        let mut incoming = outgoing.send().await.map_err(failed)?;
+        let announced = incoming.content_length().unwrap_or(0);
+        let mut response = Response {
+            url: url.clone(),
+            status: incoming.status().as_u16(),
+            headers: std::mem::take(incoming.headers_mut()),
+            body: Vec::with_capacity(announced.min(ROOMS[0].0 as u64) as usize),
+            elapsed: Duration::ZERO,
+            moved: false,
+            room: Vec::new(),
+        };
+        if request.text_only && !response.is_text() {
+            return Ok(response);
+        }
+        if announced > request.max_bytes as u64 && !request.truncate {
+            return Err(FetchError::TooLarge(request.max_bytes));
+        }
+        while let Some(chunk) = incoming.chunk().await.map_err(failed)? {
+            let left = request.max_bytes - response.body.len();
+            response.body.extend_from_slice(&chunk[..chunk.len().min(left)]);
+            match chunk.len() > left {
+                true if request.truncate => break,
+                true => return Err(FetchError::TooLarge(request.max_bytes)),
+                false => {}
+            }
+            let held = response.room.len();
+            if ROOMS.get(held).is_some_and(|(size, _)| response.body.len() > *size) {
+                response.room.extend(self.rooms[held].clone().acquire_owned().await);
+            }
+        }
+        response.elapsed = start.elapsed();
+        Ok(response)
+    }
+}
+
+fn configure(builder: ClientBuilder, settings: &Settings) -> reqwest::Result<ClientBuilder> {
+    let contact = settings.contact.as_ref().map(|contact| format!("; {contact}")).unwrap_or_default();
+    let builder = builder
+        .user_agent(format!("{}/{} (crawler for map services{contact})", robots::AGENT, env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .connect_timeout(settings.timeout)
+        .read_timeout(settings.timeout)
+        .pool_max_idle_per_host(2)
+        // Longer than the usual delay, and short enough that idle connections to many hosts do not pile up.
+        .pool_idle_timeout(Duration::from_secs(4))
+        .http1_ignore_invalid_headers_in_responses(true)
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .http1_allow_spaces_after_header_name_in_responses(true);
+    Ok(match &settings.proxy {
+        Some(proxy) => builder.proxy(Proxy::all(proxy.as_str())?),
+        None => builder,
+    })
+}

@@ -1,0 +1,102 @@
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::HeaderMap;
+use tokio::sync::OwnedSemaphorePermit;
+use url::Url;
+
+use crate::FetchError;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// A page, script, config or derived address: robots.txt is obeyed.
+    Crawl,
+    /// A service that a page or a user names. Map servers often disallow `/` to keep crawlers off their tiles.
+    Service,
+    /// A picture that a person waits for: no pause, and a few at a time.
+    Preview,
+    /// A source that the operator has set, which may be private.
+    Configured,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub url: Url,
+    pub purpose: Purpose,
+    /// Counted after decompression.
+    pub max_bytes: usize,
+    /// Whether a longer body is cut at `max_bytes` rather than refused.
+    pub truncate: bool,
+    /// Whether the body of an image, archive or the like is left unread.
+    pub text_only: bool,
+    pub follow_redirects: bool,
+    /// How often a passing failure is tried again, with growing pauses.
+    pub retries: u32,
+    /// How many times the timeout the whole answer may take while it keeps coming.
+    pub patience: u32,
+    pub headers: Vec<(&'static str, String)>,
+}
+
+impl Request {
+    pub fn new(url: Url, purpose: Purpose) -> Self {
+        Self {
+            url,
+            purpose,
+            max_bytes: 16 << 20,
+            truncate: false,
+            text_only: false,
+            follow_redirects: true,
+            retries: 0,
+            patience: 1,
+            headers: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Response {
+    /// The address that answered, after any redirects.
+    pub url: Url,
+    pub status: u16,
+    pub body: Vec<u8>,
+    /// From the request to the last byte, without the wait for the host's turn.
+    pub elapsed: Duration,
+    /// Whether `url` was reached by permanent redirects alone.
+    pub moved: bool,
+    pub(crate) headers: HeaderMap,
+    /// Large bodies hold their place in memory until they are dropped.
+    pub(crate) room: Vec<OwnedSemaphorePermit>,
+}
+
+impl Response {
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    pub fn successful(self) -> Result<Self, FetchError> {
+        if self.is_success() { Ok(self) } else { Err(FetchError::Status(self.status)) }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
+    }
+
+    pub fn content_type(&self) -> Option<&str> {
+        self.header("content-type")
+    }
+
+    pub fn redirect(&self) -> Option<Url> {
+        self.url.join(self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))?).ok()
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        let value = self.header("retry-after").filter(|_| !self.is_success())?.trim();
+        let by_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+        value.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(by_date)
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        let media = self.content_type().unwrap_or("text").to_ascii_lowercase();
+        !media.starts_with("image/") && !media.contains("officedocument")
+            && ["text", "html", "xml", "json", "script"].iter().any(|word| media.contains(word))
+    }
+}

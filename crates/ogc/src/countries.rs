@@ -1,0 +1,61 @@
+//! Countries by name and by place. They are known only by their boxes, so places near a border can be misjudged.
+
+use std::sync::LazyLock;
+
+use crate::BBox;
+
+pub struct Country {
+    /// ISO 3166-1 alpha-2.
+    pub code: &'static str,
+    pub bbox: BBox,
+    pub centre: (f64, f64),
+    names: &'static str,
+}
+
+/// Country domains that are sold to the whole world.
+const GENERIC_DOMAINS: [&str; 8] = ["io", "ai", "tv", "me", "cc", "ly", "fm", "ws"];
+/// The share of a box that must lie in a country's.
+const INSIDE: f64 = 0.7;
+
+static COUNTRIES: LazyLock<Vec<Country>> = LazyLock::new(|| include_str!("countries.tsv").lines().filter_map(parse).collect());
+
+fn parse(line: &'static str) -> Option<Country> {
+    let mut fields = line.split('\t');
+    let (code, bbox, (x, y)) = (fields.next()?, fields.next()?.parse().ok()?, fields.next()?.split_once(',')?);
+    Some(Country { code, bbox, centre: (x.parse().ok()?, y.parse().ok()?), names: fields.next()? })
+}
+
+impl Country {
+    pub fn all() -> &'static [Self] {
+        &COUNTRIES
+    }
+
+    /// In English.
+    pub fn name(&self) -> &'static str {
+        self.names.split('|').next().unwrap_or(self.code)
+    }
+
+    /// By ISO code, or by name in one of fourteen languages.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let wanted = name.trim().to_lowercase();
+        let by_code = COUNTRIES.iter().find(|country| country.code.eq_ignore_ascii_case(&wanted));
+        by_code.or_else(|| COUNTRIES.iter().find(|country| country.names.to_lowercase().split('|').any(|own| own == wanted)))
+    }
+
+    /// Where a service says that it is: by its contact address, else by its domain.
+    pub fn of_provider(contact: Option<&str>, host: &str) -> Option<&'static Self> {
+        contact.and_then(Self::named).or_else(|| match host.rsplit('.').next()? {
+            "gov" | "mil" | "edu" => Self::named("US"),
+            domain if domain.len() == 2 && !GENERIC_DOMAINS.contains(&domain) => Self::named(domain),
+            _ => None,
+        })
+    }
+
+    /// The country that a box lies in: the provider's if it fits, else the smallest that does.
+    pub fn of_box(bbox: &BBox, provider: Option<&'static Self>) -> Option<&'static Self> {
+        let area = |bbox: &BBox| bbox.width() * bbox.height();
+        let holds = |country: &&Self| country.bbox.intersects(bbox) && country.bbox.overlap(bbox) >= INSIDE * area(bbox);
+        let smallest = || COUNTRIES.iter().filter(holds).min_by(|a, b| area(&a.bbox).total_cmp(&area(&b.bbox)));
+        provider.filter(holds).or_else(smallest)
+    }
+}

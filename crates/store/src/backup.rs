@@ -1,0 +1,51 @@
+//! A backup is a SQLite file with the store's own schema, whichever database it came from.
+
+use std::path::Path;
+
+use crate::sql::{Row, Value, values};
+use crate::{Db, Error, Result, Store};
+
+const ROWS_AT_ONCE: usize = 2000;
+
+impl Store {
+    /// Copies one moment of the store into a new file, while other processes go on writing.
+    pub fn backup(&self, file: &Path) -> Result<()> {
+        let target = Db::sqlite(file)?;
+        target.migrate()?;
+        self.snapshot(|source| {
+            target.begin_write()?;
+            let copied = copy(source, &target);
+            target.script(if copied.is_ok() { "COMMIT" } else { "ROLLBACK" }).and(copied)
+        })?;
+        target.script("PRAGMA journal_mode = DELETE")
+    }
+
+    /// Replaces all that the store holds, in one transaction. An older backup is migrated in place, so give a copy.
+    pub fn restore(&self, file: &Path) -> Result<()> {
+        let no_backup = || Error::Refused("the file is no deepsonde backup; make one with `deepsonde backup`".into());
+        let source = Db::sqlite(file).ok().filter(|db| db.format().is_ok_and(|format| format > 0)).ok_or_else(no_backup)?;
+        source.migrate()?;
+        self.write(|target| {
+            copy(&source, target)?;
+            target.end_leases(None, 0)?;
+            target.renew_epoch()
+        })
+    }
+}
+
+fn copy(source: &Db, target: &Db) -> Result<()> {
+    // A PostgreSQL schema may hold other tables too.
+    let theirs = source.tables()?;
+    for table in target.tables()?.into_iter().filter(|table| theirs.contains(table)) {
+        target.script(&format!("DELETE FROM {table}"))?;
+        let mut after = i64::MIN;
+        loop {
+            let sql = format!("SELECT * FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
+            let rows: Vec<Vec<Value<'_>>> = source.rows(&sql, &values![after])?.into_iter().map(|Row(row)| row.collect()).collect();
+            let Some(&Value::Integer(last)) = rows.last().and_then(|row| row.first()) else { break };
+            target.in_bulk(&format!("INSERT INTO {table} VALUES {{rows}}"), &rows)?;
+            after = last;
+        }
+    }
+    Ok(())
+}

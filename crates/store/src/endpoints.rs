@@ -1,0 +1,113 @@
+//! Candidates: the addresses that may be services, where each was found, and what became of it.
+
+use ogc::{Endpoint, stable_id};
+use serde::{Deserialize, Serialize};
+
+use crate::sql::{Row, json, values};
+use crate::{Db, Result, State};
+
+/// An address in a site's footer is named by every page.
+const MAX_EVIDENCE: i64 = 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub page: String,
+    pub file: String,
+    pub line: u32,
+    pub rule: String,
+    pub code: String,
+    /// The layers that the page asks for.
+    pub layers: Vec<String>,
+    /// The seed source that led to the page.
+    pub source: String,
+}
+
+/// A candidate that gave no description.
+#[derive(Debug, Serialize)]
+pub struct Refusal {
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+    pub state: State,
+    pub reason: String,
+}
+
+fn id_of(endpoint: &Endpoint) -> i64 {
+    stable_id(&format!("{} {}", endpoint.kind, endpoint.url))
+}
+
+impl Db {
+    fn note_endpoint(&self, endpoint: &Endpoint) -> Result<i64> {
+        let (id, identity) = (id_of(endpoint), stable_id(&endpoint.identity()));
+        let sql = "INSERT INTO endpoints (id, identity, kind, url) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING";
+        self.execute(sql, &values![id, identity, endpoint.kind.as_str(), endpoint.url.as_str()]).map(|()| id)
+    }
+
+    pub fn add_evidence(&self, endpoint: &Endpoint, evidence: &Evidence) -> Result<()> {
+        let endpoint = self.note_endpoint(endpoint)?;
+        if self.number("SELECT COUNT(*) FROM evidence WHERE endpoint = $1", &values![endpoint])? >= MAX_EVIDENCE {
+            return Ok(());
+        }
+        let id = stable_id(&format!("{endpoint} {}", evidence.page));
+        let sql = "INSERT INTO evidence VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO NOTHING";
+        self.execute(sql, &values![id, endpoint, &evidence.source, &evidence.rule, json(evidence)])
+    }
+
+    pub fn evidence(&self, service: i64) -> Result<Vec<Evidence>> {
+        let sql = "SELECT record FROM evidence JOIN endpoints ON endpoints.id = evidence.endpoint WHERE service = $1 ORDER BY 1";
+        self.list(sql, &values![service], Row::json)
+    }
+
+    pub fn refuse_endpoint(&self, endpoint: &Endpoint, state: State, reason: &str) -> Result<()> {
+        let sql = "UPDATE endpoints SET state = $2, reason = $3 WHERE id = $1";
+        self.execute(sql, &values![self.note_endpoint(endpoint)?, state.as_str(), reason])
+    }
+
+    pub fn attach_endpoint(&self, endpoint: &Endpoint, service: i64) -> Result<()> {
+        let sql = "UPDATE endpoints SET service = $2, state = NULL, reason = NULL WHERE id = $1";
+        self.execute(sql, &values![self.note_endpoint(endpoint)?, service])
+    }
+
+    /// Whether this very address has given a description.
+    pub fn is_validated(&self, endpoint: &Endpoint) -> Result<bool> {
+        Ok(self.number("SELECT service FROM endpoints WHERE id = $1", &values![id_of(endpoint)])? != 0)
+    }
+
+    /// The service known at this address, in any scheme.
+    pub fn service_at(&self, endpoint: &Endpoint) -> Result<Option<i64>> {
+        let sql = "SELECT service FROM endpoints WHERE identity = $1 AND service IS NOT NULL LIMIT 1";
+        self.first(sql, &values![stable_id(&endpoint.identity())], Row::next)
+    }
+
+    /// The service's other addresses.
+    pub fn aliases(&self, service: i64) -> Result<Vec<url::Url>> {
+        let sql = "SELECT DISTINCT endpoints.url FROM endpoints JOIN services ON services.id = endpoints.service
+                   WHERE service = $1 AND endpoints.url <> services.url ORDER BY 1";
+        self.list(sql, &values![service], Row::next)
+    }
+
+    pub fn refusals(&self) -> Result<Vec<Refusal>> {
+        let sql = "SELECT kind, url, state, reason FROM endpoints WHERE service IS NULL AND state IS NOT NULL ORDER BY url";
+        self.list(sql, &[], |row| {
+            let endpoint = Endpoint { kind: row.next()?, url: row.next()? };
+            Ok(Refusal { endpoint, state: row.named()?, reason: row.next()? })
+        })
+    }
+
+    /// For each rule: its name, its candidates, and the services among them.
+    pub fn yield_by_rule(&self) -> Result<Vec<(String, i64, i64)>> {
+        self.yield_by("rule")
+    }
+
+    pub fn yield_by_source(&self) -> Result<Vec<(String, i64, i64)>> {
+        self.yield_by("source")
+    }
+
+    fn yield_by(&self, column: &str) -> Result<Vec<(String, i64, i64)>> {
+        let sql = format!(
+            "SELECT {column}, COUNT(DISTINCT endpoint), COUNT(DISTINCT service) FROM evidence
+             JOIN endpoints ON endpoints.id = evidence.endpoint GROUP BY {column} ORDER BY 3 DESC, 1"
+        );
+        self.list(&sql, &[], |row| Ok((row.next()?, row.next()?, row.next()?)))
+    }
+}

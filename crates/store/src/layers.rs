@@ -1,0 +1,94 @@
+use ogc::Layer;
+use serde::{Deserialize, Serialize};
+use topics::land_cover::Tag;
+
+use crate::sql::{Row, json, values};
+use crate::{Db, Result, State};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tags {
+    #[serde(flatten)]
+    pub cover: Tag,
+    /// The published profiles that the layer's text passes.
+    pub themes: Vec<String>,
+    /// Whether it is a sample that the server software ships with.
+    pub demo: bool,
+}
+
+/// The last attempt to draw a layer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub state: State,
+    pub reason: Option<String>,
+    pub at: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredLayer {
+    pub id: i64,
+    pub service: i64,
+    pub position: usize,
+    /// Whether search shows it: not a mere group, nor a repeated name.
+    pub listed: bool,
+    /// Equal for layers of the same name, title and box.
+    pub fold: i64,
+    /// Equal for layers of the same name on one server, whatever their protocol.
+    pub twin: i64,
+    pub layer: Layer,
+    /// An editor's tags where there are any, else the computed ones.
+    pub tags: Tags,
+    pub trial: Option<Trial>,
+    pub gone_at: Option<i64>,
+}
+
+const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags), trial, gone_at FROM layers";
+
+fn read(row: &mut Row) -> Result<StoredLayer> {
+    Ok(StoredLayer {
+        id: row.next()?,
+        service: row.next()?,
+        position: row.next()?,
+        listed: row.next()?,
+        fold: row.next()?,
+        twin: row.next()?,
+        layer: row.json()?,
+        tags: row.json()?,
+        trial: row.json()?,
+        gone_at: row.next()?,
+    })
+}
+
+impl Db {
+    pub fn layer(&self, id: i64) -> Result<Option<StoredLayer>> {
+        self.first(&format!("{SELECT} WHERE id = $1"), &values![id], read)
+    }
+
+    /// The layers that the service describes today, in document order.
+    pub fn layers(&self, service: i64) -> Result<Vec<StoredLayer>> {
+        self.list(&format!("{SELECT} WHERE service = $1 AND gone_at IS NULL ORDER BY position"), &values![service], read)
+    }
+
+    /// The same data in other services.
+    pub fn layers_like(&self, layer: &StoredLayer) -> Result<Vec<StoredLayer>> {
+        let sql = format!("{SELECT} WHERE (fold = $1 OR twin = $2) AND service <> $3 AND listed = 1 AND gone_at IS NULL LIMIT 30");
+        self.list(&sql, &values![layer.fold, layer.twin, layer.service], read)
+    }
+
+    /// Adds or updates layers. Trials and an editor's tags stay as they are.
+    pub fn save_layers(&self, layers: &[&StoredLayer]) -> Result<()> {
+        let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags) VALUES {rows}
+                   ON CONFLICT (id) DO UPDATE SET position = excluded.position, listed = excluded.listed, fold = excluded.fold,
+                   twin = excluded.twin, record = excluded.record, tags = excluded.tags, gone_at = NULL";
+        let rows = layers.iter().map(|l| values![l.id, l.service, l.position, l.listed, l.fold, l.twin, json(&l.layer), json(&l.tags)]);
+        self.in_bulk(sql, rows).map(drop)
+    }
+
+    pub fn mark_layer_gone(&self, id: i64, when: i64) -> Result<()> {
+        self.execute("UPDATE layers SET gone_at = $2 WHERE id = $1", &values![id, when])
+    }
+
+    pub fn save_trial(&self, layer: i64, trial: &Trial) -> Result<()> {
+        self.execute("UPDATE layers SET trial = $2 WHERE id = $1", &values![layer, json(trial)])
+    }
+}

@@ -1,0 +1,139 @@
+use ogc::{Endpoint, Service};
+use serde::{Deserialize, Serialize};
+
+use crate::sql::{Row, json, values};
+use crate::{Db, Result, Topic};
+
+/// How a service or a layer answered when it was last asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// A layer gave a picture with something in it.
+    Draws,
+    /// A service gave its description.
+    Up,
+    #[default]
+    Untried,
+    /// It gave its description at another address.
+    Moved,
+    Blank,
+    Exception,
+    NeedsLogin,
+    Down,
+    /// Down for so long that it is asked only rarely.
+    Retired,
+}
+
+impl State {
+    pub fn as_str(self) -> &'static str {
+        ["draws", "up", "untried", "moved", "blank", "exception", "needs_login", "down", "retired"][self as usize]
+    }
+
+    pub fn is_reachable(self) -> bool {
+        self <= Self::Moved
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Health {
+    pub state: State,
+    pub reason: Option<String>,
+    pub checked_at: Option<i64>,
+    /// Failed checks in a row.
+    pub failures: u32,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredService {
+    pub id: i64,
+    pub endpoint: Endpoint,
+    /// Equal for services with the same layers.
+    pub content: Option<i64>,
+    /// The description without its layers.
+    pub about: Service,
+    pub health: Health,
+    pub first_seen: i64,
+    pub due_at: i64,
+    pub layer_count: usize,
+}
+
+const SELECT: &str = "SELECT id, kind, url, content, record, health, first_seen, due_at, layers FROM services";
+
+fn read(row: &mut Row) -> Result<StoredService> {
+    Ok(StoredService {
+        id: row.next()?,
+        endpoint: Endpoint { kind: row.next()?, url: row.next()? },
+        content: row.next()?,
+        about: row.json()?,
+        health: row.json()?,
+        first_seen: row.next()?,
+        due_at: row.next()?,
+        layer_count: row.next()?,
+    })
+}
+
+impl Db {
+    pub fn service(&self, id: i64) -> Result<Option<StoredService>> {
+        self.first(&format!("{SELECT} WHERE id = $1"), &values![id], read)
+    }
+
+    pub fn service_with_content(&self, content: i64) -> Result<Option<i64>> {
+        self.first("SELECT id FROM services WHERE content = $1 LIMIT 1", &values![content], Row::next)
+    }
+
+    /// All services, by address.
+    pub fn service_ids(&self) -> Result<Vec<i64>> {
+        self.list("SELECT id FROM services ORDER BY url, kind", &[], Row::next)
+    }
+
+    /// The services due for a check, with their addresses, the longest overdue first.
+    pub fn due_services(&self, when: i64) -> Result<Vec<(i64, url::Url)>> {
+        let sql = "SELECT id, url FROM services WHERE due_at <= $1 ORDER BY due_at";
+        self.list(sql, &values![when], |row| Ok((row.next()?, row.next()?)))
+    }
+
+    pub fn save_service(&self, s: &StoredService) -> Result<()> {
+        let sql = "INSERT INTO services VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO UPDATE SET
+                   url = $3, content = $4, record = $5, health = $6, due_at = $8, layers = $9";
+        let (kind, url) = (s.endpoint.kind.as_str(), s.endpoint.url.as_str());
+        let row = values![s.id, kind, url, s.content, json(&s.about), json(&s.health), s.first_seen, s.due_at, s.layer_count];
+        self.execute(sql, &row)
+    }
+
+    /// Tells the feed that something a search shows has changed in this service or its layers.
+    pub fn announce_service(&self, id: i64) -> Result<()> {
+        self.announce(Topic::Service, &[id])
+    }
+
+    /// Services, and the layers that search lists.
+    pub fn catalogue_size(&self) -> Result<(i64, i64)> {
+        let sql = "SELECT COUNT(*), CAST(COALESCE(SUM(layers), 0) AS BIGINT) FROM services";
+        Ok(self.first(sql, &[], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+    }
+}
+
+impl StoredService {
+    pub fn host(&self) -> &str {
+        self.endpoint.url.host_str().unwrap_or_default()
+    }
+
+    /// What to call the service in a list.
+    pub fn label(&self) -> &str {
+        self.about.title.as_deref().unwrap_or_else(|| self.host())
+    }
+
+    pub fn provider_country(&self) -> Option<&'static ogc::Country> {
+        ogc::Country::of_provider(self.about.contact.country.as_deref(), self.host())
+    }
+
+    /// A layer's own verdict counts only while its service answers.
+    pub fn state_of(&self, layer: &crate::StoredLayer) -> State {
+        match self.health.state.is_reachable() {
+            true => layer.trial.as_ref().map_or(State::Untried, |trial| trial.state),
+            false => self.health.state,
+        }
+    }
+}

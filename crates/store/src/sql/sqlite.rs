@@ -1,0 +1,62 @@
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::Connection;
+use rusqlite::types::{ToSqlOutput, ValueRef};
+
+use super::{Row, Value};
+use crate::Result;
+
+pub fn open(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(120))?;
+    connection.set_prepared_statement_cache_capacity(200);
+    // With NORMAL, a killed process loses nothing and a power cut only the last commits.
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -48000;
+                    PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864; PRAGMA temp_store = MEMORY";
+    // Switching a new file to WAL does not wait for another process that is doing the same.
+    for _ in 0..50 {
+        match connection.execute_batch(settings) {
+            Err(error) if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy) => {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            done => return Ok(done.map(|()| connection)?),
+        }
+    }
+    Err(crate::Error::Query("another process keeps it locked".into()))
+}
+
+pub fn script(connection: &Connection, sql: &str) -> Result<()> {
+    Ok(connection.execute_batch(&sql.replace("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY").replace("BYTEA", "BLOB"))?)
+}
+
+pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<Row>> {
+    let mut statement = connection.prepare_cached(&sql.replace('$', "?"))?;
+    for (at, parameter) in parameters.iter().enumerate() {
+        let value = match parameter {
+            Value::Null => ValueRef::Null,
+            Value::Integer(number) => ValueRef::Integer(*number),
+            Value::Real(number) => ValueRef::Real(*number),
+            Value::Text(text) => ValueRef::Text(text.as_bytes()),
+            Value::Bytes(bytes) => ValueRef::Blob(bytes),
+        };
+        statement.raw_bind_parameter(at + 1, ToSqlOutput::Borrowed(value))?;
+    }
+    let width = statement.column_count();
+    let (mut found, mut rows) = (statement.raw_query(), Vec::new());
+    while let Some(row) = found.next()? {
+        let values = (0..width).map(|at| row.get_ref(at).map(owned)).collect::<Result<Vec<_>, _>>()?;
+        rows.push(Row(values.into_iter()));
+    }
+    Ok(rows)
+}
+
+fn owned(value: ValueRef<'_>) -> Value<'static> {
+    match value {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => Value::Integer(number),
+        ValueRef::Real(number) => Value::Real(number),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned().into(),
+        ValueRef::Blob(bytes) => Value::Bytes(bytes.to_vec().into()),
+    }
+}
