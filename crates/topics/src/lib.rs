@@ -1,1 +1,17 @@
 //! Text into terms; profiles learned, applied and explained.
+//!
+//! Every feature starts from one splitting of text into folded words (`text`). The search index takes its terms from
+//! there. A [`Profile`] gives weights to such terms: [`train`] learns them, or a person types them. A [`Classifier`]
+//! applies any number of profiles in one pass and explains each score. [`land_cover`] tags map layers with the
+//! matcher that typed terms use (`lexicon`) and a built-in vocabulary.
+
+mod data;
+pub mod land_cover;
+mod learn;
+mod lexicon;
+mod profile;
+mod text;
+
+pub use learn::{CurvePoint, Example, MIN_EXAMPLES, NO_CATEGORY, Report, TrainError, train};
+pub use profile::{BUILT_IN_PROFILES, Classifier, Explanation, Part, Profile, ProfileError};
+pub use text::{ANALYSER_VERSION, QueryWord, Term, guess_language, index_terms, key_terms, query_words};

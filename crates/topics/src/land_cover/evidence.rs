@@ -1,0 +1,155 @@
+//! Weighs what a layer's texts say. The title decides if it can, then the name. The texts around them are often copied
+//! from layer to layer, so the more the title says of its own, the more of them have to agree.
+
+use super::{
+    LayerText, Role, Tag,
+    reading::{Reading, Remainder, Subject, Verdict},
+    vocabulary::{Certainty, Hit, Kind, class_names},
+};
+
+/// No title is longer; a description says what the layer is before that, and goes on to sources and uses.
+const MAX_TEXT_BYTES: usize = 240;
+/// How much of a map's description is searched for its product and classes.
+const MAX_DETAIL_BYTES: usize = 1500;
+const MAX_LIST_ITEMS: usize = 24;
+
+/// What one of the texts around the title says.
+struct Witness<'a> {
+    place: &'static str,
+    weight: u32,
+    subject: Subject<'a>,
+}
+
+pub fn judge(layer: &LayerText<'_>) -> Tag {
+    // A workspace is shared by layers of any subject.
+    let name = layer.name.split_once(':').map_or(layer.name, |(_, name)| name);
+    let has_title = !layer.title.trim().is_empty() && layer.title != layer.name && layer.title != name;
+    let fields = [("title", layer.title), ("name", name)];
+    let own: Vec<_> = fields[usize::from(!has_title)..].iter().map(|&(place, text)| (place, read(text))).collect();
+
+    let mut ambiguous = None;
+    for (place, reading) in &own {
+        match reading.verdict() {
+            Verdict::Cover(subject) => {
+                return describe(layer, &own, subject, format!("the {place} says “{}”", subject.term));
+            }
+            Verdict::Other { subject, despite } => {
+                let reason = despite.map(|term| format!("the {place} says “{term}”, but is about “{subject}”"));
+                return Tag { reason, ..Tag::default() };
+            }
+            Verdict::Perhaps(subject) => ambiguous = ambiguous.or(Some((place, subject))),
+            Verdict::Nothing => {}
+        }
+    }
+    let Some(witnesses) = witnesses(layer) else { return Tag::default() };
+    if let Some((place, subject)) = ambiguous
+        && let Some(witness) = witnesses.iter().find(|it| agree(&it.subject, &subject) || it.subject.role == Role::Map)
+    {
+        let reason = format!("the {place} says “{}”, and {}", subject.term, witness.quote());
+        return describe(layer, &own, subject, reason);
+    }
+    let needed = match own[0].1.remainder() {
+        Remainder::None => 1,
+        Remainder::Codes => 2,
+        Remainder::Words => 3,
+    };
+    for witness in &witnesses {
+        let agreeing: Vec<_> = witnesses.iter().filter(|other| agree(&other.subject, &witness.subject)).collect();
+        if agreeing.iter().map(|it| it.weight).sum::<u32>() >= needed {
+            let quotes: Vec<_> = agreeing.iter().map(|it| it.quote()).collect();
+            return describe(layer, &own, witness.subject, quotes.join(", and "));
+        }
+    }
+    Tag::default()
+}
+
+/// The texts around the title that name a cover, most trusted first; none if the layer's group rules land cover out.
+fn witnesses<'a>(layer: &LayerText<'a>) -> Option<Vec<Witness<'a>>> {
+    let cover = |text: &'a str| match read(text).verdict() {
+        Verdict::Cover(subject) => Some(subject),
+        _ => None,
+    };
+    let description = Some(layer.description).filter(|&text| text != layer.service_description && text != layer.title);
+    let description = description.map(|text| read(first_sentence(text)).verdict());
+    if matches!(description, Some(Verdict::Other { despite: Some(_), .. })) {
+        return None;
+    }
+    let list = |items: &'a [String]| {
+        items.iter().take(MAX_LIST_ITEMS).filter_map(|item| cover(item)).min_by_key(|it| it.role != Role::Map)
+    };
+    let groups = layer.parent_titles.iter().take(MAX_LIST_ITEMS).filter(|&&title| title != layer.service_title);
+    let said = [
+        (
+            "description",
+            2,
+            description.and_then(|it| if let Verdict::Cover(subject) = it { Some(subject) } else { None }),
+        ),
+        ("group", 1, groups.filter_map(|title| cover(title)).min_by_key(|it| it.role == Role::Map)),
+        ("style", 1, list(layer.styles)),
+        ("keyword", 1, list(layer.keywords)),
+        ("service's title", 1, cover(layer.service_title)),
+    ];
+    Some(
+        said.into_iter()
+            .filter_map(|(place, weight, subject)| Some(Witness { place, weight, subject: subject? }))
+            .collect(),
+    )
+}
+
+impl Witness<'_> {
+    fn quote(&self) -> String {
+        format!("the {} says “{}”", self.place, self.subject.term)
+    }
+}
+
+fn agree(a: &Subject<'_>, b: &Subject<'_>) -> bool {
+    a.role == b.role && (a.role == Role::Map || a.classes & b.classes != 0)
+}
+
+/// Adds the product and the classes to a decision.
+fn describe(layer: &LayerText<'_>, own: &[(&str, Reading<'_>)], subject: Subject<'_>, reason: String) -> Tag {
+    let details = Reading::new(start_of(layer.description, MAX_DETAIL_BYTES));
+    let outer = layer
+        .parent_titles
+        .iter()
+        .take(MAX_LIST_ITEMS)
+        .copied()
+        .chain([first_sentence(layer.description), layer.service_title]);
+    let outer: Vec<_> = outer.map(read).collect();
+    let fits = |hit: &&Hit| match hit.value.meaning.kind {
+        Kind::Theme => subject.role == Role::Related && hit.value.meaning.classes & subject.classes != 0,
+        _ => true,
+    };
+    // An ambiguous acronym can be believed in the title of a layer that is known to be land cover.
+    let own_products = own.iter().flat_map(|(_, reading)| reading.products());
+    let outer_products = outer.iter().flat_map(Reading::products).filter(|hit| hit.value.certainty > Certainty::Alone);
+    let product = own_products.chain(outer_products).find(fits).map(|hit| hit.value.meaning);
+    let classes = match (subject.role, product.map_or(0, |product| product.classes)) {
+        (Role::Related, _) => subject.classes,
+        (Role::Map, 0) => {
+            let listed = layer.keywords.iter().chain(layer.styles).take(MAX_LIST_ITEMS);
+            listed.fold(subject.classes | details.classes(), |all, item| all | read(item).classes())
+        }
+        (Role::Map, legend) => legend,
+    };
+    Tag {
+        land_cover: Some(subject.role),
+        classes: class_names(classes),
+        product: product.and_then(|it| it.product).map(str::to_owned),
+        years: Vec::new(),
+        reason: Some(reason),
+    }
+}
+
+fn read(text: &str) -> Reading<'_> {
+    Reading::new(start_of(text, MAX_TEXT_BYTES))
+}
+
+fn start_of(text: &str, bytes: usize) -> &str {
+    text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
+}
+
+fn first_sentence(text: &str) -> &str {
+    let start = start_of(text.trim_start(), MAX_TEXT_BYTES);
+    start.split(". ").next().and_then(|sentence| sentence.split('。').next()).unwrap_or(start)
+}

@@ -1,0 +1,163 @@
+//! What one title, name or sentence is about.
+
+use std::ops::Range;
+
+use super::{
+    Role,
+    vocabulary::{Certainty, ClassSet, Hit, Kind, VOCABULARY},
+};
+use crate::{
+    lexicon::keep_longest,
+    text::{Gap, Script, Words},
+};
+
+/// A text that names so many classes describes a map of them all.
+const CLASSES_OF_A_MAP: u32 = 4;
+/// Up to this length, a word that the vocabulary lacks is taken for a code, not for a subject.
+const MAX_CODE_LETTERS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Subject<'a> {
+    pub role: Role,
+    pub classes: ClassSet,
+    /// The deciding term as the text writes it.
+    pub term: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict<'a> {
+    Cover(Subject<'a>),
+    /// An ambiguous term, which counts if another text agrees.
+    Perhaps(Subject<'a>),
+    /// The text is about something else, although it may use a term of the vocabulary.
+    Other {
+        subject: &'a str,
+        despite: Option<&'a str>,
+    },
+    Nothing,
+}
+
+/// How much a text says that the vocabulary does not explain.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord)]
+pub enum Remainder {
+    /// Only numbers and neutral words, as in "Level 2 (2018)".
+    None,
+    /// Short codes, as in `ga_ls_wo_3`.
+    Codes,
+    Words,
+}
+
+pub struct Reading<'a> {
+    words: Words<'a>,
+    hits: Vec<Hit>,
+    /// The number of words before any remark on source or method.
+    main_words: usize,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let words = Words::new(text);
+        let mut hits = VOCABULARY.find(&words);
+        // An ambiguous term must not hide a plain one that it holds, nor double it.
+        keep_longest(&mut hits);
+        let is_aside = |hit: &&Hit| hit.value.meaning.kind == Kind::Aside && hit.words.start > 0;
+        let main_words = hits.iter().find(is_aside).map_or(words.list.len(), |aside| aside.words.start);
+        Reading { words, hits, main_words }
+    }
+
+    pub fn verdict(&self) -> Verdict<'a> {
+        let covers: Vec<&Hit> = self.main_hits().filter(|hit| hit.value.meaning.is_cover()).collect();
+        let trusted: Vec<&Hit> = covers.iter().copied().filter(|hit| self.is_trusted(hit)).collect();
+        let names_map = trusted.iter().any(|hit| hit.value.meaning.kind == Kind::Map);
+        let refutes = |hit: &&Hit| match hit.value.meaning.kind {
+            Kind::Never => true,
+            Kind::OtherSubject => !names_map,
+            _ => false,
+        };
+        if let Some(other) = self.main_hits().filter(refutes).find(|hit| self.is_trusted(hit)) {
+            return Verdict::Other {
+                subject: self.written(other),
+                despite: covers.first().map(|hit| self.written(hit)),
+            };
+        }
+        let perhaps = || self.subject(&covers).map(Verdict::Perhaps);
+        self.subject(&trusted).map(Verdict::Cover).or_else(perhaps).unwrap_or(Verdict::Nothing)
+    }
+
+    fn subject(&self, hits: &[&Hit]) -> Option<Subject<'a>> {
+        let (themes, maps): (Vec<&Hit>, Vec<&Hit>) = hits.iter().partition(|hit| hit.value.meaning.kind == Kind::Theme);
+        let classes = themes.iter().fold(0, |all, hit| all | hit.value.meaning.classes);
+        // "Land use: lakes" shows one class of the map; "land use and lakes" and "land use around lakes" show the map.
+        let narrows = |theme: &&&Hit| maps.iter().all(|map| !self.is_linked(&map.words, &theme.words));
+        let (role, hit) = match themes.iter().find(narrows) {
+            Some(theme) if classes.count_ones() < CLASSES_OF_A_MAP => (Role::Related, theme),
+            theme => (Role::Map, maps.first().or(theme)?),
+        };
+        Some(Subject { role, classes, term: self.written(hit) })
+    }
+
+    /// The product that the text names, with its classes. `is_cover` says that the layer is known to be land cover,
+    /// in which case even an ambiguous acronym can be believed.
+    pub fn products(&self) -> impl Iterator<Item = &Hit> {
+        self.hits.iter().filter(|hit| hit.value.meaning.product.is_some())
+    }
+
+    /// The classes that the text names anywhere.
+    pub fn classes(&self) -> ClassSet {
+        let themes = self.hits.iter().filter(|hit| hit.value.meaning.kind == Kind::Theme);
+        themes.filter(|hit| hit.value.certainty > Certainty::Alone).fold(0, |all, hit| all | hit.value.meaning.classes)
+    }
+
+    pub fn remainder(&self) -> Remainder {
+        (0..self.main_words).map(|word| self.remainder_of(word)).max().unwrap_or(Remainder::None)
+    }
+
+    fn remainder_of(&self, word: usize) -> Remainder {
+        let explains = |hit: &Hit| hit.words.contains(&word) && hit.value.meaning.kind != Kind::FalseFriend;
+        let (script, letters) = (self.words.list[word].script, self.words.folded(word).chars().count());
+        let is_letter = letters == 1 && script != Script::Unspaced;
+        if script == Script::Digits || is_letter || self.hits.iter().any(explains) || self.words.is_any_stop_word(word)
+        {
+            Remainder::None
+        } else if script != Script::Unspaced && letters <= MAX_CODE_LETTERS {
+            Remainder::Codes
+        } else {
+            Remainder::Words
+        }
+    }
+
+    fn main_hits(&self) -> impl Iterator<Item = &Hit> {
+        self.hits.iter().filter(|hit| hit.words.start < self.main_words)
+    }
+
+    fn is_trusted(&self, hit: &Hit) -> bool {
+        match hit.value.certainty {
+            Certainty::Sure => true,
+            Certainty::AsHead => !self.qualifies_another_word(&hit.words),
+            Certainty::Alone => self.remainder() == Remainder::None,
+        }
+    }
+
+    /// Whether an unknown word follows directly ("forest *blocks*") or comes before a preposition ("*usine* du lac").
+    fn qualifies_another_word(&self, term: &Range<usize>) -> bool {
+        let joins = |word: usize| word < self.main_words && self.words.list[word].gap != Gap::Break;
+        let is_unknown = |word: usize| match self.remainder_of(word) {
+            Remainder::None => false,
+            Remainder::Codes => !self.words.is_acronym(word),
+            Remainder::Words => true,
+        };
+        let governor =
+            (0..term.start).rev().take_while(|&word| joins(word + 1)).find(|&word| !self.words.is_any_stop_word(word));
+        joins(term.end) && is_unknown(term.end)
+            || governor.is_some_and(|word| word + 1 < term.start && is_unknown(word))
+    }
+
+    /// Whether a conjunction or preposition stands between two terms.
+    fn is_linked(&self, a: &Range<usize>, b: &Range<usize>) -> bool {
+        (a.end.min(b.end)..a.start.max(b.start)).any(|word| self.words.is_any_stop_word(word))
+    }
+
+    fn written(&self, hit: &Hit) -> &'a str {
+        self.words.written(hit.words.clone())
+    }
+}

@@ -1,0 +1,150 @@
+//! Learns a profile for each category from examples.
+//!
+//! `table` turns the examples into rows of term values, `svm` fits a linear support vector machine for each category
+//! against the rest, and `threshold` chooses where to cut from the scores of examples that a fit had not seen.
+
+mod svm;
+mod table;
+mod threshold;
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Profile;
+use svm::{Fit, LANES};
+use table::Table;
+use threshold::HeldOut;
+pub use threshold::{CurvePoint, Report};
+
+/// Examples of this category count against every profile and get none of their own.
+pub const NO_CATEGORY: &str = "none";
+/// One to learn from and one to check on.
+pub const MIN_EXAMPLES: usize = 2;
+const FOLDS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub text: String,
+    pub category: String,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum TrainError {
+    #[error("there are no examples of any category to learn from; give texts, each with its category")]
+    NoExamples,
+    #[error("example {0} has an empty category; name one, or write \"{NO_CATEGORY}\" if it belongs to none")]
+    EmptyCategory(usize),
+    #[error(
+        "the category {category:?} has too few examples to learn from: {count} with text, repeats not counted; \
+         give at least {MIN_EXAMPLES} (ten or more work far better), or leave it out"
+    )]
+    TooFewExamples { category: String, count: usize },
+    #[error(
+        "the category {0:?} has nothing to be told apart from; add at least {MIN_EXAMPLES} examples of another \
+         category, or of the category \"{NO_CATEGORY}\""
+    )]
+    NoCounterexamples(String),
+}
+
+/// A category with, for each distinct text, whether it is an example of it.
+struct Category {
+    profile: Profile,
+    members: Vec<bool>,
+}
+
+/// A profile for each category of the examples, in the order of their names. A text may be given under several
+/// categories. What a person typed, banned or fixed in an `earlier` profile of the same name stays.
+pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, TrainError> {
+    let (texts, categories) = gather(examples, earlier)?;
+    let folds = assign_folds(texts.len(), &categories);
+    // Edits change what a profile sees of a text, so an edited profile needs a table of its own.
+    let (plain, edited): (Vec<_>, Vec<_>) =
+        categories.into_iter().partition(|it| it.profile.typed.is_empty() && it.profile.banned.is_empty());
+    let mut learned = Vec::new();
+    for group in plain.chunks(plain.len().max(1)).chain(edited.chunks(1)) {
+        let table = Table::new(&texts, &group[0].profile);
+        group.chunks(LANES).for_each(|batch| learned.extend(learn(&table, batch, &folds)));
+    }
+    let (mut profiles, held_out): (Vec<Profile>, Vec<HeldOut>) = learned.into_iter().unzip();
+    for (profile, report) in profiles.iter_mut().zip(threshold::choose(&held_out)) {
+        if !profile.threshold_is_fixed {
+            profile.threshold = report.chosen_threshold;
+        }
+        profile.report = Some(report);
+    }
+    profiles.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(profiles)
+}
+
+/// The distinct texts, and the categories that they are examples of.
+fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a str>, Vec<Category>), TrainError> {
+    let mut texts = Vec::new();
+    let mut numbers: HashMap<&str, usize> = HashMap::default();
+    let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (example, number) in examples.iter().zip(1..) {
+        let (name, text) = (example.category.trim(), example.text.trim());
+        if name.is_empty() {
+            return Err(TrainError::EmptyCategory(number));
+        }
+        let members = by_name.entry(name).or_default();
+        if text.contains(char::is_alphanumeric) {
+            members.push(*numbers.entry(text).or_insert_with(|| {
+                texts.push(text);
+                texts.len() - 1
+            }));
+        }
+    }
+    by_name.retain(|name, _| !name.eq_ignore_ascii_case(NO_CATEGORY));
+    if by_name.is_empty() {
+        return Err(TrainError::NoExamples);
+    }
+    let category = |(name, listed): (&str, Vec<usize>)| {
+        let mut members = vec![false; texts.len()];
+        listed.into_iter().for_each(|text| members[text] = true);
+        let count = members.iter().filter(|&&is_member| is_member).count();
+        if count < MIN_EXAMPLES {
+            return Err(TrainError::TooFewExamples { category: name.to_owned(), count });
+        }
+        let profile = earlier.iter().find(|it| it.name == name).cloned().unwrap_or_else(|| Profile::new(name));
+        Ok(Category { profile, members })
+    };
+    let categories = by_name.into_iter().map(category).collect::<Result<Vec<_>, _>>()?;
+    match categories.iter().find(|it| it.members.iter().filter(|&&is_member| !is_member).count() < MIN_EXAMPLES) {
+        Some(alone) => Err(TrainError::NoCounterexamples(alone.profile.name.clone())),
+        None => Ok((texts, categories)),
+    }
+}
+
+/// Deals each category's texts out over the folds in turn.
+fn assign_folds(texts: usize, categories: &[Category]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..texts).collect();
+    order.sort_by_cached_key(|&text| categories.iter().position(|category| category.members[text]));
+    let mut folds = vec![0; texts];
+    order.into_iter().enumerate().for_each(|(turn, text)| folds[text] = turn % FOLDS);
+    folds
+}
+
+/// Fits some categories to all examples, and once more without each fold to score that fold.
+fn learn(table: &Table, categories: &[Category], folds: &[usize]) -> Vec<(Profile, HeldOut)> {
+    let members: Vec<&[bool]> = categories.iter().map(|category| &category.members[..]).collect();
+    let mut margins = vec![[0.0; LANES]; folds.len()];
+    for fold in 0..FOLDS {
+        let fit = Fit::new(table, &members, |text| folds[text] != fold);
+        (0..folds.len()).filter(|&text| folds[text] == fold).for_each(|text| margins[text] = fit.margins(table, text));
+    }
+    let fit = Fit::new(table, &members, |_| true);
+    let finish = |(lane, category): (usize, &Category)| {
+        let mut profile = category.profile.clone();
+        table.write_terms(fit.weights(lane), &mut profile);
+        let margins = margins.iter().map(|margins| f64::from(margins[lane]));
+        let held_out = HeldOut::new(margins.zip(category.members.iter().copied()), f64::from(fit.bias(lane)));
+        (profile, held_out)
+    };
+    categories.iter().enumerate().map(finish).collect()
+}
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

@@ -1,0 +1,138 @@
+//! Examples as rows of term values, and a fit's weights back into a profile's terms.
+
+use foldhash::HashMap;
+
+use super::knob;
+use crate::{
+    Profile,
+    profile::{
+        terms::{Bag, LearnedTerm, repetition},
+        typed::{Found, TypedTerms, claimed_words},
+    },
+    text::{Script, Words},
+};
+
+/// So many words and phrases are kept for showing, for the category and again against it.
+const SHOWN_TERMS: usize = 500;
+
+struct Column {
+    term: String,
+    /// For a stem or pair, the shortest way that the examples write it.
+    written: Option<String>,
+    /// The number of texts that hold the term.
+    texts: u32,
+    /// What the term's values are multiplied by. The larger, the more readily a fit gives it weight.
+    scale: f32,
+}
+
+pub struct Table {
+    columns: Vec<Column>,
+    /// For each text, its columns and values.
+    pub rows: Vec<Vec<(u32, f32)>>,
+    /// For each text, what the typed terms add to its score.
+    pub typed_scores: Vec<f32>,
+}
+
+impl Table {
+    /// The texts as a profile with these typed and banned terms sees them.
+    pub fn new(texts: &[&str], edits: &Profile) -> Self {
+        let edits = TypedTerms::new(std::slice::from_ref(edits));
+        let mut table = Table { columns: Vec::new(), rows: Vec::new(), typed_scores: Vec::new() };
+        let mut numbers = HashMap::default();
+        for text in texts {
+            let words = Words::new(text);
+            let mut bag = Bag::new(&words, |_| false);
+            let (length, found) = (bag.length(), edits.find(&words));
+            if !found.is_empty() {
+                let claimed = claimed_words(&words, &found);
+                bag = Bag::new(&words, |word| claimed[word]);
+            }
+            table.typed_scores.push((found.iter().map(Found::weight).sum::<f64>() / length) as f32);
+            table.add_row(&words, &bag, length, &mut numbers);
+        }
+        table.scale_columns();
+        table
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn add_row(&mut self, words: &Words<'_>, bag: &Bag<'_>, length: f64, numbers: &mut HashMap<u64, u32>) {
+        let mut row = Vec::new();
+        let (kf, kp, kz) = (knob("KF", 0.35), knob("KP", 0.5), knob("KZ", 1.0));
+        for unit in &bag.units {
+            let value = (repetition(unit.count) / length) as f32;
+            let written = words.written(unit.first.clone());
+            bag.terms(unit, |term| {
+                let number = *numbers.entry(term.key()).or_insert(self.columns.len() as u32);
+                if number as usize == self.columns.len() {
+                    let scale = match term {
+                        LearnedTerm::Stem(_) => 1.0,
+                        LearnedTerm::Fragment(_) => kf,
+                        LearnedTerm::Pair(..) if words.list[unit.first.start].script == Script::Unspaced => kz,
+                        LearnedTerm::Pair(..) => kp,
+                    };
+                    self.columns.push(Column { term: term.to_string(), written: None, texts: 0, scale });
+                }
+                if !matches!(term, LearnedTerm::Fragment(_)) {
+                    let shortest = &mut self.columns[number as usize].written;
+                    if shortest.as_ref().is_none_or(|shortest| written.len() < shortest.len()) {
+                        *shortest = Some(written.to_owned());
+                    }
+                }
+                row.push((number, value));
+            });
+        }
+        row.sort_unstable_by_key(|entry| entry.0);
+        let merged = row.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|entry| entry.1).sum()));
+        let row: Vec<(u32, f32)> = merged.collect();
+        row.iter().for_each(|entry| self.columns[entry.0 as usize].texts += 1);
+        self.rows.push(row);
+    }
+
+    /// Drops fragments and pairs that only one text holds, favours rare terms, and gives the average row a length of one.
+    fn scale_columns(&mut self) {
+        let texts = self.rows.len() as f32;
+        let (ki, kmin) = (knob("KI", 1.0), knob("KMIN", 2.0));
+        let mut numbers = Vec::with_capacity(self.columns.len());
+        let mut kept = 0;
+        self.columns.retain_mut(|column| {
+            let keep = column.texts >= kmin as u32 || !column.term.contains([' ', '*']);
+            numbers.push(keep.then_some(kept));
+            kept += u32::from(keep);
+            column.scale *= (1.0 + ((1.0 + texts) / (1.0 + column.texts as f32)).ln()).powf(ki);
+            keep
+        });
+        let mut squares = 0.0;
+        for row in &mut self.rows {
+            row.retain_mut(|(column, value)| {
+                let Some(number) = numbers[*column as usize] else { return false };
+                (*column, *value) = (number, *value * self.columns[number as usize].scale);
+                squares += f64::from(*value * *value);
+                true
+            });
+        }
+        let factor = (f64::from(texts) / squares.max(f64::EPSILON)).sqrt() as f32;
+        self.columns.iter_mut().for_each(|column| column.scale *= factor);
+        self.rows.iter_mut().flatten().for_each(|entry| entry.1 *= factor);
+    }
+
+    /// Replaces a profile's learned terms by those whose weight, one for each column, is large enough to matter.
+    pub fn write_terms(&self, weights: impl Iterator<Item = f32>, profile: &mut Profile) {
+        let least = knob("KW", 0.002);
+        let mut terms: Vec<(&Column, f32)> = self
+            .columns
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| weight.abs() >= least)
+            .map(|(column, weight)| (column, (weight * column.scale * 1e4).round() / 1e4))
+            .collect();
+        terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let readable = |(column, _): &(&Column, f32)| column.written.as_ref().map(|written| written.to_lowercase());
+        let (positive, negative) = terms.split_at(terms.partition_point(|term| term.1 > 0.0));
+        profile.shown = positive.iter().filter_map(readable).take(SHOWN_TERMS).collect();
+        profile.shown.extend(negative.iter().rev().filter_map(readable).take(SHOWN_TERMS));
+        profile.learned = terms.into_iter().map(|(column, weight)| (column.term.clone(), weight)).collect();
+    }
+}

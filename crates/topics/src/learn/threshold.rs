@@ -1,0 +1,94 @@
+//! Chooses thresholds from the scores of examples that a fit had not seen, and reports what they achieve.
+
+use serde::{Deserialize, Serialize};
+
+use super::knob;
+
+/// The distance between the thresholds that are tried, and between the points of a report's curve.
+const STEP: f64 = 0.02;
+/// Thresholds are tried up to so many steps from the boundary of the fit, which puts its examples beyond ±1.
+const STEPS: i32 = 60;
+/// A text in which nothing counts must not belong to a category.
+const LOWEST_THRESHOLD: f64 = 0.01;
+
+/// How a profile did in cross-validation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub examples: usize,
+    pub counterexamples: usize,
+    pub chosen_threshold: f64,
+    /// At the chosen threshold; [`Report::at`] gives them for any other.
+    pub precision: f64,
+    pub recall: f64,
+    /// By rising threshold.
+    pub curve: Vec<CurvePoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    pub threshold: f64,
+    pub precision: f64,
+    pub recall: f64,
+}
+
+impl Report {
+    /// The measured point that is nearest to a threshold.
+    pub fn at(&self, threshold: f64) -> Option<CurvePoint> {
+        let distance = |point: &CurvePoint| (point.threshold - threshold).abs();
+        self.curve.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+}
+
+/// One category's margins for texts that were held out, in rising order.
+pub struct HeldOut {
+    members: Vec<f64>,
+    others: Vec<f64>,
+    /// Of the final fit: a margin less the bias is a score.
+    bias: f64,
+}
+
+impl HeldOut {
+    pub fn new(margins: impl Iterator<Item = (f64, bool)>, bias: f64) -> Self {
+        let (mut members, mut others) = (Vec::new(), Vec::new());
+        margins.for_each(|(margin, is_member)| if is_member { members.push(margin) } else { others.push(margin) });
+        members.sort_by(f64::total_cmp);
+        others.sort_by(f64::total_cmp);
+        HeldOut { members, others, bias }
+    }
+
+    fn point(&self, cut: f64) -> CurvePoint {
+        let threshold = (cut - self.bias).max(LOWEST_THRESHOLD);
+        let accepted =
+            |margins: &[f64]| (margins.len() - margins.partition_point(|&it| it < threshold + self.bias)) as f64;
+        let (right, wrong) = (accepted(&self.members), accepted(&self.others));
+        let round = |number: f64| (number * 1e4).round() / 1e4;
+        CurvePoint {
+            threshold: round(threshold),
+            precision: if right + wrong == 0.0 { 1.0 } else { round(right / (right + wrong)) },
+            recall: round(right / self.members.len() as f64),
+        }
+    }
+
+    fn merit(&self, cut: f64) -> f64 {
+        let CurvePoint { precision, recall, .. } = self.point(cut);
+        let beta = f64::from(knob("KBETA", 0.5)).powi(2);
+        (1.0 + beta) * precision * recall / (beta * precision + recall).max(f64::EPSILON)
+    }
+}
+
+/// A report with a threshold for each category.
+pub fn choose(categories: &[HeldOut]) -> Vec<Report> {
+    let cuts = || (-STEPS..=STEPS).map(|step| f64::from(step) * STEP);
+    let pull = f64::from(knob("KPULL", 0.1));
+    let merit =
+        |cut: f64| categories.iter().map(|it| it.merit(cut)).sum::<f64>() / categories.len() as f64 - pull * cut.abs();
+    let cut = cuts().max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0.0);
+    let report = |category: &HeldOut| {
+        let CurvePoint { threshold, precision, recall } = category.point(cut);
+        let mut curve: Vec<_> = cuts().map(|cut| category.point(cut)).collect();
+        curve.dedup();
+        let (examples, counterexamples) = (category.members.len(), category.others.len());
+        Report { examples, counterexamples, chosen_threshold: threshold, precision, recall, curve }
+    };
+    categories.iter().map(report).collect()
+}

@@ -1,0 +1,105 @@
+//! Applies any number of profiles to a text in one pass.
+
+use super::{
+    Explanation, Part, Profile,
+    terms::{Bag, repetition},
+    typed::{Found, TypedTerms, claimed_words},
+    weights::Weights,
+};
+use crate::text::Words;
+
+pub struct Classifier {
+    profiles: Vec<Profile>,
+    learned: Weights,
+    typed: TypedTerms,
+}
+
+impl Classifier {
+    pub fn new(profiles: Vec<Profile>) -> Self {
+        Classifier { learned: Weights::new(&profiles), typed: TypedTerms::new(&profiles), profiles }
+    }
+
+    pub fn profiles(&self) -> &[Profile] {
+        &self.profiles
+    }
+
+    /// A score for each profile. The text belongs to those whose threshold it reaches.
+    pub fn scores(&self, text: &str) -> Vec<f64> {
+        let words = Words::new(text);
+        let (mut scores, mut length) = (vec![0.0; self.profiles.len()], 1.0);
+        if !self.learned.is_empty() {
+            let bag = Bag::new(&words, |_| false);
+            length = bag.length();
+            scores.iter_mut().zip(self.learned_sums(&bag)).for_each(|(score, sum)| *score = f64::from(sum) / length);
+        }
+        for found in self.typed.find(&words).chunk_by(|a, b| a.term.profile == b.term.profile) {
+            let profile = found[0].term.profile;
+            let typed: f64 = found.iter().map(Found::weight).sum();
+            scores[profile] = if self.profiles[profile].is_learned() {
+                let claimed = claimed_words(&words, found);
+                let rest = self.learned_sums(&Bag::new(&words, |word| claimed[word]))[profile];
+                (typed + f64::from(rest)) / length
+            } else {
+                typed
+            };
+        }
+        scores
+    }
+
+    fn learned_sums(&self, bag: &Bag<'_>) -> Vec<f32> {
+        let mut sums = vec![0.0; self.profiles.len()];
+        for unit in &bag.units {
+            let factor = repetition(unit.count) as f32;
+            bag.terms(unit, |term| self.learned.add(term, factor, &mut sums));
+        }
+        sums
+    }
+
+    /// The profiles by how far these scores lie above their thresholds, best first. Those for which nothing in the text
+    /// counted are left out.
+    pub fn ranking(&self, scores: &[f64]) -> Vec<usize> {
+        let margin = |profile: usize| scores[profile] - self.profiles[profile].threshold;
+        let counted = |&profile: &usize| scores[profile] != 0.0 || margin(profile) >= 0.0;
+        let mut ranking: Vec<usize> = (0..scores.len().min(self.profiles.len())).filter(counted).collect();
+        ranking.sort_by(|&a, &b| margin(b).total_cmp(&margin(a)));
+        ranking
+    }
+
+    /// The score of one profile, word by word. It is empty for an index past the last profile.
+    pub fn explain(&self, profile: usize, text: &str) -> Explanation {
+        let Some(Profile { name, threshold, .. }) = self.profiles.get(profile) else { return Explanation::default() };
+        let words = Words::new(text);
+        let mut found = self.typed.find(&words);
+        found.retain(|found| found.term.profile == profile);
+        let typed_part = |found: &Found<'_>| Part {
+            term: found.term.text.clone(),
+            weight: found.weight(),
+            typed: true,
+            spans: found.places.iter().map(|place| words.span(place.clone())).collect(),
+        };
+        let mut parts: Vec<Part> = found.iter().map(typed_part).collect();
+        if self.profiles[profile].is_learned() {
+            parts.extend(self.learned_parts(profile, &words, &claimed_words(&words, &found)));
+            let length = Bag::new(&words, |_| false).length();
+            parts.iter_mut().for_each(|part| part.weight /= length);
+        }
+        parts.retain(|part| part.weight != 0.0);
+        parts.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        // Taken from `scores`, so that rounding can never make the two disagree about a text at the threshold.
+        let score = self.scores(text)[profile];
+        Explanation { profile: name.clone(), threshold: *threshold, score, belongs: score >= *threshold, parts }
+    }
+
+    fn learned_parts(&self, profile: usize, words: &Words<'_>, claimed: &[bool]) -> Vec<Part> {
+        let bag = Bag::new(words, |word| claimed[word]);
+        let mut parts = Vec::with_capacity(bag.units.len());
+        for unit in &bag.units {
+            let mut weight = 0.0;
+            bag.terms(unit, |term| weight += f64::from(self.learned.get(term, profile)));
+            let term = words.written(unit.first.clone()).to_lowercase();
+            parts.push(Part { term, weight: weight * repetition(unit.count), typed: false, spans: Vec::new() });
+        }
+        bag.places.iter().for_each(|(unit, place)| parts[*unit].spans.push(words.span(place.clone())));
+        parts
+    }
+}

@@ -1,0 +1,157 @@
+//! A text as learned profiles see it: its distinct words and pairs of words, and the terms that each of them holds.
+//!
+//! A word holds its stem and its fragments (`foot*`, `*ball*`). Fragments carry what was learned over to other forms,
+//! compounds and misspellings. Since they belong to their word, a score can be told word by word.
+
+use std::{fmt, hash::BuildHasher, ops::Range, sync::LazyLock};
+
+use foldhash::{HashMap, HashMapExt, quality::RandomState};
+
+use crate::text::{Gap, Language, Script, Words, push_stem};
+
+/// Something that a learned weight belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum LearnedTerm<'a> {
+    Stem(&'a str),
+    /// Letters of a word, with a space where they touch its start or end.
+    Fragment(&'a str),
+    Pair(&'a str, &'a str),
+}
+
+impl LearnedTerm<'_> {
+    /// Stands for the term in tables. Never stored: the seed differs in each process, so no text can aim at collisions.
+    pub fn key(self) -> u64 {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        HASHER.hash_one(self)
+    }
+
+    /// The key of a term that is written as [`fmt::Display`] does.
+    pub fn key_of(written: &str) -> u64 {
+        if let Some((first, second)) = written.split_once(' ') {
+            return LearnedTerm::Pair(first, second).key();
+        }
+        if !written.contains('*') {
+            return LearnedTerm::Stem(written).key();
+        }
+        let edge = |is_open| if is_open { "" } else { " " };
+        let letters = [edge(written.starts_with('*')), written.trim_matches('*'), edge(written.ends_with('*'))];
+        LearnedTerm::Fragment(&letters.concat()).key()
+    }
+}
+
+impl fmt::Display for LearnedTerm<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let star = |at_edge| if at_edge { "" } else { "*" };
+        match self {
+            Self::Stem(stem) => f.write_str(stem),
+            Self::Fragment(it) => write!(f, "{}{}{}", star(it.starts_with(' ')), it.trim(), star(it.ends_with(' '))),
+            Self::Pair(first, second) => write!(f, "{first} {second}"),
+        }
+    }
+}
+
+/// A distinct word or pair of words.
+pub struct Unit {
+    /// The words of its first occurrence.
+    pub first: Range<usize>,
+    pub count: u32,
+    stem: Range<usize>,
+    second_stem: Option<Range<usize>>,
+}
+
+pub struct Bag<'a> {
+    words: &'a Words<'a>,
+    stems: String,
+    pub units: Vec<Unit>,
+    /// Each occurrence, as the index of its unit and its words.
+    pub places: Vec<(usize, Range<usize>)>,
+}
+
+/// What a term that occurs so often counts for: each repetition tells less than the one before.
+pub fn repetition(count: u32) -> f64 {
+    if count == 1 { 1.0 } else { 1.0 + f64::from(count).ln() }
+}
+
+impl<'a> Bag<'a> {
+    /// Leaves out stop words, and the words that `is_claimed` by a typed or banned term.
+    pub fn new(words: &'a Words<'a>, is_claimed: impl Fn(usize) -> bool) -> Self {
+        let language = Language::guess(words);
+        let size = words.list.len();
+        let mut bag = Bag {
+            words,
+            stems: String::with_capacity(words.folded_text.len()),
+            units: Vec::with_capacity(2 * size),
+            places: Vec::with_capacity(2 * size),
+        };
+        let mut singles: HashMap<&str, Option<usize>> = HashMap::with_capacity(size);
+        let mut pairs: HashMap<(usize, usize), usize> = HashMap::with_capacity(size);
+        let mut previous: Option<(usize, usize)> = None;
+        for (index, word) in words.list.iter().enumerate() {
+            let claimed = is_claimed(index);
+            if claimed || word.gap == Gap::Break {
+                previous = None;
+            }
+            if claimed {
+                continue;
+            }
+            let single = singles.entry(words.folded(index)).or_insert_with(|| bag.add_word(index, language));
+            let Some(unit) = *single else { continue };
+            bag.count(unit, index..index + 1);
+            if let Some((before, start)) = previous.replace((unit, index)) {
+                let pair = *pairs.entry((before, unit)).or_insert_with(|| bag.add_pair(before, unit, start..index + 1));
+                bag.count(pair, start..index + 1);
+            }
+        }
+        bag
+    }
+
+    fn add_word(&mut self, word: usize, language: Option<Language>) -> Option<usize> {
+        let script = self.words.list[word].script;
+        // A Chinese stop character is also a part of many words.
+        if script != Script::Unspaced && self.words.is_stop_word(word, language) {
+            return None;
+        }
+        let start = self.stems.len();
+        push_stem(self.words.folded(word), Language::of_word(language, script), &mut self.stems);
+        self.units.push(Unit { first: word..word + 1, count: 0, stem: start..self.stems.len(), second_stem: None });
+        Some(self.units.len() - 1)
+    }
+
+    fn add_pair(&mut self, first: usize, second: usize, words: Range<usize>) -> usize {
+        let (stem, second_stem) = (self.units[first].stem.clone(), Some(self.units[second].stem.clone()));
+        self.units.push(Unit { first: words, count: 0, stem, second_stem });
+        self.units.len() - 1
+    }
+
+    fn count(&mut self, unit: usize, words: Range<usize>) {
+        self.units[unit].count += 1;
+        self.places.push((unit, words));
+    }
+
+    /// What weights are divided by, so that long and short texts meet the same threshold. It depends on no profile.
+    pub fn length(&self) -> f64 {
+        let words = self.units.iter().filter(|unit| unit.second_stem.is_none());
+        words.map(|unit| repetition(unit.count).powi(2)).sum::<f64>().sqrt().max(1.0)
+    }
+
+    /// Gives the terms that a unit holds, its stem or pair of stems first.
+    pub fn terms(&self, unit: &Unit, mut each: impl FnMut(LearnedTerm<'_>)) {
+        let stem = |range: &Range<usize>| self.stems.get(range.clone()).unwrap_or_default();
+        if let Some(second) = &unit.second_stem {
+            return each(LearnedTerm::Pair(stem(&unit.stem), stem(second)));
+        }
+        each(LearnedTerm::Stem(stem(&unit.stem)));
+        if matches!(self.words.list[unit.first.start].script, Script::Digits | Script::Unspaced) {
+            return;
+        }
+        let padded = self.words.padded(unit.first.start);
+        let starts = || padded.char_indices().map(|(at, _)| at).chain([padded.len()]);
+        for length in FRAGMENT_LETTERS {
+            for (start, end) in starts().zip(starts().skip(length)).filter(|(start, end)| end - start < padded.len()) {
+                each(LearnedTerm::Fragment(padded.get(start..end).unwrap_or_default()));
+            }
+        }
+    }
+}
+
+const FRAGMENT_LETTERS: [usize; 2] = [4, 5];

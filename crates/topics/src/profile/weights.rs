@@ -1,0 +1,82 @@
+//! The learned weights of many profiles, filed by term: a text pays for the terms that it holds, not for the profiles.
+
+use foldhash::HashMap;
+
+use super::{Profile, terms::LearnedTerm};
+
+/// A term that so large a share of the profiles knows gets a full row, which the processor adds several at a time.
+const FULL_ROW_SHARE: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Row {
+    start: u32,
+    /// The number of entries in `sparse`, or [`Row::FULL`].
+    length: u32,
+}
+
+impl Row {
+    const FULL: u32 = u32::MAX;
+}
+
+pub struct Weights {
+    profiles: usize,
+    rows: HashMap<u64, Row>,
+    /// Profile and weight.
+    sparse: Vec<(u32, f32)>,
+    full: Vec<f32>,
+}
+
+impl Weights {
+    pub fn new(profiles: &[Profile]) -> Self {
+        let mut entries = Vec::new();
+        for (profile, index) in profiles.iter().zip(0u32..) {
+            entries.extend(profile.learned.iter().map(|(term, weight)| (LearnedTerm::key_of(term), index, *weight)));
+        }
+        entries.sort_unstable_by_key(|&(key, profile, _)| (key, profile));
+        entries.dedup_by_key(|&mut (key, profile, _)| (key, profile));
+        let mut table =
+            Weights { profiles: profiles.len(), rows: HashMap::default(), sparse: Vec::new(), full: Vec::new() };
+        for term in entries.chunk_by(|a, b| a.0 == b.0) {
+            let row = if term.len() > 2 && term.len() * FULL_ROW_SHARE >= profiles.len() {
+                let start = table.full.len();
+                table.full.resize(start + profiles.len(), 0.0);
+                term.iter().for_each(|&(_, profile, weight)| table.full[start + profile as usize] = weight);
+                Row { start: start as u32, length: Row::FULL }
+            } else {
+                let start = table.sparse.len() as u32;
+                table.sparse.extend(term.iter().map(|&(_, profile, weight)| (profile, weight)));
+                Row { start, length: term.len() as u32 }
+            };
+            table.rows.insert(term[0].0, row);
+        }
+        table
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Adds a term's weight in each profile, times a factor, to that profile's sum.
+    pub fn add(&self, term: LearnedTerm<'_>, factor: f32, sums: &mut [f32]) {
+        let Some(&Row { start, length }) = self.rows.get(&term.key()) else { return };
+        if length == Row::FULL {
+            let row = &self.full[start as usize..][..self.profiles];
+            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
+        } else {
+            let row = &self.sparse[start as usize..][..length as usize];
+            row.iter().for_each(|&(profile, weight)| sums[profile as usize] += factor * weight);
+        }
+    }
+
+    /// A term's weight in one profile; zero if it has none.
+    pub fn get(&self, term: LearnedTerm<'_>, profile: usize) -> f32 {
+        match self.rows.get(&term.key()) {
+            None => 0.0,
+            Some(&Row { start, length: Row::FULL }) => self.full[start as usize + profile],
+            Some(&Row { start, length }) => {
+                let row = &self.sparse[start as usize..][..length as usize];
+                row.iter().find(|entry| entry.0 as usize == profile).map_or(0.0, |entry| entry.1)
+            }
+        }
+    }
+}

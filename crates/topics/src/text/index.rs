@@ -1,0 +1,123 @@
+//! The terms under which the search index files a text, and those that a query looks up.
+
+use std::ops::Range;
+
+use super::{Gap, Language, Script, Words, compounds, possible_stems, push_stem};
+
+/// Changes whenever the terms of some text do, so that an index made with other terms is rebuilt.
+pub const ANALYSER_VERSION: u32 = 1;
+
+/// More parts than this make an identifier, not a name such as `GeoServer` that people also write as one word.
+const MAX_JOINED_PARTS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term<'a> {
+    pub text: &'a str,
+    pub position: u32,
+    /// The bytes of the word that the term comes from.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QueryWord {
+    pub folded: String,
+    /// The folded form, then what else the word may have been indexed under, in any language of its script.
+    pub forms: Vec<String>,
+    pub position: u32,
+    pub span: Range<usize>,
+    pub is_stop: bool,
+}
+
+/// Gives each word's folded form and then, at the same position, its stem and compound parts where they differ.
+/// Identifiers are split, unspaced scripts become overlapping pairs of characters, and stop words are kept, so that
+/// phrases match exactly. `language` is a declared tag such as `de`, `ger` or `de-DE`; without one it is guessed.
+pub fn index_terms(text: &str, language: Option<&str>, mut each: impl FnMut(Term<'_>)) {
+    let words = Words::new(text);
+    let language = language.and_then(Language::from_tag).or_else(|| Language::guess(&words));
+    let mut forms = Forms::default();
+    for (run, position) in positions(&words).zip(0..) {
+        forms.clear();
+        forms.add(|out| run.clone().for_each(|word| out.push_str(words.folded(word))));
+        let (word, script) = (words.folded(run.start), words.list[run.start].script);
+        if !matches!(script, Script::Digits | Script::Unspaced) {
+            let own_language = Language::of_word(language, script);
+            forms.add(|out| push_stem(word, own_language, out));
+            if let Some((language, parts)) = compounds::split(word, language) {
+                forms.add(|out| push_stem(word, Some(language), out));
+                for part in parts.into_iter().filter_map(|part| word.get(part)) {
+                    forms.add(|out| out.push_str(part));
+                    forms.add(|out| push_stem(part, Some(language), out));
+                }
+            }
+            if let Some(name) = joined_name(&words, run.start).filter(|name| name.start == run.start) {
+                forms.add(|out| name.for_each(|word| out.push_str(words.folded(word))));
+            }
+        }
+        forms.iter().for_each(|text| each(Term { text, position, span: words.span(run.clone()) }));
+    }
+}
+
+/// The words of a query, split and numbered as [`index_terms`] does.
+pub fn query_words(text: &str) -> Vec<QueryWord> {
+    let words = Words::new(text);
+    let language = Language::guess(&words);
+    let join = |run: Range<usize>| run.map(|word| words.folded(word)).collect::<String>();
+    let query_word = |(run, position): (Range<usize>, u32)| {
+        let (folded, script) = (join(run.clone()), words.list[run.start].script);
+        let mut forms = possible_stems(&folded, script);
+        forms.extend(joined_name(&words, run.start).map(join).filter(|name| !forms.contains(name)));
+        let is_stop = script != Script::Unspaced
+            && !words.is_acronym(run.start)
+            && (words.is_stop_word(run.start, language) || words.is_stop_word(run.start, None));
+        QueryWord { folded, forms, position, span: words.span(run), is_stop }
+    };
+    positions(&words).zip(0..).map(query_word).collect()
+}
+
+/// The words at each position: one, or two characters of an unspaced script.
+fn positions<'a>(words: &'a Words<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
+    let continues = |word: usize| is_attached(words, word) && words.list[word].script == Script::Unspaced;
+    (0..words.list.len()).filter_map(move |word| match (continues(word), continues(word + 1)) {
+        (_, true) => Some(word..word + 2),
+        (true, false) => None,
+        (false, false) => Some(word..word + 1),
+    })
+}
+
+/// Whether a word follows one of its own script with nothing between them.
+fn is_attached(words: &Words<'_>, word: usize) -> bool {
+    word > 0 && words.list.get(word).is_some_and(|it| it.gap == Gap::None && it.script == words.list[word - 1].script)
+}
+
+/// The parts of the camel-case name that a word belongs to.
+fn joined_name(words: &Words<'_>, word: usize) -> Option<Range<usize>> {
+    let start = (word.saturating_sub(MAX_JOINED_PARTS)..=word).rfind(|&word| !is_attached(words, word))?;
+    let end = (start + 1..=start + MAX_JOINED_PARTS).find(|&word| !is_attached(words, word))?;
+    (end > word && end - start > 1 && words.list[word].script != Script::Unspaced).then_some(start..end)
+}
+
+/// The distinct terms of one position, in buffers that are used again for the next.
+#[derive(Default)]
+struct Forms {
+    text: String,
+    ranges: Vec<Range<usize>>,
+}
+
+impl Forms {
+    fn clear(&mut self) {
+        self.text.clear();
+        self.ranges.clear();
+    }
+
+    fn add(&mut self, write: impl FnOnce(&mut String)) {
+        let start = self.text.len();
+        write(&mut self.text);
+        if !self.iter().any(|form| Some(form) == self.text.get(start..)) {
+            self.ranges.push(start..self.text.len());
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        self.ranges.iter().filter_map(|range| self.text.get(range.clone()))
+    }
+}
