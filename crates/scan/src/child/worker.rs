@@ -1,0 +1,79 @@
+//! The child's side: takes jobs until its parent is gone.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::Duration;
+
+use quick_cache::Weighter;
+use quick_cache::unsync::Cache;
+
+use super::limits::Watchdog;
+use super::{Job, Reply, receive, receive_bytes, send};
+use crate::link::{self, Stage};
+use crate::source::ContentHash;
+use crate::summary::{Reading, Summary};
+
+const STACK_BYTES: usize = 64 << 20;
+const SUMMARY_BYTES: u64 = 128 << 20;
+
+/// The time for one file, and the time added for each of its megabytes. Unoptimised code needs far more.
+const SLOWNESS: u32 = if cfg!(debug_assertions) { 10 } else { 1 };
+const FILE_TIME: Duration = Duration::from_millis(1200);
+const MEGABYTE_TIME: Duration = Duration::from_millis(200);
+
+type Key = (ContentHash, Reading);
+
+struct ByWeight;
+
+impl Weighter<Key, Rc<Summary>> for ByWeight {
+    fn weight(&self, _: &Key, summary: &Rc<Summary>) -> u64 {
+        summary.weight() as u64
+    }
+}
+
+/// The main loop of the child process. It ends when the parent closes its input, or dies.
+pub fn run_worker() -> ExitCode {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    match thread.spawn(|| serve(io::stdin().lock(), BufWriter::new(io::stdout().lock()))).map(|work| work.join()) {
+        Ok(Ok(Err(error))) if error.kind() == io::ErrorKind::UnexpectedEof => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
+    let watchdog = Watchdog::start();
+    let allow = |bytes: usize| watchdog.allow((FILE_TIME + MEGABYTE_TIME * (bytes >> 20) as u32) * SLOWNESS);
+    let mut cache = Cache::with_weighter(1000, SUMMARY_BYTES, ByWeight);
+    loop {
+        watchdog.rest();
+        let job: Job = receive(&mut input)?;
+        let mut summaries = Vec::new();
+        for (index, file) in job.files.iter().enumerate() {
+            let key = (file.hash, file.reading);
+            if let Some(summary) = cache.get(&key) {
+                summaries.push(Rc::clone(summary));
+                continue;
+            }
+            send(&mut output, &Reply::Send(index))?;
+            let text = String::from_utf8(receive_bytes(&mut input)?).map_err(io::Error::other)?;
+            allow(text.len());
+            let summary = Rc::new(Summary::new(text, file.reading));
+            cache.insert(key, Rc::clone(&summary));
+            summaries.push(summary);
+        }
+        let bytes = summaries.iter().map(|summary| summary.source.len()).sum();
+        let outcome = link::link(&job, &summaries, &mut |stage| {
+            allow(bytes);
+            let reply = match stage {
+                Stage::File(index) => Reply::WorkingOn(index),
+                Stage::Engine(outcome) => Reply::Provisional(outcome.clone()),
+            };
+            // Without a parent there is nobody to work for.
+            if send(&mut output, &reply).is_err() {
+                std::process::exit(1);
+            }
+        });
+        send(&mut output, &Reply::Finished(outcome))?;
+    }
+}

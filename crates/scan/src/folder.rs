@@ -1,0 +1,98 @@
+//! Whole scans for a caller that can wait: over any source of files, or over a folder that stands for a site.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::scanner::MAX_FILE_BYTES;
+use crate::{File, Findings, Page, Scanner, Step, read_page};
+
+const MAX_FRAMES: usize = 16;
+
+/// Scans a page and the pages that it embeds or redirects to, getting every file from `fetch`.
+///
+/// A crawl has no need of this: it reaches frames as links.
+pub fn scan_with(scanner: &Arc<Scanner>, page: Page, mut fetch: impl FnMut(&Url) -> Option<File>) -> Findings {
+    let mut all = Findings::default();
+    let mut seen = vec![page.url.clone()];
+    let mut pages = VecDeque::from([page]);
+    while let Some(page) = pages.pop_front() {
+        let mut scan = scanner.start(&page);
+        let findings = loop {
+            match scan.step() {
+                Step::Fetch(urls) => urls.iter().for_each(|url| scan.supply(url, fetch(url))),
+                Step::Analyse => scan.analyse(),
+                Step::Done(findings) => break findings,
+            }
+        };
+        merge(&mut all, findings);
+        for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(&link.href).ok()) {
+            if seen.len() <= MAX_FRAMES && url.scheme().starts_with("http") && !seen.contains(&url) {
+                pages.extend(fetch(&url).map(|file| read_page(&file.url, &file.bytes, file.content_type.as_deref())));
+                seen.push(url);
+            }
+        }
+    }
+    all
+}
+
+fn merge(all: &mut Findings, mut more: Findings) {
+    let known: Vec<String> = all.candidates.iter().map(|candidate| candidate.endpoint.identity()).collect();
+    more.candidates.retain(|candidate| !known.contains(&candidate.endpoint.identity()));
+    more.libraries.retain(|library| !all.libraries.contains(library));
+    all.is_map |= more.is_map;
+    all.candidates.extend(more.candidates);
+    all.libraries.extend(more.libraries);
+    all.problems.extend(more.problems);
+}
+
+/// Scans a page of the site that `root` holds and that is served at `base_url`.
+///
+/// Files are read as a server would give them: by name, and never from outside `root`.
+pub fn scan_folder(scanner: &Arc<Scanner>, page_file: &Path, root: &Path, base_url: &Url) -> io::Result<Findings> {
+    let mut base = base_url.clone();
+    base.set_path(&format!("{}/", base_url.path().trim_end_matches('/')));
+    let site = Site { root: root.canonicalize()?, base };
+    let page_path = page_file.canonicalize()?;
+    let outside = || io::Error::new(io::ErrorKind::InvalidInput, format!("it is not within {}", root.display()));
+    let url = site.address_of(&page_path).ok_or_else(outside)?;
+    let bytes = std::fs::read(&page_path)?;
+    let is_code = crate::shape::loaded_extension(url.path()).is_some();
+    let page = if is_code { Page::of_script(&url) } else { read_page(&url, &bytes, None) };
+    Ok(scan_with(scanner, page, |url| site.get(url)))
+}
+
+struct Site {
+    root: PathBuf,
+    base: Url,
+}
+
+impl Site {
+    fn address_of(&self, path: &Path) -> Option<Url> {
+        let mut url = self.base.clone();
+        let names = path.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy());
+        url.path_segments_mut().ok()?.pop_if_empty().extend(names);
+        Some(url)
+    }
+
+    fn get(&self, url: &Url) -> Option<File> {
+        let is_here = url.authority() == self.base.authority();
+        let folder = format!("{}/", url.path());
+        let within = url.path().strip_prefix(self.base.path()).or((folder == self.base.path()).then_some(""));
+        let relative = percent_decode_str(within.filter(|_| is_here)?).decode_utf8().ok()?;
+        let mut path = self.root.join(relative.trim_start_matches('/'));
+        let mut url = url.clone();
+        if path.is_dir() {
+            path.push("index.html");
+            url.set_path(&folder.replace("//", "/"));
+        }
+        let path = path.canonicalize().ok().filter(|path| path.starts_with(&self.root) && path.is_file())?;
+        let mut bytes = Vec::new();
+        std::fs::File::open(path).ok()?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
+        Some(File { url, content_type: None, bytes })
+    }
+}

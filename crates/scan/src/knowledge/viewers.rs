@@ -1,0 +1,42 @@
+//! Ready-made viewers, and the files that they load by convention.
+
+pub struct Viewer {
+    pub name: &'static str,
+    /// Found in the address or the code of its scripts.
+    pub signs: &'static [&'static str],
+    /// Relative to the page. Of those parted by `|`, the first that exists counts.
+    pub files: &'static [&'static str],
+}
+
+pub const VIEWERS: &[Viewer] = &[
+    Viewer { name: "TerriaJS", signs: &["TerriaMap", "terriajs"], files: &["config.json"] },
+    Viewer {
+        name: "MapStore",
+        signs: &["mapstore2", "MapStore2"],
+        files: &[
+            "configs/localConfig.json|localConfig.json",
+            "configs/config.json|config.json",
+            "configs/new.json|new.json",
+        ],
+    },
+    Viewer { name: "QWC2", signs: &["QWC2App"], files: &["config.json", "themes.json"] },
+    Viewer { name: "Masterportal", signs: &["masterportal.js", "Masterportal"], files: &["config.js", "config.json"] },
+    Viewer { name: "mviewer", signs: &["mviewer.js", "mviewer.init"], files: &["apps/default.xml|config.xml"] },
+    Viewer { name: "Origo", signs: &["origo.min.js", "origo.js", "Origo("], files: &["index.json"] },
+    Viewer { name: "Web AppBuilder", signs: &["jimuConfig", "jimu.js"], files: &["config.json"] },
+    Viewer { name: "Experience Builder", signs: &["jimu-core"], files: &["config.json"] },
+    Viewer { name: "GeoMoose", signs: &["geomoose.min.js", "geomoose.js"], files: &["mapbook.xml"] },
+];
+
+/// Options that list files by a bare name, and how a name becomes a path.
+pub const NAMED_FILES: &[(&str, &str)] =
+    &[("initializationUrls", "init/{}.json"), ("v7initializationUrls", "init/{}.json")];
+
+/// Options that name a registry of layers, of which a portal offers only those whose ids its other configs list.
+pub const REGISTRY_OPTIONS: &str = "layerConf";
+
+/// An option and its values that make a portal offer its whole registry.
+pub const WHOLE_REGISTRY: (&str, &str) = ("treeType", "default");
+
+/// Parameters of a page's address that name its config.
+pub const CONFIG_PARAMETERS: &str = "config configjson configurl context wmc localconfig";

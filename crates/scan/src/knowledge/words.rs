@@ -1,0 +1,251 @@
+//! What the names of calls, options and variables say about the addresses that they hold.
+
+use ogc::Kind;
+
+use super::{lists, occurs};
+
+/// Words of a name (`addWmsLayer`, `OGC:WFS`, `wmts_url`) that state a kind.
+const KIND_WORDS: &[(&str, Kind)] = &[
+    ("wmts", Kind::Wmts),
+    ("wms", Kind::Wms),
+    ("wmsc", Kind::Wms),
+    ("wmst", Kind::Wms),
+    ("wfs", Kind::Wfs),
+    ("wfst", Kind::Wfs),
+    ("wcs", Kind::Wcs),
+    ("csw", Kind::Csw),
+    ("wps", Kind::Wps),
+    ("sos", Kind::Sos),
+    ("oaf", Kind::OgcApi),
+    ("oapif", Kind::OgcApi),
+];
+
+/// Parts of a name, without case and punctuation, that state a kind.
+const KIND_PHRASES: &[(&str, Kind)] = &[
+    ("webmapservice", Kind::Wms),
+    ("webmaptileservice", Kind::Wmts),
+    ("webfeatureservice", Kind::Wfs),
+    ("ogcapi", Kind::OgcApi),
+    ("ogcfeature", Kind::OgcApi),
+    ("ogcmaptile", Kind::OgcApi),
+    ("ogcvectortile", Kind::OgcApi),
+    ("wmts", Kind::Wmts),
+    ("wms", Kind::Wms),
+    ("wfs", Kind::Wfs),
+];
+
+/// Library calls that take a service's address, by the end of their dotted name.
+const LIBRARY_CALLS: &[(&str, Kind)] = &[
+    // Leaflet, its plug-ins and react-leaflet
+    ("tileLayer.wms", Kind::Wms),
+    ("nonTiledLayer.wms", Kind::Wms),
+    ("tileLayer.betterWms", Kind::Wms),
+    ("WMS.source", Kind::Wms),
+    ("WMS.overlay", Kind::Wms),
+    ("WMS.layer", Kind::Wms),
+    ("WMS.tileLayer", Kind::Wms),
+    ("WMSTileLayer", Kind::Wms),
+    ("tileLayer.wmts", Kind::Wmts),
+    ("L.WFS", Kind::Wfs),
+    ("L.WFST", Kind::Wfs),
+    // OpenLayers 2 and GeoExt
+    ("Layer.WMS", Kind::Wms),
+    ("WMS.Untiled", Kind::Wms),
+    ("WMS.Post", Kind::Wms),
+    ("Layer.WMTS", Kind::Wmts),
+    ("Layer.WFS", Kind::Wfs),
+    ("Layer.MapServer", Kind::Wms),
+    ("Protocol.WFS", Kind::Wfs),
+    ("WFS.v1_0_0", Kind::Wfs),
+    ("WFS.v1_1_0", Kind::Wfs),
+    ("Protocol.CSW", Kind::Csw),
+    ("Protocol.SOS", Kind::Sos),
+    ("WMSCapabilitiesStore", Kind::Wms),
+    // OpenLayers 3 and later
+    ("TileWMS", Kind::Wms),
+    ("ImageWMS", Kind::Wms),
+    ("source.WMTS", Kind::Wmts),
+    ("OGCMapTile", Kind::OgcApi),
+    ("OGCVectorTile", Kind::OgcApi),
+    ("TileArcGISRest", Kind::ArcGis),
+    ("ImageArcGISRest", Kind::ArcGis),
+    // ArcGIS JS 3 and 4, Esri Leaflet, deck.gl
+    ("WMSLayer", Kind::Wms),
+    ("WMTSLayer", Kind::Wmts),
+    ("WFSLayer", Kind::Wfs),
+    ("WCSLayer", Kind::Wcs),
+    ("OGCFeatureLayer", Kind::OgcApi),
+    ("FeatureLayer", Kind::ArcGis),
+    ("MapImageLayer", Kind::ArcGis),
+    ("ImageryLayer", Kind::ArcGis),
+    ("ArcGISDynamicMapServiceLayer", Kind::ArcGis),
+    ("ArcGISTiledMapServiceLayer", Kind::ArcGis),
+    ("ArcGISImageServiceLayer", Kind::ArcGis),
+    ("dynamicMapLayer", Kind::ArcGis),
+    ("tiledMapLayer", Kind::ArcGis),
+    ("imageMapLayer", Kind::ArcGis),
+    // Cesium
+    ("WebMapServiceImageryProvider", Kind::Wms),
+    ("WebMapTileServiceImageryProvider", Kind::Wmts),
+    ("ArcGisMapServerImageryProvider", Kind::ArcGis),
+    ("ArcGisMapServerImageryProvider.fromUrl", Kind::ArcGis),
+];
+
+/// Options that only one kind of service takes. Earlier entries win.
+pub const TELLING_OPTIONS: &[(&str, Kind)] = &[
+    ("matrixset tilematrixset tilematrixsetid matrixids tilematrixlabels", Kind::Wmts),
+    ("typename typenames featuretype featurens featureprefix typens", Kind::Wfs),
+    ("coverageid", Kind::Wcs),
+    ("servertype info_format infoformat query_layers singletile wms_name initialbbox featurecount", Kind::Wms),
+];
+
+/// Options that state the kind in words.
+pub const TYPE_OPTIONS: &str = "type typ tipo service servicetype service_type layertype layer_type sourcetype \
+    source_type protocol ptype xtype kind provider method tag class classname format ogctype datatype source";
+
+/// Values of those options for sources that are no service.
+pub const OTHER_TYPES: &str = "xyz tms osm tile tiles tilelayer geojson topojson json kml gpx csv czml mvt vectortile \
+    raster-dem bing link image cog geotiff 3d-tiles url-template open-street-map";
+
+/// Options that hold the parameters of requests.
+pub const PARAMETER_OPTIONS: &str = "params parameters data query qs options baseparams wmsoptions layeroptions \
+    customparameters sourceoptions content searchparams";
+
+/// Options that stand between a layer and its address, without a meaning of their own.
+pub const WRAPPING_OPTIONS: &str = "options args config props properties settings sourceoptions";
+
+/// Options that go with `layers` in a request for an image.
+pub const IMAGE_OPTIONS: &str = "format transparent styles srs crs tiled version";
+
+/// Calls that request their argument.
+pub const REQUEST_CALLS: &str = "fetch get post open getJSON json ajax request axios esriRequest load";
+
+/// Calls that take the address of something other than a service.
+pub const TILE_CALLS: &str = "tileLayer XYZ TMS OSM TileCache WebTileLayer UrlTemplateImageryProvider";
+
+/// Options that name layers.
+pub const LAYER_OPTIONS: &str = "layers layer layername layernames typename typenames featuretype coverageid";
+
+/// Parts of the names under which a source's address is kept.
+const ADDRESS_NAMES: &str = "url uri endpoint server host service source src href path address base link tiles \
+    onlineresource capabilities";
+
+/// Parts of the names under which an address is kept that is shown and not called.
+const MENTION_NAMES: &str = "attribution copyright credit licen metadata meta_ legend icon logo thumb preview \
+    description abstract info help doc about contact home website namespace xmlns featurens schema proxy sld \
+    placeholder example download terms";
+
+/// Names too common to tell one property from another of the same name.
+pub const COMMON_NAMES: &[&str] = &[
+    "url",
+    "urls",
+    "uri",
+    "URL",
+    "href",
+    "src",
+    "path",
+    "link",
+    "data",
+    "value",
+    "name",
+    "title",
+    "type",
+    "source",
+    "options",
+    "params",
+    "default",
+    "exports",
+    "target",
+    "length",
+    "layer",
+    "layers",
+    "items",
+    "children",
+    "props",
+    "state",
+    "text",
+    "label",
+    "content",
+    "format",
+    "style",
+    "key",
+    "image",
+    "icon",
+    "index",
+    "result",
+    "current",
+    "prototype",
+    "constructor",
+    "attribution",
+    "map",
+    "base",
+    "properties",
+    "message",
+    "version",
+    "_url",
+    "url_",
+];
+
+/// The kind of service that a name or a type speaks of.
+pub fn kind_in_name(name: &str) -> Option<Kind> {
+    // This runs for every name in a script, and each word of the tables has one of these pairs.
+    let has_pair = |pair: &[u8]| {
+        matches!(&[pair[0] | 32, pair[1] | 32], b"wm" | b"wf" | b"wc" | b"wp" | b"sw" | b"so" | b"oa" | b"gc" | b"eb")
+    };
+    if !(3..=80).contains(&name.len()) || !name.as_bytes().windows(2).any(has_pair) {
+        return None;
+    }
+    let by_word = KIND_WORDS.iter().find(|(wanted, _)| split(name).any(|word| word.eq_ignore_ascii_case(wanted)));
+    let by_phrase = || {
+        let squeezed: String = name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+        // Short random names of minified code and hashes hold any three letters.
+        let is_wordy = squeezed.len() > 5 && !squeezed.contains(|c: char| c.is_ascii_digit());
+        KIND_PHRASES.iter().find(|(phrase, _)| squeezed.contains(phrase) && (is_wordy || phrase.len() > 4))
+    };
+    by_word.or_else(by_phrase).map(|(_, kind)| *kind)
+}
+
+/// The kind that a type states. Some of its words mean other things in a name.
+pub fn kind_in_type(name: &str) -> Option<Kind> {
+    kind_in_name(name).or_else(|| {
+        let is_arcgis = split(name).any(|word| lists("esri ags arcgis arc", word));
+        is_arcgis.then_some(Kind::ArcGis)
+    })
+}
+
+/// The words of `camelCase`, `ACRONYMCase` and `snake_case`.
+fn split(name: &str) -> impl Iterator<Item = &str> {
+    let bytes = name.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        at += bytes[at..].iter().position(u8::is_ascii_alphabetic)?;
+        let start = at;
+        at += 1;
+        while let Some(byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphabetic()) {
+            let before_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            if byte.is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || before_lower) {
+                break;
+            }
+            at += 1;
+        }
+        name.get(start..at)
+    })
+}
+
+/// The kind that a library call takes, given the last two parts of its name.
+pub fn library_call(owner: &str, name: &str) -> Option<Kind> {
+    let matches = |entry: &str| match entry.split_once('.') {
+        Some((first, second)) => second.eq_ignore_ascii_case(name) && first.eq_ignore_ascii_case(owner),
+        None => entry.eq_ignore_ascii_case(name),
+    };
+    LIBRARY_CALLS.iter().find(|(entry, _)| matches(entry)).map(|(_, kind)| *kind)
+}
+
+pub fn names_address(name: &str) -> bool {
+    occurs(ADDRESS_NAMES, &name.to_ascii_lowercase()) || lists("data wms get", name)
+}
+
+pub fn names_mention(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    occurs(MENTION_NAMES, &name) && !name.contains("featureinfo")
+}

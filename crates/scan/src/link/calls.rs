@@ -1,0 +1,308 @@
+//! Calls of the page's own functions: which are followed, and how classes and closures work.
+
+use super::heap::Place;
+use super::machine::{Activation, Flow, Frame, FunctionState, GLOBAL, Machine};
+use super::value::{Closure, ObjectId, Role, Value, argument};
+use crate::summary::{Function, List, Node, NodeId};
+
+const MAX_CALL_DEPTH: u32 = 28;
+
+/// Steps that all runs of one function may take: given a lead, building a path, or neither.
+const PRIMED_STEPS: u32 = 150_000;
+const PATH_STEPS: u32 = 20_000;
+const IDLE_STEPS: u32 = 600;
+
+/// Classes with more methods than this are a library's, whose methods need no second run for an instance.
+const MAX_PRIMED_METHODS: usize = 24;
+
+/// A call as it is written.
+#[derive(Clone, Copy)]
+pub struct Call<'a, 'c> {
+    /// The last two parts of the callee's dotted name.
+    pub owner: &'a str,
+    pub name: &'a str,
+    pub this: Value<'a>,
+    pub arguments: &'c [Value<'a>],
+    pub written: List,
+    pub at: u32,
+    pub is_new: bool,
+}
+
+impl<'a> Call<'a, '_> {
+    pub fn argument(&self, index: usize) -> Value<'a> {
+        argument(self.arguments, index)
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn written_name(&self, id: NodeId) -> &'a str {
+        let code = self.now.code;
+        match code.node(id) {
+            Node::Member { object, name } if code.text(name) == "default" => self.written_name(object),
+            Node::Member { name, .. } | Node::Local { name, .. } | Node::Global(name) => code.text(name),
+            _ => "",
+        }
+    }
+
+    pub fn call(&mut self, callee: NodeId, written: List, at: u32, is_new: bool) -> Value<'a> {
+        let code = self.now.code;
+        let (mut owner, mut name) = ("", self.written_name(callee));
+        let (this, function) = match code.node(callee) {
+            Node::Member { object, name } => {
+                owner = self.written_name(object);
+                let this = self.evaluate(object);
+                let function = if this.text().is_some() { Value::Unknown } else { self.member(this, code.text(name)) };
+                (if matches!(code.node(object), Node::Super) { self.now.this } else { this }, function)
+            }
+            Node::Super => (self.now.this, self.parent_class()),
+            _ => (Value::Unknown, self.evaluate(callee)),
+        };
+        if let Value::Foreign(foreign) = function {
+            let foreign = foreign.owner.filter(|_| foreign.name == "default").unwrap_or(foreign);
+            (owner, name) = (foreign.owner.map_or(owner, |owner| owner.name), foreign.name);
+        }
+        let mut arguments = self.evaluate_all(written);
+        for (argument, &id) in arguments.iter_mut().zip(code.list(written)) {
+            if let (false, Node::Member { object, name }) = (argument.is_known(), code.node(id))
+                && matches!(code.node(object), Node::This)
+                && code.text(name) == "url"
+            {
+                *argument = self.lead_near(at);
+            }
+        }
+        self.dispatch(function, Call { owner, name, this, arguments: &arguments, written, at, is_new })
+    }
+
+    fn dispatch(&mut self, function: Value<'a>, call: Call<'a, '_>) -> Value<'a> {
+        if let Some(value) = self.method_of_value(function, call) {
+            return value;
+        }
+        let has_lead = call.arguments.iter().any(|argument| self.heap.has_lead(*argument));
+        let is_library_use = self.notice_call(call, has_lead);
+        let loaded = if has_lead { self.load_by_call(call) } else { Value::Unknown };
+        let mut result = Value::Unknown;
+        if !function.is_known() || Self::is_conventional(call) {
+            if let Some(value) = self.built_in(call) {
+                return value;
+            }
+        }
+        if !function.is_known() {
+            result = self.foreign_call(call, loaded);
+        } else if !is_library_use || self.now.code.source.len() < super::SMALL_FILE_BYTES {
+            for id in function.objects().take(3) {
+                let value = if call.is_new {
+                    self.construct(id, call.arguments)
+                } else {
+                    self.invoke(id, call.this, call.arguments)
+                };
+                result = if result.is_known() { self.heap.join(result, value) } else { value };
+            }
+        }
+        if loaded.is_known() && !self.heap.has_lead(result) { loaded } else { result }
+    }
+
+    pub fn closure_of(&self, id: ObjectId) -> Option<(Closure<'a>, &'a Function)> {
+        let Role::Function(closure) = self.heap[id].role else { return None };
+        Some((closure, &self.summaries[closure.file as usize].functions[closure.function as usize]))
+    }
+
+    pub fn is_function(&self, value: Value<'a>) -> bool {
+        value.object().is_some_and(|id| matches!(self.heap[id].role, Role::Function(_) | Role::Resolver))
+    }
+
+    pub fn is_getter(&self, id: ObjectId) -> bool {
+        self.closure_of(id).is_some_and(|(closure, _)| closure.is_getter)
+    }
+
+    fn state(&mut self, closure: Closure) -> &mut FunctionState<'a> {
+        &mut self.functions[closure.file as usize][closure.function as usize]
+    }
+
+    pub fn closure(&mut self, index: u32) -> ObjectId {
+        let Activation { code, file, frame, this, is_primed, .. } = self.now;
+        let function = &code.functions[index as usize];
+        let closure = Closure {
+            file,
+            function: index,
+            scope: frame,
+            this,
+            is_bound: function.is_arrow,
+            is_primed,
+            was_called: false,
+            is_getter: function.is_getter,
+        };
+        let id = self.heap.create(Role::Function(closure));
+        if !std::mem::replace(&mut self.state(closure).is_queued, true) {
+            self.queues[usize::from(!function.has_lead)].push_back((id, Value::Unknown));
+            if function.names_chunks {
+                self.modules.chunk_namers.push(id);
+            }
+        } else if is_primed {
+            self.queues[1].push_back((id, Value::Unknown));
+        }
+        id
+    }
+
+    /// Runs a function that nothing has called, or not with every branch taken.
+    pub fn explore(&mut self, id: ObjectId, instance: Value<'a>) {
+        let Some((closure, function)) = self.closure_of(id) else { return };
+        self.work_on(closure.file as usize);
+        let is_owed = instance.is_known() || closure.is_primed && !closure.was_called;
+        if self.state(closure).is_explored && !(is_owed && self.may_repeat(closure, function, PATH_STEPS)) {
+            return;
+        }
+        // A constructor leaves its fields on the prototype, where the methods will look for them.
+        let this = match (self.heap.own(id, "prototype"), self.heap[id].owner) {
+            _ if instance.is_known() => instance,
+            (prototype @ Value::Object(_), _) => prototype,
+            (_, Some(owner)) if owner != GLOBAL && !matches!(self.heap[owner].role, Role::Array) => {
+                Value::Object(owner)
+            }
+            _ => closure.this,
+        };
+        let is_primed = instance.is_known() || closure.is_primed;
+        self.perhaps(|machine| machine.enter(id, this, &[], false, is_primed));
+    }
+
+    fn may_repeat(&mut self, closure: Closure, function: &Function, steps: u32) -> bool {
+        let size = function.size + 10;
+        self.state(closure).runs.saturating_mul(size) < steps && self.spend(size as usize)
+    }
+
+    /// Calls a function if that can tell something new.
+    pub fn invoke(&mut self, id: ObjectId, this: Value<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        let Some((closure, function)) = self.closure_of(id) else {
+            return match self.heap[id].role {
+                Role::Require(file) => self.require_module(file, argument(arguments, 0)),
+                Role::Constant => self.heap.own(id, "a"),
+                Role::Resolver => {
+                    self.heap.push(id, argument(arguments, 0));
+                    Value::Unknown
+                }
+                _ => Value::Unknown,
+            };
+        };
+        let state = *self.state(closure);
+        let is_primed = arguments.iter().any(|value| self.heap.has_lead(*value));
+        let has_lead_in_reach =
+            closure.is_primed || this.object().is_some_and(|id| id != GLOBAL && self.heap[id].has_lead);
+        let is_informed = arguments.iter().any(|value| value.is_known());
+        let steps = match () {
+            _ if is_primed || self.now.names_chunks => PRIMED_STEPS,
+            _ if function.has_lead && is_informed => PRIMED_STEPS,
+            _ if (function.has_path || self.heap.has_lead(state.result)) && is_informed => PATH_STEPS,
+            _ if has_lead_in_reach => PATH_STEPS / 4,
+            _ if is_informed => IDLE_STEPS + if function.size < 30 { PATH_STEPS } else { 0 },
+            _ => 0,
+        };
+        let is_possible = self.depth < MAX_CALL_DEPTH && state.running < if is_primed { 6 } else { 1 };
+        if !is_possible || state.runs > 0 && !self.may_repeat(closure, function, steps) {
+            let is_constant = function.parameters.len == 0 && function.arguments_slot.is_none();
+            return if is_constant || !is_informed { state.result } else { Value::Unknown };
+        }
+        let decides = arguments.iter().any(|value| value.text().is_some() || value.number().is_some()) || is_primed;
+        self.enter(id, this, arguments, decides, is_primed || has_lead_in_reach)
+    }
+
+    pub fn enter(
+        &mut self,
+        id: ObjectId,
+        this: Value<'a>,
+        arguments: &[Value<'a>],
+        decides: bool,
+        is_primed: bool,
+    ) -> Value<'a> {
+        let Some((closure, function)) = self.closure_of(id) else { return Value::Unknown };
+        self.heap[id].role = Role::Function(Closure { was_called: true, ..closure });
+        let first_slot = self.heap.slots.len() as u32;
+        self.heap.slots.resize((first_slot + function.slots) as usize, Value::Unknown);
+        self.frames.push(Frame { first_slot, parent: closure.scope });
+        let activation = Activation {
+            code: &self.summaries[closure.file as usize],
+            file: closure.file,
+            frame: self.frames.len() as u32 - 1,
+            this: if closure.is_bound { closure.this } else { this },
+            callee: Some(id),
+            result: Value::Unknown,
+            flow: Flow::On,
+            decides,
+            is_primed,
+            names_chunks: self.now.names_chunks,
+        };
+        let caller = std::mem::replace(&mut self.now, activation);
+        let state = self.state(closure);
+        (state.runs, state.running, state.is_explored) =
+            (state.runs + 1, state.running + 1, state.is_explored || !decides);
+        self.depth += 1;
+        if let Some(slot) = function.arguments_slot {
+            let all = self.heap.array(arguments.iter().copied());
+            self.heap.write(Place::Slot(first_slot + slot), all);
+        }
+        self.assign_all(function.parameters, arguments);
+        self.evaluate(function.body);
+        self.depth -= 1;
+        let result = std::mem::replace(&mut self.now, caller).result;
+        let keeps_result = !arguments.iter().any(|value| self.heap.has_lead(*value)) && !decides;
+        let state = self.state(closure);
+        state.running -= 1;
+        if keeps_result {
+            state.result = result;
+        }
+        result
+    }
+
+    pub fn invoke_any(&mut self, function: Value<'a>, this: Value<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        function.objects().next().map_or(Value::Unknown, |id| self.invoke(id, this, arguments))
+    }
+
+    pub fn prototype_of(&mut self, function: ObjectId) -> ObjectId {
+        self.heap.own(function, "prototype").object().unwrap_or_else(|| {
+            let prototype = self.heap.create(Role::Plain);
+            self.heap[prototype].label = self.heap[function].label;
+            self.heap.set(function, "prototype", Value::Object(prototype));
+            prototype
+        })
+    }
+
+    /// `new`, also of the plain objects that libraries such as Leaflet and Dojo make classes from.
+    fn construct(&mut self, class: ObjectId, arguments: &[Value<'a>]) -> Value<'a> {
+        let (prototype, constructor) = match self.heap[class].role {
+            Role::Function(_) => (self.prototype_of(class), Value::Object(class)),
+            _ => (class, self.heap.join(self.heap.inherited(class, "initialize"), self.heap.own(class, "constructor"))),
+        };
+        let instance = self.heap.create(Role::Plain);
+        self.heap[instance].prototype = Some(prototype);
+        let made = self.invoke_any(constructor, Value::Object(instance), arguments);
+        if self.heap[instance].has_lead && self.heap[prototype].properties.len() <= MAX_PRIMED_METHODS {
+            let methods = self.heap[prototype]
+                .properties
+                .iter()
+                .filter(|(name, _)| !["initialize", "constructor"].contains(name));
+            self.queues[1].extend(methods.filter_map(|(_, method)| Some((method.object()?, Value::Object(instance)))));
+        }
+        Value::Object(made.object().unwrap_or(instance))
+    }
+
+    pub fn class(&mut self, constructor: NodeId, parent: NodeId, methods: NodeId, statics: NodeId) -> Value<'a> {
+        let parent = self.evaluate(parent).object();
+        let (Value::Object(class), Value::Object(prototype)) = (self.evaluate(constructor), self.evaluate(methods))
+        else {
+            return Value::Unknown;
+        };
+        self.heap[class].prototype = parent;
+        self.heap[prototype].prototype = parent.map(|parent| self.prototype_of(parent));
+        self.heap.set(class, "prototype", Value::Object(prototype));
+        let statics = self.evaluate(statics);
+        self.copy_properties(class, statics);
+        Value::Object(class)
+    }
+
+    fn parent_class(&self) -> Value<'a> {
+        self.now.callee.and_then(|class| self.heap[class].prototype).map_or(Value::Unknown, Value::Object)
+    }
+
+    pub fn parent_prototype(&self) -> Value<'a> {
+        let home = self.now.callee.and_then(|method| self.heap[method].owner);
+        home.and_then(|home| self.heap[home].prototype).map_or(Value::Unknown, Value::Object)
+    }
+}

@@ -1,0 +1,84 @@
+//! A page's summaries run together by an abstract interpreter, which yields candidates and further wanted files.
+
+mod built_ins;
+mod calls;
+mod evaluate;
+mod files;
+mod heap;
+mod machine;
+mod members;
+mod modules;
+mod report;
+mod texts;
+mod uses;
+mod value;
+
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use url::Url;
+
+use crate::child::{Job, Outcome};
+use crate::knowledge::stock;
+use crate::summary::{Reading, Summary};
+use machine::Machine;
+
+/// Larger files are taken for bundles that hold libraries.
+const SMALL_FILE_BYTES: usize = 120_000;
+
+/// What is about to be worked on, in case the process does not survive it.
+pub enum Stage<'a> {
+    File(usize),
+    /// The script engine, with what is known without it.
+    Engine(&'a Outcome),
+}
+
+/// `summaries` are those of the job's files.
+pub fn link(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage)) -> Outcome {
+    let wanted = missing_imports(job, summaries);
+    let Some(first) = summaries.first().filter(|_| wanted.is_empty()) else {
+        let is_partial = !wanted.is_empty();
+        let wanted = if is_partial { wanted } else { Vec::new() };
+        return Outcome { wanted, has_fallbacks: is_partial, is_partial, ..Outcome::default() };
+    };
+    let arena = Bump::new();
+    let mut announce_here = |stage: Stage| announce(stage);
+    let mut machine = Machine::new(job, summaries, first, &arena, &mut announce_here);
+    machine.run();
+    let problems = problems(job, summaries, &machine.budgets);
+    let candidates = machine.candidates();
+    let (wanted, has_fallbacks) = (machine.files.wanted, machine.files.has_fallbacks);
+    Outcome { candidates, wanted, has_fallbacks, is_partial: false, problems }
+}
+
+/// Static imports are known without running anything, so all of them are brought first.
+fn missing_imports(job: &Job, summaries: &[Rc<Summary>]) -> Vec<Url> {
+    let mut missing = Vec::new();
+    for (file, summary) in job.files.iter().zip(summaries) {
+        let importer = if file.line.is_some() { &job.base } else { &file.url };
+        let addresses =
+            summary.imports.iter().filter_map(|atom| modules::import_address(summary.text(*atom), importer));
+        let is_new = |url: &Url| !job.addresses.contains_key(url) && url.scheme().starts_with("http");
+        missing.extend(
+            addresses.filter(|url| is_new(url) && stock::by_address(url).is_none() && !stock::is_idle_file(url)),
+        );
+    }
+    missing
+}
+
+fn problems(job: &Job, summaries: &[Rc<Summary>], budgets: &[i64]) -> Vec<String> {
+    let files = job.files.iter().zip(summaries).zip(budgets);
+    let problems = files.filter_map(|((file, summary), budget)| {
+        let problem = match file.reading {
+            Reading::Plain => "broke the limits of time, memory or stack; only its plain addresses were read",
+            Reading::Parsed if summary.is_broken => "has a syntax error; only its plain addresses were read",
+            Reading::Parsed if *budget <= 0 => "used up its budget of steps; some values were not followed",
+            Reading::Parsed => return None,
+        };
+        Some(match file.line {
+            Some(line) => format!("the script at line {line} of {} {problem}", file.url),
+            None => format!("{} {problem}", file.url),
+        })
+    });
+    problems.collect()
+}

@@ -1,0 +1,233 @@
+//! From claims and leads to candidates. Rule II is here: an address that no use claims counts by its shape.
+
+use foldhash::{HashMap, HashSet};
+use ogc::{Endpoint, Kind};
+
+use super::SMALL_FILE_BYTES;
+use super::machine::Machine;
+use super::uses::{Claim, Strength};
+use super::value::{ObjectId, Origin, Text, Value};
+use crate::knowledge::{lists, stock, viewers, words};
+use crate::shape::{self, Address, HOLE, Shape};
+use crate::{Candidate, evidence};
+
+const MAX_CANDIDATES: usize = 3000;
+const MAX_LAYERS: usize = 100;
+
+struct Find {
+    endpoint: Endpoint,
+    strength: Strength,
+    /// Its kind is stated, not guessed from the path.
+    is_kind_sure: bool,
+    rule: String,
+    origin: Origin,
+    layers: Vec<String>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn candidates(&mut self) -> Vec<Candidate> {
+        self.find_registries();
+        self.notice_objects();
+        let unlisted = self.unlisted_registry_entries();
+        let mut claims = std::mem::take(&mut self.claims);
+        claims.sort_by_key(|claim| std::cmp::Reverse(claim.strength));
+        let mut judged = HashSet::default();
+        let mut finds = Vec::new();
+        for claim in &claims {
+            let is_first = judged.insert(claim.address.text);
+            if (is_first || claim.strength >= Strength::Named) && !claim.options.iter().any(|id| unlisted.contains(id))
+            {
+                finds.extend(self.find(claim));
+            }
+        }
+        for &address in self.leads.iter().filter(|lead| !judged.contains(lead.text)) {
+            let claim =
+                Claim { address, strength: Strength::Used, kind: None, rule: String::new(), options: Vec::new() };
+            finds.extend(self.find(&claim));
+        }
+        self.with_evidence(distinct(finds))
+    }
+
+    /// The entries of a registry whose ids no other config of the portal names.
+    fn unlisted_registry_entries(&mut self) -> HashSet<ObjectId> {
+        let entries: HashSet<ObjectId> = self
+            .files
+            .registries
+            .iter()
+            .flat_map(Value::objects)
+            .flat_map(|id| &self.heap[id].items)
+            .filter_map(|entry| entry.object())
+            .collect();
+        let (option, whole) = viewers::WHOLE_REGISTRY;
+        if entries.is_empty() || self.field(option).and_then(Value::whole_text) == Some(whole) {
+            return HashSet::default();
+        }
+        let others = self.heap.objects.iter().zip(0..).filter(|(_, id)| !entries.contains(id));
+        let values =
+            others.flat_map(|(object, _)| object.items.iter().chain(object.properties.iter().map(|(_, value)| value)));
+        let in_config = |text: &&Text| self.summaries[text.origin.file as usize].source.len() < 4 * SMALL_FILE_BYTES;
+        let listed: HashSet<&str> =
+            values.filter_map(|value| value.text().filter(in_config)).map(|text| text.text).collect();
+        let is_listed =
+            |entry: &ObjectId| self.heap.own(*entry, "id").whole_text().is_some_and(|id| listed.contains(id));
+        if entries.iter().any(is_listed) {
+            entries.iter().copied().filter(|entry| !is_listed(entry)).collect()
+        } else {
+            HashSet::default()
+        }
+    }
+
+    fn find(&self, claim: &Claim<'a>) -> Vec<Find> {
+        let text = claim.address.text.trim();
+        if !text.contains(['<', '"', '*', '\n']) && text.matches(' ').count() <= 2
+            || shape::is_absolute(text) && !text.contains(['*', '"'])
+        {
+            return Vec::from_iter(self.find_whole(claim, &self.filled(text, &claim.options)));
+        }
+        // Markup, serialised data and the like. Sample code, which quotes addresses otherwise, does not count.
+        let inner = shape::addresses_in(text).filter_map(|(at, address)| {
+            let before = text.get(..at)?;
+            let kind = before.strip_suffix('*').and_then(|before| words::kind_in_name(before.split('*').next()?));
+            let is_linked =
+                ["=\"", "='"].iter().any(|opening| before.ends_with(opening)) && !before.contains("import ");
+            let strength = match kind {
+                Some(_) => Strength::Shaped,
+                None if before.ends_with("\":\"") => Strength::Used,
+                None if is_linked => Strength::Against,
+                None => return None,
+            };
+            let claim = Claim { address: claim.address, strength, kind, rule: "embedded".into(), options: Vec::new() };
+            self.find_whole(&claim, &address.replace("\\/", "/").replace("\\u0026", "&"))
+        });
+        inner.collect()
+    }
+
+    /// Fills `{s}` and a config's own placeholders, such as `{baseUrl}`, from the options around.
+    fn filled(&self, text: &str, options: &[ObjectId]) -> String {
+        let mut filled = text.to_owned();
+        let path = text.split('?').next().unwrap_or_default();
+        for name in path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).take(4) {
+            let option = if name == "s" { "subdomains" } else { name };
+            let around =
+                options.iter().flat_map(|id| std::iter::successors(Some(*id), |id| self.heap[*id].owner).take(12));
+            let value =
+                around.flat_map(|id| &self.heap[id].properties).find(|(key, _)| *key == option && key.len() > 1);
+            let value = match value.map(|(_, value)| *value) {
+                Some(Value::Object(list)) if name == "s" => {
+                    self.heap[list].items.first().and_then(|first| self.key_name(*first))
+                }
+                Some(value) if name == "s" => value.whole_text().and_then(|letters| letters.get(..1)),
+                other => other.and_then(Value::whole_text),
+            };
+            if let Some(value) = value {
+                for placeholder in [format!("${{{name}}}"), format!("{{{name}}}")] {
+                    filled = filled.replacen(&placeholder, value, 1);
+                }
+            }
+        }
+        filled
+    }
+
+    fn find_whole(&self, claim: &Claim<'a>, text: &str) -> Option<Find> {
+        let mut address = Address::read(text, &self.job.base)?;
+        let strength = claim.strength;
+        let is_absolute = shape::is_absolute(text) || address.url.host() != self.job.base.host();
+        let is_stem = self.prefixes.contains(text.trim_end_matches('/'));
+        let is_suffix = !is_absolute && (self.suffixes.contains(text) || claim.rule.is_empty());
+        let is_in_library = self.summaries[claim.address.origin.file as usize].source.len() > SMALL_FILE_BYTES;
+        let counts = match (address.shape, strength) {
+            _ if address.url.path() == self.job.page.path() && !is_absolute || address.url == self.job.page => false,
+            _ if stock::is_built_in(&address.url) && (is_in_library || address.is_template) => false,
+            (Shape::Request(_), _) => {
+                !is_suffix || !is_in_library && !self.suffixes.contains(text) && !text.starts_with(['?', '&'])
+            }
+            (_, Strength::Called) => true,
+            (Shape::Path(Kind::ArcGis), _) => !is_suffix,
+            (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
+            (_, Strength::Against) => false,
+            (Shape::Path(_), _) => !is_suffix && (!is_stem || address.is_on_server() && !text.ends_with('/')),
+            (_, Strength::Shaped) => !is_stem && !is_suffix,
+            (Shape::Hint(_), _) => !is_stem && is_absolute && self.job.signs.may_be_map(),
+            (_, Strength::Named) => !is_stem && !is_suffix && (is_absolute || text.contains('/')),
+            _ => false,
+        };
+        let mut layers = address.layers();
+        for (name, value) in claim.options.iter().flat_map(|id| self.options_of(*id)) {
+            if lists(words::LAYER_OPTIONS, name) {
+                let listed = value.objects().flat_map(|id| &self.heap[id].items).filter_map(|item| item.text());
+                layers.extend(value.texts().chain(listed).flat_map(|names| shape::layer_names(names.text)));
+            } else if let Some(file) =
+                value.whole_text().filter(|file| name.eq_ignore_ascii_case("map") && file.contains(['.', '/']))
+                && !address.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("map"))
+            {
+                let query = address.url.query().map_or(format!("map={file}"), |query| format!("map={file}&{query}"));
+                address.url.set_query(Some(&query));
+            }
+        }
+        let endpoint =
+            address.endpoint(claim.kind).filter(|_| counts && !text.starts_with(HOLE) || counts && is_absolute)?;
+        let rule = match address.shape {
+            _ if strength >= Strength::Named => claim.rule.clone(),
+            Shape::Request(_) => "request".into(),
+            _ => "address".into(),
+        };
+        let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
+        Some(Find { endpoint, strength, is_kind_sure, rule, origin: claim.address.origin, layers })
+    }
+
+    fn with_evidence(&self, mut finds: Vec<Find>) -> Vec<Candidate> {
+        finds.truncate(MAX_CANDIDATES);
+        finds.sort_by_key(|find| find.origin);
+        let (mut counted, mut lines) = (Origin::default(), 0);
+        let candidate = |find: Find| {
+            let (file, source) =
+                (&self.job.files[find.origin.file as usize], &self.summaries[find.origin.file as usize].source);
+            if counted.file != find.origin.file {
+                (counted.at, lines) = (0, 0);
+            }
+            let passed = source.as_bytes().get(counted.at as usize..find.origin.at as usize).unwrap_or_default();
+            lines += memchr::memchr_iter(b'\n', passed).count() as u32;
+            counted = find.origin;
+            Candidate {
+                endpoint: find.endpoint,
+                rule: find.rule.chars().take(80).collect(),
+                found_in: evidence::without_secrets(file.url.as_str()),
+                line: file.line.unwrap_or(1) + lines,
+                code: evidence::excerpt(source, find.origin.at as usize),
+                layers: find.layers,
+            }
+        };
+        finds.into_iter().map(candidate).collect()
+    }
+}
+
+/// One find for each service, without those that a better one of the same address explains.
+fn distinct(finds: Vec<Find>) -> Vec<Find> {
+    let place = |find: &Find| {
+        find.endpoint.url[url::Position::BeforeHost..url::Position::AfterPath].trim_end_matches('/').to_owned()
+    };
+    let has_map = |find: &Find| find.endpoint.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("map"));
+    let sure: HashSet<String> = finds.iter().filter(|find| find.is_kind_sure).map(place).collect();
+    let with_map: HashSet<String> = finds.iter().filter(|find| has_map(find)).map(place).collect();
+    let mut positions: HashMap<String, usize> = HashMap::default();
+    let mut kept: Vec<Find> = Vec::new();
+    for mut find in finds {
+        let is_guess =
+            !find.is_kind_sure && find.strength < Strength::Named && !has_map(&find) && sure.contains(&place(&find));
+        if is_guess || !has_map(&find) && with_map.contains(&place(&find)) {
+            continue;
+        }
+        let layers = std::mem::take(&mut find.layers);
+        let position = *positions.entry(find.endpoint.identity()).or_insert(kept.len());
+        if position == kept.len() {
+            kept.push(find);
+        }
+        let known = &mut kept[position].layers;
+        for layer in layers {
+            if known.len() < MAX_LAYERS && !known.contains(&layer) {
+                known.push(layer);
+            }
+        }
+    }
+    kept
+}

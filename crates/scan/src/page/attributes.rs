@@ -1,0 +1,78 @@
+//! Code and configs in attributes: event handlers, `data-` attributes, and the values of form fields.
+
+use serde_json::Value;
+
+use super::tags::Tag;
+use super::{Reader, redirect, surface};
+use crate::knowledge::signs::Signs;
+use crate::shape;
+
+/// A handler that only calls a function without arguments adds nothing, as every function is looked at anyway.
+const ARGUMENT_SIGNS: [char; 3] = ['\'', '"', '`'];
+
+impl Reader<'_> {
+    pub(super) fn rich_attributes(&mut self, tag: &Tag) {
+        let is_custom = tag.full_name().contains('-');
+        let mut is_config = false;
+        for (name, value) in tag.attributes() {
+            if name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("on")) {
+                self.handler(&htmlize::unescape_attribute(value));
+            } else if name == "src" && !is_custom {
+                if value.contains('?') && tag.name.as_bytes() != b"script" && !value.starts_with("data:") {
+                    self.mention(&htmlize::unescape_attribute(value), surface::LINK);
+                }
+            } else if is_custom
+                || name.starts_with("data-")
+                || name.starts_with(':')
+                || name == "value"
+                || name == "url"
+            {
+                let names_config = shape::loaded_extension(value).is_some_and(|extension| extension != "js");
+                is_config |= names_config || value.contains('/') && Signs::of(tag.source.as_bytes()).service;
+                if is_config {
+                    break;
+                }
+            }
+        }
+        if is_config {
+            self.inline(as_config(tag));
+        }
+    }
+
+    pub(super) fn handler(&mut self, code: &str) {
+        if let Some(target) = redirect::of_script(code) {
+            self.page.links.push(super::Link { href: target.to_owned(), anchor: String::new(), embedded: false });
+        }
+        if code.contains(ARGUMENT_SIGNS) || code.contains(|c: char| c.is_ascii_digit()) {
+            self.inline(format!("(function (event) {{ {code}\n}});"));
+        }
+    }
+
+    /// Names a file that the page's code is going to load.
+    pub(super) fn name_file(&mut self, href: &str) {
+        self.inline(format!("import({});", Value::from(href_as_specifier(href))));
+    }
+}
+
+fn href_as_specifier(href: &str) -> String {
+    if href.starts_with(['.', '/']) || shape::is_absolute(href) { href.to_owned() } else { format!("./{href}") }
+}
+
+/// The element as one line of JSON.
+fn as_config(tag: &Tag) -> String {
+    let mut entries = vec![format!("\"tag\": {}", Value::from(tag.full_name()))];
+    for (name, value) in tag.attributes().filter(|(name, _)| !matches!(*name, "href" | "style")) {
+        let value = htmlize::unescape_attribute(value);
+        let data = value.starts_with(['{', '[']).then(|| serde_json::from_str(&value).ok()).flatten();
+        let name = name.strip_prefix("data-").unwrap_or(name);
+        entries.push(format!("{}: {}", Value::from(name), data.unwrap_or_else(|| Value::from(value))));
+    }
+    format!("{{{}}}", entries.join(", "))
+}
+
+/// What RequireJS does with its `data-main` attribute.
+pub fn amd_start(main: &str) -> String {
+    let (folder, module) = main.rsplit_once('/').unwrap_or((".", main));
+    let module = module.strip_suffix(".js").unwrap_or(module);
+    format!("require({{baseUrl: {}}}, [{}]);", Value::from(folder), Value::from(module))
+}

@@ -1,0 +1,41 @@
+//! Services that a page links to or prints.
+
+use foldhash::HashSet;
+use ogc::Kind;
+
+use super::Page;
+use crate::shape::{Address, Shape};
+use crate::{Candidate, evidence};
+
+pub const LINK: &str = "link";
+pub const TEXT: &str = "text";
+
+pub struct Mention {
+    pub address: String,
+    pub rule: &'static str,
+    pub line: u32,
+}
+
+pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
+    let mut seen = HashSet::default();
+    let candidate = |mention: Mention| {
+        let address = Address::read(&mention.address, &page.base)?;
+        let is_service = match address.shape {
+            Shape::Request(_) | Shape::Path(Kind::ArcGis) => true,
+            // Many an ordinary page is called `/wms`, and many a shop has `/collections`.
+            Shape::Path(Kind::OgcApi) => address.is_on_server(),
+            Shape::Path(_) => address.is_on_server() || mention.rule == TEXT || mention.address.ends_with('?'),
+            _ => false,
+        };
+        let endpoint = address.endpoint(None).filter(|endpoint| is_service && seen.insert(endpoint.identity()))?;
+        Some(Candidate {
+            endpoint,
+            rule: mention.rule.to_owned(),
+            found_in: evidence::without_secrets(page.url.as_str()),
+            line: mention.line,
+            code: evidence::excerpt(&mention.address, 0),
+            layers: address.layers(),
+        })
+    };
+    mentions.into_iter().filter_map(candidate).collect()
+}

@@ -1,0 +1,178 @@
+//! An HTML tokenizer that borrows from its input and looks at attributes only when asked.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memmem};
+
+pub enum Token<'a> {
+    Text(&'a str),
+    Start(Tag<'a>),
+    End(Name),
+}
+
+/// A tag's name in lower case. Longer names are cut, which no standard one is.
+#[derive(Clone, Copy)]
+pub struct Name {
+    bytes: [u8; 12],
+    len: usize,
+}
+
+impl Name {
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+}
+
+pub struct Tag<'a> {
+    pub name: Name,
+    /// All between `<` and `>`.
+    pub source: &'a str,
+    name_length: usize,
+    /// Whether a value holds a slash, dot or bracket, as every address, config and handler does.
+    pub has_rich_value: bool,
+}
+
+pub struct Tokens<'a> {
+    html: &'a str,
+    at: usize,
+}
+
+const ENDS_NAME: u8 = 1;
+const RICH: u8 = 2;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        let ends_name = (byte as u8).is_ascii_whitespace() || matches!(byte as u8, b'/' | b'>');
+        let is_rich = matches!(byte as u8, b'/' | b'.' | b'(' | b'{');
+        classes[byte] = if ends_name { ENDS_NAME } else { 0 } | if is_rich { RICH } else { 0 };
+        byte += 1;
+    }
+    classes
+};
+
+impl<'a> Tokens<'a> {
+    pub fn new(html: &'a str) -> Self {
+        Self { html, at: 0 }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// All up to the end tag of an element whose content is no markup.
+    pub fn raw_text(&mut self, name: Name) -> &'a str {
+        let (rest, name) = (&self.html.as_bytes()[self.at..], name.as_bytes());
+        let closes = |at: &usize| {
+            let after = &rest[at + 2..];
+            after.get(..name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
+                && after.get(name.len()).is_none_or(|byte| CLASSES[*byte as usize] & ENDS_NAME != 0)
+        };
+        let length = memmem::find_iter(rest, "</").find(closes).unwrap_or(rest.len());
+        self.take(length)
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let text = self.html.get(self.at..self.at + length).unwrap_or_default();
+        self.at += length;
+        text
+    }
+
+    /// Reads the tag whose name starts at `start`.
+    fn tag(&mut self, start: usize) -> Tag<'a> {
+        let bytes = self.html.as_bytes();
+        let mut name = Name { bytes: [0; 12], len: 0 };
+        let mut at = start;
+        while let Some(byte) = bytes.get(at).filter(|byte| CLASSES[**byte as usize] & ENDS_NAME == 0) {
+            if name.len < name.bytes.len() {
+                name.bytes[name.len] = byte.to_ascii_lowercase();
+                name.len += 1;
+            }
+            at += 1;
+        }
+        let name_length = at - start;
+        let mut seen = 0;
+        while let Some(&byte) = bytes.get(at).filter(|byte| **byte != b'>') {
+            at += 1;
+            if byte == b'=' {
+                let (value, next) = value_at(bytes, at);
+                seen |= bytes[value].iter().fold(0, |seen, byte| seen | CLASSES[*byte as usize]);
+                at = next;
+            }
+        }
+        self.at = bytes.len().min(at + 1);
+        let source = self.html.get(start..at).unwrap_or_default();
+        Tag { name, source, name_length, has_rich_value: seen & RICH != 0 }
+    }
+
+    fn skip_past(&mut self, from: usize, end: &str) {
+        let found = memmem::find(&self.html.as_bytes()[from..], end.as_bytes());
+        self.at = found.map_or(self.html.len(), |at| from + at + end.len());
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            let rest = &self.html.as_bytes()[self.at..];
+            match rest {
+                [] => return None,
+                [b'<', b'a'..=b'z' | b'A'..=b'Z', ..] => return Some(Token::Start(self.tag(self.at + 1))),
+                [b'<', b'/', b'a'..=b'z' | b'A'..=b'Z', ..] => return Some(Token::End(self.tag(self.at + 2).name)),
+                [b'<', b'!', b'-', b'-', ..] => self.skip_past(self.at + 2, "-->"),
+                [b'<', b'!' | b'?' | b'/', ..] => self.skip_past(self.at + 1, ">"),
+                [_, after @ ..] => return Some(Token::Text(self.take(1 + memchr(b'<', after).unwrap_or(after.len())))),
+            }
+        }
+    }
+}
+
+/// The place of the value that follows an `=`, and where the tag goes on.
+#[inline]
+fn value_at(bytes: &[u8], mut at: usize) -> (std::ops::Range<usize>, usize) {
+    while bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
+        at += 1;
+    }
+    if let Some(&quote @ (b'"' | b'\'')) = bytes.get(at) {
+        let end = memchr(quote, &bytes[at + 1..]).map_or(bytes.len(), |length| at + 1 + length);
+        return (at + 1..end, bytes.len().min(end + 1));
+    }
+    let length = bytes[at..].iter().position(|byte| byte.is_ascii_whitespace() || *byte == b'>');
+    let end = length.map_or(bytes.len(), |length| at + length);
+    (at..end, end)
+}
+
+impl<'a> Tag<'a> {
+    pub fn full_name(&self) -> &'a str {
+        self.source.get(..self.name_length).unwrap_or_default()
+    }
+
+    /// Names and values as they are written.
+    pub fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let (source, mut at) = (self.source, self.name_length);
+        let bytes = source.as_bytes();
+        std::iter::from_fn(move || {
+            at += bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace() && *byte != b'/')?;
+            let start = at;
+            let length = bytes[at..].iter().position(|byte| byte.is_ascii_whitespace() || b"=/".contains(byte));
+            at = length.map_or(bytes.len(), |length| at + length);
+            let name = source.get(start..at)?;
+            let gap = bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+            if bytes.get(at + gap) != Some(&b'=') {
+                return Some((name, ""));
+            }
+            let (value, next) = value_at(bytes, at + gap + 1);
+            at = next;
+            Some((name, source.get(value)?))
+        })
+    }
+
+    pub fn get(&self, wanted: &str) -> Option<Cow<'a, str>> {
+        let (_, value) = self.attributes().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+        Some(htmlize::unescape_attribute(value.trim_ascii()))
+    }
+}

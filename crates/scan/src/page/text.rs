@@ -1,0 +1,69 @@
+//! Visible text, with entities decoded and white space folded.
+
+#[derive(Default)]
+pub struct Text {
+    folded: String,
+}
+
+impl Text {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { folded: String::with_capacity(bytes) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.folded.len()
+    }
+
+    /// Adds raw text, and says whether an address may be printed in it.
+    #[inline]
+    pub fn push(&mut self, raw: &str) -> bool {
+        // Without branches, so that it is vectorised: most text needs no change.
+        let bytes = raw.as_bytes();
+        let is_odd = bytes.iter().fold(false, |odd, &b| odd | (b < b' ') | (b == b'&') | (b == b'/') | (b == 0xC2));
+        let has_gap =
+            bytes.iter().zip(bytes.iter().skip(1)).fold(false, |gap, (&a, &b)| gap | ((a == b' ') & (b == b' ')));
+        if !is_odd && !has_gap {
+            self.folded.push_str(if self.is_parted() { raw.trim_ascii_start() } else { raw });
+            return false;
+        }
+        for (index, word) in htmlize::unescape(raw).split(|c: char| c.is_whitespace() || c.is_control()).enumerate() {
+            if index > 0 {
+                self.part();
+            }
+            self.folded.push_str(word);
+        }
+        raw.contains("http")
+    }
+
+    /// Parts words at a tag, unless it is one that may stand within a word.
+    #[inline]
+    pub fn part_at(&mut self, tag: &[u8]) {
+        let is_inline = matches!(
+            tag,
+            b"a" | b"b" | b"i" | b"u" | b"em" | b"strong" | b"span" | b"font" | b"sub" | b"sup" | b"mark" | b"wbr"
+        );
+        if !is_inline {
+            self.part();
+        }
+    }
+
+    fn is_parted(&self) -> bool {
+        matches!(self.folded.as_bytes().last(), None | Some(b' '))
+    }
+
+    fn part(&mut self) {
+        if !self.is_parted() {
+            self.folded.push(' ');
+        }
+    }
+
+    pub fn since(&self, start: usize, max_bytes: usize) -> String {
+        let end = self.folded.floor_char_boundary(start + max_bytes);
+        self.folded.get(start..end).unwrap_or_default().trim_ascii().to_owned()
+    }
+
+    pub fn finish(mut self) -> String {
+        self.folded.truncate(self.folded.trim_ascii_end().len());
+        self.folded
+    }
+}

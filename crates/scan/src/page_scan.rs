@@ -1,0 +1,276 @@
+//! The scan of one page, as steps that its caller carries out: bring these files, run the analysis, done.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use url::Url;
+
+use crate::child::{Failure, Job, JobFile};
+use crate::knowledge::signs::Signs;
+use crate::page::Code;
+use crate::scanner::{Known, MAX_FILE_BYTES};
+use crate::source::{ContentHash, Source};
+use crate::summary::Reading;
+use crate::{Candidate, File, Findings, Page, Scanner, evidence};
+
+const MAX_FILES: usize = 400;
+
+/// While nothing shows a sign of a map, lazy code is followed only this far.
+const MAX_BLIND_FILES: usize = 80;
+const MAX_INLINE_SCRIPTS: usize = 2000;
+const MAX_BYTES: usize = 64 << 20;
+const MAX_ROUNDS: u32 = 16;
+
+/// After this many scripts have each cost a child process, the rest are not parsed.
+const MAX_FAILURES: u32 = 12;
+
+pub enum Step {
+    /// Each of these is to be given to [`PageScan::supply`].
+    Fetch(Vec<Url>),
+    /// [`PageScan::analyse`] is to be called.
+    Analyse,
+    Done(Findings),
+}
+
+enum Entry {
+    Inline { source: Arc<Source>, line: u32 },
+    External(Url),
+}
+
+pub struct PageScan {
+    scanner: Arc<Scanner>,
+    url: Url,
+    base: Url,
+    entries: Vec<Entry>,
+    wanted: Vec<Url>,
+    files: BTreeMap<Url, (Known, Option<Arc<Source>>)>,
+    signs: Signs,
+    /// Stands for those of the page's own scripts that load others.
+    loaders: ContentHash,
+    bytes: usize,
+    rounds: u32,
+    /// Whether another analysis could find more.
+    has_news: bool,
+    /// Whether the last analysis has other places to try for a file that turns out missing.
+    has_fallbacks: bool,
+    surface: Vec<Candidate>,
+    found: Vec<Candidate>,
+    problems: Vec<String>,
+}
+
+impl PageScan {
+    pub(crate) fn new(scanner: Arc<Scanner>, page: &Page) -> Self {
+        let mut scan = Self {
+            scanner,
+            url: page.url.clone(),
+            base: page.base.clone(),
+            entries: Vec::new(),
+            wanted: Vec::new(),
+            files: BTreeMap::new(),
+            signs: Signs::default(),
+            loaders: 0,
+            bytes: 0,
+            rounds: 0,
+            has_news: true,
+            has_fallbacks: false,
+            surface: page.surface.clone(),
+            found: Vec::new(),
+            problems: Vec::new(),
+        };
+        let mut inline_scripts = 0;
+        for code in &page.code {
+            match code {
+                Code::Inline { source, line } => {
+                    inline_scripts += 1;
+                    if inline_scripts <= MAX_INLINE_SCRIPTS || source.signs.may_be_map() {
+                        scan.notice(source.hash, source.signs);
+                        scan.entries.push(Entry::Inline { source: Arc::clone(source), line: *line });
+                    }
+                }
+                Code::External { src } => {
+                    if let Some(mut url) = page.base.join(src).ok().filter(|url| url.scheme().starts_with("http")) {
+                        url.set_fragment(None);
+                        scan.want(url.clone());
+                        scan.entries.push(Entry::External(url));
+                    }
+                }
+            }
+        }
+        scan
+    }
+
+    /// What is to be done next. It never blocks.
+    pub fn step(&mut self) -> Step {
+        let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_promising();
+        if needs_analysis {
+            self.recall_sources();
+        }
+        if !self.wanted.is_empty() {
+            Step::Fetch(self.wanted.clone())
+        } else if needs_analysis {
+            Step::Analyse
+        } else {
+            Step::Done(self.findings())
+        }
+    }
+
+    /// Hands over a wanted file, or `None` if it could not be had.
+    pub fn supply(&mut self, wanted: &Url, file: Option<File>) {
+        self.wanted.retain(|url| url != wanted);
+        let length = file.as_ref().map_or(0, |file| file.bytes.len());
+        if length > MAX_FILE_BYTES {
+            self.report(format!("{wanted} is larger than {} MB and was not read", MAX_FILE_BYTES >> 20));
+        }
+        let (known, source) = self.scanner.learn(wanted, file.filter(|_| length <= MAX_FILE_BYTES));
+        self.keep(wanted.clone(), known, source);
+    }
+
+    /// Has a child process analyse the files so far, and waits for it.
+    pub fn analyse(&mut self) {
+        self.has_news = false;
+        self.rounds += 1;
+        for failures in 0.. {
+            let (job, sources) = self.job(failures >= MAX_FAILURES);
+            match self.scanner.pool.run(&job, &sources) {
+                Ok(outcome) => {
+                    if !outcome.is_partial {
+                        self.found = outcome.candidates;
+                    }
+                    self.has_fallbacks = outcome.has_fallbacks;
+                    outcome.problems.into_iter().for_each(|problem| self.report(problem));
+                    return self.follow(outcome.wanted);
+                }
+                Err(Failure::File(index))
+                    if job.files.get(index).is_some_and(|file| file.reading != Reading::Plain) =>
+                {
+                    let file = &job.files[index];
+                    self.scanner.hostile.insert(file.hash, ());
+                }
+                Err(Failure::File(_)) => return self.report("the page's scripts broke the limits of analysis".into()),
+                Err(Failure::Worker(error)) => return self.report(format!("scripts could not be analysed: {error}")),
+            }
+        }
+    }
+
+    fn follow(&mut self, wanted: Vec<Url>) {
+        if self.rounds >= MAX_ROUNDS && !wanted.is_empty() {
+            return self.report(format!("files that load files were followed only {MAX_ROUNDS} steps deep"));
+        }
+        wanted.into_iter().for_each(|url| self.want(url));
+    }
+
+    fn want(&mut self, url: Url) {
+        if self.files.contains_key(&url) || self.wanted.contains(&url) {
+            return;
+        }
+        let count = self.files.len() + self.wanted.len();
+        if count >= MAX_FILES || self.bytes >= MAX_BYTES {
+            self.report(format!(
+                "the page loads more than {MAX_FILES} files or {} MB; the rest was not read",
+                MAX_BYTES >> 20
+            ));
+        } else if count < MAX_BLIND_FILES || self.rounds == 0 || self.signs.may_be_map() {
+            return match self.scanner.look_up(&url) {
+                Some(known) => self.keep(url, known, None),
+                None => self.wanted.push(url),
+            };
+        }
+        // The analysis must not wait for it.
+        if self.rounds > 0 {
+            self.has_news |= self.has_fallbacks;
+            self.files.insert(url, (Known::Skipped(Signs::default()), None));
+        }
+    }
+
+    fn keep(&mut self, url: Url, known: Known, source: Option<Arc<Source>>) {
+        self.bytes += source.as_ref().map_or(0, |source| source.text.len());
+        match known {
+            Known::Skipped(signs) => {
+                self.has_news |= self.has_fallbacks;
+                self.signs.add(signs);
+            }
+            Known::Read { hash, signs, .. } => {
+                self.has_news = true;
+                self.notice(hash, signs);
+            }
+        }
+        self.files.insert(url, (known, source));
+    }
+
+    fn notice(&mut self, hash: ContentHash, signs: Signs) {
+        self.signs.add(signs);
+        if signs.loader && self.rounds == 0 {
+            self.loaders = self.loaders.wrapping_add(hash);
+        }
+    }
+
+    fn barren_key(&self) -> ContentHash {
+        self.loaders ^ xxhash_rust::xxh3::xxh3_128(self.base.authority().as_bytes())
+    }
+
+    fn is_promising(&self) -> bool {
+        self.signs.may_be_map() || self.signs.loader && self.scanner.barren.get(&self.barren_key()).is_none()
+    }
+
+    /// Gets the text of files that other pages have brought, and wants those again that the cache has dropped.
+    fn recall_sources(&mut self) {
+        for (url, (known, source)) in &mut self.files {
+            if let (Known::Read { hash, .. }, None) = (known, &source) {
+                *source = self.scanner.sources.get(hash);
+                match source {
+                    Some(source) => self.bytes += source.text.len(),
+                    None => self.wanted.push(url.clone()),
+                }
+            }
+        }
+    }
+
+    fn job(&self, plain_only: bool) -> (Job, Vec<Arc<Source>>) {
+        let mut job = Job::new(self.url.clone(), self.base.clone(), self.signs);
+        let mut sources = Vec::new();
+        let mut add = |job: &mut Job, url: &Url, line: Option<u32>, source: &Arc<Source>| {
+            let is_hostile = plain_only || self.scanner.hostile.get(&source.hash).is_some();
+            let reading = if is_hostile { Reading::Plain } else { Reading::Parsed };
+            job.files.push(JobFile { url: url.clone(), line, hash: source.hash, reading });
+            sources.push(Arc::clone(source));
+            job.files.len() - 1
+        };
+        for (wanted, file) in &self.files {
+            let index = match file {
+                (Known::Read { url, .. }, Some(source)) => Some(add(&mut job, url, None, source)),
+                _ => None,
+            };
+            job.addresses.insert(wanted.clone(), index);
+        }
+        for entry in &self.entries {
+            let index = match entry {
+                Entry::Inline { source, line } => Some(add(&mut job, &self.url, Some(*line), source)),
+                Entry::External(url) => job.addresses.get(url).copied().flatten(),
+            };
+            job.entries.extend(index);
+        }
+        (job, sources)
+    }
+
+    fn report(&mut self, problem: String) {
+        let problem = evidence::without_secrets(&problem);
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    fn findings(&self) -> Findings {
+        if self.rounds > 0 && !self.signs.may_be_map() && self.found.is_empty() && self.problems.is_empty() {
+            self.scanner.barren.insert(self.barren_key(), ());
+        }
+        let mut seen = HashSet::default();
+        let candidates = self.found.iter().chain(&self.surface).filter(|found| seen.insert(found.endpoint.identity()));
+        Findings {
+            candidates: candidates.cloned().collect(),
+            is_map: self.signs.has_library() || !self.found.is_empty(),
+            libraries: self.signs.library_names(),
+            problems: self.problems.clone(),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What all the scans of a crawl share: the child processes, and what is known of files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use url::Url;
+
+use crate::child::Pool;
+use crate::knowledge::signs::Signs;
+use crate::knowledge::stock;
+use crate::shape::{self, Address, Shape};
+use crate::source::{ContentHash, Source};
+use crate::{File, Page, PageScan, charset};
+
+const KNOWN_ADDRESSES: usize = 50_000;
+const KNOWN_VERDICTS: usize = 10_000;
+const SOURCE_BYTES: u64 = 64 << 20;
+pub const MAX_FILE_BYTES: usize = 24 << 20;
+
+/// What came of asking for an address.
+#[derive(Clone)]
+pub(crate) enum Known {
+    /// Missing, or a library that needs no reading.
+    Skipped(Signs),
+    Read {
+        url: Arc<Url>,
+        hash: ContentHash,
+        signs: Signs,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct ByLength;
+
+impl Weighter<ContentHash, Arc<Source>> for ByLength {
+    fn weight(&self, _: &ContentHash, source: &Arc<Source>) -> u64 {
+        source.text.len() as u64 + 128
+    }
+}
+
+pub struct Scanner {
+    pub(crate) pool: Pool,
+    pub(crate) files: Cache<String, Known>,
+    pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
+    /// Files that broke a limit of the child process.
+    pub(crate) hostile: Cache<ContentHash, ()>,
+    /// Sets of scripts that load more code, none of which shows a sign of a map.
+    pub(crate) barren: Cache<ContentHash, ()>,
+}
+
+impl Scanner {
+    /// Started with these arguments, the program must call [`run_worker`](crate::run_worker).
+    pub fn new(worker_program: PathBuf, worker_args: Vec<String>) -> Arc<Self> {
+        // Few shards, since no file may be larger than one of them.
+        let options = quick_cache::OptionsBuilder::new()
+            .shards(2)
+            .estimated_items_capacity(1000)
+            .weight_capacity(SOURCE_BYTES)
+            .build();
+        let sources = match options {
+            Ok(options) => Cache::with_options(options, ByLength, Default::default(), Default::default()),
+            Err(_) => Cache::with_weighter(1000, SOURCE_BYTES, ByLength),
+        };
+        Arc::new(Self {
+            pool: Pool::new(worker_program, worker_args),
+            files: Cache::new(KNOWN_ADDRESSES),
+            sources,
+            hostile: Cache::new(KNOWN_VERDICTS),
+            barren: Cache::new(KNOWN_VERDICTS),
+        })
+    }
+
+    pub fn start(self: &Arc<Self>, page: &Page) -> PageScan {
+        PageScan::new(Arc::clone(self), page)
+    }
+
+    /// What is known of an address without a request.
+    pub(crate) fn look_up(&self, url: &Url) -> Option<Known> {
+        self.files.get(url.as_str()).or_else(|| {
+            let known = Known::Skipped(stock::by_address(url)?);
+            self.files.insert(url.to_string(), known.clone());
+            Some(known)
+        })
+    }
+
+    pub(crate) fn learn(&self, wanted: &Url, file: Option<File>) -> (Known, Option<Arc<Source>>) {
+        let named = Signs::of_viewers(wanted.path());
+        let read = file.filter(|file| !is_page(&file.bytes)).map(|file| {
+            let source = Source::new(charset::decode(&file.bytes, file.content_type.as_deref()).into_owned());
+            (file.url, source)
+        });
+        let (known, source) = match read {
+            None => (Known::Skipped(named), None),
+            Some((url, source)) if is_library(&source.text, &url) => {
+                (Known::Skipped(source.signs.libraries_only()), None)
+            }
+            Some((url, source)) => {
+                let (hash, mut signs, source) = (source.hash, source.signs, Arc::new(source));
+                signs.add(named);
+                self.sources.insert(hash, Arc::clone(&source));
+                (Known::Read { url: Arc::new(url), hash, signs }, Some(source))
+            }
+        };
+        self.files.insert(wanted.to_string(), known.clone());
+        (known, source)
+    }
+}
+
+/// Many servers answer with their home page for any file that they lack.
+fn is_page(bytes: &[u8]) -> bool {
+    let start = bytes.trim_ascii_start();
+    let opens = |tag: &[u8]| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+    opens(b"<!doctype html") || opens(b"<html")
+}
+
+/// A library under another name. With a service's address in quotes, it is a bundle that only starts with one.
+fn is_library(text: &str, url: &Url) -> bool {
+    let is_own = |(at, address): (usize, &str)| {
+        at > 0
+            && b"\"'`".contains(&text.as_bytes()[at - 1])
+            && Address::read(address, url).is_some_and(|address| {
+                !stock::is_built_in(&address.url)
+                    && (address.is_on_server() || !matches!(address.shape, Shape::Silent | Shape::File))
+            })
+    };
+    stock::has_banner(text) && !stock::is_bundle_name(url) && !shape::addresses_in(text).any(is_own)
+}

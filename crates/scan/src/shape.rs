@@ -1,0 +1,296 @@
+//! What the text of an address says by itself: whether it is one, what it wraps, and which service it lies in.
+
+use std::borrow::Cow;
+
+use ogc::{Endpoint, Kind};
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::knowledge::{lists, occurs, stock, words};
+
+/// Stands for a part of a string whose value is unknown.
+pub const HOLE: char = '\u{1}';
+
+pub const MAX_ADDRESS_BYTES: usize = 4096;
+
+const LOADED_EXTENSIONS: [&str; 5] = ["json", "json5", "xml", "js", "mjs"];
+
+const FILE_EXTENSIONS: &str = "png jpg jpeg gif svg webp ico tif tiff pdf zip gz css js mjs ts json json5 geojson \
+    topojson kml kmz gpx gml csv txt md html htm xml xsd dtd sld pbf mvt pmtiles mp4 doc docx xls xlsx vue";
+
+/// Parts of a host or path that belong to map servers.
+const SERVER_WORDS: &str = "geoserver mapserv cgi-bin arcgis mapproxy mapcache qgis geowebcache gwc/ geonetwork \
+    deegree thredds erddap service ogc /ows inspire";
+
+/// Path segments of pages that only speak about services.
+const PROSE_SEGMENTS: &str = "wiki docs doc documentation manual standards standard tag tags category blog news \
+    examples tutorial tutorials help glossary products product web";
+
+/// Parameters by which a proxy is told its target.
+const PROXY_PARAMETERS: &str = "url uri u target targeturl resource src q quest request_url proxy_url address";
+
+/// Parameters that only requests to an OGC API have, or parts of its paths.
+const OGC_API_SIGNS: &str = "/items /tiles /map/ /coverage ogc geoapi /features f=json";
+
+/// How much an address says about being a service.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Its parameters name a kind or an operation.
+    Request(Kind),
+    /// Its path ends as that of a kind's services does.
+    Path(Kind),
+    /// Some word in it names a kind.
+    Hint(Kind),
+    Silent,
+    /// It names a file or a pattern of tiles.
+    File,
+}
+
+#[derive(Debug)]
+pub struct Address {
+    pub url: Url,
+    pub shape: Shape,
+    /// Its path went on with placeholders or unknown parts.
+    pub is_template: bool,
+}
+
+pub fn is_absolute(text: &str) -> bool {
+    let starts = |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    starts("http://")
+        || starts("https://")
+        || matches!(text.as_bytes(), [b'/', b'/', b'a'..=b'z' | b'0'..=b'9' | b'{', ..])
+}
+
+/// The extension of a script or config that `text` may name.
+pub fn loaded_extension(text: &str) -> Option<&'static str> {
+    let (stem, extension) = text.split(['?', '#']).next()?.rsplit_once('.')?;
+    LOADED_EXTENSIONS.into_iter().find(|known| *known == extension && !stem.is_empty() && !stem.ends_with([HOLE, '/']))
+}
+
+/// Whether a string may be an address or hold one, so that its way through the code is worth following.
+pub fn is_lead(text: &str) -> bool {
+    let text = text.trim_ascii_start();
+    if text.len() < 4 || !text.bytes().any(|byte| matches!(byte, b'/' | b'.' | b'?')) {
+        return false;
+    }
+    if is_absolute(text) {
+        return text.split('/').nth(2).is_some_and(|host| !host.is_empty() && !stock::hosts_no_service(host));
+    }
+    let path = text.split('?').next().unwrap_or_default();
+    if path.len() > 300 || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
+        return addresses_in(text).any(|(_, address)| is_lead(address) && has_service_word(address));
+    }
+    let rooted = path.trim_start_matches('.').strip_prefix('/');
+    rooted.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.'))
+        || loaded_extension(path).is_some()
+        || (path.contains('/') || path.len() < text.len()) && (has_service_word(text) || text.contains("http"))
+        || [".php", ".ashx", ".cgi", ".aspx", ".jsp"].iter().any(|script| path.ends_with(script))
+}
+
+/// Whether a string may be a piece of an address.
+pub fn is_fragment(text: &str) -> bool {
+    text.len() < 300 && text.contains(['/', '?', '&']) && !text.contains(['<', ' ']) || text.starts_with(".js")
+}
+
+/// A quick test that every address with a telling shape passes.
+pub fn has_service_word(text: &str) -> bool {
+    text.as_bytes().windows(3).any(|three| {
+        matches!(
+            &[three[0] | 32, three[1] | 32, three[2] | 32],
+            b"wms" | b"wmt" | b"wfs" | b"wcs" | b"csw" | b"wps" | b"sos" | b"ows" | b"erv" | b"ogc" | b"req" | b"oll"
+        )
+    })
+}
+
+/// The absolute addresses within a text, with their offsets.
+pub fn addresses_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    memchr::memmem::find_iter(text.as_bytes(), "http").filter_map(move |at| {
+        let rest = text.get(at..).filter(|_| at >= end)?;
+        let after = rest.strip_prefix("https:").or_else(|| rest.strip_prefix("http:"))?;
+        if !after.starts_with("//") && !after.starts_with("\\/\\/") {
+            return None;
+        }
+        let length = rest.find(|c: char| c.is_whitespace() || "\"'`<>*“”«»，。".contains(c)).unwrap_or(rest.len());
+        end = at + length;
+        let mut address = rest.get(..length)?.trim_end_matches(['.', ',', ';', ':', '\\', ']']);
+        if !address.contains('(') {
+            address = address.trim_end_matches(')');
+        }
+        (address.len() <= MAX_ADDRESS_BYTES).then_some((at, address))
+    })
+}
+
+impl Address {
+    /// Reads an address that may be relative, wrapped in a proxy's, or hold placeholders and [`HOLE`]s.
+    pub fn read(text: &str, base: &Url) -> Option<Self> {
+        let text = text.trim();
+        if text.len() > MAX_ADDRESS_BYTES || text.contains("{variant}") {
+            return None;
+        }
+        let text = unwrap_proxy(text).replace("${", "{").replace(HOLE, "{}").replace("&amp;", "&");
+        let text = with_first_subdomain(&text);
+        let (place, query) = text.split_once('?').unwrap_or((&text, ""));
+        let place = place.split('#').next()?;
+        let (place, query) = match place.split_once('&') {
+            Some((place, parameters)) if parameters.contains('=') => (place, format!("{parameters}&{query}")),
+            _ => (place, query.to_owned()),
+        };
+        let known = place.split('{').next()?;
+        let is_template = known.len() < place.len();
+        let has_open_host = is_template && is_absolute(known) && known.matches('/').count() < 3;
+        if known.is_empty() || has_open_host || place.contains(['<', '>', '"', '\n', '[']) || place.contains("$_") {
+            return None;
+        }
+        let mut url = base.join(known).ok()?;
+        if !matches!(url.scheme(), "http" | "https") || stock::hosts_no_service(url.host_str()?) {
+            return None;
+        }
+        if query.split('&').any(|pair| pair.to_ascii_lowercase().starts_with("map=") && pair.contains('{')) {
+            return None;
+        }
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        // An unknown ending right after a whole name is a query string more often than not.
+        let is_open_ended = place.strip_prefix(known).is_some_and(|rest| rest.trim_start_matches("{}").is_empty());
+        if is_template && !(is_open_ended && !known.ends_with(['/', '_', '-', ':'])) {
+            return Some(Self::of_template(url, place));
+        }
+        Some(Self { shape: shape_of(&url), url, is_template: false })
+    }
+
+    /// A template counts only where the service's own path is complete before the first placeholder.
+    fn of_template(mut url: Url, place: &str) -> Self {
+        let lower = url.path().to_ascii_lowercase();
+        let shape = if let Some(endpoint) = Endpoint::recognise(&url).filter(|_| lower.contains("server/")) {
+            let is_whole = ["/mapserver/", "/featureserver/", "/imageserver/"].iter().any(|end| lower.contains(end));
+            if is_whole && lower.contains("/rest/") { Shape::Path(endpoint.kind) } else { Shape::File }
+        } else if lower.contains("/collections/") && occurs(OGC_API_SIGNS, &place.to_ascii_lowercase()) {
+            Shape::Path(Kind::OgcApi)
+        } else {
+            Shape::File
+        };
+        if shape == Shape::File
+            && place.to_ascii_lowercase().contains("{tilematrix}")
+            && let Some(root) = restful_wmts_root(url.path())
+        {
+            url.set_path(&root);
+            return Self { url, shape: Shape::Path(Kind::Wmts), is_template: true };
+        }
+        Self { url, shape, is_template: true }
+    }
+
+    /// The service, given what its use says about the kind. The address knows better where it is explicit.
+    pub fn endpoint(&self, said: Option<Kind>) -> Option<Endpoint> {
+        let kind = match (self.shape, said) {
+            (Shape::File, _) | (Shape::Silent | Shape::Hint(_), Some(Kind::ArcGis)) => return self.plain_arcgis(said),
+            (Shape::Request(kind) | Shape::Path(kind @ (Kind::ArcGis | Kind::OgcApi)), _) => kind,
+            (Shape::Path(kind), Some(Kind::ArcGis | Kind::OgcApi)) => kind,
+            (_, Some(kind)) | (Shape::Path(kind) | Shape::Hint(kind), None) => kind,
+            (Shape::Silent, None) => return None,
+        };
+        Endpoint::new(kind, &self.url)
+    }
+
+    /// An ArcGIS service behind a gateway has lost `/rest/services` but never its type.
+    fn plain_arcgis(&self, said: Option<Kind>) -> Option<Endpoint> {
+        let has_type = self.url.path_segments()?.any(|segment| lists("MapServer FeatureServer ImageServer", segment));
+        Endpoint::new(Kind::ArcGis, &self.url).filter(|_| has_type && said == Some(Kind::ArcGis))
+    }
+
+    /// Whether it lies on a map server, as opposed to a page that is named after a standard.
+    pub fn is_on_server(&self) -> bool {
+        occurs(SERVER_WORDS, &self.url[url::Position::BeforeHost..url::Position::AfterPath].to_ascii_lowercase())
+    }
+
+    /// The layers that its parameters ask for.
+    pub fn layers(&self) -> Vec<String> {
+        let named = self.url.query_pairs().filter(|(name, _)| lists(words::LAYER_OPTIONS, name));
+        named.flat_map(|(_, names)| layer_names(&names)).collect()
+    }
+}
+
+pub fn layer_names(list: &str) -> Vec<String> {
+    let names = list.split(',').map(str::trim);
+    names.filter(|name| !name.is_empty() && !name.contains(['{', HOLE])).map(String::from).collect()
+}
+
+fn shape_of(url: &Url) -> Shape {
+    let mut bare = url.clone();
+    bare.set_query(None);
+    let by_path = Endpoint::recognise(&bare).map(|endpoint| endpoint.kind);
+    let path = url.path().to_ascii_lowercase();
+    let has_parameter = |names: &str| url.query_pairs().any(|(name, _)| lists(names, &name));
+    if by_path != Some(Kind::ArcGis)
+        && let Some(endpoint) = Endpoint::recognise(url)
+        && (by_path != Some(endpoint.kind) || has_parameter("service request"))
+    {
+        return Shape::Request(endpoint.kind);
+    }
+    let segments = || path.split('/');
+    let is_prose = segments().any(|segment| lists(PROSE_SEGMENTS, segment));
+    let extension = segments().next_back().and_then(|last| last.rsplit_once('.')).map(|(_, extension)| extension);
+    if let Some(kind) =
+        by_path.filter(|kind| !is_prose || *kind == Kind::ArcGis || occurs("cgi-bin /geoserver/", &path))
+    {
+        Shape::Path(kind)
+    } else if segments().any(|s| s == "collections") && occurs(OGC_API_SIGNS, &url.as_str().to_ascii_lowercase()) {
+        Shape::Path(Kind::OgcApi)
+    } else if extension.is_some_and(|extension| lists(FILE_EXTENSIONS, extension))
+        || occurs("/tms/ /rest/services", &path)
+    {
+        Shape::File
+    } else if has_parameter("layers") && has_parameter("bbox") && has_parameter("srs crs") {
+        Shape::Request(Kind::Wms)
+    } else if is_prose {
+        Shape::Silent
+    } else {
+        let names = segments().rev().chain(url.host_str().and_then(|host| host.split('.').next()));
+        names.filter_map(words::kind_in_name).next().map_or(Shape::Silent, Shape::Hint)
+    }
+}
+
+/// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.
+fn restful_wmts_root(path: &str) -> Option<String> {
+    let lower = path.to_ascii_lowercase();
+    if let Some(at) = lower.find("/service/wmts/") {
+        return path.get(..at + "/service/wmts".len()).map(String::from);
+    }
+    let end = lower.find("/1.0.0/").or_else(|| Some(lower.find("/wmts/")? + "/wmts".len()))?;
+    Some(format!("{}/1.0.0/WMTSCapabilities.xml", path.get(..end)?))
+}
+
+/// The target of `proxy?url=…`, `proxy.ashx?…` or `proxy/…`; any other address as it is.
+fn unwrap_proxy(text: &str) -> Cow<'_, str> {
+    let inner = memchr::memmem::find_iter(text.as_bytes(), "http").filter(|at| *at > 0).find_map(|at| {
+        let (outer, inner) = text.split_at_checked(at)?;
+        let scheme_end = inner.strip_prefix("https").or_else(|| inner.strip_prefix("http"))?;
+        let is_encoded = scheme_end.starts_with("%3A") || scheme_end.starts_with("%3a");
+        let parameter = outer.strip_suffix('=').and_then(|outer| outer.rsplit(['?', '&']).next());
+        let is_target = parameter.map_or(outer.ends_with(['?', '/', HOLE]), |name| lists(PROXY_PARAMETERS, name));
+        (is_target && (is_encoded || scheme_end.starts_with("://"))).then_some((inner, is_encoded))
+    });
+    match inner {
+        Some((inner, false)) => inner.into(),
+        Some((inner, true)) => {
+            let decoded = percent_decode_str(inner).decode_utf8_lossy();
+            if decoded.contains('?') { decoded } else { decoded.replacen('&', "?", 1).into() }
+        }
+        None => text.into(),
+    }
+}
+
+/// Fills `{s}`, `{a-c}` or `{1-4}` in the host with the first server of the group.
+fn with_first_subdomain(text: &str) -> Cow<'_, str> {
+    let filled = || {
+        let (before, rest) = text.split_once('{').filter(|(before, _)| before.matches('/').count() == 2)?;
+        let (placeholder, after) = rest.split_once('}')?;
+        let first = match placeholder.split_once('-') {
+            Some((first, _)) => first,
+            None if placeholder != "s" => return None,
+            None if before.ends_with(['/', '-']) => "a",
+            None => "0",
+        };
+        Some(format!("{before}{first}{after}"))
+    };
+    filled().map_or(text.into(), Cow::Owned)
+}
