@@ -1,0 +1,1 @@
+//! Site categories: decisions, review, filter exchange, lists.
