@@ -1,1 +1,43 @@
-fn main() {}
+//! The command line: one file a command, which parses, calls a crate and prints.
+
+mod commands;
+mod demo;
+mod discovery;
+mod input;
+mod output;
+mod process;
+mod seed_list;
+mod settings;
+mod table_file;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A mistake in how a command was called, which ends it with status 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == process::SCAN_WORKER) {
+        return scan::run_worker();
+    }
+    let Err(error) = commands::Cli::parse().run() else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    output::note(format_args!("error: {error:#}"));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

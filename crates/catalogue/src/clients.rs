@@ -31,13 +31,18 @@ pub fn client_recipes(service: &StoredService, stored: &StoredLayer) -> ClientRe
     let extent = layer.bbox.unwrap_or(BBox::WORLD);
     let picture = |d: &Drawing<'_>| d.pictures(d.window(extent.point_at(0.5, 0.5), 1.0, 768)?, 768).into_iter().next();
     let map_url = drawing.as_ref().and_then(picture).map(|picture| picture.url);
-    let Some(source) = source(service, stored, drawing.as_ref()) else { return ClientRecipes { map_url, ..ClientRecipes::default() } };
+    let Some(source) = source(service, stored, drawing.as_ref()) else {
+        return ClientRecipes { map_url, ..ClientRecipes::default() };
+    };
 
     // Both quotings keep a fetched name from becoming code.
     let shell = format!("'{}'", source.gdal.replace('\'', r"'\''"));
     let python = serde_json::Value::from(source.gdal.as_str());
     let (gdal_command, call) = match source.is_raster {
-        true => (format!("gdal_translate -outsize 2048 0 {shell} layer.tif"), format!("gdal.Translate(\"layer.tif\", {python}, width=2048)")),
+        true => (
+            format!("gdal_translate -outsize 2048 0 {shell} layer.tif"),
+            format!("gdal.Translate(\"layer.tif\", {python}, width=2048)"),
+        ),
         false => (format!("ogr2ogr layer.gpkg {shell}"), format!("gdal.VectorTranslate(\"layer.gpkg\", {python})")),
     };
     let (shape, title) = (if source.is_raster { "raster" } else { "vector" }, escape(layer.label()));
@@ -60,19 +65,30 @@ pub fn client_recipes(service: &StoredService, stored: &StoredLayer) -> ClientRe
 "#
     );
     let python = Some(format!("from osgeo import gdal\n\ngdal.UseExceptions()\n{call}"));
-    ClientRecipes { map_url, gdal_source: Some(source.gdal), gdal_command: Some(gdal_command), python, qgis_layer: Some(qgis_layer) }
+    ClientRecipes {
+        map_url,
+        gdal_source: Some(source.gdal),
+        gdal_command: Some(gdal_command),
+        python,
+        qgis_layer: Some(qgis_layer),
+    }
 }
 
 fn source(service: &StoredService, stored: &StoredLayer, drawing: Option<&Drawing<'_>>) -> Option<Source> {
     let (endpoint, layer) = (&service.endpoint, &stored.layer);
     let (url, name) = (&endpoint.url, layer.name.as_deref());
     let as_words = |pairs: &[(&str, &str)]| {
-        pairs.iter().map(|(key, value)| format!("{key}='{}'", value.replace('\\', r"\\").replace('\'', r"\'"))).collect::<Vec<_>>().join(" ")
+        pairs
+            .iter()
+            .map(|(key, value)| format!("{key}='{}'", value.replace('\\', r"\\").replace('\'', r"\'")))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let (gdal, is_raster, provider, qgis) = match endpoint.kind {
         Kind::Wms | Kind::Wmts => {
             let (drawing, name) = (drawing?, name?);
-            let (crs, format, style) = (drawing.crs.name.as_str(), drawing.format(), layer.styles.first().map_or("", |s| &s.name));
+            let (crs, format, style) =
+                (drawing.crs.name.as_str(), drawing.format(), layer.styles.first().map_or("", |s| &s.name));
             let epsg = format!("EPSG:{}", drawing.crs.code);
             let mut pairs = vec![("crs", epsg.as_str()), ("format", format), ("layers", name)];
             let description = endpoint.description_url();
@@ -84,14 +100,18 @@ fn source(service: &StoredService, stored: &StoredLayer, drawing: Option<&Drawin
                 let bounds = drawing.crs.bounds_of(layer.bbox.unwrap_or(BBox::WORLD).parts().first()?)?;
                 let bbox = bounds.map(|edge| edge.to_string()).join(",");
                 // 1.1.1 has one axis order, whatever GDAL makes of the system.
-                let request = [("SERVICE", "WMS"), ("VERSION", "1.1.1"), ("REQUEST", "GetMap"), ("LAYERS", name), ("SRS", crs)];
+                let request =
+                    [("SERVICE", "WMS"), ("VERSION", "1.1.1"), ("REQUEST", "GetMap"), ("LAYERS", name), ("SRS", crs)];
                 let image = [("BBOX", bbox.as_str()), ("FORMAT", format), ("TRANSPARENT", "TRUE")];
                 format!("WMS:{}", with_parameters(url, &[&request[..], &image].concat()))
             };
             (gdal, true, "wms", ogc::query_string(&pairs))
         }
         Kind::Wcs => {
-            let gdal = format!("WCS:{}", with_parameters(url, &[("version", service.about.version.as_deref()?), ("coverage", name?)]));
+            let gdal = format!(
+                "WCS:{}",
+                with_parameters(url, &[("version", service.about.version.as_deref()?), ("coverage", name?)])
+            );
             (gdal, true, "wcs", ogc::query_string(&[("identifier", name?), ("url", url.as_str())]))
         }
         Kind::Wfs => {
@@ -108,7 +128,10 @@ fn source(service: &StoredService, stored: &StoredLayer, drawing: Option<&Drawin
         }
         Kind::ArcGis => {
             let own = endpoint.below(name?);
-            let query = with_parameters(&endpoint.below(&format!("{}/query", name?)), &[("where", "1=1"), ("outFields", "*"), ("f", "json")]);
+            let query = with_parameters(
+                &endpoint.below(&format!("{}/query", name?)),
+                &[("where", "1=1"), ("outFields", "*"), ("f", "json")],
+            );
             (format!("ESRIJSON:{query}"), false, "arcgisfeatureserver", as_words(&[("url", own.as_str())]))
         }
         _ => return None,

@@ -21,6 +21,14 @@ pub struct Described {
     pub elapsed: Duration,
 }
 
+impl Described {
+    /// A saved description, under the address that it names; `None` if it names none.
+    pub fn saved(service: Service) -> Option<Self> {
+        let endpoint = Endpoint::new(service.kind, &service.advertised_url.as_ref()?.parse().ok()?)?;
+        Some(Self { endpoint, moved_from: None, service, health: Health::default(), elapsed: Duration::ZERO })
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
@@ -68,11 +76,19 @@ impl Failure {
 }
 
 /// With `known`, the request is conditional, and an unchanged description is a failure with status 304.
-pub async fn describe(fetcher: &Fetcher, asked: &Endpoint, purpose: Purpose, retries: u32, known: Option<&Health>) -> Result<Described, Failure> {
+pub async fn describe(
+    fetcher: &Fetcher,
+    asked: &Endpoint,
+    purpose: Purpose,
+    retries: u32,
+    known: Option<&Health>,
+) -> Result<Described, Failure> {
     let asker = Asker { fetcher, purpose, retries };
     let mut answer = asker.ask(asked.description_url(), known).await;
     let mut answered = asked.clone();
-    if let Some(url) = asked.fallback_description_url().filter(|_| answer.as_ref().is_err_and(|e| deserves_fallback(asked, e))) {
+    if let Some(url) =
+        asked.fallback_description_url().filter(|_| answer.as_ref().is_err_and(|e| deserves_fallback(asked, e)))
+    {
         answered = Endpoint::new(asked.kind, &url).unwrap_or(answered);
         answer = asker.ask(url, None).await.or(answer);
     }
@@ -98,7 +114,9 @@ pub async fn describe_address(fetcher: &Fetcher, url: &Url) -> Result<Described,
     let guesses = [Kind::Wms, Kind::OgcApi].map(|kind| Endpoint::new(kind, url));
     for endpoint in if known.is_some() { [known, None] } else { guesses }.into_iter().flatten() {
         match describe(fetcher, &endpoint, Purpose::Service, 1, None).await {
-            Err(failure @ (Failure::Read(_) | Failure::Fetch(FetchError::Status(_)))) => first_failure = first_failure.or(Some(failure)),
+            Err(failure @ (Failure::Read(_) | Failure::Fetch(FetchError::Status(_)))) => {
+                first_failure = first_failure.or(Some(failure))
+            }
             final_answer => return final_answer,
         }
     }
@@ -110,7 +128,9 @@ fn deserves_fallback(asked: &Endpoint, failure: &Failure) -> bool {
         _ if failure.state() == State::NeedsLogin => false,
         Failure::Read(ReadError::Exception(message)) if message.to_lowercase().contains("version") => true,
         // These two have another address to try, not only another version.
-        Failure::Read(_) | Failure::Fetch(FetchError::Status(400 | 404 | 500)) => matches!(asked.kind, Kind::Wmts | Kind::OgcApi),
+        Failure::Read(_) | Failure::Fetch(FetchError::Status(400 | 404 | 500)) => {
+            matches!(asked.kind, Kind::Wmts | Kind::OgcApi)
+        }
         Failure::Fetch(_) => false,
     }
 }
@@ -123,12 +143,17 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     async fn ask(&self, url: Url, known: Option<&Health>) -> Result<(Service, Response), Failure> {
-        let conditions = known.map(|health| [("if-none-match", &health.etag), ("if-modified-since", &health.last_modified)]);
+        let conditions =
+            known.map(|health| [("if-none-match", &health.etag), ("if-modified-since", &health.last_modified)]);
         let request = Request {
             max_bytes: ogc::MAX_DESCRIPTION_BYTES,
             patience: PATIENCE,
             retries: self.retries,
-            headers: conditions.into_iter().flatten().filter_map(|(name, value)| Some((name, value.clone()?))).collect(),
+            headers: conditions
+                .into_iter()
+                .flatten()
+                .filter_map(|(name, value)| Some((name, value.clone()?)))
+                .collect(),
             ..Request::new(url, self.purpose)
         };
         let response = self.fetcher.fetch(&request).await?;
@@ -151,22 +176,28 @@ impl Asker<'_> {
                 for _ in 0..MAX_COLLECTION_PAGES {
                     let Some(url) = next else { break };
                     let (page, _) = self.ask(as_json(&url), None).await?;
-                    next = next_page(&collections, &page).filter(|following| *following != url && !page.layers.is_empty());
+                    next =
+                        next_page(&collections, &page).filter(|following| *following != url && !page.layers.is_empty());
                     service.bbox = [service.bbox, page.bbox].into_iter().flatten().reduce(|a, b| a.union(&b));
                     service.layers.extend(page.layers);
                     ogc::check_layer_count(service.layers.len())?;
                 }
             }
             // Only this list has each layer's own extent and description.
-            Kind::ArcGis if service.layers.len() > 1 => match self.ask(as_json(&endpoint.below("layers")), None).await {
-                Ok((detailed, _)) => {
-                    for (own, more) in service.layers.iter_mut().zip(detailed.layers).filter(|(own, more)| own.name == more.name) {
-                        (own.bbox, own.description, own.attribution) = (more.bbox.or(own.bbox), more.description, more.attribution);
+            Kind::ArcGis if service.layers.len() > 1 => {
+                match self.ask(as_json(&endpoint.below("layers")), None).await {
+                    Ok((detailed, _)) => {
+                        for (own, more) in
+                            service.layers.iter_mut().zip(detailed.layers).filter(|(own, more)| own.name == more.name)
+                        {
+                            (own.bbox, own.description, own.attribution) =
+                                (more.bbox.or(own.bbox), more.description, more.attribution);
+                        }
                     }
+                    Err(failure) if failure.is_passing() => return Err(failure),
+                    Err(_) => {}
                 }
-                Err(failure) if failure.is_passing() => return Err(failure),
-                Err(_) => {}
-            },
+            }
             // WCS 2 may list bare identifiers, where 1.0 must give titles and boxes.
             Kind::Wcs if !service.layers.is_empty() && service.bbox.is_none() => {
                 let older = self.ask(endpoint.capabilities_url(Some("1.0.0")), None).await.ok();

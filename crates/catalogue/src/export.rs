@@ -10,8 +10,10 @@ use serde_json::{Value, json};
 
 use crate::{LayerSummary, ServiceSummary};
 
-const SERVICE_COLUMNS: &str = "id kind url title version server layer_count state reason checked first_seen aliases found_in";
-const LAYER_COLUMNS: &str = "id kind url name title abstract keywords service_title state checked land_cover classes product years themes";
+const SERVICE_COLUMNS: &str =
+    "id kind url title version server layer_count state reason checked first_seen aliases found_in";
+const LAYER_COLUMNS: &str =
+    "id kind url name title abstract keywords service_title state checked land_cover classes product years themes";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -85,7 +87,9 @@ impl<W: Write> Exporter<W> {
             // The byte-order mark makes Excel read UTF-8.
             Format::Csv => write!(out, "\u{feff}{},west,south,east,north\r\n", columns.replace(' ', ","))?,
             Format::GeoJson => write!(out, r#"{{"type":"FeatureCollection","features":["#)?,
-            Format::Qgis => writeln!(out, "<!DOCTYPE connections>\n<qgs{}Connections version=\"1.0\">", connections.to_uppercase())?,
+            Format::Qgis => {
+                writeln!(out, "<!DOCTYPE connections>\n<qgs{}Connections version=\"1.0\">", connections.to_uppercase())?
+            }
             Format::JsonLines => {}
         }
         Ok(Self { out, format, columns, connections, names: HashSet::new(), written: 0 })
@@ -139,7 +143,8 @@ impl<W: Write> Exporter<W> {
         }
         self.written += 1;
         // QGIS keys its settings by the name, in which a slash would start a group.
-        let mut name = format!("{} ({})", title.unwrap_or(kind.label()), url.host_str().unwrap_or_default()).replace(['/', '\\'], "-");
+        let mut name = format!("{} ({})", title.unwrap_or(kind.label()), url.host_str().unwrap_or_default())
+            .replace(['/', '\\'], "-");
         if !self.names.insert(name.clone()) {
             name = format!("{name} {}", self.written);
         }
@@ -168,6 +173,8 @@ fn cell(value: &Value) -> String {
 
 /// GeoJSON wants a shape cut in two at the antimeridian.
 fn footprint(bbox: BBox) -> Value {
-    let ring = |b: &BBox| json!([[[b.west, b.south], [b.east, b.south], [b.east, b.north], [b.west, b.north], [b.west, b.south]]]);
+    let ring = |b: &BBox| {
+        json!([[[b.west, b.south], [b.east, b.south], [b.east, b.north], [b.west, b.north], [b.west, b.south]]])
+    };
     json!({"type": "MultiPolygon", "coordinates": bbox.parts().iter().map(ring).collect::<Vec<_>>()})
 }

@@ -23,4 +23,4 @@ pub use overview::{IpDatabase, Overview, overview};
 pub use preview::{PreviewError, Previewer, time_steps};
 pub use register::{Entry, Registered, register};
 pub use tagging::{Tagger, retag};
-pub use views::{LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time};
+pub use views::{LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time, services};

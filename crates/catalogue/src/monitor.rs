@@ -27,6 +27,7 @@ pub struct CheckPlan {
 #[derive(Serialize)]
 pub struct Change {
     pub url: Url,
+    pub kind: ogc::Kind,
     /// `None` where it concerns the service itself.
     pub layer: Option<String>,
     pub from: State,
@@ -55,10 +56,22 @@ struct Round {
 }
 
 /// `progress` is called after each service.
-pub async fn check(store: &Store, fetcher: &Arc<Fetcher>, plan: CheckPlan, progress: Box<dyn Fn() + Send + Sync>) -> store::Result<CheckSummary> {
+pub async fn check(
+    store: &Store,
+    fetcher: &Arc<Fetcher>,
+    plan: CheckPlan,
+    progress: Box<dyn Fn() + Send + Sync>,
+) -> store::Result<CheckSummary> {
     let until = if plan.all { i64::MAX } else { store::now() };
     let (due, tagger) = block_in_place(|| store.read(|db| Ok((db.due_services(until)?, Tagger::load(db)?))))?;
-    let round = Arc::new(Round { store: store.clone(), fetcher: fetcher.clone(), tagger, plan, summary: Default::default(), progress });
+    let round = Arc::new(Round {
+        store: store.clone(),
+        fetcher: fetcher.clone(),
+        tagger,
+        plan,
+        summary: Default::default(),
+        progress,
+    });
     let mut by_host: BTreeMap<String, Vec<i64>> = BTreeMap::new();
     for (id, url) in due {
         by_host.entry(url.host_str().unwrap_or_default().into()).or_default().push(id);
@@ -92,11 +105,14 @@ impl Round {
             Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
                 (health, milliseconds) = (described.health.clone(), Some(described.elapsed.as_millis() as i64));
                 if described.moved_from.is_some() {
-                    (health.state, health.reason) = (State::Moved, Some(format!("it answers at {}", described.endpoint.url)));
+                    (health.state, health.reason) =
+                        (State::Moved, Some(format!("it answers at {}", described.endpoint.url)));
                 }
                 entry = Some(block_in_place(|| Entry::new(described, &self.tagger)));
             }
-            Ok(_) => health = failed(&before.health, State::Down, "another kind of service answers at its address".into()),
+            Ok(_) => {
+                health = failed(&before.health, State::Down, "another kind of service answers at its address".into())
+            }
             Err(failure) if failure.is_unchanged() => milliseconds = Some(start.elapsed().as_millis() as i64),
             Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
                 self.summary.lock().skipped.push((before.endpoint.url, refusal));
@@ -121,7 +137,9 @@ impl Round {
         let mut layers = block_in_place(|| self.store.read(|db| db.layers(service.id)))?;
         // The longest untried first; among the never tried, land cover first.
         layers.sort_by_key(|layer| (layer.trial.as_ref().map(|trial| trial.at), layer.tags.cover.land_cover.is_none()));
-        let draws = |layer: &&store::StoredLayer| layer.listed && Drawing::new(&service.endpoint, &service.about, &layer.layer).is_some();
+        let draws = |layer: &&store::StoredLayer| {
+            layer.listed && Drawing::new(&service.endpoint, &service.about, &layer.layer).is_some()
+        };
         let chosen: Vec<_> = layers.iter().filter(draws).take(self.plan.layers_per_service).collect();
         for layer in chosen {
             let Some(trial) = trial::try_layer(&self.fetcher, service, layer, &layers).await else { continue };
@@ -129,7 +147,10 @@ impl Round {
             block_in_place(|| {
                 self.store.write(|db| {
                     if earlier != trial.state {
-                        db.add_events(service.id, &[Event { at: trial.at, layer: name.clone(), what: trial.state.as_str().into() }])?;
+                        db.add_events(
+                            service.id,
+                            &[Event { at: trial.at, layer: name.clone(), what: trial.state.as_str().into() }],
+                        )?;
                         db.announce_service(service.id)?;
                     }
                     db.save_trial(layer.id, &trial)
@@ -144,7 +165,14 @@ impl Round {
         let mut summary = self.summary.lock();
         *if layer.is_some() { &mut summary.layers } else { &mut summary.services }.entry(to).or_default() += 1;
         if from != to {
-            summary.changes.push(Change { url: service.endpoint.url.clone(), layer: layer.map(Into::into), from, to, reason });
+            summary.changes.push(Change {
+                url: service.endpoint.url.clone(),
+                kind: service.endpoint.kind,
+                layer: layer.map(Into::into),
+                from,
+                to,
+                reason,
+            });
         }
     }
 }

@@ -35,7 +35,8 @@ pub struct IpDatabase {
 impl IpDatabase {
     pub fn open(path: &Path) -> Result<Self, String> {
         let reader = maxminddb::Reader::open_readfile(path);
-        let reader = reader.map_err(|error| format!("cannot read the IP database {}: {error}; give a .mmdb file", path.display()))?;
+        let reader = reader
+            .map_err(|error| format!("cannot read the IP database {}: {error}; give a .mmdb file", path.display()))?;
         Ok(Self { reader, located: Mutex::default() })
     }
 
@@ -44,7 +45,8 @@ impl IpDatabase {
         for (_, url) in store.read(|db| db.due_services(i64::MAX))? {
             let host = url.host_str().unwrap_or_default();
             if !self.located.lock().contains_key(host) {
-                let address = (host.trim_matches(['[', ']']), 0).to_socket_addrs().ok().and_then(|mut found| found.next());
+                let address =
+                    (host.trim_matches(['[', ']']), 0).to_socket_addrs().ok().and_then(|mut found| found.next());
                 self.located.lock().insert(host.into(), address.and_then(|socket| self.country(socket.ip())));
             }
         }
@@ -67,7 +69,10 @@ pub fn overview(db: &Db, by_address: Option<&IpDatabase>) -> store::Result<Overv
         overview.services += 1;
         overview.layers += service.layer_count;
         count(&mut overview.kinds, kind.as_str());
-        count(&mut overview.versions, format!("{} {}", kind.label(), service.about.version.as_deref().unwrap_or_default()).trim());
+        count(
+            &mut overview.versions,
+            format!("{} {}", kind.label(), service.about.version.as_deref().unwrap_or_default()).trim(),
+        );
         count(&mut overview.servers, service.about.server.as_deref().unwrap_or("Not recognised"));
         count(&mut overview.states, service.health.state.as_str());
         if hosts.insert(service.host().to_owned()) {

@@ -13,7 +13,12 @@ const MAX_BYTES: usize = 8 << 20;
 const MAX_SIDE: u32 = 4096;
 
 /// `None` where a tile server says that it has nothing at this place.
-pub async fn fetch_image(fetcher: &Fetcher, url: Url, purpose: Purpose, is_tile: bool) -> Result<Option<RgbaImage>, Failure> {
+pub async fn fetch_image(
+    fetcher: &Fetcher,
+    url: Url,
+    purpose: Purpose,
+    is_tile: bool,
+) -> Result<Option<RgbaImage>, Failure> {
     let response = fetcher.fetch(&Request { max_bytes: MAX_BYTES, ..Request::new(url, purpose) }).await?;
     tokio::task::block_in_place(|| {
         if let Some(image) = decode(&response.body).filter(|_| response.is_success()) {
@@ -24,7 +29,9 @@ pub async fn fetch_image(fetcher: &Fetcher, url: Url, purpose: Purpose, is_tile:
             return Ok(None);
         }
         Err(match ogc::read(&response.body, response.content_type()) {
-            Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Failure::of_answer(error, response.status),
+            Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => {
+                Failure::of_answer(error, response.status)
+            }
             _ if response.is_success() => ReadError::Exception("something that is no readable image".into()).into(),
             _ => FetchError::Status(response.status).into(),
         })
@@ -41,7 +48,10 @@ fn decode(bytes: &[u8]) -> Option<RgbaImage> {
 
 /// One opaque colour can be real data close up; only the usual backgrounds count as blank.
 pub fn is_blank(image: &RgbaImage) -> bool {
-    let is_all = |is_background: fn(u8) -> bool| image.pixels().all(|pixel| pixel[3] == 0 || pixel.0[..3].iter().copied().all(is_background));
+    let is_all = |is_background: fn(u8) -> bool| {
+        image.pixels().all(|pixel| pixel[3] == 0 || pixel.0[..3].iter().copied().all(is_background))
+    };
     let is_opaque = || image.pixels().all(|pixel| pixel[3] == 255);
-    image.pixels().all(|pixel| pixel[3] == 0) || is_opaque() && (is_all(|level| level >= 252) || is_all(|level| level <= 3))
+    image.pixels().all(|pixel| pixel[3] == 0)
+        || is_opaque() && (is_all(|level| level >= 252) || is_all(|level| level <= 3))
 }

@@ -40,7 +40,8 @@ pub struct Previewer<'a> {
 
 impl Previewer<'_> {
     fn drawing(&self) -> Result<Drawing<'_>, PreviewError> {
-        let mut drawing = Drawing::new(&self.service.endpoint, &self.service.about, &self.layer.layer).ok_or(PreviewError::NotOffered("pictures"))?;
+        let mut drawing = Drawing::new(&self.service.endpoint, &self.service.about, &self.layer.layer)
+            .ok_or(PreviewError::NotOffered("pictures"))?;
         drawing.time = self.time;
         Ok(drawing)
     }
@@ -52,14 +53,20 @@ impl Previewer<'_> {
         }
         let degrees = |across: f64, down: f64| {
             let tiles = f64::from(1_u32 << zoom);
-            ((f64::from(x) + across) / tiles * 360.0 - 180.0, (PI * (1.0 - 2.0 * (f64::from(y) + down) / tiles)).sinh().atan().to_degrees())
+            (
+                (f64::from(x) + across) / tiles * 360.0 - 180.0,
+                (PI * (1.0 - 2.0 * (f64::from(y) + down) / tiles)).sinh().atan().to_degrees(),
+            )
         };
         let ((west, north), (east, south)) = (degrees(0.0, 0.0), degrees(1.0, 1.0));
         let drawing = self.drawing()?;
         let mut images = Vec::new();
         for area in self.visible(BBox { west, south, east, north }, &drawing.crs) {
-            for picture in drawing.crs.bounds_of(&area).map(|bounds| drawing.pictures(bounds, SIZE)).unwrap_or_default() {
-                let image = fetch_image(self.fetcher, picture.url, Purpose::Preview, drawing.tile_matrix_set().is_some()).await?;
+            for picture in drawing.crs.bounds_of(&area).map(|bounds| drawing.pictures(bounds, SIZE)).unwrap_or_default()
+            {
+                let image =
+                    fetch_image(self.fetcher, picture.url, Purpose::Preview, drawing.tile_matrix_set().is_some())
+                        .await?;
                 images.extend(image.map(|image| (image, picture.bounds)));
             }
         }
@@ -69,16 +76,21 @@ impl Previewer<'_> {
             let point = images.first().and_then(|_| drawing.crs.project(degrees(share(column), share(row))))?;
             images.iter().find_map(|(image, bounds)| pixel_at(image, *bounds, point))
         };
-        Ok(block_in_place(|| png(&RgbaImage::from_fn(SIZE, SIZE, |column, row| colour(column, row).unwrap_or([0; 4].into())))))
+        Ok(block_in_place(|| {
+            png(&RgbaImage::from_fn(SIZE, SIZE, |column, row| colour(column, row).unwrap_or([0; 4].into())))
+        }))
     }
 
     /// What to ask for: a national system cannot hold a tile of half the world, so there it is cut to the layer.
     fn visible(&self, tile: BBox, crs: &Crs) -> Vec<BBox> {
-        let parts = self.layer.layer.bbox.unwrap_or(BBox::WORLD).parts().into_iter().filter(|part| part.intersects(&tile));
+        let parts =
+            self.layer.layer.bbox.unwrap_or(BBox::WORLD).parts().into_iter().filter(|part| part.intersects(&tile));
         if crs.code == 3857 || crs.is_geographic() {
             return parts.take(1).map(|_| tile).collect();
         }
-        let cut = |part: BBox| [part.west.max(tile.west), part.south.max(tile.south), part.east.min(tile.east), part.north.min(tile.north)];
+        let cut = |part: BBox| {
+            [part.west.max(tile.west), part.south.max(tile.south), part.east.min(tile.east), part.north.min(tile.north)]
+        };
         parts.map(|part| cut(part).into()).collect()
     }
 
@@ -106,10 +118,18 @@ impl Previewer<'_> {
         let lines: Vec<String> = match serde_json::from_str::<Value>(&text) {
             Ok(json) => {
                 let features = ["features", "results"].into_iter().filter_map(|list| json[list].as_array()).flatten();
-                let fields = features.filter_map(|feature| feature["properties"].as_object().or(feature["attributes"].as_object()));
-                fields.flatten().map(|(name, value)| format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), Into::into))).collect()
+                let fields = features
+                    .filter_map(|feature| feature["properties"].as_object().or(feature["attributes"].as_object()));
+                fields
+                    .flatten()
+                    .map(|(name, value)| {
+                        format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), Into::into))
+                    })
+                    .collect()
             }
-            Err(_) if text.trim_start().starts_with('<') => text.split("</tr>").filter_map(ogc::xml::without_markup).collect(),
+            Err(_) if text.trim_start().starts_with('<') => {
+                text.split("</tr>").filter_map(ogc::xml::without_markup).collect()
+            }
             Err(_) => text.lines().filter_map(ogc::xml::tidy).collect(),
         };
         Ok(lines.into_iter().take(MAX_INFO_LINES).map(|line| line.chars().take(300).collect()).collect())
@@ -144,8 +164,14 @@ fn steps_backwards(value: &str) -> Vec<String> {
         let date = |text: &str| format!("{}-01-01", text.get(..text.len().min(10))?).get(..10)?.parse::<Date>().ok();
         let (first, last, span) = (date(day)?, date(end)?, period.parse::<jiff::Span>().ok()?);
         let dates: Vec<Date> = first.series(span).take_while(|date| *date <= last).take(50_000).collect();
-        let spelled = dates.iter().rev().take(MAX_STEPS).map(|date| date.to_string().chars().take(day.len()).collect::<String>() + rest);
+        let spelled = dates
+            .iter()
+            .rev()
+            .take(MAX_STEPS)
+            .map(|date| date.to_string().chars().take(day.len()).collect::<String>() + rest);
         (span.is_positive() && !period.contains('T')).then(|| spelled.collect())
     };
-    stepped().unwrap_or_else(|| parts.iter().take(2).rev().filter(|part| !part.is_empty()).map(|part| (*part).to_owned()).collect())
+    stepped().unwrap_or_else(|| {
+        parts.iter().take(2).rev().filter(|part| !part.is_empty()).map(|part| (*part).to_owned()).collect()
+    })
 }

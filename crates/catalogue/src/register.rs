@@ -36,10 +36,19 @@ impl Entry {
         if layers.iter().all(|layer| layer.name.is_none()) {
             // The service stands in for its layers, so that it too can be tagged, found and drawn.
             let (description, keywords) = (about.description.clone(), about.keywords.clone());
-            layers = vec![Layer { title: about.title.clone(), description, keywords, bbox: about.bbox, ..Layer::default() }];
+            layers =
+                vec![Layer { title: about.title.clone(), description, keywords, bbox: about.bbox, ..Layer::default() }];
         }
         let tags = tagger.tag(Some(&endpoint.url), &about, &layers.iter().collect::<Vec<_>>());
-        Self { endpoint, moved_from, asked: None, about, health, content, layers: layers.into_iter().zip(tags).collect() }
+        Self {
+            endpoint,
+            moved_from,
+            asked: None,
+            about,
+            health,
+            content,
+            layers: layers.into_iter().zip(tags).collect(),
+        }
     }
 
     /// Ties the candidate to the service, which may have answered as another kind or a little further down.
@@ -56,19 +65,26 @@ impl Entry {
             _ => format!("{} {}", url.authority(), url.query().unwrap_or_default()),
         };
         let store = |(position, (layer, tags)): (usize, &(Layer, Tags))| {
-            let key = layer.name.clone().unwrap_or_else(|| format!("\n{}", if self.layers.len() > 1 { layer.label() } else { "" }));
+            let key = layer
+                .name
+                .clone()
+                .unwrap_or_else(|| format!("\n{}", if self.layers.len() > 1 { layer.label() } else { "" }));
             let occurrence = *occurrences.entry(key.clone()).and_modify(|count| *count += 1).or_default();
             let id = stable_id(&format!("{} {occurrence} {key}", service.id));
             let place = layer.bbox.map(|bbox| format!("{:.2?}", <[f64; 4]>::from(bbox)));
             let name = layer.local_name();
-            let like = |rest: Option<&String>| name.zip(rest).map_or(id, |(name, rest)| stable_id(&format!("{name} {} {rest}", layer.label())));
+            let like = |rest: Option<&String>| {
+                name.zip(rest).map_or(id, |(name, rest)| stable_id(&format!("{name} {} {rest}", layer.label())))
+            };
             StoredLayer {
                 id,
                 service: service.id,
                 position,
                 listed: occurrence == 0 && (layer.name.is_some() || self.layers.len() == 1),
                 fold: like(place.as_ref()),
-                twin: name.filter(|name| name.len() > 3 || service.endpoint.kind == Kind::ArcGis).map_or(id, |name| stable_id(&format!("{server} {name}"))),
+                twin: name
+                    .filter(|name| name.len() > 3 || service.endpoint.kind == Kind::ArcGis)
+                    .map_or(id, |name| stable_id(&format!("{server} {name}"))),
                 layer: layer.clone(),
                 tags: tags.clone(),
                 trial: None,
@@ -82,11 +98,17 @@ impl Entry {
 /// A fingerprint of names, titles and boxes; `None` where they say too little to tell services apart.
 fn content(endpoint: &Endpoint, about: &Service, layers: &[Layer]) -> Option<i64> {
     layers.iter().find(|layer| layer.name.is_some() && layer.bbox.is_some())?;
-    let flavour = endpoint.url.path().rsplit('/').next().filter(|_| endpoint.kind == Kind::ArcGis).map(str::to_lowercase);
+    let flavour =
+        endpoint.url.path().rsplit('/').next().filter(|_| endpoint.kind == Kind::ArcGis).map(str::to_lowercase);
     let mut text = format!("{} {flavour:?} {:?}", endpoint.kind, about.title);
     for layer in layers.iter().filter(|layer| layer.name.is_some()) {
         let title = layer.title.as_deref().unwrap_or_default();
-        let _ = write!(text, "\n{} {title} {}", layer.local_name()?, layer.bbox.map(|bbox| bbox.to_string()).unwrap_or_default());
+        let _ = write!(
+            text,
+            "\n{} {title} {}",
+            layer.local_name()?,
+            layer.bbox.map(|bbox| bbox.to_string()).unwrap_or_default()
+        );
     }
     Some(stable_id(&text))
 }
@@ -141,7 +163,8 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
     let (any_differ, events) = update_layers(db, id, &layers, now)?;
     let events = if known.is_some() { events } else { Vec::new() };
     db.add_events(id, &events)?;
-    let shown = |s: &StoredService| (s.endpoint.clone(), s.about.title.clone(), s.about.description.clone(), s.health.state);
+    let shown =
+        |s: &StoredService| (s.endpoint.clone(), s.about.title.clone(), s.about.description.clone(), s.health.state);
     if any_differ || known.as_ref().map(shown) != Some(shown(&service)) {
         db.announce_service(id)?;
     }
@@ -149,17 +172,29 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
 }
 
 fn update_layers(db: &Db, service: i64, layers: &[StoredLayer], now: i64) -> store::Result<(bool, Vec<Event>)> {
-    let mut before: HashMap<i64, StoredLayer> = db.layers(service)?.into_iter().map(|layer| (layer.id, layer)).collect();
+    let mut before: HashMap<i64, StoredLayer> =
+        db.layers(service)?.into_iter().map(|layer| (layer.id, layer)).collect();
     let (mut differing, mut events) = (Vec::new(), Vec::new());
     let mut note = |layer: &StoredLayer, what: &str| {
-        events.extend(layer.layer.name.clone().filter(|_| layer.listed).map(|name| Event { at: now, layer: Some(name), what: what.into() }));
+        events.extend(layer.layer.name.clone().filter(|_| layer.listed).map(|name| Event {
+            at: now,
+            layer: Some(name),
+            what: what.into(),
+        }));
     };
     for layer in layers {
         match before.remove(&layer.id) {
             None => note(layer, "appeared"),
             // A neighbour that comes or goes moves the parent's position, which is no change to this layer.
-            Some(old) if (Layer { parent: layer.layer.parent, ..old.layer.clone() }) != layer.layer => note(layer, "changed"),
-            Some(old) if (old.position, old.layer.parent, old.twin, &old.tags) == (layer.position, layer.layer.parent, layer.twin, &layer.tags) => continue,
+            Some(old) if (Layer { parent: layer.layer.parent, ..old.layer.clone() }) != layer.layer => {
+                note(layer, "changed")
+            }
+            Some(old)
+                if (old.position, old.layer.parent, old.twin, &old.tags)
+                    == (layer.position, layer.layer.parent, layer.twin, &layer.tags) =>
+            {
+                continue;
+            }
             Some(_) => {}
         }
         differing.push(layer);

@@ -33,7 +33,8 @@ impl Tagger {
             let parent = |layer: &Layer| layers.get(layer.parent?).copied();
             let ancestors = std::iter::successors(parent(layer), |above| parent(above)).take(8);
             let parent_titles: Vec<&str> = ancestors.filter_map(|above| above.title.as_deref()).collect();
-            let styles: Vec<String> = layer.styles.iter().map(|style| style.title.clone().unwrap_or_else(|| style.name.clone())).collect();
+            let styles: Vec<String> =
+                layer.styles.iter().map(|style| style.title.clone().unwrap_or_else(|| style.name.clone())).collect();
             let text = LayerText {
                 name: layer.name.as_deref().unwrap_or_default(),
                 title: layer.title.as_deref().unwrap_or_default(),
@@ -45,7 +46,11 @@ impl Tagger {
                 service_description: service.description.as_deref().unwrap_or_default(),
                 time: layer.time().map(|time| time.values.as_str()),
             };
-            Tags { cover: land_cover::tag(&text), themes: self.themes_of(&text), demo: ogc::is_demo_layer(address, layer) }
+            Tags {
+                cover: land_cover::tag(&text),
+                themes: self.themes_of(&text),
+                demo: ogc::is_demo_layer(address, layer),
+            }
         };
         layers.iter().map(tag).collect()
     }

@@ -11,7 +11,12 @@ pub(crate) const SIZE: u32 = 256;
 const CLOSER_LOOKS: [(f64, f64, f64); 4] = [(0.5, 0.5, 0.125), (0.3, 0.7, 0.25), (0.7, 0.3, 0.25), (0.5, 0.5, 0.01)];
 
 /// `None` for a layer that gives no pictures. `neighbours` hint where the data of an overstated extent lie.
-pub async fn try_layer(fetcher: &Fetcher, service: &StoredService, layer: &StoredLayer, neighbours: &[StoredLayer]) -> Option<Trial> {
+pub async fn try_layer(
+    fetcher: &Fetcher,
+    service: &StoredService,
+    layer: &StoredLayer,
+    neighbours: &[StoredLayer],
+) -> Option<Trial> {
     let extent = layer.layer.bbox.unwrap_or(BBox::WORLD);
     let smaller = |bbox: &BBox| extent.contains(bbox) && bbox.width() < extent.width() / 4.0;
     let hint = neighbours.iter().filter_map(|other| other.layer.bbox).find(smaller);
@@ -22,7 +27,10 @@ pub async fn try_layer(fetcher: &Fetcher, service: &StoredService, layer: &Store
     let (urls, is_tile) = {
         let drawing = Drawing::new(&service.endpoint, &service.about, &layer.layer)?;
         let picture = |(centre, share)| drawing.pictures(drawing.window(centre, share, SIZE)?, SIZE).into_iter().next();
-        (looks.into_iter().filter_map(picture).map(|picture| picture.url).collect::<Vec<_>>(), drawing.tile_matrix_set().is_some())
+        (
+            looks.into_iter().filter_map(picture).map(|picture| picture.url).collect::<Vec<_>>(),
+            drawing.tile_matrix_set().is_some(),
+        )
     };
     let verdict = |state, reason| Some(Trial { state, reason, at: store::now() });
     let mut tried = Vec::new();

@@ -2,7 +2,7 @@
 
 use ogc::{BBox, Kind, Layer, Service};
 use serde::Serialize;
-use store::{Check, Db, Event, Evidence, State, StoredLayer, StoredService, Tags, public_id};
+use store::{Check, Db, Event, Evidence, State, Store, StoredLayer, StoredService, Tags, public_id};
 use url::Url;
 
 const CHECKS_SHOWN: usize = 90;
@@ -11,6 +11,16 @@ const EVENTS_SHOWN: usize = 50;
 /// A stored time in RFC 3339, to the second.
 pub fn date_time(at: i64) -> String {
     jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
+}
+
+/// The stored services by address, read one at a time.
+pub fn services(
+    store: &Store,
+    kind: Option<Kind>,
+) -> store::Result<impl Iterator<Item = store::Result<StoredService>>> {
+    let wanted = move |service: &StoredService| kind.is_none_or(|kind| kind == service.endpoint.kind);
+    let read = move |id| store.read(|db| Ok(db.service(id)?.filter(wanted))).transpose();
+    Ok(store.read(Db::service_ids)?.into_iter().filter_map(read))
 }
 
 #[derive(Serialize)]
@@ -150,8 +160,13 @@ impl LayerDetail {
     pub fn load(db: &Db, service: &StoredService, layer: &StoredLayer) -> store::Result<Self> {
         let mut also_offered = Vec::new();
         for other in db.layers_like(layer)? {
-            let is_same_data = |its: &StoredService| other.fold == layer.fold || its.endpoint.kind != service.endpoint.kind && other.layer.bbox.zip(layer.layer.bbox).is_none_or(|(a, b)| a.intersects(&b));
-            also_offered.extend(db.service(other.service)?.filter(is_same_data).map(|its| LayerSummary::new(&its, &other)));
+            let is_same_data = |its: &StoredService| {
+                other.fold == layer.fold
+                    || its.endpoint.kind != service.endpoint.kind
+                        && other.layer.bbox.zip(layer.layer.bbox).is_none_or(|(a, b)| a.intersects(&b))
+            };
+            also_offered
+                .extend(db.service(other.service)?.filter(is_same_data).map(|its| LayerSummary::new(&its, &other)));
         }
         also_offered.sort_by_key(|offer| (offer.kind, offer.url.clone()));
         let gone = layer.gone_at.map(date_time);

@@ -5,8 +5,20 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const MAX_LENGTH: usize = 2000;
 const MAX_SEGMENT_REPEATS: usize = 3;
-const SESSION_PARAMETERS: [&str; 12] =
-    ["phpsessid", "jsessionid", "aspsessionid", "sessionid", "session_id", "sessid", "cfid", "cftoken", "fbclid", "gclid", "msclkid", "_ga"];
+const SESSION_PARAMETERS: [&str; 12] = [
+    "phpsessid",
+    "jsessionid",
+    "aspsessionid",
+    "sessionid",
+    "session_id",
+    "sessid",
+    "cfid",
+    "cftoken",
+    "fbclid",
+    "gclid",
+    "msclkid",
+    "_ga",
+];
 const NO_PAGES: &str = "7z avi bmp bz2 css csv dmg doc docx dwg exe gif gpkg gz ico iso jar jp2 jpeg jpg js kmz las laz mov mp3 mp4 \
     msi nc odt ods ogg otf pbf pdf png ppt pptx rar shp svg tar tgz tif tiff ttf wav webm webp woff woff2 xls xlsx zip";
 
@@ -29,7 +41,8 @@ pub fn normalise(mut url: Url) -> Option<Url> {
             let name = pair.split('=').next().unwrap_or_default().to_ascii_lowercase();
             pair.is_empty() || name.starts_with("utm_") || SESSION_PARAMETERS.contains(&name.as_str())
         };
-        let kept = fetch::normalise_escapes(query).split('&').filter(|pair| !is_noise(pair)).collect::<Vec<_>>().join("&");
+        let kept =
+            fetch::normalise_escapes(query).split('&').filter(|pair| !is_noise(pair)).collect::<Vec<_>>().join("&");
         url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
     }
     Some(url)
@@ -42,7 +55,8 @@ pub fn parse_typed(text: &str) -> Option<Url> {
         return Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     }
     let url = Url::parse(&format!("https://{text}")).ok().filter(|url| url.username().is_empty())?;
-    let is_name = |name: &str| name.contains('.') && psl::suffix(name.as_bytes()).is_some_and(|suffix| suffix.is_known());
+    let is_name =
+        |name: &str| name.contains('.') && psl::suffix(name.as_bytes()).is_some_and(|suffix| suffix.is_known());
     match url.domain() {
         Some(name) if is_name(name) => Some(url),
         // A bare number is no address, though it parses as one.
@@ -56,7 +70,8 @@ pub fn parse_typed(text: &str) -> Option<Url> {
 pub fn may_be_page(url: &Url) -> bool {
     let segments = || url.path().split('/').filter(|segment| !segment.is_empty());
     let extension = segments().next_back().and_then(|name| name.rsplit_once('.')).map(|(_, extension)| extension);
-    let is_file = extension.is_some_and(|own| NO_PAGES.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(own)));
+    let is_file =
+        extension.is_some_and(|own| NO_PAGES.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(own)));
     !is_file && segments().all(|segment| segments().filter(|other| *other == segment).count() <= MAX_SEGMENT_REPEATS)
 }
 
@@ -76,7 +91,8 @@ pub fn pattern(url: &Url) -> i64 {
         shape.extend((digits > 0).then_some('#'));
     }
     // Facets combine freely, so any query with several parameters counts as one pattern.
-    let names: Vec<&str> = url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.split('=').next()).collect();
+    let names: Vec<&str> =
+        url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.split('=').next()).collect();
     match names.as_slice() {
         [] => {}
         [name] => shape.extend(["?", name]),
@@ -88,7 +104,9 @@ pub fn pattern(url: &Url) -> i64 {
 /// Whether a server can make up such addresses without end: they hold a query or a date.
 pub fn is_open_ended(url: &Url) -> bool {
     let parts: Vec<&str> = url.path().split(['/', '-', '_', '.']).collect();
-    let is_number = |part: &str, lengths: std::ops::RangeInclusive<usize>| lengths.contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    let is_number = |part: &str, lengths: std::ops::RangeInclusive<usize>| {
+        lengths.contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit())
+    };
     url.query().is_some() || parts.windows(2).any(|pair| is_number(pair[0], 4..=4) && is_number(pair[1], 1..=2))
 }
 
@@ -113,7 +131,25 @@ mod tests {
 
     #[test]
     fn normalising_twice_changes_nothing() {
-        let pieces = ["/", "%", "%2e", "%7e", "%2F", "..", "?", "&", "=", "#", ";jsessionid=", "utm_a", "é", "a", " ", "%25", "4"];
+        let pieces = [
+            "/",
+            "%",
+            "%2e",
+            "%7e",
+            "%2F",
+            "..",
+            "?",
+            "&",
+            "=",
+            "#",
+            ";jsessionid=",
+            "utm_a",
+            "é",
+            "a",
+            " ",
+            "%25",
+            "4",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let tail: String = (0..random.usize(..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();

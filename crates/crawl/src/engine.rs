@@ -62,7 +62,9 @@ pub struct Progress {
 }
 
 /// A new service, reported once it is stored.
+#[derive(serde::Serialize)]
 pub struct Found {
+    #[serde(flatten)]
     pub endpoint: Endpoint,
     pub title: Option<String>,
     pub layer_count: usize,
@@ -92,7 +94,8 @@ impl Crawler {
             store.write(|db| db.end_leases(None, store::now() + fetcher.settings().delay.as_millis() as i64))?;
         }
         let tagger = Arc::new(store.read(Tagger::load)?).into();
-        let context = Arc::new(Context { store, fetcher, scanner, tagger, options, progress: Arc::default(), seen: Seen::new() });
+        let context =
+            Arc::new(Context { store, fetcher, scanner, tagger, options, progress: Arc::default(), seen: Seen::new() });
         let (inbox, running, traps) = Default::default();
         Ok(Self { context, inbox, worker: fastrand::i64(1..), running, traps, lesser_turns: 0, _lock: lock })
     }
@@ -102,7 +105,12 @@ impl Crawler {
     }
 
     /// Blocks until only deferred work remains, the budget is spent, or `stop` is cancelled.
-    pub fn run(mut self, runtime: &Handle, stop: &CancellationToken, mut report: impl FnMut(Found)) -> store::Result<()> {
+    pub fn run(
+        mut self,
+        runtime: &Handle,
+        stop: &CancellationToken,
+        mut report: impl FnMut(Found),
+    ) -> store::Result<()> {
         let outcome = self.work(runtime, stop, &mut report);
         self.running.values().for_each(|turn| turn.task.abort());
         outcome?;
@@ -114,7 +122,12 @@ impl Crawler {
         Ok(())
     }
 
-    fn work(&mut self, runtime: &Handle, stop: &CancellationToken, report: &mut impl FnMut(Found)) -> store::Result<()> {
+    fn work(
+        &mut self,
+        runtime: &Handle,
+        stop: &CancellationToken,
+        report: &mut impl FnMut(Found),
+    ) -> store::Result<()> {
         let context = self.context.clone();
         let (mut upkeep_at, mut count_at) = (Instant::now(), Instant::now());
         while !stop.is_cancelled() {
@@ -130,7 +143,8 @@ impl Crawler {
             }
             for (host, addresses) in self.commit(self.inbox.take(), true, report)? {
                 let (id, score) = (host.id, host.score);
-                let task = runtime.spawn(take_turn(context.clone(), self.inbox.clone(), host, addresses)).abort_handle();
+                let task =
+                    runtime.spawn(take_turn(context.clone(), self.inbox.clone(), host, addresses)).abort_handle();
                 self.running.insert(id, Running { score, since: Instant::now(), task });
             }
             let has_work = || context.store.read(|db| db.has_work(self.least_priority(), store::now() + RETRY_HORIZON));
@@ -161,11 +175,17 @@ impl Crawler {
 
     /// Once the budget is spent, only the candidates already found are asked.
     fn least_priority(&self) -> f64 {
-        let is_spent = self.context.options.max_pages.is_some_and(|most| self.context.progress.reserved.load(Relaxed) >= most);
+        let is_spent =
+            self.context.options.max_pages.is_some_and(|most| self.context.progress.reserved.load(Relaxed) >= most);
         if is_spent { LEAST_CANDIDATE_PRIORITY } else { f64::MIN }
     }
 
-    fn commit(&mut self, batch: Batch, goes_on: bool, report: &mut impl FnMut(Found)) -> store::Result<Vec<(Host, Vec<Queued>)>> {
+    fn commit(
+        &mut self,
+        batch: Batch,
+        goes_on: bool,
+        report: &mut impl FnMut(Found),
+    ) -> store::Result<Vec<(Host, Vec<Queued>)>> {
         let context = self.context.clone();
         for (host, _) in &batch.released {
             self.running.remove(&host.id);
@@ -178,9 +198,13 @@ impl Crawler {
             }
             Ok((found, if goes_on { self.lease(db, now)? } else { Vec::new() }))
         })?;
-        let count = |test: fn(&crate::visit::Visit) -> bool| batch.visits.iter().filter(|visit| test(visit)).count() as u64;
+        let count =
+            |test: fn(&crate::visit::Visit) -> bool| batch.visits.iter().filter(|visit| test(visit)).count() as u64;
         context.progress.pages.fetch_add(count(|visit| visit.relevant.is_some()), Relaxed);
-        context.progress.errors.fetch_add(count(|visit| matches!(&visit.ending, Ending::Failed { cause, .. } if cause != "robots.txt")), Relaxed);
+        context.progress.errors.fetch_add(
+            count(|visit| matches!(&visit.ending, Ending::Failed { cause, .. } if cause != "robots.txt")),
+            Relaxed,
+        );
         context.progress.services.fetch_add(found.len() as u64, Relaxed);
         found.into_iter().for_each(report);
         Ok(leases)
@@ -204,13 +228,23 @@ impl Crawler {
             }
             self.lesser_turns += u64::from(is_lesser);
             // Under a budget, a host shows what it is worth before it gets a full turn.
-            let size = if is_lesser { 1 } else if is_thrifty { (2 + host.relevant as usize).min(ADDRESSES_PER_TURN) } else { ADDRESSES_PER_TURN };
+            let size = if is_lesser {
+                1
+            } else if is_thrifty {
+                (2 + host.relevant as usize).min(ADDRESSES_PER_TURN)
+            } else {
+                ADDRESSES_PER_TURN
+            };
             let mut addresses = Vec::<Queued>::new();
             for queued in db.lease(&host, self.worker, now + LEASE, size)? {
                 let top = addresses.first().map_or(f64::MIN, |first| first.address.priority.min(TOP_CLASS));
                 if queued.address.task == "page" && self.traps.is_trap(&queued.address.url) {
                     let reason = "pages with addresses like this one brought nothing new".into();
-                    db.end_visit(queued.address.id, &Ending::Failed { cause: "trap".into(), reason, retry_at: None }, now)?;
+                    db.end_visit(
+                        queued.address.id,
+                        &Ending::Failed { cause: "trap".into(), reason, retry_at: None },
+                        now,
+                    )?;
                 } else if !is_thrifty || queued.address.priority >= top - CLASS_WIDTH {
                     addresses.push(queued);
                 }

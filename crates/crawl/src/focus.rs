@@ -26,14 +26,13 @@ pub struct Focus {
 
 impl Focus {
     /// A published profile, a built-in one, or `none`.
-    pub fn named(store: &Store, name: &str) -> store::Result<Self> {
+    pub fn named(store: &Store, name: &str) -> store::Result<Option<Self>> {
         let maps = Classifier::new(Profile::built_in("maps").into_iter().collect());
         if name == "none" {
-            return Ok(Self { topic: None, maps });
+            return Ok(Some(Self { topic: None, maps }));
         }
-        let unknown = || store::Error::Refused(format!("there is no topic \"{name}\"; use maps, land-cover, none, or a profile that `deepsonde profiles list` shows as published"));
-        let profile = store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name)).ok_or_else(unknown)?;
-        Ok(Self { topic: Some(Classifier::new(vec![profile])), maps })
+        let profile = store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name));
+        Ok(profile.map(|profile| Self { topic: Some(Classifier::new(vec![profile])), maps }))
     }
 
     pub fn profile(&self) -> Option<&Profile> {
@@ -92,7 +91,9 @@ pub(crate) struct Way {
 
 /// 0 for no sign of the topic, 1 at its threshold.
 fn strength(classifier: &Classifier, text: &str) -> f64 {
-    let (Some(profile), Some(&score)) = (classifier.profiles().first(), classifier.scores(text).first()) else { return 0.0 };
+    let (Some(profile), Some(&score)) = (classifier.profiles().first(), classifier.scores(text).first()) else {
+        return 0.0;
+    };
     match score >= profile.threshold {
         true => 1.0,
         false if profile.threshold > 0.0 => (score / profile.threshold).max(0.0),

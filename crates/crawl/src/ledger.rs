@@ -31,7 +31,11 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
         }
         if let Some(entry) = &visit.entry {
             let registered = catalogue::register(db, entry)?;
-            let new = || Found { endpoint: entry.endpoint.clone(), title: entry.about.title.clone(), layer_count: registered.layer_count };
+            let new = || Found {
+                endpoint: entry.endpoint.clone(),
+                title: entry.about.title.clone(),
+                layer_count: registered.layer_count,
+            };
             found.extend(registered.is_new.then(new));
         }
     }

@@ -10,37 +10,44 @@ use tokio::task::{JoinSet, block_in_place};
 use tokio_util::sync::CancellationToken;
 use topics::Profile;
 
-use crate::SourceSettings;
+use crate::{Scope, Source, SourceSettings};
 
 const BEAT: Duration = Duration::from_secs(3);
 const AFTER_FAILURE: i64 = HOUR;
 /// Each service has its own due time; this is only how often they are looked for.
 const BETWEEN_CHECKS: i64 = 10 * MINUTE;
 
-/// Runs until `stop` is cancelled.
-pub async fn run_jobs(store: Store, fetcher: Arc<Fetcher>, settings: SourceSettings, topic: Option<Profile>, plan: CheckPlan, stop: CancellationToken) {
-    let mut jobs = JoinSet::new();
-    let shared = Arc::new((store.clone(), fetcher, settings, topic));
-    for source in shared.2.sources() {
-        let shared = shared.clone();
-        let renew = move || {
-            let shared = shared.clone();
-            async move {
-                let count = source.renew(&shared.0, &shared.1, &shared.2, shared.3.as_ref()).await.map_err(|error| error.to_string())?;
-                Ok(format!("{count} seeds from {}", source.credit()))
-            }
-        };
-        jobs.spawn(repeat(store.clone(), format!("seeds {}", source.as_str()), DAY, stop.clone(), renew));
-    }
-    let check = move || {
-        let shared = shared.clone();
-        async move {
-            let summary = catalogue::check(&shared.0, &shared.1, plan, Box::new(|| ())).await.map_err(|error| error.to_string())?;
-            Ok(format!("{} services checked, {} changes", summary.services.values().sum::<usize>(), summary.changes.len()))
+pub struct Jobs {
+    pub store: Store,
+    pub fetcher: Arc<Fetcher>,
+    pub sources: SourceSettings,
+    pub scope: Scope,
+    pub topic: Option<Profile>,
+    pub checks: CheckPlan,
+}
+
+impl Jobs {
+    /// Runs until `stop` is cancelled.
+    pub async fn run(self, stop: CancellationToken) {
+        let (jobs, mut running) = (Arc::new(self), JoinSet::new());
+        for source in jobs.sources.sources() {
+            let (name, store, jobs) = (format!("seeds {}", source.as_str()), jobs.store.clone(), jobs.clone());
+            running.spawn(repeat(store, name, DAY, stop.clone(), move || jobs.clone().renew(source)));
         }
-    };
-    jobs.spawn(repeat(store, "check".into(), BETWEEN_CHECKS, stop, check));
-    jobs.join_all().await;
+        running.spawn(repeat(jobs.store.clone(), "check".into(), BETWEEN_CHECKS, stop, move || jobs.clone().check()));
+        running.join_all().await;
+    }
+
+    async fn renew(self: Arc<Self>, source: Source) -> Result<String, String> {
+        let planted = source.renew(&self.store, &self.fetcher, &self.sources, &self.scope, self.topic.as_ref()).await;
+        Ok(format!("{} seeds from {}", planted.map_err(|error| error.to_string())?, source.credit()))
+    }
+
+    async fn check(self: Arc<Self>) -> Result<String, String> {
+        let summary = catalogue::check(&self.store, &self.fetcher, self.checks, Box::new(|| ())).await;
+        let summary = summary.map_err(|error| error.to_string())?;
+        Ok(format!("{} services checked, {} changes", summary.services.values().sum::<usize>(), summary.changes.len()))
+    }
 }
 
 async fn repeat<F>(store: Store, name: String, every: i64, stop: CancellationToken, work: impl Fn() -> F)
@@ -56,7 +63,13 @@ where
     }
 }
 
-async fn attend(store: &Store, name: &str, every: i64, stop: &CancellationToken, mut job: tokio::task::JoinHandle<Result<String, String>>) -> store::Result<()> {
+async fn attend(
+    store: &Store,
+    name: &str,
+    every: i64,
+    stop: &CancellationToken,
+    mut job: tokio::task::JoinHandle<Result<String, String>>,
+) -> store::Result<()> {
     let ended = loop {
         tokio::select! {
             ended = &mut job => break ended.unwrap_or_else(|error| Err(error.to_string())),
@@ -67,6 +80,7 @@ async fn attend(store: &Store, name: &str, every: i64, stop: &CancellationToken,
             }
         }
     };
-    let (outcome, pause) = ended.map_or_else(|reason| (format!("failed: {reason}"), every.min(AFTER_FAILURE)), |outcome| (outcome, every));
+    let (outcome, pause) =
+        ended.map_or_else(|reason| (format!("failed: {reason}"), every.min(AFTER_FAILURE)), |outcome| (outcome, every));
     block_in_place(|| store.write(|db| db.finish_job(name, &outcome, store::now(), store::now() + pause)))
 }

@@ -23,7 +23,9 @@ impl Scope {
 
     pub(crate) fn allows(&self, url: &Url) -> bool {
         let host = url.host_str().unwrap_or_default();
-        let is_under = |domain: &String| host.strip_suffix(domain.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let is_under = |domain: &String| {
+            host.strip_suffix(domain.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
         let anywhere = self.hosts.is_empty() && self.domains.is_empty();
         let matches = |pattern: &Regex| pattern.is_match(url.as_str());
         (anywhere || self.hosts.iter().any(|own| own == host) || self.domains.iter().any(is_under))

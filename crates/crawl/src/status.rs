@@ -45,8 +45,16 @@ pub struct ErrorCount {
 pub fn status(db: &Db) -> store::Result<Status> {
     let now = store::now();
     let ((services, layers), (hosts, active_hosts, pages)) = (db.catalogue_size()?, db.host_counts(now)?);
-    let yields = |rows: Vec<(String, i64, i64)>| rows.into_iter().map(|(name, candidates, services)| Yield { name, candidates, services }).collect();
-    let job = |j: store::Job| JobStatus { name: j.name, running: j.running, due: date_time(j.due_at), finished: j.finished_at.map(date_time), outcome: j.outcome };
+    let yields = |rows: Vec<(String, i64, i64)>| {
+        rows.into_iter().map(|(name, candidates, services)| Yield { name, candidates, services }).collect()
+    };
+    let job = |j: store::Job| JobStatus {
+        name: j.name,
+        running: j.running,
+        due: date_time(j.due_at),
+        finished: j.finished_at.map(date_time),
+        outcome: j.outcome,
+    };
     Ok(Status {
         services,
         layers,

@@ -50,7 +50,9 @@ impl Task {
     pub(crate) fn id(self, url: &Url) -> i64 {
         let seed = if self == Self::Page { 0 } else { ogc::stable_id(&self.to_string()) as u64 };
         let key = match self {
-            Self::Service(kind) | Self::Sibling(kind) => &format!("{} {}", url.scheme(), Endpoint { kind, url: url.clone() }.identity()),
+            Self::Service(kind) | Self::Sibling(kind) => {
+                &format!("{} {}", url.scheme(), Endpoint { kind, url: url.clone() }.identity())
+            }
             _ => &url[..Position::AfterQuery],
         };
         address::host_key(url, xxh3_64_with_seed(key.as_bytes(), seed))
@@ -74,11 +76,12 @@ impl Seed {
     /// All that an address may be: a service, a catalogue, a page.
     pub fn of(url: &Url) -> Vec<Self> {
         let service = service_named_by(url).map(Self::service);
-        let page = address::normalise(url.clone()).filter(|url| !is_request(url)).map(|url| Self { url, task: Task::Page });
+        let page =
+            address::normalise(url.clone()).filter(|url| !is_request(url)).map(|url| Self { url, task: Task::Page });
         service.into_iter().chain(Harvest::recognise(url)).chain(page).collect()
     }
 
-    pub(crate) fn service(endpoint: Endpoint) -> Self {
+    pub fn service(endpoint: Endpoint) -> Self {
         Self { url: endpoint.url, task: Task::Service(endpoint.kind) }
     }
 
@@ -122,12 +125,21 @@ pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
         store.write(|db| {
             for seed in chunk {
                 if let Task::Service(kind) = seed.task {
-                    let evidence = store::Evidence { page: source.into(), rule: "seed".into(), source: source.into(), ..Default::default() };
+                    let evidence = store::Evidence {
+                        page: source.into(),
+                        rule: "seed".into(),
+                        source: source.into(),
+                        ..Default::default()
+                    };
                     db.add_evidence(&Endpoint { kind, url: seed.url.clone() }, &evidence)?;
                 }
             }
             db.enqueue(&addresses.iter().collect::<Vec<_>>())?;
-            if is_typed { db.requeue(&addresses.iter().map(|address| address.id).collect::<Vec<_>>(), false) } else { Ok(()) }
+            if is_typed {
+                db.requeue(&addresses.iter().map(|address| address.id).collect::<Vec<_>>(), false)
+            } else {
+                Ok(())
+            }
         })?;
     }
     Ok(())

@@ -63,7 +63,12 @@ impl Traps {
     }
 
     /// Settles a page that had no candidate; false if it has been seen so often that its links are dropped.
-    pub fn settle(&mut self, db: &Db, page: &Footprint, leads_elsewhere: impl FnOnce(&Self) -> bool) -> store::Result<bool> {
+    pub fn settle(
+        &mut self,
+        db: &Db,
+        page: &Footprint,
+        leads_elsewhere: impl FnOnce(&Self) -> bool,
+    ) -> store::Result<bool> {
         let copies = db.spend(page.content, 1)?;
         let cost = if copies > 1 || page.is_self_made && !leads_elsewhere(self) {
             BARREN

@@ -49,7 +49,8 @@ pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, add
             break;
         }
         let is_page = queued.address.task == "page";
-        let reserve = |reserved: u64| context.options.max_pages.is_none_or(|most| reserved < most).then_some(reserved + 1);
+        let reserve =
+            |reserved: u64| context.options.max_pages.is_none_or(|most| reserved < most).then_some(reserved + 1);
         if is_page && context.progress.reserved.fetch_update(Relaxed, Relaxed, reserve).is_err() {
             break;
         }
@@ -81,7 +82,12 @@ impl Drop for Turn {
         let mut batch = self.inbox.batch.lock();
         if let Some(queued) = self.current.as_ref().filter(|_| std::thread::panicking()) {
             // Otherwise the same address would be leased and fail for ever.
-            batch.visits.push(Visit::failed(queued, "internal error".into(), "reading it failed; please report it".into(), None));
+            batch.visits.push(Visit::failed(
+                queued,
+                "internal error".into(),
+                "reading it failed; please report it".into(),
+                None,
+            ));
         }
         let pause = self.context.fetcher.ready_in(&self.host.name);
         // Stored times are cut to the millisecond, so a pause is rounded up.

@@ -37,7 +37,11 @@ impl FetchError {
     pub fn is_passing(&self) -> bool {
         match self {
             Self::Status(status) => matches!(status, 408 | 429 | 500 | 502..=504),
-            Self::RobotsUnavailable(_) | Self::UnknownHost(_) | Self::Unreachable(_) | Self::Timeout(_) | Self::Broken(_) => true,
+            Self::RobotsUnavailable(_)
+            | Self::UnknownHost(_)
+            | Self::Unreachable(_)
+            | Self::Timeout(_)
+            | Self::Broken(_) => true,
             _ => false,
         }
     }

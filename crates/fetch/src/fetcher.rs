@@ -45,9 +45,11 @@ impl Fetcher {
             Url::parse(&if value.contains("://") { value } else { format!("http://{value}") }).ok()
         });
         let proxies = settings.proxy.iter().cloned().chain(from_environment);
-        let guard = Guard::new(settings.private.clone(), proxies.filter_map(|url| Some(url.host_str()?.into())).collect());
+        let guard =
+            Guard::new(settings.private.clone(), proxies.filter_map(|url| Some(url.host_str()?.into())).collect());
         let failed = |error| FetchError::from_transport(&error, settings.timeout);
-        let build = |builder: ClientBuilder| configure(builder, &settings).and_then(ClientBuilder::build).map_err(failed);
+        let build =
+            |builder: ClientBuilder| configure(builder, &settings).and_then(ClientBuilder::build).map_err(failed);
         Ok(Self {
             guarded: build(Client::builder().dns_resolver(guard.clone()))?,
             trusting: build(Client::builder())?,
@@ -94,7 +96,8 @@ impl Fetcher {
 
     async fn follow(&self, request: &Request, ask_robots: bool) -> Result<Response, FetchError> {
         let is_service = request.purpose == Purpose::Service;
-        let obeys = ask_robots && (request.purpose == Purpose::Crawl || is_service && self.settings.robots_for_services);
+        let obeys =
+            ask_robots && (request.purpose == Purpose::Crawl || is_service && self.settings.robots_for_services);
         let (mut url, mut permanent) = (request.url.clone(), true);
         for hop in 0..=MAX_REDIRECTS {
             if obeys {
@@ -121,7 +124,8 @@ impl Fetcher {
                 return rules;
             }
             let address = url.join("/robots.txt").unwrap_or_else(|_| url.clone());
-            let request = Request { max_bytes: robots::MAX_BYTES, truncate: true, ..Request::new(address, Purpose::Crawl) };
+            let request =
+                Request { max_bytes: robots::MAX_BYTES, truncate: true, ..Request::new(address, Purpose::Crawl) };
             let rules = Arc::new(Rules::from_answer(self.follow(&request, false).await));
             self.rules.insert(url, rules.clone());
             if !rules.delay().is_zero() {
@@ -165,7 +169,12 @@ impl Fetcher {
         answer
     }
 
-    async fn download(&self, request: &Request, url: &Url, outgoing: reqwest::RequestBuilder) -> Result<Response, FetchError> {
+    async fn download(
+        &self,
+        request: &Request,
+        url: &Url,
+        outgoing: reqwest::RequestBuilder,
+    ) -> Result<Response, FetchError> {
         let failed = |error| FetchError::from_transport(&error, self.settings.timeout);
         let start = Instant::now();
         let mut incoming = outgoing.send().await.map_err(failed)?;

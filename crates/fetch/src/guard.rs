@@ -15,7 +15,9 @@ use crate::FetchError;
 const NAME_LIFETIME: Duration = Duration::from_secs(300);
 
 static PRIVATE: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
-    networks("10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16 198.18.0.0/15 ::1/128 fc00::/7 fec0::/10 64:ff9b:1::/48")
+    networks(
+        "10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16 198.18.0.0/15 ::1/128 fc00::/7 fec0::/10 64:ff9b:1::/48",
+    )
 });
 /// Link-local ranges hold the metadata services of clouds, as do the two single addresses.
 static RESERVED: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
@@ -146,7 +148,9 @@ mod tests {
 
     #[test]
     fn private_addresses_are_refused_in_every_spelling() {
-        for address in ["127.0.0.1", "10.1.2.3", "::1", "::ffff:192.168.0.1", "64:ff9b::a00:1", "2002:7f00:1::", "fd12::1"] {
+        for address in
+            ["127.0.0.1", "10.1.2.3", "::1", "::ffff:192.168.0.1", "64:ff9b::a00:1", "2002:7f00:1::", "fd12::1"]
+        {
             assert_eq!(verdict("none", address), "private", "{address}");
             assert_eq!(verdict("all", address), "allowed", "{address}");
         }

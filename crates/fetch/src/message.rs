@@ -96,7 +96,8 @@ impl Response {
 
     pub(crate) fn is_text(&self) -> bool {
         let media = self.content_type().unwrap_or("text").to_ascii_lowercase();
-        !media.starts_with("image/") && !media.contains("officedocument")
+        !media.starts_with("image/")
+            && !media.contains("officedocument")
             && ["text", "html", "xml", "json", "script"].iter().any(|word| media.contains(word))
     }
 }

@@ -69,7 +69,11 @@ pub(crate) struct Pace {
 
 impl Pace {
     pub fn new() -> Self {
-        Self { hosts: Gates::new(1), previews: Gates::new(PREVIEWS_PER_HOST), addresses: Gates::new(REQUESTS_PER_ADDRESS) }
+        Self {
+            hosts: Gates::new(1),
+            previews: Gates::new(PREVIEWS_PER_HOST),
+            addresses: Gates::new(REQUESTS_PER_ADDRESS),
+        }
     }
 
     pub async fn host(&self, host: &str) -> Pass {

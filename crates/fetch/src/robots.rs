@@ -29,7 +29,9 @@ impl Rules {
     pub fn from_answer(answer: Result<Response, FetchError>) -> Self {
         let weight = 1000 + answer.as_ref().map_or(0, |response| 8 * response.body.len() as u64);
         let robot = match answer {
-            Ok(response) if response.status == 429 || response.status >= 500 => Err(FetchError::RobotsUnavailable(response.status)),
+            Ok(response) if response.status == 429 || response.status >= 500 => {
+                Err(FetchError::RobotsUnavailable(response.status))
+            }
             Ok(response) if response.is_success() => {
                 Ok(Robot::new(AGENT, normalise_escapes(&String::from_utf8_lossy(&response.body)).as_bytes()).ok())
             }
@@ -94,7 +96,8 @@ pub fn normalise_escapes(text: &str) -> Cow<'_, str> {
     let Some((start, escapes)) = text.split_once('%') else { return Cow::Borrowed(text) };
     let mut normal = start.to_owned();
     for piece in escapes.split('%') {
-        let digits = piece.split_at_checked(2).filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let digits =
+            piece.split_at_checked(2).filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
         match digits.and_then(|(digits, rest)| Some((u8::from_str_radix(digits, 16).ok()?, rest))) {
             Some((byte, rest)) if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
                 normal += &format!("{}{rest}", char::from(byte));

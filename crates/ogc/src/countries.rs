@@ -17,7 +17,8 @@ const GENERIC_DOMAINS: [&str; 8] = ["io", "ai", "tv", "me", "cc", "ly", "fm", "w
 /// The share of a box that must lie in a country's.
 const INSIDE: f64 = 0.7;
 
-static COUNTRIES: LazyLock<Vec<Country>> = LazyLock::new(|| include_str!("countries.tsv").lines().filter_map(parse).collect());
+static COUNTRIES: LazyLock<Vec<Country>> =
+    LazyLock::new(|| include_str!("countries.tsv").lines().filter_map(parse).collect());
 
 fn parse(line: &'static str) -> Option<Country> {
     let mut fields = line.split('\t');
@@ -39,7 +40,9 @@ impl Country {
     pub fn named(name: &str) -> Option<&'static Self> {
         let wanted = name.trim().to_lowercase();
         let by_code = COUNTRIES.iter().find(|country| country.code.eq_ignore_ascii_case(&wanted));
-        by_code.or_else(|| COUNTRIES.iter().find(|country| country.names.to_lowercase().split('|').any(|own| own == wanted)))
+        by_code.or_else(|| {
+            COUNTRIES.iter().find(|country| country.names.to_lowercase().split('|').any(|own| own == wanted))
+        })
     }
 
     /// Where a service says that it is: by its contact address, else by its domain.
@@ -54,7 +57,8 @@ impl Country {
     /// The country that a box lies in: the provider's if it fits, else the smallest that does.
     pub fn of_box(bbox: &BBox, provider: Option<&'static Self>) -> Option<&'static Self> {
         let area = |bbox: &BBox| bbox.width() * bbox.height();
-        let holds = |country: &&Self| country.bbox.intersects(bbox) && country.bbox.overlap(bbox) >= INSIDE * area(bbox);
+        let holds =
+            |country: &&Self| country.bbox.intersects(bbox) && country.bbox.overlap(bbox) >= INSIDE * area(bbox);
         let smallest = || COUNTRIES.iter().filter(holds).min_by(|a, b| area(&a.bbox).total_cmp(&area(&b.bbox)));
         provider.filter(holds).or_else(smallest)
     }

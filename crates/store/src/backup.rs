@@ -21,16 +21,26 @@ impl Store {
     }
 
     /// Replaces all that the store holds, in one transaction. An older backup is migrated in place, so give a copy.
-    pub fn restore(&self, file: &Path) -> Result<()> {
+    pub fn restore(&self, file: &Path, replace: bool) -> Result<()> {
         let no_backup = || Error::Refused("the file is no deepsonde backup; make one with `deepsonde backup`".into());
-        let source = Db::sqlite(file).ok().filter(|db| db.format().is_ok_and(|format| format > 0)).ok_or_else(no_backup)?;
+        let source =
+            Db::sqlite(file).ok().filter(|db| db.format().is_ok_and(|format| format > 0)).ok_or_else(no_backup)?;
         source.migrate()?;
         self.write(|target| {
+            if !replace && holds_anything(target, &source.tables()?)? {
+                return Err(Error::Refused("the store is not empty; give --replace to give up what it holds".into()));
+            }
             copy(&source, target)?;
             target.end_leases(None, 0)?;
             target.renew_epoch()
         })
     }
+}
+
+fn holds_anything(db: &Db, tables: &[String]) -> Result<bool> {
+    let has_rows = |table| db.rows(&format!("SELECT id FROM {table} LIMIT 1"), &[]).map(|rows| !rows.is_empty());
+    let own = db.tables()?.into_iter().filter(|table| tables.contains(table) && table != "facts" && table != "jobs");
+    Ok(own.map(has_rows).collect::<Result<Vec<_>>>()?.contains(&true))
 }
 
 fn copy(source: &Db, target: &Db) -> Result<()> {
@@ -41,7 +51,8 @@ fn copy(source: &Db, target: &Db) -> Result<()> {
         let mut after = i64::MIN;
         loop {
             let sql = format!("SELECT * FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
-            let rows: Vec<Vec<Value<'_>>> = source.rows(&sql, &values![after])?.into_iter().map(|Row(row)| row.collect()).collect();
+            let rows: Vec<Vec<Value<'_>>> =
+                source.rows(&sql, &values![after])?.into_iter().map(|Row(row)| row.collect()).collect();
             let Some(&Value::Integer(last)) = rows.last().and_then(|row| row.first()) else { break };
             target.in_bulk(&format!("INSERT INTO {table} VALUES {{rows}}"), &rows)?;
             after = last;

@@ -87,7 +87,8 @@ impl Db {
     }
 
     pub fn refusals(&self) -> Result<Vec<Refusal>> {
-        let sql = "SELECT kind, url, state, reason FROM endpoints WHERE service IS NULL AND state IS NOT NULL ORDER BY url";
+        let sql =
+            "SELECT kind, url, state, reason FROM endpoints WHERE service IS NULL AND state IS NOT NULL ORDER BY url";
         self.list(sql, &[], |row| {
             let endpoint = Endpoint { kind: row.next()?, url: row.next()? };
             Ok(Refusal { endpoint, state: row.named()?, reason: row.next()? })

@@ -43,9 +43,16 @@ pub struct Host {
 
 #[derive(Clone, Debug)]
 pub enum Ending {
-    Done { checksum: Option<i64>, revisit_days: u32 },
+    Done {
+        checksum: Option<i64>,
+        revisit_days: u32,
+    },
     /// Without `retry_at` the failure is final.
-    Failed { cause: String, reason: String, retry_at: Option<i64> },
+    Failed {
+        cause: String,
+        reason: String,
+        retry_at: Option<i64>,
+    },
 }
 
 const RESCORE: &str = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0) WHERE id = $1";
@@ -76,7 +83,8 @@ impl Db {
     /// Queues again those of these addresses that failed, or, with `also_done`, that were fetched too.
     pub fn requeue(&self, ids: &[i64], also_done: bool) -> Result<()> {
         let sql = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL WHERE id IN {ids} AND state <> 0";
-        let hosts = self.for_ids(&format!("{sql} {} RETURNING host", if also_done { "" } else { "AND state <> 2" }), ids)?;
+        let hosts =
+            self.for_ids(&format!("{sql} {} RETURNING host", if also_done { "" } else { "AND state <> 2" }), ids)?;
         self.rescore(hosts)
     }
 
@@ -127,7 +135,8 @@ impl Db {
 
     /// Ends the leases of one worker, or of all.
     pub fn end_leases(&self, worker: Option<i64>, ready_at: i64) -> Result<()> {
-        let sql = "UPDATE hosts SET worker = NULL, ready_at = $2 WHERE worker IS NOT NULL AND worker = COALESCE($1, worker)";
+        let sql =
+            "UPDATE hosts SET worker = NULL, ready_at = $2 WHERE worker IS NOT NULL AND worker = COALESCE($1, worker)";
         self.execute(sql, &values![worker, ready_at])
     }
 
@@ -154,7 +163,8 @@ impl Db {
 
     /// Whether anything of at least this priority is queued, or will be by `horizon`.
     pub fn has_work(&self, least: f64, horizon: i64) -> Result<bool> {
-        let queued = self.rows("SELECT id FROM hosts WHERE score IS NOT NULL AND score >= $1 LIMIT 1", &values![least])?;
+        let queued =
+            self.rows("SELECT id FROM hosts WHERE score IS NOT NULL AND score >= $1 LIMIT 1", &values![least])?;
         let due = "SELECT id FROM addresses WHERE state = 1 AND due_at <= $1 AND priority >= $2 LIMIT 1";
         Ok(!queued.is_empty() || !self.rows(due, &values![horizon, least])?.is_empty())
     }
@@ -187,7 +197,9 @@ impl Db {
     /// Charges a budget, or refunds it down to nothing, and gives what it has now spent.
     pub fn spend(&self, budget: i64, amount: i64) -> Result<i64> {
         let sql = match amount > 0 {
-            true => "INSERT INTO budgets VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET spent = budgets.spent + $2 RETURNING spent",
+            true => {
+                "INSERT INTO budgets VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET spent = budgets.spent + $2 RETURNING spent"
+            }
             false => "UPDATE budgets SET spent = spent + $2 WHERE id = $1 AND spent + $2 >= 0 RETURNING spent",
         };
         self.number(sql, &values![budget, amount])

@@ -29,7 +29,9 @@ impl Db {
     /// The latest checks, newest first.
     pub fn checks(&self, service: i64, limit: usize) -> Result<Vec<Check>> {
         let sql = "SELECT at, state, milliseconds FROM checks WHERE service = $1 ORDER BY id DESC LIMIT $2";
-        self.list(sql, &values![service, limit], |row| Ok(Check { at: row.next()?, state: row.named()?, milliseconds: row.next()? }))
+        self.list(sql, &values![service, limit], |row| {
+            Ok(Check { at: row.next()?, state: row.named()?, milliseconds: row.next()? })
+        })
     }
 
     pub fn add_events(&self, service: i64, events: &[Event]) -> Result<()> {
@@ -41,6 +43,8 @@ impl Db {
     /// The latest events, newest first.
     pub fn events(&self, service: i64, limit: usize) -> Result<Vec<Event>> {
         let sql = "SELECT at, layer, what FROM events WHERE service = $1 ORDER BY id DESC LIMIT $2";
-        self.list(sql, &values![service, limit], |row| Ok(Event { at: row.next()?, layer: row.next()?, what: row.next()? }))
+        self.list(sql, &values![service, limit], |row| {
+            Ok(Event { at: row.next()?, layer: row.next()?, what: row.next()? })
+        })
     }
 }

@@ -42,7 +42,8 @@ pub struct StoredLayer {
     pub gone_at: Option<i64>,
 }
 
-const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags), trial, gone_at FROM layers";
+const SELECT: &str =
+    "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags), trial, gone_at FROM layers";
 
 fn read(row: &mut Row) -> Result<StoredLayer> {
     Ok(StoredLayer {
@@ -66,12 +67,18 @@ impl Db {
 
     /// The layers that the service describes today, in document order.
     pub fn layers(&self, service: i64) -> Result<Vec<StoredLayer>> {
-        self.list(&format!("{SELECT} WHERE service = $1 AND gone_at IS NULL ORDER BY position"), &values![service], read)
+        self.list(
+            &format!("{SELECT} WHERE service = $1 AND gone_at IS NULL ORDER BY position"),
+            &values![service],
+            read,
+        )
     }
 
     /// The same data in other services.
     pub fn layers_like(&self, layer: &StoredLayer) -> Result<Vec<StoredLayer>> {
-        let sql = format!("{SELECT} WHERE (fold = $1 OR twin = $2) AND service <> $3 AND listed = 1 AND gone_at IS NULL LIMIT 30");
+        let sql = format!(
+            "{SELECT} WHERE (fold = $1 OR twin = $2) AND service <> $3 AND listed = 1 AND gone_at IS NULL LIMIT 30"
+        );
         self.list(&sql, &values![layer.fold, layer.twin, layer.service], read)
     }
 
@@ -80,7 +87,9 @@ impl Db {
         let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags) VALUES {rows}
                    ON CONFLICT (id) DO UPDATE SET position = excluded.position, listed = excluded.listed, fold = excluded.fold,
                    twin = excluded.twin, record = excluded.record, tags = excluded.tags, gone_at = NULL";
-        let rows = layers.iter().map(|l| values![l.id, l.service, l.position, l.listed, l.fold, l.twin, json(&l.layer), json(&l.tags)]);
+        let rows = layers
+            .iter()
+            .map(|l| values![l.id, l.service, l.position, l.listed, l.fold, l.twin, json(&l.layer), json(&l.tags)]);
         self.in_bulk(sql, rows).map(drop)
     }
 

@@ -27,11 +27,9 @@ struct Pool {
 impl Store {
     /// Opens SQLite in `folder`, or the PostgreSQL at `database`, and brings the schema up to date.
     pub fn open(folder: &Path, database: Option<&str>) -> Result<Self> {
-        if database.is_some_and(|url| !url.starts_with("postgres://") && !url.starts_with("postgresql://")) {
-            return Err(Error::Refused("--database takes postgres://user@host/name; leave it out for SQLite".into()));
-        }
         let server = database.map(Into::into);
-        let store = Self(Arc::new(Pool { folder: folder.into(), server, idle: Mutex::default(), writer: Mutex::default() }));
+        let store =
+            Self(Arc::new(Pool { folder: folder.into(), server, idle: Mutex::default(), writer: Mutex::default() }));
         let probe = std::fs::create_dir_all(folder).and_then(|()| File::create(folder.join("crawl.lock")));
         probe.map_err(|error| store.folder_error(&error))?;
         let db = store.connect()?;
@@ -42,6 +40,11 @@ impl Store {
 
     pub fn folder(&self) -> &Path {
         &self.0.folder
+    }
+
+    /// Whether this file is the SQLite database in the data folder.
+    pub fn is_kept_in(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|file| self.folder().join(FILE_NAME).canonicalize().is_ok_and(|own| own == file))
     }
 
     /// Whether several workers may share this store.

@@ -99,7 +99,8 @@ impl Db {
         let sql = "INSERT INTO services VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO UPDATE SET
                    url = $3, content = $4, record = $5, health = $6, due_at = $8, layers = $9";
         let (kind, url) = (s.endpoint.kind.as_str(), s.endpoint.url.as_str());
-        let row = values![s.id, kind, url, s.content, json(&s.about), json(&s.health), s.first_seen, s.due_at, s.layer_count];
+        let row =
+            values![s.id, kind, url, s.content, json(&s.about), json(&s.health), s.first_seen, s.due_at, s.layer_count];
         self.execute(sql, &row)
     }
 

@@ -8,7 +8,8 @@ use super::{Crop, Harvest, items, numeric_parameter, parameter, short_of, words}
 use crate::Seed;
 
 const TYPES: &str = r#"(type:"Map Service" OR type:"Feature Service" OR type:"Image Service" OR type:"WMS" OR type:"WMTS" OR type:"WFS" OR type:"OGCFeatureServer" OR type:"Web Map")"#;
-const PORTAL_PATHS: [&str; 6] = ["/sharing/rest", "/home/item.html", "/home/index.html", "/home/gallery.html", "/home/webmap/", "/apps/mapviewer/"];
+const PORTAL_PATHS: [&str; 6] =
+    ["/sharing/rest", "/home/item.html", "/home/index.html", "/home/gallery.html", "/home/webmap/", "/apps/mapviewer/"];
 
 pub fn recognise(url: &Url) -> Option<Seed> {
     let (root, marker) = PORTAL_PATHS.iter().find_map(|marker| Some((url.path().split_once(marker)?.0, *marker)))?;
@@ -18,7 +19,8 @@ pub fn recognise(url: &Url) -> Option<Seed> {
         return web_map_seed(&api, &id);
     }
     // Many sites have a /home/index.html.
-    let is_certain = marker != "/home/index.html" || root.ends_with("/portal") || url.host_str()?.ends_with(".maps.arcgis.com");
+    let is_certain =
+        marker != "/home/index.html" || root.ends_with("/portal") || url.host_str()?.ends_with(".maps.arcgis.com");
     is_certain.then_some(Harvest::Portal.seed(api.join("portals/self?f=json").ok()?))
 }
 
@@ -40,7 +42,10 @@ pub fn portal(url: &Url, json: &Value) -> Result<Crop, String> {
         None => return Ok(Crop::default()),
     };
     let search = url.join("../search").map_err(|error| error.to_string())?;
-    let first = with_parameters(&search, &[("q", &query), ("sortField", "created"), ("f", "json"), ("num", "100"), ("start", "1")]);
+    let first = with_parameters(
+        &search,
+        &[("q", &query), ("sortField", "created"), ("f", "json"), ("num", "100"), ("start", "1")],
+    );
     Ok(Crop { further: vec![Harvest::PortalSearch.seed(first)], ..Crop::default() })
 }
 
@@ -51,7 +56,9 @@ pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {
         let id = words(item, &["id"]);
         match item["url"].as_str().filter(|address| !address.is_empty()) {
             _ if item["type"] == "Web Map" => crop.further.extend(web_map_seed(url, &id)),
-            Some(address) => crop.resources.push((address.into(), words(item, &["type"]).replace("OGCFeatureServer", "ogcapi"))),
+            Some(address) => {
+                crop.resources.push((address.into(), words(item, &["type"]).replace("OGCFeatureServer", "ogcapi")))
+            }
             None => {}
         }
         crop.records.push(id);
@@ -59,7 +66,10 @@ pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {
     let start = numeric_parameter(url, "start");
     match json["nextStart"].as_u64().filter(|next| *next as usize > start) {
         Some(next) => crop.next = Some(with_parameters(url, &[("start", &next.to_string())])),
-        None => crop.truncated = short_of(start.saturating_sub(1) + crop.records.len(), json["total"].as_u64().unwrap_or(0) as usize),
+        None => {
+            crop.truncated =
+                short_of(start.saturating_sub(1) + crop.records.len(), json["total"].as_u64().unwrap_or(0) as usize)
+        }
     }
     Ok(crop)
 }
@@ -67,7 +77,8 @@ pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {
 pub fn web_map(json: &Value) -> Result<Crop, String> {
     check(json)?;
     let mut crop = Crop::default();
-    let mut layers: Vec<&Value> = items(&json["operationalLayers"]).iter().chain(items(&json["baseMap"]["baseMapLayers"])).collect();
+    let mut layers: Vec<&Value> =
+        items(&json["operationalLayers"]).iter().chain(items(&json["baseMap"]["baseMapLayers"])).collect();
     while let Some(layer) = layers.pop() {
         layers.extend(items(&layer["layers"]));
         let address = layer["url"].as_str().or(layer["wmtsInfo"]["url"].as_str());

@@ -13,7 +13,13 @@ const ISO_PARTS: [&str; 2] = ["distributionInfo", "connectPoint"];
 
 pub fn first_page(service: &Url) -> Url {
     let request = [("service", "CSW"), ("version", "2.0.2"), ("request", "GetRecords"), ("typeNames", "csw:Record")];
-    let results = [("resultType", "results"), ("elementSetName", "full"), ("outputSchema", ISO), ("maxRecords", "100"), ("startPosition", "1")];
+    let results = [
+        ("resultType", "results"),
+        ("elementSetName", "full"),
+        ("outputSchema", ISO),
+        ("maxRecords", "100"),
+        ("startPosition", "1"),
+    ];
     with_parameters(service, &[&request[..], &results].concat())
 }
 
@@ -21,14 +27,23 @@ pub fn read(url: &Url, text: &str) -> Result<Crop, String> {
     let document = Document::parse(text).map_err(|error| error.to_string())?;
     let Some(results) = document.root().child("SearchResults") else {
         if parameter(url, "outputSchema").as_deref() == Some(ISO) {
-            return Ok(Crop { further: vec![Harvest::Csw.seed(with_parameters(url, &[("outputSchema", DUBLIN_CORE)]))], ..Crop::default() });
+            return Ok(Crop {
+                further: vec![Harvest::Csw.seed(with_parameters(url, &[("outputSchema", DUBLIN_CORE)]))],
+                ..Crop::default()
+            });
         }
         let message: Vec<String> = document.root().descendants().filter_map(Element::text).take(3).collect();
-        return Err(format!("the catalogue gives no records: {}", message.join(" ").chars().take(300).collect::<String>()));
+        return Err(format!(
+            "the catalogue gives no records: {}",
+            message.join(" ").chars().take(300).collect::<String>()
+        ));
     };
     let mut crop = Crop::default();
     for record in results.children() {
-        let identifier = record.child("fileIdentifier").and_then(|element| element.children().next()).or_else(|| record.child("identifier"));
+        let identifier = record
+            .child("fileIdentifier")
+            .and_then(|element| element.children().next())
+            .or_else(|| record.child("identifier"));
         crop.records.push(identifier.and_then(Element::text).unwrap_or_default());
         for reference in record.children().filter(|child| child.is("references") || child.is("URI")) {
             let protocol = reference.attribute("scheme").or_else(|| reference.attribute("protocol"));
@@ -37,9 +52,13 @@ pub fn read(url: &Url, text: &str) -> Result<Crop, String> {
         // Nesting is cut short, since nested parts would be read over and over.
         let parts = record.descendants().filter(|element| ISO_PARTS.contains(&element.name())).take(100);
         let service_type = record.find("serviceType").and_then(inner_text);
-        for resource in parts.flat_map(Element::descendants).filter(|element| element.is("CI_OnlineResource")).take(1000) {
+        for resource in
+            parts.flat_map(Element::descendants).filter(|element| element.is("CI_OnlineResource")).take(1000)
+        {
             let protocol = resource.child("protocol").and_then(inner_text).or_else(|| service_type.clone());
-            crop.resources.extend(resource.child("linkage").and_then(inner_text).map(|address| (address, protocol.unwrap_or_default())));
+            crop.resources.extend(
+                resource.child("linkage").and_then(inner_text).map(|address| (address, protocol.unwrap_or_default())),
+            );
         }
     }
     // `nextRecord` is often wrong, so the position advances by what came.

@@ -19,7 +19,8 @@ pub fn records(url: &Url, json: &Value) -> Result<Crop, String> {
         let outward = |link: &&Value| link["rel"].as_str().is_none_or(|relation| !OWN_RELATIONS.contains(&relation));
         for link in lists.into_iter().flat_map(items).filter(outward) {
             let address = link["href"].as_str().or(link["uriTemplate"].as_str());
-            crop.resources.extend(address.map(|address| (address.to_owned(), words(link, &["type", "protocol", "rel"]))));
+            crop.resources
+                .extend(address.map(|address| (address.to_owned(), words(link, &["type", "protocol", "rel"]))));
         }
     }
     let next = items(&json["links"]).iter().find(|link| link["rel"] == "next");
@@ -35,9 +36,12 @@ pub fn ckan(url: &Url, json: &Value) -> Result<Crop, String> {
     for package in items(&json["result"]["results"]) {
         crop.records.push(words(package, &["id", "name"]));
         let resources = items(&package["resources"]).iter();
-        crop.resources.extend(resources.map(|resource| (words(resource, &["url"]), words(resource, &["format", "protocol", "resource_locator_protocol"]))));
+        crop.resources.extend(resources.map(|resource| {
+            (words(resource, &["url"]), words(resource, &["format", "protocol", "resource_locator_protocol"]))
+        }));
     }
-    let (received, total) = (numeric_parameter(url, "start") + crop.records.len(), json["result"]["count"].as_u64().unwrap_or(0) as usize);
+    let (received, total) =
+        (numeric_parameter(url, "start") + crop.records.len(), json["result"]["count"].as_u64().unwrap_or(0) as usize);
     crop.next = (received < total).then(|| with_parameters(url, &[("start", &received.to_string())]));
     crop.truncated = short_of(received, total).filter(|_| crop.records.is_empty());
     Ok(crop)
@@ -51,7 +55,8 @@ pub fn dcat_json(url: &Url, json: &Value) -> Result<Crop, String> {
         pending.extend(node.as_array().into_iter().flatten());
         let Some(members) = node.as_object() else { continue };
         for (name, value) in members {
-            let addresses = || items(value).iter().filter_map(|v| v.as_str().or(v["@id"].as_str()).or(v["@value"].as_str()));
+            let addresses =
+                || items(value).iter().filter_map(|v| v.as_str().or(v["@id"].as_str()).or(v["@value"].as_str()));
             match name.rsplit([':', '#', '/']).next().unwrap_or_default() {
                 term if DCAT_LINKS.contains(&term) => {
                     let protocol = words(node, &["format", "dct:format", "mediaType", "conformsTo"]);
@@ -77,7 +82,9 @@ pub fn dcat_rdf(url: &Url, text: &str) -> Result<Crop, String> {
             crop.next = value(element).and_then(|address| url.join(&address).ok());
         } else if element.is("Distribution") || element.is("DataService") {
             let format = element.child("format").or_else(|| element.child("conformsTo"));
-            let protocol = format.and_then(|format| value(format).or_else(|| format.descendants().find_map(value))).unwrap_or_default();
+            let protocol = format
+                .and_then(|format| value(format).or_else(|| format.descendants().find_map(value)))
+                .unwrap_or_default();
             let links = element.children().filter(|child| DCAT_LINKS.contains(&child.name())).filter_map(value);
             crop.resources.extend(links.map(|address| (address, protocol.chars().take(200).collect())));
         }

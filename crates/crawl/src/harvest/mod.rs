@@ -49,8 +49,17 @@ struct Crop {
 }
 
 impl Harvest {
-    pub(crate) const ALL: [Self; 9] =
-        [Self::Csw, Self::Records, Self::Ckan, Self::Dcat, Self::Portal, Self::PortalSearch, Self::WebMap, Self::Sitemaps, Self::Sitemap];
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Csw,
+        Self::Records,
+        Self::Ckan,
+        Self::Dcat,
+        Self::Portal,
+        Self::PortalSearch,
+        Self::WebMap,
+        Self::Sitemaps,
+        Self::Sitemap,
+    ];
 
     pub(crate) fn as_str(self) -> &'static str {
         ["csw", "records", "ckan", "dcat", "portal", "portal-search", "web-map", "sitemaps", "sitemap"][self as usize]
@@ -64,13 +73,21 @@ impl Harvest {
     pub(crate) fn recognise(url: &Url) -> Option<Seed> {
         let path = url.path();
         let name = path.rsplit('/').next()?;
-        if let Some((root, _)) = path.split_once("/api/3").filter(|(_, rest)| rest.is_empty() || rest.starts_with('/')) {
+        if let Some((root, _)) = path.split_once("/api/3").filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))
+        {
             Self::ckan(&url.join(&format!("{root}/")).ok()?)
-        } else if ["data.json", "catalog.rdf", "catalog.jsonld"].contains(&name) || path.contains("/api/feed/dcat") || path == "/catalog.xml" {
+        } else if ["data.json", "catalog.rdf", "catalog.jsonld"].contains(&name)
+            || path.contains("/api/feed/dcat")
+            || path == "/catalog.xml"
+        {
             Some(Self::Dcat.seed(url.clone()))
-        } else if name.starts_with("sitemap") && [".xml", ".xml.gz", ".txt"].iter().any(|ending| name.ends_with(ending)) {
+        } else if name.starts_with("sitemap") && [".xml", ".xml.gz", ".txt"].iter().any(|ending| name.ends_with(ending))
+        {
             Some(Self::Sitemap.seed(url.clone()))
-        } else if let Some((root, _)) = path.split_once("/srv/").filter(|(root, rest)| root.contains("geonetwork") || rest.contains("catalog.search")) {
+        } else if let Some((root, _)) = path
+            .split_once("/srv/")
+            .filter(|(root, rest)| root.contains("geonetwork") || rest.contains("catalog.search"))
+        {
             Some(Seed::service(Endpoint::new(Kind::Csw, &url.join(&format!("{root}/srv/eng/csw")).ok()?)?))
         } else {
             arcgis::recognise(url)
@@ -80,7 +97,9 @@ impl Harvest {
     /// The catalogue of a site whose page links to the home of its software.
     pub(crate) fn credited_by(page: &Url, link: &Url) -> Option<Seed> {
         match link.host_str()?.trim_start_matches("www.").trim_start_matches("docs.") {
-            "ckan.org" => Self::ckan(&page.join(&format!("{}/", page.path().split_once("/dataset").map_or("", |(root, _)| root))).ok()?),
+            "ckan.org" => Self::ckan(
+                &page.join(&format!("{}/", page.path().split_once("/dataset").map_or("", |(root, _)| root))).ok()?,
+            ),
             "geonode.org" => Some(Seed::service(Endpoint::new(Kind::Csw, &page.join("/catalogue/csw").ok()?)?)),
             _ => None,
         }
@@ -96,8 +115,14 @@ impl Harvest {
             return vec![Self::Csw.seed(csw::first_page(&endpoint.url))];
         }
         let catalogues = service.layers.iter().filter(|layer| layer.offers.iter().any(|offer| offer == "records"));
-        let items = |name: &String| with_parameters(&endpoint.below(&format!("collections/{name}/items")), &[("f", "json"), ("limit", "100")]);
-        catalogues.filter_map(|layer| layer.name.as_ref()).take(100).map(|name| Self::Records.seed(items(name))).collect()
+        let items = |name: &String| {
+            with_parameters(&endpoint.below(&format!("collections/{name}/items")), &[("f", "json"), ("limit", "100")])
+        };
+        catalogues
+            .filter_map(|layer| layer.name.as_ref())
+            .take(100)
+            .map(|name| Self::Records.seed(items(name)))
+            .collect()
     }
 
     fn read(self, url: &Url, bytes: &[u8], content_type: Option<&str>) -> Result<Crop, String> {
@@ -106,7 +131,9 @@ impl Harvest {
             Self::Csw => csw::read(url, &ogc::xml::decode(bytes, content_type)),
             Self::Records => listings::records(url, &json()?),
             Self::Ckan => listings::ckan(url, &json()?),
-            Self::Dcat if bytes.trim_ascii_start().starts_with(b"<") => listings::dcat_rdf(url, &ogc::xml::decode(bytes, content_type)),
+            Self::Dcat if bytes.trim_ascii_start().starts_with(b"<") => {
+                listings::dcat_rdf(url, &ogc::xml::decode(bytes, content_type))
+            }
             Self::Dcat => listings::dcat_json(url, &json()?),
             Self::Portal => arcgis::portal(url, &json()?),
             Self::PortalSearch => arcgis::search(url, &json()?),
@@ -148,7 +175,8 @@ fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop:
     let page = here.url.split('#').next().unwrap_or_default();
     for (address, protocol) in &crop.resources {
         if let Some(endpoint) = url.join(address.trim()).ok().and_then(|address| service_at(&address, protocol)) {
-            let evidence = Evidence { page: page.into(), rule: format!("catalogue:{}", harvest.as_str()), ..Evidence::default() };
+            let evidence =
+                Evidence { page: page.into(), rule: format!("catalogue:{}", harvest.as_str()), ..Evidence::default() };
             visit.find(context, here, Task::Service(endpoint.kind), CATALOGUE_PRIORITY + 0.1, endpoint, evidence);
         }
     }
@@ -158,10 +186,16 @@ fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop:
             Task::Page if !scope.allows(&seed.url) || !address::may_be_page(&seed.url) => continue,
             Task::Page => {
                 let way = Way { depth: 1, detour: 1, leaves_host: false, is_embedded: false };
-                Address { depth: way.depth, detour: way.detour, ..seed.task.at(&seed.url, &here.source, focus.priority(&seed.url, "", way)) }
+                Address {
+                    depth: way.depth,
+                    detour: way.detour,
+                    ..seed.task.at(&seed.url, &here.source, focus.priority(&seed.url, "", way))
+                }
             }
             // Only a few such steps are ever needed, so each counts for many pages.
-            task => Address { depth: here.depth + MAX_PAGES / 5, ..task.at(&seed.url, &here.source, CATALOGUE_PRIORITY) },
+            task => {
+                Address { depth: here.depth + MAX_PAGES / 5, ..task.at(&seed.url, &here.source, CATALOGUE_PRIORITY) }
+            }
         };
         visit.links.push(address);
     }
@@ -170,11 +204,18 @@ fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop:
     let fingerprint = format!("{:x}", ogc::stable_id(&crop.records.join(" ")));
     let mut truncated = crop.truncated;
     match crop.next.filter(|_| !crop.records.is_empty()) {
-        Some(_) if url.fragment() == Some(&fingerprint) => truncated = Some("the catalogue gives the same page again".into()),
-        Some(_) if here.depth >= MAX_PAGES => truncated = Some(format!("the harvest stops at the limit of {MAX_PAGES} pages")),
+        Some(_) if url.fragment() == Some(&fingerprint) => {
+            truncated = Some("the catalogue gives the same page again".into())
+        }
+        Some(_) if here.depth >= MAX_PAGES => {
+            truncated = Some(format!("the harvest stops at the limit of {MAX_PAGES} pages"))
+        }
         Some(mut next) => {
             next.set_fragment(Some(&fingerprint));
-            visit.links.push(Address { depth: here.depth + 1, ..Task::Harvest(harvest).at(&next, &here.source, CATALOGUE_PRIORITY) });
+            visit.links.push(Address {
+                depth: here.depth + 1,
+                ..Task::Harvest(harvest).at(&next, &here.source, CATALOGUE_PRIORITY)
+            });
         }
         None => {}
     }
@@ -189,9 +230,17 @@ fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop:
 pub(crate) fn service_at(url: &Url, protocol: &str) -> Option<Endpoint> {
     let protocol = protocol.to_lowercase();
     let words: Vec<&str> = protocol.split(|c: char| !c.is_ascii_alphabetic()).collect();
-    let spelled_out = [("web map service", Kind::Wms), ("web map tile", Kind::Wmts), ("web feature", Kind::Wfs), ("web coverage", Kind::Wcs), ("ogc api", Kind::OgcApi), ("ogc:api", Kind::OgcApi)];
+    let spelled_out = [
+        ("web map service", Kind::Wms),
+        ("web map tile", Kind::Wmts),
+        ("web feature", Kind::Wfs),
+        ("web coverage", Kind::Wcs),
+        ("ogc api", Kind::OgcApi),
+        ("ogc:api", Kind::OgcApi),
+    ];
     let named = Kind::ALL.into_iter().find(|kind| *kind != Kind::ArcGis && words.contains(&kind.as_str()));
-    let said = named.or_else(|| spelled_out.into_iter().find(|(name, _)| protocol.contains(name)).map(|(_, kind)| kind));
+    let said =
+        named.or_else(|| spelled_out.into_iter().find(|(name, _)| protocol.contains(name)).map(|(_, kind)| kind));
     match (task::service_named_by(url), said) {
         (Some(shown), _) if task::is_request(url) => Some(shown),
         (_, Some(kind)) if address::may_be_page(url) => Endpoint::new(kind, url),

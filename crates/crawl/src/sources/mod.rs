@@ -12,7 +12,7 @@ use store::Store;
 use topics::Profile;
 use url::Url;
 
-use crate::Seed;
+use crate::{Scope, Seed};
 
 const MAX_BYTES: usize = 64 << 20;
 
@@ -29,8 +29,9 @@ pub enum Source {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SourceSettings {
+    /// `None` for the two open lists and all others that are set up.
     #[serde(rename = "use")]
-    pub chosen: Vec<Source>,
+    pub chosen: Option<Vec<Source>>,
     /// ISO codes or names; empty for the whole world.
     pub countries: Vec<String>,
     pub registry_url: String,
@@ -48,9 +49,11 @@ pub struct SourceSettings {
 impl Default for SourceSettings {
     fn default() -> Self {
         Self {
-            chosen: Vec::new(),
+            chosen: None,
             countries: Vec::new(),
-            registry_url: "https://raw.githubusercontent.com/datenoio/dataportals-registry/main/data/datasets/catalogs.jsonl.zst".into(),
+            registry_url:
+                "https://raw.githubusercontent.com/datenoio/dataportals-registry/main/data/datasets/catalogs.jsonl.zst"
+                    .into(),
             layer_index_url: "https://osmlab.github.io/editor-layer-index/imagery.geojson".into(),
             searxng_url: None,
             brave_url: "https://api.search.brave.com/res/v1/web/search".into(),
@@ -64,7 +67,6 @@ impl Default for SourceSettings {
 }
 
 impl SourceSettings {
-    /// The chosen sources; by default the two open lists and all others that are set up.
     pub fn sources(&self) -> Vec<Source> {
         let is_set_up = |source: &Source| match source {
             Source::Registry | Source::LayerIndex => true,
@@ -72,7 +74,15 @@ impl SourceSettings {
             Source::Brave => self.brave_key.is_some(),
             Source::CommonCrawl => !self.common_crawl_domains.is_empty(),
         };
-        if self.chosen.is_empty() { Source::ALL.into_iter().filter(is_set_up).collect() } else { self.chosen.clone() }
+        self.chosen.clone().unwrap_or_else(|| Source::ALL.into_iter().filter(is_set_up).collect())
+    }
+
+    pub fn country_codes(&self) -> Result<Vec<&'static str>, SourceError> {
+        let code = |name: &String| {
+            let unknown = || SourceError::Unusable(format!("\"{name}\" is no country; give an ISO code such as BR"));
+            ogc::Country::named(name).map(|country| country.code).ok_or_else(unknown)
+        };
+        self.countries.iter().map(code).collect()
     }
 }
 
@@ -120,7 +130,14 @@ impl Source {
     }
 
     /// Plants the source's seeds and gives their number. What came before a failure is planted too.
-    pub async fn renew(self, store: &Store, fetcher: &Fetcher, settings: &SourceSettings, topic: Option<&Profile>) -> Result<usize, SourceError> {
+    pub async fn renew(
+        self,
+        store: &Store,
+        fetcher: &Fetcher,
+        settings: &SourceSettings,
+        scope: &Scope,
+        topic: Option<&Profile>,
+    ) -> Result<usize, SourceError> {
         let mut reading = Reading { fetcher, store, settings, seeds: Vec::new() };
         let outcome = match self {
             Self::Registry => reading.registry().await,
@@ -128,6 +145,7 @@ impl Source {
             Self::Searxng | Self::Brave => reading.search(self, topic).await,
             Self::CommonCrawl => reading.common_crawl().await,
         };
+        reading.seeds.retain(|seed| scope.allows(&seed.url));
         tokio::task::block_in_place(|| crate::plant(store, &reading.seeds, self.as_str()))?;
         outcome.map(|()| reading.seeds.len())
     }
@@ -153,5 +171,7 @@ fn request(url: Url) -> Request {
 }
 
 fn address(text: &str) -> Result<Url, SourceError> {
-    text.parse().map_err(|error| SourceError::Unusable(format!("its address \"{text}\" is not valid ({error}); correct the setting")))
+    text.parse().map_err(|error| {
+        SourceError::Unusable(format!("its address \"{text}\" is not valid ({error}); correct the setting"))
+    })
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use catalogue::{Entry, Tagger};
 use fetch::{FetchError, Fetcher, Response};
 use ogc::Endpoint;
-pub use page::scan_page;
+pub use page::as_file;
 use parking_lot::RwLock;
 use scan::Scanner;
 use store::{Address, Ending, Evidence, HOUR, MINUTE, Queued, SECOND, State, Store};
@@ -51,13 +51,28 @@ impl Visit {
     pub fn done(queued: &Queued) -> Self {
         let ending = Ending::Done { checksum: None, revisit_days: 0 };
         let (links, finds, terms) = Default::default();
-        Self { id: queued.address.id, ending, links, finds, entry: None, refusal: None, footprint: None, relevant: None, terms }
+        Self {
+            id: queued.address.id,
+            ending,
+            links,
+            finds,
+            entry: None,
+            refusal: None,
+            footprint: None,
+            relevant: None,
+            terms,
+        }
     }
 
     /// `retry` is `None` for a final failure, else the least pause.
     pub fn failed(queued: &Queued, cause: String, reason: String, retry: Option<Duration>) -> Self {
-        let pause = retry.zip(RETRY_PAUSES.get(queued.attempts as usize)).map(|(asked, usual)| *usual.max(&(asked.as_millis() as i64)));
-        Self { ending: Ending::Failed { cause, reason, retry_at: pause.map(|pause| store::now() + pause) }, ..Self::done(queued) }
+        let pause = retry
+            .zip(RETRY_PAUSES.get(queued.attempts as usize))
+            .map(|(asked, usual)| *usual.max(&(asked.as_millis() as i64)));
+        Self {
+            ending: Ending::Failed { cause, reason, retry_at: pause.map(|pause| store::now() + pause) },
+            ..Self::done(queued)
+        }
     }
 
     /// The answer if it is one to read, else the visit that records why not.
@@ -67,11 +82,24 @@ impl Visit {
             Ok(response) => (FetchError::Status(response.status), response.retry_after()),
             Err(error) => (error, None),
         };
-        Err(Box::new(Self::failed(queued, error.cause(), error.to_string(), error.is_passing().then(|| asked.unwrap_or_default()))))
+        Err(Box::new(Self::failed(
+            queued,
+            error.cause(),
+            error.to_string(),
+            error.is_passing().then(|| asked.unwrap_or_default()),
+        )))
     }
 
     /// Records a candidate, and queues it unless that is known to have happened.
-    pub fn find(&mut self, context: &Context, from: &Address, task: Task, priority: f64, endpoint: Endpoint, evidence: Evidence) {
+    pub fn find(
+        &mut self,
+        context: &Context,
+        from: &Address,
+        task: Task,
+        priority: f64,
+        endpoint: Endpoint,
+        evidence: Evidence,
+    ) {
         let address = task.at(&endpoint.url, &from.source, priority);
         if context.seen.is_news(address.id as u64, 1) {
             self.links.push(address);
@@ -83,8 +111,12 @@ impl Visit {
 pub async fn visit(context: &Context, queued: &Queued) -> Visit {
     match (Task::parse(&queued.address.task), Url::parse(&queued.address.url)) {
         (Some(Task::Page), Ok(url)) => page::visit(context, queued, url).await,
-        (Some(Task::Service(kind)), Ok(url)) => Box::pin(service::visit(context, queued, Endpoint { kind, url }, true)).await,
-        (Some(Task::Sibling(kind)), Ok(url)) => Box::pin(service::visit(context, queued, Endpoint { kind, url }, false)).await,
+        (Some(Task::Service(kind)), Ok(url)) => {
+            Box::pin(service::visit(context, queued, Endpoint { kind, url }, true)).await
+        }
+        (Some(Task::Sibling(kind)), Ok(url)) => {
+            Box::pin(service::visit(context, queued, Endpoint { kind, url }, false)).await
+        }
         (Some(Task::Harvest(harvest)), Ok(url)) => Box::pin(harvest::visit(context, queued, harvest, url)).await,
         _ => Visit::failed(queued, "unknown task".into(), "this deepsonde does not know the task".into(), None),
     }

@@ -21,7 +21,7 @@ const TERMS_KEPT: usize = 5;
 const REVISIT_DAYS: std::ops::RangeInclusive<u32> = 1..=180;
 
 /// Finds the services that a page names, bringing the scripts and configs that the scanner wants.
-pub async fn scan_page(fetcher: &Fetcher, scanner: &Arc<Scanner>, page: &Page) -> Findings {
+async fn scan_page(fetcher: &Fetcher, scanner: &Arc<Scanner>, page: &Page) -> Findings {
     let mut scan = scanner.start(page);
     loop {
         match scan.step() {
@@ -31,12 +31,15 @@ pub async fn scan_page(fetcher: &Fetcher, scanner: &Arc<Scanner>, page: &Page) -
                 for url in wanted {
                     let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
                     let answer = Box::pin(fetcher.fetch(&request)).await.and_then(Response::successful).ok();
-                    let file = |r: Response| scan::File { content_type: r.content_type().map(Into::into), url: r.url, bytes: r.body };
-                    scan.supply(&url, answer.map(file));
+                    scan.supply(&url, answer.map(as_file));
                 }
             }
         }
     }
+}
+
+pub fn as_file(answer: Response) -> scan::File {
+    scan::File { content_type: answer.content_type().map(Into::into), url: answer.url, bytes: answer.body }
 }
 
 pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
@@ -92,7 +95,12 @@ fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Vi
     let is_followed = |url: &Url| !task::is_request(url) && (here.depth == 0 || context.options.scope.allows(url));
     if let Some(target) = address::normalise(target).filter(is_followed) {
         let looped = address::pattern(from) == address::pattern(&target);
-        visit.links.push(Address { depth: here.depth, detour: here.detour, looped, ..Task::Page.at(&target, &here.source, here.priority) });
+        visit.links.push(Address {
+            depth: here.depth,
+            detour: here.detour,
+            looped,
+            ..Task::Page.at(&target, &here.source, here.priority)
+        });
         visit.footprint = Some(Footprint::of_redirect(from, &target, here.looped));
     }
     visit
@@ -106,14 +114,21 @@ fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> 
         visit.terms = topics::key_terms(&format!("{}. {sample}", page.title), TERMS_KEPT);
     }
     for scan::Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
-        let evidence = Evidence { page: here.url.clone(), file: found_in, line, rule, code, layers, ..Evidence::default() };
+        let evidence =
+            Evidence { page: here.url.clone(), file: found_in, line, rule, code, layers, ..Evidence::default() };
         visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
     }
     follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit.links);
 
     let footprint = Footprint::of_page(page, here.looped);
     let days = match queued.checksum {
-        None => if relevant { 7 } else { 30 },
+        None => {
+            if relevant {
+                7
+            } else {
+                30
+            }
+        }
         Some(earlier) if earlier == footprint.checksum() => queued.revisit_days * 2,
         Some(_) => queued.revisit_days / 2,
     };
@@ -124,12 +139,14 @@ fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> 
 
 fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, links: &mut Vec<Address>) {
     let (focus, scope) = (&context.options.focus, &context.options.scope);
-    let (origin, whole) = (xxh3_64(page.base[..Position::BeforePath].as_bytes()), xxh3_64(page.base.as_str().as_bytes()));
+    let (origin, whole) =
+        (xxh3_64(page.base[..Position::BeforePath].as_bytes()), xxh3_64(page.base.as_str().as_bytes()));
     let folder = xxh3_64(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0.as_bytes());
     let pattern = address::pattern(&page.url);
     for link in page.links.iter().take(MAX_LINKS) {
         // A frame or a redirect is part of the page, not a step away from it.
-        let (depth, detour) = if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
+        let (depth, detour) =
+            if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
         if !focus.follows(detour) || !scope.allows_depth(depth) {
             continue;
         }
@@ -149,17 +166,28 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
             continue;
         }
         let catalogue = Harvest::recognise(&url).or_else(|| Harvest::credited_by(&page.url, &url));
-        links.extend(catalogue.filter(|seed| scope.allows(&seed.url)).map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
+        links.extend(
+            catalogue
+                .filter(|seed| scope.allows(&seed.url))
+                .map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)),
+        );
         if !scope.allows(&url) || !address::may_be_page(&url) {
             continue;
         }
         if task::is_request(&url) {
             let service = task::service_named_by(&url).filter(|endpoint| endpoint.kind == Kind::ArcGis);
-            links.extend(service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)));
+            links.extend(
+                service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)),
+            );
             continue;
         }
         let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };
         let priority = focus.priority(&url, &link.anchor, way);
-        links.push(Address { depth, detour, looped: address::pattern(&url) == pattern, ..Task::Page.at(&url, &here.source, priority) });
+        links.push(Address {
+            depth,
+            detour,
+            looped: address::pattern(&url) == pattern,
+            ..Task::Page.at(&url, &here.source, priority)
+        });
     }
 }

@@ -30,7 +30,8 @@ pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint, is_na
     let (here, mut visit) = (&queued.address, Visit::done(queued));
     let siblings = ogc::siblings(&described.endpoint, &described.service);
     for sibling in siblings.into_iter().take(MAX_SIBLINGS).filter(|_| here.depth < MAX_STEPS) {
-        let evidence = Evidence { page: described.endpoint.url.to_string(), rule: "sibling".into(), ..Evidence::default() };
+        let evidence =
+            Evidence { page: described.endpoint.url.to_string(), rule: "sibling".into(), ..Evidence::default() };
         visit.find(context, here, Task::Sibling(sibling.kind), here.priority - FOR_EACH_STEP, sibling, evidence);
     }
     visit.links.iter_mut().for_each(|link| link.depth = here.depth + 1);
@@ -48,6 +49,7 @@ fn refused(queued: &Queued, endpoint: Endpoint, failure: &Failure, is_named: boo
         // A sibling that is not there is no error.
         return Visit::done(queued);
     }
-    let visit = Visit::failed(queued, failure.cause(), failure.to_string(), failure.is_passing().then_some(Duration::ZERO));
+    let visit =
+        Visit::failed(queued, failure.cause(), failure.to_string(), failure.is_passing().then_some(Duration::ZERO));
     Visit { refusal: Some((endpoint, failure.state(), failure.to_string())), ..visit }
 }

@@ -36,7 +36,11 @@ impl Db {
 
     /// Writers take turns in both databases, so the feed is numbered in commit order and nothing deadlocks.
     pub(crate) fn begin_write(&self) -> Result<()> {
-        self.script(if self.is_postgres() { "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()))" } else { "BEGIN IMMEDIATE" })
+        self.script(if self.is_postgres() {
+            "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()))"
+        } else {
+            "BEGIN IMMEDIATE"
+        })
     }
 
     pub(crate) fn begin_snapshot(&self) -> Result<()> {
@@ -61,11 +65,21 @@ impl Db {
         self.rows(sql, parameters).map(drop)
     }
 
-    pub(crate) fn list<T>(&self, sql: &str, parameters: &[Value<'_>], read: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn list<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.rows(sql, parameters)?.iter_mut().map(read).collect()
     }
 
-    pub(crate) fn first<T>(&self, sql: &str, parameters: &[Value<'_>], read: impl Fn(&mut Row) -> Result<T>) -> Result<Option<T>> {
+    pub(crate) fn first<T>(
+        &self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.rows(sql, parameters)?.first_mut().map(read).transpose()
     }
 
@@ -91,14 +105,19 @@ impl Db {
         let mut results = Vec::new();
         for chunk in ids.chunks(256) {
             // Repeating identifiers up to a power of two keeps the number of prepared statements small.
-            let padded: Vec<Value<'_>> = chunk.iter().cycle().take(chunk.len().next_power_of_two()).map(|id| (*id).into()).collect();
+            let padded: Vec<Value<'_>> =
+                chunk.iter().cycle().take(chunk.len().next_power_of_two()).map(|id| (*id).into()).collect();
             results.extend(self.rows(&sql.replace("{ids}", &placeholders(1, padded.len())), &padded)?);
         }
         Ok(results)
     }
 
     /// Runs `sql`, in which `{rows}` stands for a list of rows, for all of `rows`.
-    pub(crate) fn in_bulk<'a, R: AsRef<[Value<'a>]>>(&self, sql: &str, rows: impl IntoIterator<Item = R>) -> Result<Vec<Row>> {
+    pub(crate) fn in_bulk<'a, R: AsRef<[Value<'a>]>>(
+        &self,
+        sql: &str,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Result<Vec<Row>> {
         let most = ROWS_PER_STATEMENT[usize::from(self.is_postgres())];
         let (mut rows, mut results) = (rows.into_iter(), Vec::new());
         loop {
@@ -108,7 +127,8 @@ impl Db {
             while !rest.is_empty() {
                 // Powers of four keep the number of prepared statements small.
                 let (part, later) = rest.split_at(4_usize.pow(rest.len().ilog(4)));
-                let parameters: Vec<Value<'_>> = part.iter().flat_map(|row| row.as_ref().iter().map(Value::borrowed)).collect();
+                let parameters: Vec<Value<'_>> =
+                    part.iter().flat_map(|row| row.as_ref().iter().map(Value::borrowed)).collect();
                 results.extend(self.rows(&sql.replace("{rows}", &placeholders(part.len(), width)), &parameters)?);
                 rest = later;
             }
@@ -120,7 +140,18 @@ fn placeholders(rows: usize, width: usize) -> String {
     use std::fmt::Write;
     let mut text = String::new();
     for at in 0..rows * width {
-        let _ = write!(text, "{}${}", if at == 0 { "(" } else if at % width == 0 { "),(" } else { "," }, at + 1);
+        let _ = write!(
+            text,
+            "{}${}",
+            if at == 0 {
+                "("
+            } else if at % width == 0 {
+                "),("
+            } else {
+                ","
+            },
+            at + 1
+        );
     }
     text + ")"
 }

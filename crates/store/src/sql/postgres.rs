@@ -21,7 +21,8 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 const MAX_PREPARED: usize = 500;
 
 /// Drives all connections, so that callers can block whether or not they run in a runtime of their own.
-static DRIVER: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
+static DRIVER: LazyLock<std::io::Result<Runtime>> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
 pub struct Connection {
     client: Client,

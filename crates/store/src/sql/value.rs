@@ -98,7 +98,10 @@ pub(crate) struct Row(pub std::vec::IntoIter<Value<'static>>);
 
 impl Row {
     pub fn next<T: FromValue>(&mut self) -> Result<T> {
-        self.0.next().and_then(T::from_value).ok_or_else(|| Error::Damaged(format!("no {}", std::any::type_name::<T>())))
+        self.0
+            .next()
+            .and_then(T::from_value)
+            .ok_or_else(|| Error::Damaged(format!("no {}", std::any::type_name::<T>())))
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {

@@ -1,0 +1,36 @@
+use anyhow::{Context, Result};
+use crawl::{Crawler, Seed};
+
+use crate::discovery::{self, CrawlSettings};
+use crate::output::{self, count};
+use crate::settings::{NetworkArgs, Settings};
+use crate::{demo, process};
+
+/// Crawl a small sample web on this machine, and search what was found; needs no network
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        // The user's own catalogue and settings play no part.
+        let (settings, folder) = (Settings::default(), tempfile::tempdir().context("cannot make a temporary folder")?);
+        let (store, runtime) = (store::Store::open(folder.path(), None)?, process::runtime()?);
+        let stop = process::stop_signal(&runtime);
+        let home = runtime.block_on(demo::serve()).context("cannot serve the sample web on loopback")?;
+        let loopback = "127.0.0.1".parse().map_err(anyhow::Error::msg)?;
+        let network = NetworkArgs { delay: Some(0.0), allow_private: Some(loopback), ..NetworkArgs::default() };
+        let fetcher = network.fetcher(&settings)?;
+
+        output::line(format_args!("Crawling the sample web at {home}\n"))?;
+        let options = CrawlSettings::default().options(&settings, &store)?;
+        let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
+        crawl::plant(&store, &Seed::of(&home), "user")?;
+        discovery::watch(crawler, &runtime, &stop, false)?;
+
+        let checked =
+            runtime.block_on(catalogue::check(&store, &fetcher, settings.check_plan(true, None), Box::new(|| ())))?;
+        let drawing = checked.layers.get(&store::State::Draws).unwrap_or(&0);
+        output::line(format_args!("\n{drawing} of {} draw.", count(checked.layers.values().sum::<usize>(), "layer")))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+mod add;
+mod backup;
+mod check;
+mod completions;
+mod crawl;
+mod demo;
+mod export;
+mod inspect;
+mod restore;
+mod run;
+mod scan;
+mod services;
+mod status;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::settings::Settings;
+
+/// Finds the map services that web maps hide, and sorts web sites into categories
+#[derive(Parser)]
+#[command(name = "deepsonde", version, after_help = "Start with `deepsonde demo`, which needs no network.")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The settings file [default: deepsonde/settings.toml in your user's configuration folder]
+    #[arg(long, global = true, env = "DEEPSONDE_SETTINGS", value_name = "FILE")]
+    settings: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Scan(scan::Args),
+    Inspect(inspect::Args),
+    Add(add::Args),
+    Crawl(crawl::Args),
+    Services(services::Args),
+    Check(check::Args),
+    Export(export::Args),
+    Run(run::Args),
+    Status(status::Args),
+    Backup(backup::Args),
+    Restore(restore::Args),
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<()> {
+        let settings = Settings::load(self.settings.as_deref())?;
+        match self.command {
+            Command::Demo(args) => args.run(),
+            Command::Scan(args) => args.run(&settings),
+            Command::Inspect(args) => args.run(&settings),
+            Command::Add(args) => args.run(&settings),
+            Command::Crawl(args) => args.run(&settings),
+            Command::Services(args) => args.run(&settings),
+            Command::Check(args) => args.run(&settings),
+            Command::Export(args) => args.run(&settings),
+            Command::Run(args) => args.run(&settings),
+            Command::Status(args) => args.run(&settings),
+            Command::Backup(args) => args.run(&settings),
+            Command::Restore(args) => args.run(&settings),
+            Command::Completions(args) => args.run(),
+        }
+    }
+}

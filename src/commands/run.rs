@@ -1,0 +1,51 @@
+use anyhow::Result;
+use crawl::{Crawler, Jobs};
+
+use crate::discovery::{self, CrawlSettings, SeedArgs};
+use crate::process;
+use crate::settings::{NetworkArgs, Settings, StoreArgs};
+
+/// Keep going: renew seeds, crawl, revisit, monitor, and serve the portal
+///
+/// Given no address, it takes its seeds from two open lists of data portals and services.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    seeds: SeedArgs,
+    #[command(flatten)]
+    crawl: CrawlSettings,
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    network: NetworkArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let (seeds, fetcher) = (self.seeds.read()?, self.network.fetcher(settings)?);
+        let (store, runtime) = (self.store.open(settings)?, process::runtime()?);
+        let stop = process::stop_signal(&runtime);
+        let options = crawl::Options { continuous: true, ..self.crawl.options(settings, &store)? };
+        let mut sources = self.seeds.sources(settings, &options.scope)?;
+        if !seeds.is_empty() && !self.seeds.asks_for_sources() {
+            sources.chosen.get_or_insert_default();
+        }
+        let jobs = Jobs {
+            store: store.clone(),
+            fetcher: fetcher.clone(),
+            sources,
+            scope: options.scope.clone(),
+            topic: options.focus.profile().cloned(),
+            checks: settings.check_plan(false, None),
+        };
+        let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
+        crawl::plant(&store, &seeds, "user")?;
+
+        let jobs = runtime.spawn(jobs.run(stop.clone()));
+        let crawled = discovery::watch(crawler, &runtime, &stop, false);
+        stop.cancel();
+        runtime.block_on(jobs)?;
+        runtime.shutdown_background();
+        crawled
+    }
+}

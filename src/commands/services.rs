@@ -1,0 +1,64 @@
+use anyhow::Result;
+use catalogue::ServiceSummary;
+use ogc::Kind;
+use store::{Db, Store};
+
+use crate::output;
+use crate::settings::{Settings, StoreArgs};
+
+/// List the services in the catalogue
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only services of this kind
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// List the candidates that gave no description instead, each with the reason
+    #[arg(long)]
+    failed: bool,
+    /// Print a JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let store = self.store.open(settings)?;
+        if self.failed {
+            return self.list_failed(&store);
+        }
+        let mut rows = Vec::new();
+        for service in catalogue::services(&store, self.kind)? {
+            let service = service?;
+            let summary = store.read(|db| ServiceSummary::load(db, &service))?;
+            if self.json {
+                output::json(&summary)?;
+            } else {
+                let (kind, state, layers) = (summary.kind.as_str(), summary.state.as_str(), summary.layer_count);
+                let title = summary.title.unwrap_or_default();
+                rows.push([kind.into(), state.into(), layers.to_string(), title, summary.url.into()]);
+            }
+        }
+        match (self.json, rows.is_empty()) {
+            (true, _) => {}
+            (false, true) => {
+                output::note("No services yet. `deepsonde crawl URL` finds some, `deepsonde add URL` adds one.")
+            }
+            (false, false) => output::table(["kind", "state", "layers", "title", "address"], rows)?,
+        }
+        Ok(())
+    }
+
+    fn list_failed(&self, store: &Store) -> Result<()> {
+        let mut refusals = store.read(Db::refusals)?;
+        refusals.retain(|refusal| self.kind.is_none_or(|kind| kind == refusal.endpoint.kind));
+        if self.json {
+            return Ok(refusals.iter().try_for_each(output::json)?);
+        }
+        let row = |it: store::Refusal| {
+            [it.endpoint.kind.to_string(), it.state.as_str().into(), it.endpoint.url.into(), it.reason]
+        };
+        Ok(output::table(["kind", "state", "address", "reason"], refusals.into_iter().map(row))?)
+    }
+}

@@ -1,0 +1,99 @@
+//! Results go to standard output, as tables or JSON lines; all else goes to standard error.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use comfy_table::{ContentArrangement, Table, presets};
+use serde::Serialize;
+
+const LONGEST_CELL: usize = 200;
+
+/// Fetched text must not steer the terminal.
+pub fn plain(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
+}
+
+pub fn line(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{}", plain(&text.to_string()))
+}
+
+/// Progress, warnings and summaries. A closed standard error stops no work.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{}", plain(&text.to_string()));
+}
+
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    let mut bytes = serde_json::to_vec(value)?;
+    bytes.push(b'\n');
+    io::stdout().lock().write_all(&bytes)
+}
+
+/// Addresses stay whole, so that they can be copied; other cells wrap to the terminal.
+pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(headings.map(str::to_uppercase));
+    let mut has_addresses = [false; N];
+    for row in rows {
+        row.iter().zip(&mut has_addresses).for_each(|(cell, has)| *has |= is_address(cell));
+        table.add_row(row.map(|cell| plain(&shorten(cell))));
+    }
+    for (column, has_addresses) in table.column_iter_mut().zip(has_addresses) {
+        column.set_padding((0, 2));
+        if has_addresses {
+            column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+        }
+    }
+    writeln!(io::stdout().lock(), "{}", table.trim_fmt())
+}
+
+fn is_address(cell: &str) -> bool {
+    cell.starts_with("http") && !cell.contains(' ')
+}
+
+fn shorten(cell: String) -> String {
+    match cell.chars().count() > LONGEST_CELL && !is_address(&cell) {
+        true => cell.chars().take(LONGEST_CELL).chain(['…']).collect(),
+        false => cell,
+    }
+}
+
+/// "1 page", "2 pages".
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    let ending = if number == "1" {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// Writes to standard output, or replaces a file only once the new one is whole.
+pub fn to_file_or_stdout<T>(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let flushed = |out: &mut dyn Write| write(out).and_then(|done| Ok(out.flush().map(|()| done)?));
+    match file {
+        Some(file) => replace_file(file, |draft| flushed(&mut BufWriter::new(File::create(draft)?))),
+        None => flushed(&mut BufWriter::new(io::stdout().lock())),
+    }
+}
+
+/// `make` writes a new file at the path that it is given, which then takes the place of `file`.
+pub fn replace_file<T>(file: &Path, make: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let replace = || -> Result<T> {
+        let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        anyhow::ensure!(parent.is_dir(), "there is no folder {}", parent.display());
+        anyhow::ensure!(!file.exists() || file.is_file(), "it is no ordinary file");
+        let folder = tempfile::tempdir_in(parent)?;
+        let draft = folder.path().join("draft");
+        let made = make(&draft)?;
+        std::fs::rename(draft, file)?;
+        Ok(made)
+    };
+    replace().with_context(|| format!("cannot write {}", file.display()))
+}

@@ -1,0 +1,83 @@
+//! Tables and lists as people type them or spreadsheets save them.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+pub const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
+const MAX_BYTES: u64 = 1 << 30;
+/// Titles and notes may stand above the header.
+const HEADER_WITHIN: usize = 30;
+
+/// The text of a file, or of standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = match path == Path::new("-") {
+        true => std::io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)),
+    };
+    let name = path.display();
+    let length = read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(length as u64 <= MAX_BYTES, "{name} is over the limit of 1 GiB; split it");
+    let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0");
+    ensure!(!is_workbook, "{name} is a workbook or an archive; save it as CSV or plain text");
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    Ok(detector.guess(None, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+}
+
+/// The rows that are not empty, each with its line number and its trimmed cells.
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = (u64, csv::StringRecord)> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    // Text that is already decoded, in rows of any length, cannot fail to be read.
+    let records = builder.from_reader(text.as_bytes()).into_records().flatten();
+    // The reader's own count of lines misses empty ones and some line endings.
+    let (mut line, mut counted) = (1, 0);
+    records.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(move |row| {
+        let bytes = text.as_bytes();
+        let mut start = row.position().map_or(counted, |position| position.byte() as usize);
+        start += bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+        (line, counted) = (line + (counted..start).filter(ends_line).count() as u64, start);
+        (line, row)
+    })
+}
+
+/// The cells under these headings, with their line numbers. `"site|domain"` takes either heading.
+pub fn columns<const N: usize>(text: &str, headings: [&str; N]) -> Result<Vec<(u64, [String; N])>> {
+    let headers = SEPARATORS.into_iter().flat_map(|separator| {
+        rows(text, separator).take(HEADER_WITHIN).map(move |(line, header)| (separator, line, header))
+    });
+    let fit = |header: &csv::StringRecord| {
+        let found = headings.iter().filter(|heading| place_of(heading, header).is_some()).count();
+        (found, header.len())
+    };
+    let best = headers.min_by_key(|(_, line, header)| (std::cmp::Reverse(fit(header)), *line));
+    let Some((separator, header_line, header)) = best else { bail!("it is empty") };
+    let mut places = [0; N];
+    for (place, heading) in places.iter_mut().zip(headings) {
+        let name = heading.split('|').next().unwrap_or(heading);
+        *place =
+            place_of(heading, &header).with_context(|| format!("it has no column \"{name}\"; add a header row"))?;
+        let namesakes = header.iter().filter(|cell| cell.eq_ignore_ascii_case(&header[*place])).count();
+        ensure!(namesakes == 1, "it has {namesakes} columns \"{name}\"; keep one");
+    }
+    let mut cells = Vec::new();
+    for (line, row) in rows(text, separator).filter(|(line, row)| *line > header_line && *row != header) {
+        if row[0].starts_with('#') && row.iter().skip(1).all(str::is_empty) {
+            continue;
+        }
+        let fits = row.iter().skip(header.len()).all(str::is_empty);
+        ensure!(fits, "line {line} has more cells than the header; put a cell with {:?} in quotes", separator as char);
+        cells.push((line, places.map(|place| row.get(place).unwrap_or_default().to_owned())));
+    }
+    Ok(cells)
+}
+
+fn place_of(heading: &str, header: &csv::StringRecord) -> Option<usize> {
+    let is_called = |cell: &str, name| cell.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(name);
+    heading.split('|').find_map(|name| header.iter().position(|cell| is_called(cell, name)))
+}
