@@ -4,8 +4,10 @@
 //! if a byte search shows that they can hold a map, has a child process *summarise* each file and *link*
 //! the summaries into candidates. `docs/scanning.md` describes the method.
 
+mod archive;
 mod charset;
 mod child;
+mod engine;
 mod evidence;
 mod folder;
 mod knowledge;
@@ -20,6 +22,7 @@ mod summary;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use archive::{ArchiveScan, is_archive};
 pub use child::run_worker;
 pub use folder::{scan_folder, scan_with};
 pub use page::{Link, Page, read_page};
@@ -49,6 +52,7 @@ pub struct Findings {
 }
 
 /// A file that a [`PageScan`] asked for.
+#[derive(Clone)]
 pub struct File {
     /// After redirects.
     pub url: Url,

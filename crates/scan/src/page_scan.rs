@@ -117,13 +117,31 @@ impl PageScan {
 
     /// Hands over a wanted file, or `None` if it could not be had.
     pub fn supply(&mut self, wanted: &Url, file: Option<File>) {
-        self.wanted.retain(|url| url != wanted);
         let length = file.as_ref().map_or(0, |file| file.bytes.len());
         if length > MAX_FILE_BYTES {
             self.report(format!("{wanted} is larger than {} MB and was not read", MAX_FILE_BYTES >> 20));
         }
         let (known, source) = self.scanner.learn(wanted, file.filter(|_| length <= MAX_FILE_BYTES));
+        self.receive(wanted, known, source);
+    }
+
+    pub(crate) fn receive(&mut self, wanted: &Url, known: Known, source: Option<Arc<Source>>) {
+        self.wanted.retain(|url| url != wanted);
         self.keep(wanted.clone(), known, source);
+    }
+
+    /// Goes on without a file, which other pages may still get.
+    pub(crate) fn do_without(&mut self, wanted: &Url) {
+        self.receive(wanted, Known::Skipped(Signs::of_viewers(wanted.path())), None);
+    }
+
+    /// Roughly the bytes that it keeps alive.
+    pub(crate) fn weight(&self) -> usize {
+        let length = |entry: &Entry| match entry {
+            Entry::Inline { source, .. } => source.text.len(),
+            Entry::External(url) => 3 * url.as_str().len(),
+        };
+        self.bytes + self.entries.iter().map(length).sum::<usize>() + self.surface.len() * 1000
     }
 
     /// Has a child process analyse the files so far, and waits for it.
@@ -132,7 +150,7 @@ impl PageScan {
         self.rounds += 1;
         for failures in 0.. {
             let (job, sources) = self.job(failures >= MAX_FAILURES);
-            match self.scanner.pool.run(&job, &sources) {
+            match self.scanner.run(&job, &sources) {
                 Ok(outcome) => {
                     if !outcome.is_partial {
                         self.found = outcome.candidates;

@@ -1,18 +1,20 @@
 //! What all the scans of a crawl share: the child processes, and what is known of files.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use url::Url;
 
-use crate::child::Pool;
+use crate::child::{Failure, Job, Outcome, Pool};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::stock;
 use crate::shape::{self, Address, Shape};
 use crate::source::{ContentHash, Source};
-use crate::{File, Page, PageScan, charset};
+use crate::summary::Summary;
+use crate::{File, Page, PageScan, charset, link};
 
 const KNOWN_ADDRESSES: usize = 50_000;
 const KNOWN_VERDICTS: usize = 10_000;
@@ -41,7 +43,7 @@ impl Weighter<ContentHash, Arc<Source>> for ByLength {
 }
 
 pub struct Scanner {
-    pub(crate) pool: Pool,
+    pool: Option<Pool>,
     pub(crate) files: Cache<String, Known>,
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
@@ -53,6 +55,15 @@ pub struct Scanner {
 impl Scanner {
     /// Started with these arguments, the program must call [`run_worker`](crate::run_worker).
     pub fn new(worker_program: PathBuf, worker_args: Vec<String>) -> Arc<Self> {
+        Self::with(Some(Pool::new(worker_program, worker_args)))
+    }
+
+    /// Analyses scripts in the calling thread, which a hostile one can abort. For fuzzing and benchmarks.
+    pub fn unguarded() -> Arc<Self> {
+        Self::with(None)
+    }
+
+    fn with(pool: Option<Pool>) -> Arc<Self> {
         // Few shards, since no file may be larger than one of them.
         let options = quick_cache::OptionsBuilder::new()
             .shards(2)
@@ -64,7 +75,7 @@ impl Scanner {
             Err(_) => Cache::with_weighter(1000, SOURCE_BYTES, ByLength),
         };
         Arc::new(Self {
-            pool: Pool::new(worker_program, worker_args),
+            pool,
             files: Cache::new(KNOWN_ADDRESSES),
             sources,
             hostile: Cache::new(KNOWN_VERDICTS),
@@ -74,6 +85,17 @@ impl Scanner {
 
     pub fn start(self: &Arc<Self>, page: &Page) -> PageScan {
         PageScan::new(Arc::clone(self), page)
+    }
+
+    /// `sources` are the texts of the job's files.
+    pub(crate) fn run(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Failure> {
+        let Some(pool) = &self.pool else {
+            let files = job.files.iter().zip(sources);
+            let summaries: Vec<_> =
+                files.map(|(file, source)| Rc::new(Summary::new(source.text.clone(), file.reading))).collect();
+            return Ok(link::link(job, &summaries, &mut |_| {}));
+        };
+        pool.run(job, sources)
     }
 
     /// What is known of an address without a request.
@@ -109,7 +131,7 @@ impl Scanner {
 }
 
 /// Many servers answer with their home page for any file that they lack.
-fn is_page(bytes: &[u8]) -> bool {
+pub(crate) fn is_page(bytes: &[u8]) -> bool {
     let start = bytes.trim_ascii_start();
     let opens = |tag: &[u8]| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
     opens(b"<!doctype html") || opens(b"<html")

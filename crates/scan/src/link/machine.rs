@@ -4,7 +4,7 @@
 //! each with unknown arguments, as if a click had come. Only repeated work is charged to a budget, so a
 //! script that spends its own takes nothing from the others.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use bumpalo::Bump;
@@ -89,9 +89,8 @@ pub struct Machine<'a> {
     /// Leads that went on as the start of a longer path, and those that served as its end.
     pub prefixes: HashSet<&'a str>,
     pub suffixes: HashSet<&'a str>,
-    /// Library calls whose address stayed unknown.
-    pub open_uses: Vec<Origin>,
-    pub settled_uses: Vec<Origin>,
+    /// Library calls, and whether the address of each became known.
+    pub uses: BTreeMap<Origin, bool>,
     pub budgets: Vec<i64>,
     /// The file whose budget pays for the work in hand.
     pub payer: usize,
@@ -144,8 +143,7 @@ impl<'a> Machine<'a> {
             seen_leads: HashSet::default(),
             prefixes: HashSet::default(),
             suffixes: HashSet::default(),
-            open_uses: Vec::new(),
-            settled_uses: Vec::new(),
+            uses: BTreeMap::new(),
             budgets: summaries.iter().map(|code| FILE_BUDGET + NODE_BUDGET * code.nodes.len() as i64).collect(),
             payer: 0,
             depth: 0,

@@ -16,11 +16,14 @@ const NEAR_BYTES: u32 = 1500;
 /// Names under which a wrapper (a response, a reactive cell, a compiled module) hands out what it wraps.
 const UNWRAPPING_NAMES: [&str; 7] = ["data", "default", "value", "current", "body", "responseJSON", "responseText"];
 
+pub const URL_PARTS: [&str; 9] =
+    ["href", "origin", "protocol", "host", "hostname", "port", "pathname", "search", "hash"];
+
 impl<'a> Machine<'a> {
     pub fn furnish_browser(&mut self) {
         let page = &self.job.page;
         let location = self.heap.create(Role::Plain);
-        for name in ["href", "origin", "protocol", "host", "hostname", "port", "pathname", "search", "hash"] {
+        for name in URL_PARTS {
             let part = self.plain(url_part(page, name).unwrap_or_default());
             self.heap.set(location, name, part);
         }

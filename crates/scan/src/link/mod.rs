@@ -19,9 +19,11 @@ use bumpalo::Bump;
 use url::Url;
 
 use crate::child::{Job, Outcome};
+use crate::engine;
 use crate::knowledge::stock;
 use crate::summary::{Reading, Summary};
 use machine::Machine;
+pub use members::{URL_PARTS, url_part};
 
 /// Larger files are taken for bundles that hold libraries.
 const SMALL_FILE_BYTES: usize = 120_000;
@@ -36,19 +38,38 @@ pub enum Stage<'a> {
 /// `summaries` are those of the job's files.
 pub fn link(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage)) -> Outcome {
     let wanted = missing_imports(job, summaries);
-    let Some(first) = summaries.first().filter(|_| wanted.is_empty()) else {
-        let is_partial = !wanted.is_empty();
-        let wanted = if is_partial { wanted } else { Vec::new() };
-        return Outcome { wanted, has_fallbacks: is_partial, is_partial, ..Outcome::default() };
-    };
+    if !wanted.is_empty() {
+        return Outcome { wanted, has_fallbacks: true, is_partial: true, ..Outcome::default() };
+    }
+    let (mut outcome, open_files) = interpret(job, summaries, announce);
+    let scripts = engine::runnable(job, summaries);
+    let is_dark = |file: &usize| open_files.contains(file) || engine::is_packed(&summaries[*file]);
+    if job.signs.may_be_map() && scripts.iter().any(is_dark) {
+        if outcome.wanted.is_empty() {
+            announce(Stage::Engine(&outcome));
+            let known: Vec<Url> = outcome.candidates.iter().map(|known| known.endpoint.url.clone()).collect();
+            let seen = engine::candidates(job, summaries, &scripts);
+            outcome.candidates.extend(seen.into_iter().filter(|seen| !known.contains(&seen.endpoint.url)));
+        } else {
+            // The wanted files may settle it.
+            outcome.has_fallbacks = true;
+        }
+    }
+    outcome
+}
+
+/// What the interpreter finds, and the files with a use whose address it could not work out.
+pub fn interpret(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage)) -> (Outcome, Vec<usize>) {
+    let Some(first) = summaries.first() else { return Default::default() };
     let arena = Bump::new();
     let mut announce_here = |stage: Stage| announce(stage);
     let mut machine = Machine::new(job, summaries, first, &arena, &mut announce_here);
     machine.run();
     let problems = problems(job, summaries, &machine.budgets);
     let candidates = machine.candidates();
+    let open_files = machine.uses.iter().filter(|(_, is_settled)| !**is_settled).map(|(place, _)| place.file as usize);
     let (wanted, has_fallbacks) = (machine.files.wanted, machine.files.has_fallbacks);
-    Outcome { candidates, wanted, has_fallbacks, is_partial: false, problems }
+    (Outcome { candidates, wanted, has_fallbacks, is_partial: false, problems }, open_files.collect())
 }
 
 /// Static imports are known without running anything, so all of them are brought first.

@@ -110,8 +110,7 @@ impl<'a> Machine<'a> {
             let is_settled = self.claims[before..]
                 .iter()
                 .any(|claim| shape::Address::read(claim.address.text, &self.job.base).is_some());
-            let place = self.here(call.at);
-            if is_settled { &mut self.settled_uses } else { &mut self.open_uses }.push(place);
+            *self.uses.entry(self.here(call.at)).or_default() |= is_settled;
         }
         library.is_some()
     }
