@@ -53,16 +53,14 @@ impl Clock {
 /// Runs numbered scripts in their order, and then every handler that they leave behind.
 pub fn run<'s>(page: &Url, scripts: impl Iterator<Item = (usize, &'s str)>) -> Vec<Record> {
     let (records, clock) = (Rc::default(), Rc::new(Clock::default()));
-    let started = Runtime::new().and_then(|runtime| {
-        runtime.set_memory_limit(MEMORY_BYTES);
-        runtime.set_max_stack_size(STACK_BYTES);
-        let clock = Rc::clone(&clock);
-        runtime.set_interrupt_handler(Some(Box::new(move || clock.tick_is_late())));
-        Context::full(&runtime)
-    });
-    let Ok(context) = started else { return Vec::new() };
+    let Ok(runtime) = Runtime::new() else { return Vec::new() };
+    runtime.set_memory_limit(MEMORY_BYTES);
+    runtime.set_max_stack_size(STACK_BYTES);
+    let watched = Rc::clone(&clock);
+    runtime.set_interrupt_handler(Some(Box::new(move || watched.tick_is_late())));
+    let Ok(context) = Context::full(&runtime) else { return Vec::new() };
+    clock.wind();
     context.with(|context| {
-        clock.wind();
         let Ok(next_handler) = furnish(&context, page, Rc::clone(&records)) else { return };
         for (file, source) in scripts.take_while(|_| clock.wind()) {
             let mut options = EvalOptions::default();
@@ -71,7 +69,7 @@ pub fn run<'s>(page: &Url, scripts: impl Iterator<Item = (usize, &'s str)>) -> V
             let _ = context.eval_with_options::<(), _>(source, options);
         }
         for _ in (0..MAX_HANDLERS).take_while(|_| clock.wind()) {
-            if !context.execute_pending_job() && matches!(next_handler.call(()), Ok(false)) {
+            if context.drain_jobs().is_ok() && matches!(next_handler.call(()), Ok(false)) {
                 break;
             }
         }
