@@ -152,7 +152,7 @@ impl Address {
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         // An unknown ending right after a whole name is a query string more often than not.
         let is_open_ended = place.strip_prefix(known).is_some_and(|rest| rest.trim_start_matches("{}").is_empty());
-        if is_template && !(is_open_ended && !known.ends_with(['/', '_', '-', ':'])) {
+        if is_template && (!is_open_ended || known.ends_with(['/', '_', '-', ':'])) {
             return Some(Self::of_template(url, place));
         }
         Some(Self { shape: shape_of(&url), url, is_template: false })

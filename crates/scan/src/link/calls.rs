@@ -81,10 +81,10 @@ impl<'a> Machine<'a> {
         let is_library_use = self.notice_call(call, has_lead);
         let loaded = if has_lead { self.load_by_call(call) } else { Value::Unknown };
         let mut result = Value::Unknown;
-        if !function.is_known() || Self::is_conventional(call) {
-            if let Some(value) = self.built_in(call) {
-                return value;
-            }
+        if (!function.is_known() || Self::is_conventional(call))
+            && let Some(value) = self.built_in(call)
+        {
+            return value;
         }
         if !function.is_known() {
             result = self.foreign_call(call, loaded);

@@ -213,7 +213,9 @@ impl<'a> Machine<'a> {
                     .split("src=")
                     .skip(1)
                     .filter_map(|rest| rest.split(['"', '\'', '>']).find(|part| !part.is_empty()));
-                sources.for_each(|source| drop(self.load(self.places(source, lead.origin.file))));
+                for source in sources {
+                    self.load(self.places(source, lead.origin.file));
+                }
             } else if !self.suffixes.contains(lead.text) && self.is_worth_guessing(lead, extension) {
                 self.files.guesses += 1;
                 self.load_named(lead);

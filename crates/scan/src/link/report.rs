@@ -164,8 +164,7 @@ impl<'a> Machine<'a> {
                 address.url.set_query(Some(&query));
             }
         }
-        let endpoint =
-            address.endpoint(claim.kind).filter(|_| counts && !text.starts_with(HOLE) || counts && is_absolute)?;
+        let endpoint = address.endpoint(claim.kind).filter(|_| counts && (is_absolute || !text.starts_with(HOLE)))?;
         let rule = match address.shape {
             _ if strength >= Strength::Named => claim.rule.clone(),
             Shape::Request(_) => "request".into(),
