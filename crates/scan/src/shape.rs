@@ -73,12 +73,16 @@ pub fn is_lead(text: &str) -> bool {
     if text.len() < 4 || !text.bytes().any(|byte| matches!(byte, b'/' | b'.' | b'?')) {
         return false;
     }
+    let may_serve = |address: &str| {
+        let host = address.split('/').nth(2).unwrap_or_default().trim_end_matches('\\');
+        !host.is_empty() && !stock::hosts_no_service(host)
+    };
     if is_absolute(text) {
-        return text.split('/').nth(2).is_some_and(|host| !host.is_empty() && !stock::hosts_no_service(host));
+        return may_serve(text);
     }
     let path = text.split('?').next().unwrap_or_default();
     if path.len() > 300 || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
-        return addresses_in(text).any(|(_, address)| is_lead(address) && has_service_word(address));
+        return addresses_in(text).any(|(_, address)| may_serve(address) && has_service_word(address));
     }
     let rooted = path.trim_start_matches('.').strip_prefix('/');
     rooted.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.'))
