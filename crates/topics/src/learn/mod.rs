@@ -144,7 +144,3 @@ fn learn(table: &Table, categories: &[Category], folds: &[usize]) -> Vec<(Profil
     };
     categories.iter().enumerate().map(finish).collect()
 }
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}

@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::knob;
 use crate::{
     Profile,
     profile::{
@@ -14,6 +13,14 @@ use crate::{
 
 /// So many words and phrases are kept for showing, for the category and again against it.
 const SHOWN_TERMS: usize = 500;
+/// Against a stem. A word has many fragments, which would drown its stem at full value.
+const FRAGMENT_SCALE: f32 = 0.55;
+/// Against a stem. In unspaced scripts a pair of characters is what a word is elsewhere, and counts in full.
+const PAIR_SCALE: f32 = 0.4;
+/// How strongly rare terms are favoured: the power of their inverse document frequency.
+const RARITY_POWER: f32 = 0.7;
+/// Smaller weights are more than half of all, and change no decision.
+const LEAST_WEIGHT: f32 = 0.01;
 
 struct Column {
     term: String,
@@ -60,7 +67,6 @@ impl Table {
 
     fn add_row(&mut self, words: &Words<'_>, bag: &Bag<'_>, length: f64, numbers: &mut HashMap<u64, u32>) {
         let mut row = Vec::new();
-        let (kf, kp, kz) = (knob("KF", 0.35), knob("KP", 0.5), knob("KZ", 1.0));
         for unit in &bag.units {
             let value = (repetition(unit.count) / length) as f32;
             let written = words.written(unit.first.clone());
@@ -69,13 +75,13 @@ impl Table {
                 if number as usize == self.columns.len() {
                     let scale = match term {
                         LearnedTerm::Stem(_) => 1.0,
-                        LearnedTerm::Fragment(_) => kf,
-                        LearnedTerm::Pair(..) if words.list[unit.first.start].script == Script::Unspaced => kz,
-                        LearnedTerm::Pair(..) => kp,
+                        LearnedTerm::Fragment(_) => FRAGMENT_SCALE,
+                        LearnedTerm::Pair(..) if words.list[unit.first.start].script == Script::Unspaced => 1.0,
+                        LearnedTerm::Pair(..) => PAIR_SCALE,
                     };
                     self.columns.push(Column { term: term.to_string(), written: None, texts: 0, scale });
                 }
-                if !matches!(term, LearnedTerm::Fragment(_)) {
+                if !matches!(term, LearnedTerm::Fragment(_)) && !unit.is_mark() {
                     let shortest = &mut self.columns[number as usize].written;
                     if shortest.as_ref().is_none_or(|shortest| written.len() < shortest.len()) {
                         *shortest = Some(written.to_owned());
@@ -91,17 +97,16 @@ impl Table {
         self.rows.push(row);
     }
 
-    /// Drops fragments and pairs that only one text holds, favours rare terms, and gives the average row a length of one.
+    /// Drops fragments and pairs that only one text holds, favours rare terms, and scales the average row to one.
     fn scale_columns(&mut self) {
         let texts = self.rows.len() as f32;
-        let (ki, kmin) = (knob("KI", 1.0), knob("KMIN", 2.0));
         let mut numbers = Vec::with_capacity(self.columns.len());
         let mut kept = 0;
         self.columns.retain_mut(|column| {
-            let keep = column.texts >= kmin as u32 || !column.term.contains([' ', '*']);
+            let keep = column.texts > 1 || !column.term.contains([' ', '*']);
             numbers.push(keep.then_some(kept));
             kept += u32::from(keep);
-            column.scale *= (1.0 + ((1.0 + texts) / (1.0 + column.texts as f32)).ln()).powf(ki);
+            column.scale *= (1.0 + ((1.0 + texts) / (1.0 + column.texts as f32)).ln()).powf(RARITY_POWER);
             keep
         });
         let mut squares = 0.0;
@@ -120,12 +125,11 @@ impl Table {
 
     /// Replaces a profile's learned terms by those whose weight, one for each column, is large enough to matter.
     pub fn write_terms(&self, weights: impl Iterator<Item = f32>, profile: &mut Profile) {
-        let least = knob("KW", 0.002);
         let mut terms: Vec<(&Column, f32)> = self
             .columns
             .iter()
             .zip(weights)
-            .filter(|(_, weight)| weight.abs() >= least)
+            .filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT)
             .map(|(column, weight)| (column, (weight * column.scale * 1e4).round() / 1e4))
             .collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::knob;
-
 /// The distance between the thresholds that are tried, and between the points of a report's curve.
 const STEP: f64 = 0.02;
 /// Thresholds are tried up to so many steps from the boundary of the fit, which puts its examples beyond ±1.
 const STEPS: i32 = 60;
 /// A text in which nothing counts must not belong to a category.
 const LOWEST_THRESHOLD: f64 = 0.01;
+/// No threshold is chosen more steps than this above the boundary of the fit.
+const STRICTEST_STEP: i32 = 2;
+/// The share of the best F1 that a chosen threshold has to keep.
+const KEPT_F1: f64 = 0.85;
 
 /// How a profile did in cross-validation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,20 +71,23 @@ impl HeldOut {
         }
     }
 
-    fn merit(&self, cut: f64) -> f64 {
+    fn f1(&self, cut: f64) -> f64 {
         let CurvePoint { precision, recall, .. } = self.point(cut);
-        let beta = f64::from(knob("KBETA", 0.5)).powi(2);
-        (1.0 + beta) * precision * recall / (beta * precision + recall).max(f64::EPSILON)
+        2.0 * precision * recall / (precision + recall).max(f64::EPSILON)
     }
 }
 
 /// A report with a threshold for each category.
+///
+/// The threshold with the best F1 among the examples lets in many texts about things that no example is about, and
+/// most of the web is such. So the choice is the strictest one that keeps most of that F1. All categories are cut at
+/// the same distance from their boundary: a few held-out examples say too little for each to have its own.
 pub fn choose(categories: &[HeldOut]) -> Vec<Report> {
     let cuts = || (-STEPS..=STEPS).map(|step| f64::from(step) * STEP);
-    let pull = f64::from(knob("KPULL", 0.1));
-    let merit =
-        |cut: f64| categories.iter().map(|it| it.merit(cut)).sum::<f64>() / categories.len() as f64 - pull * cut.abs();
-    let cut = cuts().max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0.0);
+    let f1 = |cut: f64| categories.iter().map(|it| it.f1(cut)).sum::<f64>();
+    let allowed = || cuts().take((STEPS + STRICTEST_STEP + 1) as usize);
+    let best = allowed().map(f1).fold(0.0, f64::max);
+    let cut = allowed().filter(|&cut| f1(cut) >= KEPT_F1 * best).last().unwrap_or(0.0);
     let report = |category: &HeldOut| {
         let CurvePoint { threshold, precision, recall } = category.point(cut);
         let mut curve: Vec<_> = cuts().map(|cut| category.point(cut)).collect();

@@ -26,33 +26,25 @@ impl Classifier {
     /// A score for each profile. The text belongs to those whose threshold it reaches.
     pub fn scores(&self, text: &str) -> Vec<f64> {
         let words = Words::new(text);
-        let (mut scores, mut length) = (vec![0.0; self.profiles.len()], 1.0);
-        if !self.learned.is_empty() {
-            let bag = Bag::new(&words, |_| false);
-            length = bag.length();
-            scores.iter_mut().zip(self.learned_sums(&bag)).for_each(|(score, sum)| *score = f64::from(sum) / length);
+        let mut scores = vec![0.0; self.profiles.len()];
+        let bag = (!self.learned.is_empty()).then(|| Bag::new(&words, |_| false));
+        let length = bag.as_ref().map_or(1.0, Bag::length);
+        if let Some(bag) = &bag {
+            scores.iter_mut().zip(self.learned.sums(bag)).for_each(|(score, sum)| *score = f64::from(sum) / length);
         }
         for found in self.typed.find(&words).chunk_by(|a, b| a.term.profile == b.term.profile) {
             let profile = found[0].term.profile;
             let typed: f64 = found.iter().map(Found::weight).sum();
-            scores[profile] = if self.profiles[profile].is_learned() {
-                let claimed = claimed_words(&words, found);
-                let rest = self.learned_sums(&Bag::new(&words, |word| claimed[word]))[profile];
-                (typed + f64::from(rest)) / length
-            } else {
-                typed
+            scores[profile] += match bag.as_ref().filter(|_| self.profiles[profile].is_learned()) {
+                Some(bag) => {
+                    let losses = bag.losses(found.iter().flat_map(|found| &found.places));
+                    let overruled = losses.iter().map(|(unit, loss)| loss * self.learned.of_unit(bag, unit, profile));
+                    (typed - overruled.sum::<f64>()) / length
+                }
+                None => typed,
             };
         }
         scores
-    }
-
-    fn learned_sums(&self, bag: &Bag<'_>) -> Vec<f32> {
-        let mut sums = vec![0.0; self.profiles.len()];
-        for unit in &bag.units {
-            let factor = repetition(unit.count) as f32;
-            bag.terms(unit, |term| self.learned.add(term, factor, &mut sums));
-        }
-        sums
     }
 
     /// The profiles by how far these scores lie above their thresholds, best first. Those for which nothing in the text
@@ -92,14 +84,14 @@ impl Classifier {
 
     fn learned_parts(&self, profile: usize, words: &Words<'_>, claimed: &[bool]) -> Vec<Part> {
         let bag = Bag::new(words, |word| claimed[word]);
-        let mut parts = Vec::with_capacity(bag.units.len());
-        for unit in &bag.units {
-            let mut weight = 0.0;
-            bag.terms(unit, |term| weight += f64::from(self.learned.get(term, profile)));
-            let term = words.written(unit.first.clone()).to_lowercase();
-            parts.push(Part { term, weight: weight * repetition(unit.count), typed: false, spans: Vec::new() });
+        let part = |unit| {
+            let weight = self.learned.of_unit(&bag, unit, profile) * repetition(unit.count);
+            Part { term: bag.written(unit), weight, typed: false, spans: Vec::new() }
+        };
+        let mut parts: Vec<Part> = bag.units.iter().map(part).collect();
+        for (unit, place) in &bag.places {
+            parts[*unit].spans.push(bag.span(&bag.units[*unit], place.clone()));
         }
-        bag.places.iter().for_each(|(unit, place)| parts[*unit].spans.push(words.span(place.clone())));
         parts
     }
 }

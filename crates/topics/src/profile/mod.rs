@@ -105,6 +105,13 @@ impl Profile {
         Ok(())
     }
 
+    /// The weight for a term that is typed without one: as much as the strongest learned word has, else enough to
+    /// reach the default threshold alone.
+    pub fn usual_weight(&self) -> f64 {
+        let learned = self.readable_terms().into_iter().find(|(term, _)| !self.typed.contains_key(term));
+        learned.map_or(DEFAULT_WEIGHT, |(_, weight)| ((weight * 100.0).round() / 100.0).max(0.01))
+    }
+
     /// Makes a word or phrase count for nothing, now and in later trainings.
     pub fn ban(&mut self, term: &str) -> Result<(), ProfileError> {
         let term = checked_term(term)?;
@@ -180,7 +187,13 @@ impl Profile {
             for shown in &self.shown {
                 let words = Words::new(shown);
                 let bag = Bag::new(&words, |_| false);
-                if let Some(unit) = bag.units.last().filter(|_| edits.find(&words).is_empty()) {
+                if let Some(unit) = bag
+                    .units
+                    .iter()
+                    .filter(|it| !it.is_mark())
+                    .max_by_key(|it| it.first.len())
+                    .filter(|_| edits.find(&words).is_empty())
+                {
                     let mut weight = 0.0;
                     bag.terms(unit, |term| weight += weights.get(&term.key()).copied().map_or(0.0, f64::from));
                     terms.push((shown.clone(), weight));

@@ -50,26 +50,49 @@ impl fmt::Display for LearnedTerm<'_> {
     }
 }
 
-/// A distinct word or pair of words.
+const FRAGMENT_LETTERS: [usize; 2] = [4, 5];
+/// So many characters after a word are looked at for marks.
+const MAX_MARKS: usize = 3;
+/// Added to every text's length, so that one word cannot carry a very short text far.
+const BASE_LENGTH: f64 = 15.0;
+/// With the square root, long pages would pass any threshold by the mere number of their words.
+const LENGTH_POWER: f64 = 0.7;
+
+/// A distinct word, pair of words or mark.
 pub struct Unit {
-    /// The words of its first occurrence.
+    /// The words of its first occurrence; for a mark, the word before it.
     pub first: Range<usize>,
     pub count: u32,
     stem: Range<usize>,
-    second_stem: Option<Range<usize>>,
+    kind: Kind,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Word,
+    /// With the stem of the second word.
+    Pair(Range<usize>),
+    /// Punctuation or a symbol. In a Chinese headline `《` announces a film or a game as surely as any word does.
+    Mark,
+}
+
+impl Unit {
+    pub fn is_mark(&self) -> bool {
+        self.kind == Kind::Mark
+    }
 }
 
 pub struct Bag<'a> {
     words: &'a Words<'a>,
     stems: String,
     pub units: Vec<Unit>,
-    /// Each occurrence, as the index of its unit and its words.
+    /// Each occurrence, as the index of its unit and its words. Neither their starts nor their ends ever fall.
     pub places: Vec<(usize, Range<usize>)>,
 }
 
 /// What a term that occurs so often counts for: each repetition tells less than the one before.
 pub fn repetition(count: u32) -> f64 {
-    if count == 1 { 1.0 } else { 1.0 + f64::from(count).ln() }
+    if count <= 1 { f64::from(count) } else { 1.0 + f64::from(count).ln() }
 }
 
 impl<'a> Bag<'a> {
@@ -85,6 +108,7 @@ impl<'a> Bag<'a> {
         };
         let mut singles: HashMap<&str, Option<usize>> = HashMap::with_capacity(size);
         let mut pairs: HashMap<(usize, usize), usize> = HashMap::with_capacity(size);
+        let mut marks: HashMap<char, usize> = HashMap::new();
         let mut previous: Option<(usize, usize)> = None;
         for (index, word) in words.list.iter().enumerate() {
             let claimed = is_claimed(index);
@@ -96,13 +120,27 @@ impl<'a> Bag<'a> {
             }
             let single = singles.entry(words.folded(index)).or_insert_with(|| bag.add_word(index, language));
             let Some(unit) = *single else { continue };
-            bag.count(unit, index..index + 1);
             if let Some((before, start)) = previous.replace((unit, index)) {
                 let pair = *pairs.entry((before, unit)).or_insert_with(|| bag.add_pair(before, unit, start..index + 1));
                 bag.count(pair, start..index + 1);
             }
+            bag.count(unit, index..index + 1);
+            // In spaced scripts, ASCII punctuation is grammar and says nothing of the subject.
+            let tells = |mark: &char| word.script == Script::Unspaced || !(mark.is_ascii() || mark.is_whitespace());
+            for mark in words.text_after(index).chars().take(MAX_MARKS).filter(tells) {
+                let unit = *marks.entry(mark).or_insert_with(|| bag.add_mark(mark, index));
+                bag.count(unit, index..index + 1);
+            }
         }
         bag
+    }
+
+    fn add_mark(&mut self, mark: char, word: usize) -> usize {
+        let start = self.stems.len();
+        // A space or star would read as a pair or fragment in a saved profile.
+        self.stems.push(if mark.is_whitespace() || mark == '*' { '␣' } else { mark });
+        self.units.push(Unit { first: word..word + 1, count: 0, stem: start..self.stems.len(), kind: Kind::Mark });
+        self.units.len() - 1
     }
 
     fn add_word(&mut self, word: usize, language: Option<Language>) -> Option<usize> {
@@ -113,13 +151,13 @@ impl<'a> Bag<'a> {
         }
         let start = self.stems.len();
         push_stem(self.words.folded(word), Language::of_word(language, script), &mut self.stems);
-        self.units.push(Unit { first: word..word + 1, count: 0, stem: start..self.stems.len(), second_stem: None });
+        self.units.push(Unit { first: word..word + 1, count: 0, stem: start..self.stems.len(), kind: Kind::Word });
         Some(self.units.len() - 1)
     }
 
     fn add_pair(&mut self, first: usize, second: usize, words: Range<usize>) -> usize {
-        let (stem, second_stem) = (self.units[first].stem.clone(), Some(self.units[second].stem.clone()));
-        self.units.push(Unit { first: words, count: 0, stem, second_stem });
+        let (stem, kind) = (self.units[first].stem.clone(), Kind::Pair(self.units[second].stem.clone()));
+        self.units.push(Unit { first: words, count: 0, stem, kind });
         self.units.len() - 1
     }
 
@@ -130,18 +168,48 @@ impl<'a> Bag<'a> {
 
     /// What weights are divided by, so that long and short texts meet the same threshold. It depends on no profile.
     pub fn length(&self) -> f64 {
-        let words = self.units.iter().filter(|unit| unit.second_stem.is_none());
-        words.map(|unit| repetition(unit.count).powi(2)).sum::<f64>().sqrt().max(1.0)
+        let words = self.units.iter().filter(|unit| unit.kind == Kind::Word);
+        (BASE_LENGTH + words.map(|unit| repetition(unit.count).powi(2)).sum::<f64>()).powf(LENGTH_POWER)
+    }
+
+    /// The units that count for less once some runs of words are claimed, each with what it loses.
+    pub fn losses<'b>(&self, claimed: impl Iterator<Item = &'b Range<usize>>) -> Vec<(&Unit, f64)> {
+        let touched = |run: &Range<usize>| {
+            let first = self.places.partition_point(|(_, place)| place.end <= run.start);
+            first..self.places.partition_point(|(_, place)| place.start < run.end)
+        };
+        let mut lost: Vec<_> = claimed.flat_map(touched).map(|place| (self.places[place].0, place)).collect();
+        lost.sort_unstable();
+        lost.dedup();
+        let loss = |same: &[(usize, usize)]| {
+            let unit = &self.units[same[0].0];
+            (unit, repetition(unit.count) - repetition(unit.count - same.len() as u32))
+        };
+        lost.chunk_by(|a, b| a.0 == b.0).map(loss).collect()
+    }
+
+    /// A unit as people read it.
+    pub fn written(&self, unit: &Unit) -> String {
+        match unit.kind {
+            Kind::Mark => self.stems.get(unit.stem.clone()).unwrap_or_default().to_owned(),
+            _ => self.words.written(unit.first.clone()).to_lowercase(),
+        }
+    }
+
+    /// The bytes of the text that one of a unit's places takes up.
+    pub fn span(&self, unit: &Unit, place: Range<usize>) -> Range<usize> {
+        let span = self.words.span(place.clone());
+        if unit.is_mark() { span.end..span.end + self.words.text_after(place.start).len() } else { span }
     }
 
     /// Gives the terms that a unit holds, its stem or pair of stems first.
     pub fn terms(&self, unit: &Unit, mut each: impl FnMut(LearnedTerm<'_>)) {
         let stem = |range: &Range<usize>| self.stems.get(range.clone()).unwrap_or_default();
-        if let Some(second) = &unit.second_stem {
+        if let Kind::Pair(second) = &unit.kind {
             return each(LearnedTerm::Pair(stem(&unit.stem), stem(second)));
         }
         each(LearnedTerm::Stem(stem(&unit.stem)));
-        if matches!(self.words.list[unit.first.start].script, Script::Digits | Script::Unspaced) {
+        if unit.is_mark() || matches!(self.words.list[unit.first.start].script, Script::Digits | Script::Unspaced) {
             return;
         }
         let padded = self.words.padded(unit.first.start);
@@ -153,5 +221,3 @@ impl<'a> Bag<'a> {
         }
     }
 }
-
-const FRAGMENT_LETTERS: [usize; 2] = [4, 5];

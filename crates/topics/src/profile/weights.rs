@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{Profile, terms::LearnedTerm};
+use super::{
+    Profile,
+    terms::{Bag, LearnedTerm, Unit, repetition},
+};
 
 /// A term that so large a share of the profiles knows gets a full row, which the processor adds several at a time.
 const FULL_ROW_SHARE: usize = 4;
@@ -56,20 +59,38 @@ impl Weights {
         self.rows.is_empty()
     }
 
-    /// Adds a term's weight in each profile, times a factor, to that profile's sum.
-    pub fn add(&self, term: LearnedTerm<'_>, factor: f32, sums: &mut [f32]) {
-        let Some(&Row { start, length }) = self.rows.get(&term.key()) else { return };
-        if length == Row::FULL {
-            let row = &self.full[start as usize..][..self.profiles];
-            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
-        } else {
-            let row = &self.sparse[start as usize..][..length as usize];
-            row.iter().for_each(|&(profile, weight)| sums[profile as usize] += factor * weight);
+    /// The sum of a text's weights in each profile.
+    pub fn sums(&self, bag: &Bag<'_>) -> Vec<f32> {
+        // Three short loops instead of one, so that the processor waits for many places in memory at a time.
+        let mut keys = Vec::with_capacity(8 * bag.units.len());
+        for unit in &bag.units {
+            let factor = repetition(unit.count) as f32;
+            bag.terms(unit, |term| keys.push((term.key(), factor)));
         }
+        let mut rows = Vec::with_capacity(keys.len());
+        rows.extend(keys.iter().map(|(key, factor)| (self.rows.get(key).copied().unwrap_or_default(), *factor)));
+        let mut sums = vec![0.0; self.profiles];
+        for (Row { start, length }, factor) in rows {
+            if length == Row::FULL {
+                let row = &self.full[start as usize..][..self.profiles];
+                sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
+            } else {
+                let row = &self.sparse[start as usize..][..length as usize];
+                row.iter().for_each(|&(profile, weight)| sums[profile as usize] += factor * weight);
+            }
+        }
+        sums
+    }
+
+    /// The weight in one profile of all the terms that a unit holds.
+    pub fn of_unit(&self, bag: &Bag<'_>, unit: &Unit, profile: usize) -> f64 {
+        let mut weight = 0.0;
+        bag.terms(unit, |term| weight += f64::from(self.get(term, profile)));
+        weight
     }
 
     /// A term's weight in one profile; zero if it has none.
-    pub fn get(&self, term: LearnedTerm<'_>, profile: usize) -> f32 {
+    fn get(&self, term: LearnedTerm<'_>, profile: usize) -> f32 {
         match self.rows.get(&term.key()) {
             None => 0.0,
             Some(&Row { start, length: Row::FULL }) => self.full[start as usize + profile],

@@ -114,6 +114,12 @@ impl<'a> Words<'a> {
         self.text.get(self.span(words)).unwrap_or_default()
     }
 
+    /// What stands between a word and the next one.
+    pub fn text_after(&self, word: usize) -> &'a str {
+        let end = self.list.get(word + 1).map_or(self.text.len(), |next| next.span.start);
+        self.text.get(self.list[word].span.end..end).unwrap_or_default()
+    }
+
     /// Whether a word is written in capitals only, as `DEM` or `US` are.
     pub fn is_acronym(&self, word: usize) -> bool {
         let written = self.written(word..word + 1);
