@@ -1,0 +1,9 @@
+//! Tests of the real binary, against servers that they start on loopback.
+//!
+//! They run on SQLite, or on PostgreSQL where `DEEPSONDE_TEST_DATABASE` names one.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests may fail as tests do")]
+
+mod support;
+
+mod usage;

@@ -1,0 +1,66 @@
+//! Small pages, descriptions and pictures.
+
+use std::io::Cursor;
+
+use super::{Reply, Request};
+
+/// A WMS 1.3.0 layer.
+pub fn layer(name: &str, title: &str, [west, south, east, north]: [f64; 4]) -> String {
+    format!(
+        "<Layer><Name>{name}</Name><Title>{title}</Title><EX_GeographicBoundingBox>\
+         <westBoundLongitude>{west}</westBoundLongitude><eastBoundLongitude>{east}</eastBoundLongitude>\
+         <southBoundLatitude>{south}</southBoundLatitude><northBoundLatitude>{north}</northBoundLatitude>\
+         </EX_GeographicBoundingBox></Layer>"
+    )
+}
+
+/// The WMS 1.3.0 description of a service at `address`.
+pub fn capabilities(address: &str, title: &str, layers: &str) -> String {
+    format!(
+        r#"<WMS_Capabilities version="1.3.0" xmlns="http://www.opengis.net/wms" xmlns:xlink="http://www.w3.org/1999/xlink">
+        <Service><Name>WMS</Name><Title>{title}</Title></Service>
+        <Capability><Request><GetMap><Format>image/png</Format>
+        <DCPType><HTTP><Get><OnlineResource xlink:href="{address}"/></Get></HTTP></DCPType></GetMap></Request>
+        <Layer><Title>{title}</Title><CRS>EPSG:4326</CRS><CRS>EPSG:3857</CRS>{layers}</Layer>
+        </Capability></WMS_Capabilities>"#
+    )
+}
+
+/// A working WMS, whose content differs from address to address.
+pub fn wms(request: &Request) -> Reply {
+    let address = request.here(request.path());
+    match request.parameter("request").as_str() {
+        "GetCapabilities" => {
+            Reply::xml(capabilities(&address, &address, &layer("roads", "Roads", [0.0, 0.0, 1.0, 1.0])))
+        }
+        "GetMap" => picture([30, 120, 60, 255]),
+        _ => exception("no request"),
+    }
+}
+
+pub fn exception(message: &str) -> Reply {
+    Reply::xml(format!(
+        "<ServiceExceptionReport><ServiceException>{message}</ServiceException></ServiceExceptionReport>"
+    ))
+}
+
+/// A PNG of one colour.
+pub fn picture(colour: [u8; 4]) -> Reply {
+    let mut png = Cursor::new(Vec::new());
+    image::RgbaImage::from_pixel(8, 8, image::Rgba(colour)).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    Reply::new("image/png", png.into_inner())
+}
+
+pub fn page<T: AsRef<str>>(text: &str, links: impl IntoIterator<Item = T>) -> Reply {
+    let links: String = links.into_iter().map(|link| format!(r#"<a href="{}">more</a> "#, link.as_ref())).collect();
+    Reply::html(format!("<!doctype html><title>A page</title><p>{text}</p>{links}"))
+}
+
+/// A Leaflet map that puts the address of its WMS together in a script.
+pub fn map_page(service: &str) -> Reply {
+    let (start, end) = service.split_at(service.len() / 2);
+    Reply::html(format!(
+        r#"<!doctype html><title>A map</title><script src="/leaflet.js"></script>
+        <script>var start = "{start}"; L.tileLayer.wms(start + "{end}", {{layers: "roads"}}).addTo(L.map("m"));</script>"#
+    ))
+}
