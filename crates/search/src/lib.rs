@@ -1,1 +1,32 @@
 //! The index, derived from the store: queries and ranking.
+//!
+//! A [`Query`] is parsed from name-value pairs, whoever asks. [`Index::catch_up`] follows the store's change feed, and
+//! [`Index::search`] gives [`Results`].
+//!
+//! Writing: `document` turns a layer into weighted terms, and `writer` files them. Reading: `snapshot` holds one commit
+//! with its boxes and facets in memory; `syntax` and `plan` turn words into terms, `matching` scores the text, `collect`
+//! applies box and filters, folds and counts, and `ranking` orders what is left.
+
+mod collect;
+mod document;
+mod error;
+mod facet;
+mod highlight;
+mod index;
+mod matching;
+mod plan;
+mod query;
+mod ranking;
+mod results;
+mod schema;
+mod snapshot;
+mod spelling;
+mod syntax;
+mod writer;
+
+pub use error::{Error, QueryError, Result};
+pub use facet::Facet;
+pub use highlight::Highlighter;
+pub use index::Index;
+pub use query::{Area, DEFAULT_LIMIT, MAX_LIMIT, Query};
+pub use results::{FacetCounts, FacetValue, Found, Hit, Results};

@@ -1,0 +1,134 @@
+//! The properties by which results are filtered and counted.
+
+use ogc::{Country, Kind};
+use store::{State, StoredLayer, StoredService};
+use topics::land_cover::{CLASSES, Role};
+
+const STATES: [State; 9] = [
+    State::Draws,
+    State::Up,
+    State::Untried,
+    State::Moved,
+    State::Blank,
+    State::Exception,
+    State::NeedsLogin,
+    State::Down,
+    State::Retired,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Facet {
+    Kind,
+    LandCover,
+    Class,
+    Product,
+    Theme,
+    Year,
+    Country,
+    State,
+    Host,
+}
+
+impl Facet {
+    pub const ALL: [Self; 9] = [
+        Self::Kind,
+        Self::LandCover,
+        Self::Class,
+        Self::Product,
+        Self::Theme,
+        Self::Year,
+        Self::Country,
+        Self::State,
+        Self::Host,
+    ];
+
+    /// Its name in an address and in JSON.
+    pub fn as_str(self) -> &'static str {
+        ["kind", "land_cover", "class", "product", "theme", "year", "country", "state", "host"][self as usize]
+    }
+
+    /// Its name for people.
+    pub fn label(self) -> &'static str {
+        ["Kind", "Land cover", "Class", "Product", "Theme", "Year", "Country", "State", "Host"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|facet| facet.as_str() == name)
+    }
+
+    /// All values, where they do not depend on the catalogue.
+    pub fn choices(self) -> Option<Vec<&'static str>> {
+        match self {
+            Self::Kind => Some(Kind::ALL.map(Kind::as_str).into()),
+            Self::LandCover => Some([Role::Map, Role::Related].map(role_name).into()),
+            Self::Class => Some(CLASSES.into()),
+            Self::State => Some(STATES.map(State::as_str).into()),
+            _ => None,
+        }
+    }
+
+    /// A value for people: `Brazil` for `BR`.
+    pub fn label_of(self, value: &str) -> String {
+        match (self, value) {
+            (Self::Kind, _) => value.parse().map_or(value, |kind: Kind| kind.label()).into(),
+            (Self::Country, _) => Country::named(value).map_or(value, |country| country.name()).into(),
+            (Self::LandCover, "map") => "Land-cover map".into(),
+            (Self::LandCover, _) => "One cover theme".into(),
+            (Self::Class, "snow_ice") => "Snow and ice".into(),
+            (Self::Class | Self::State, _) => {
+                let mut letters = value.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+                letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+            }
+            _ => value.into(),
+        }
+    }
+
+    /// The values in what someone typed, spelled as they are counted.
+    pub(crate) fn parse_values(self, text: &str) -> Result<Vec<String>, String> {
+        match self {
+            // Their names may hold commas.
+            Self::Product | Self::Theme => Ok(vec![text.into()]),
+            _ => text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(|it| self.parse_value(it)).collect(),
+        }
+    }
+
+    fn parse_value(self, text: &str) -> Result<String, String> {
+        let value = text.to_lowercase();
+        if let Some(choices) = self.choices() {
+            let value = value.replace([' ', '-'], "_");
+            let refusal = || format!("\"{text}\" is not one of {}", choices.join(", "));
+            return if choices.contains(&value.as_str()) { Ok(value) } else { Err(refusal()) };
+        }
+        match self {
+            Self::Year if value.len() != 4 || !value.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Err(format!("\"{text}\" is no year; give four digits, such as 2010"))
+            }
+            Self::Country => Country::named(text)
+                .map(|country| country.code.into())
+                .ok_or_else(|| format!("\"{text}\" is no known country; give its name or ISO code, such as BR")),
+            _ => Ok(value),
+        }
+    }
+
+    pub(crate) fn values_of(self, service: &StoredService, layer: &StoredLayer, country: Option<&Country>) -> Vec<String> {
+        let cover = &layer.tags.cover;
+        match self {
+            Self::Kind => vec![service.endpoint.kind.as_str().into()],
+            Self::LandCover => cover.land_cover.iter().map(|role| role_name(*role).into()).collect(),
+            Self::Class => cover.classes.clone(),
+            Self::Product => cover.product.iter().cloned().collect(),
+            Self::Theme => layer.tags.themes.clone(),
+            Self::Year => cover.years.iter().map(u16::to_string).collect(),
+            Self::Country => country.iter().map(|country| country.code.into()).collect(),
+            Self::State => vec![service.state_of(layer).as_str().into()],
+            Self::Host => vec![service.host().into()],
+        }
+    }
+}
+
+fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Map => "map",
+        Role::Related => "related",
+    }
+}

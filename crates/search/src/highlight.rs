@@ -1,0 +1,70 @@
+//! Where in a text the words of a query stand, in whatever form or language they matched.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::schema::concept_term;
+
+/// A snippet starts about this many characters before its first match.
+const LEAD_CHARACTERS: usize = 40;
+
+#[derive(Clone, Debug, Default)]
+pub struct Highlighter {
+    pub(crate) terms: HashSet<String>,
+}
+
+impl Highlighter {
+    /// The text in pieces, each with whether it matches.
+    pub fn pieces<'a>(&self, text: &'a str) -> Vec<(&'a str, bool)> {
+        let (mut pieces, mut at) = (Vec::new(), 0);
+        for span in self.spans(text) {
+            pieces.extend([(at..span.start, false), (span.clone(), true)]);
+            at = span.end;
+        }
+        pieces.push((at..text.len(), false));
+        let piece = |(span, matches): (Range<usize>, bool)| Some((text.get(span).filter(|it| !it.is_empty())?, matches));
+        pieces.into_iter().filter_map(piece).collect()
+    }
+
+    /// At most `characters` of the text from around its first match, with an ellipsis where it is cut.
+    pub fn snippet(&self, text: &str, characters: usize) -> String {
+        let after = |start: usize| text.get(start..)?.char_indices().nth(characters).map(|(end, _)| start + end);
+        let Some(first_end) = after(0) else { return text.into() };
+        let start = match self.spans(text).first().filter(|span| span.end > first_end) {
+            None => 0,
+            Some(span) => {
+                let before = text.get(..span.start).unwrap_or_default().char_indices().rev();
+                let lead = before.take(LEAD_CHARACTERS.min(characters / 2));
+                lead.filter(|(_, c)| *c == ' ').last().map_or(span.start, |(space, _)| space + 1)
+            }
+        };
+        let opening = if start > 0 { "… " } else { "" };
+        match after(start).and_then(|end| text.get(start..end)) {
+            None => format!("{opening}{}", text.get(start..).unwrap_or_default()),
+            Some(cut) => {
+                let whole_words = cut.rsplit_once(' ').map(|(words, _)| words).filter(|it| it.len() > cut.len() / 2);
+                format!("{opening}{} …", whole_words.unwrap_or(cut))
+            }
+        }
+    }
+
+    /// The bytes that match, in order and without overlaps.
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        if self.terms.is_empty() {
+            return Vec::new();
+        }
+        let concepts = topics::land_cover::concepts(text).into_iter();
+        let mut spans: Vec<_> =
+            concepts.filter(|(_, id)| self.terms.contains(&concept_term(id))).map(|(span, _)| span).collect();
+        topics::index_terms(text, None, |term| spans.extend(self.terms.contains(term.text).then_some(term.span)));
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end;
+            if joins {
+                kept.end = kept.end.max(next.end);
+            }
+            joins
+        });
+        spans
+    }
+}

@@ -1,0 +1,165 @@
+//! The index as its users hold it: catching up with the store, and searching.
+
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Mutex, RwLock};
+use store::{Cursor, Store, Topic};
+
+use crate::collect::{Collected, collect};
+use crate::plan::Plan;
+use crate::snapshot::{Loader, Snapshot};
+use crate::writer::Writer;
+use crate::{Error, Hit, Query, Result, Results, results};
+
+const FOLDER_NAME: &str = "index";
+const LOCK_NAME: &str = "index.lock";
+const LOCK_POLL: Duration = Duration::from_millis(20);
+const CHANGES_AT_ONCE: usize = 200;
+/// A long rebuild that is interrupted goes on from its last commit.
+const LAYERS_PER_COMMIT: usize = 100_000;
+const HITS_LOADED_AT_ONCE: usize = 500;
+
+/// Clones share their state. Calls block.
+#[derive(Clone)]
+pub struct Index(Arc<Shared>);
+
+struct Shared {
+    store: Store,
+    folder: PathBuf,
+    current: RwLock<Option<Arc<Snapshot>>>,
+    /// Held while catching up, so that searches never wait for that.
+    loader: Mutex<Loader>,
+}
+
+impl Index {
+    /// Reads nothing yet: the first search catches up, unless [`Self::catch_up`] came before it.
+    pub fn open(store: &Store) -> Result<Self> {
+        let folder = store.folder().join(FOLDER_NAME);
+        let shared = Shared { store: store.clone(), folder, current: RwLock::default(), loader: Mutex::default() };
+        let index = Self(Arc::new(shared));
+        std::fs::create_dir_all(&index.0.folder).map_err(|error| index.failure(error))?;
+        Ok(index)
+    }
+
+    /// Returns when searches see all that the store held at the call. An index that is missing, damaged or made by
+    /// other rules is rebuilt. It costs one small query when there is nothing to do.
+    pub fn catch_up(&self) -> Result<()> {
+        let mut loader = self.0.loader.lock();
+        let wanted = self.feed_end()?;
+        if self.0.current.read().as_ref().is_some_and(|snapshot| snapshot.cursor == wanted) {
+            return Ok(());
+        }
+        let lock = File::create(self.0.store.folder().join(LOCK_NAME)).map_err(|error| self.failure(error))?;
+        loop {
+            let is_ours = match lock.try_lock() {
+                Ok(()) => true,
+                Err(TryLockError::WouldBlock) => false,
+                Err(TryLockError::Error(error)) => return Err(self.failure(error)),
+            };
+            // Without the lock a load can fail merely because the writer has just merged segments.
+            let loaded = loader.load(&self.0.folder).ok();
+            let end = self.feed_end()?;
+            let usable = loaded.filter(|it| it.cursor.epoch == end.epoch && it.cursor.position <= end.position);
+            match usable {
+                Some(snapshot) if snapshot.cursor.position >= wanted.position => {
+                    self.publish(snapshot);
+                    return Ok(());
+                }
+                _ if is_ours => return self.write(&mut loader, usable.map(|snapshot| snapshot.cursor), end),
+                _ => std::thread::sleep(LOCK_POLL),
+            }
+        }
+    }
+
+    pub fn search(&self, query: &Query) -> Result<Results> {
+        let (plan, found) = self.rank(query)?;
+        Ok(Results {
+            total: found.total,
+            hits: self.0.store.snapshot(|db| results::load(db, &found.ranked))?,
+            facets: found.facets,
+            is_partial: found.is_partial,
+            hidden_demos: found.hidden_demos,
+            corrected: plan.corrected,
+            highlighter: plan.highlighter,
+        })
+    }
+
+    /// For a limit too large to hold in memory, up to `usize::MAX`: the results without their hits, and the hits, which
+    /// are read from the store as they are taken.
+    pub fn stream(&self, query: &Query) -> Result<(Results, impl Iterator<Item = Result<Hit>> + Send + use<>)> {
+        let (plan, Collected { total, ranked, facets, is_partial, hidden_demos }) = self.rank(query)?;
+        let (corrected, highlighter, store) = (plan.corrected, plan.highlighter, self.0.store.clone());
+        let hits = (0..ranked.len()).step_by(HITS_LOADED_AT_ONCE).flat_map(move |start| {
+            let part = &ranked[start..ranked.len().min(start + HITS_LOADED_AT_ONCE)];
+            match store.snapshot(|db| results::load(db, part)) {
+                Ok(hits) => hits.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error.into())],
+            }
+        });
+        Ok((Results { total, hits: Vec::new(), facets, corrected, is_partial, hidden_demos, highlighter }, hits))
+    }
+
+    /// The layers that searches see, and whether the store holds changes that they do not see yet. It never waits.
+    pub fn status(&self) -> Result<(usize, bool)> {
+        let (current, end) = (self.0.current.read().clone(), self.feed_end()?);
+        Ok(current.map_or((0, true), |snapshot| (snapshot.layer_count(), snapshot.cursor != end)))
+    }
+
+    fn rank(&self, query: &Query) -> Result<(Plan, Collected)> {
+        let snapshot = loop {
+            let current = self.0.current.read().clone();
+            match current {
+                Some(snapshot) => break snapshot,
+                None => self.catch_up()?,
+            }
+        };
+        let parsed = crate::syntax::parse(&query.words)?;
+        let plan = Plan::new(&query.words, parsed, &snapshot).map_err(|error| self.failure(error))?;
+        let found = collect(&snapshot, &plan, query).map_err(|error| self.failure(error))?;
+        Ok((plan, found))
+    }
+
+    /// Indexes the changes after `from`, or starts anew without it. The caller holds the lock.
+    fn write(&self, loader: &mut Loader, from: Option<Cursor>, end: Cursor) -> Result<()> {
+        let (store, folder) = (&self.0.store, &self.0.folder);
+        if from.is_none() {
+            *loader = Loader::default();
+        }
+        let writer = if from.is_some() { Writer::open(folder) } else { Writer::create(folder) };
+        let mut writer = writer.map_err(|error| self.failure(error))?;
+        let (mut cursor, mut uncommitted) = (from.unwrap_or(Cursor { position: 0, ..end }), 0);
+        while cursor.position < end.position {
+            let changes = store.read(|db| db.changes(Topic::Service, cursor.position, CHANGES_AT_ONCE))?;
+            if changes.is_empty() {
+                break;
+            }
+            for (position, id) in changes {
+                let (service, layers) = store.snapshot(|db| Ok((db.service(id)?, db.layers(id)?)))?;
+                writer.replace(id, service.as_ref(), &layers).map_err(|error| self.failure(error))?;
+                (cursor.position, uncommitted) = (position, uncommitted + layers.len());
+                if uncommitted >= LAYERS_PER_COMMIT {
+                    writer.commit(cursor).map_err(|error| self.failure(error))?;
+                    uncommitted = 0;
+                }
+            }
+        }
+        writer.commit(cursor).and_then(|()| writer.finish()).map_err(|error| self.failure(error))?;
+        self.publish(loader.load(folder).map_err(|error| self.failure(error))?);
+        Ok(())
+    }
+
+    fn publish(&self, snapshot: Arc<Snapshot>) {
+        *self.0.current.write() = Some(snapshot);
+    }
+
+    fn feed_end(&self) -> store::Result<Cursor> {
+        self.0.store.read(|db| db.feed_end(Topic::Service))
+    }
+
+    fn failure(&self, reason: impl ToString) -> Error {
+        Error::Index { folder: self.0.folder.clone(), reason: reason.to_string() }
+    }
+}

@@ -1,0 +1,209 @@
+//! What someone asks for. Page, route and command all parse it here.
+
+use std::str::FromStr;
+
+use ogc::{BBox, Country, Relation};
+
+use crate::{Facet, QueryError, syntax};
+
+pub const DEFAULT_LIMIT: usize = 20;
+/// The most results on one page.
+pub const MAX_LIMIT: usize = 1000;
+const MAX_FILTERS: usize = 100;
+const MAX_VALUE_CHARACTERS: usize = 500;
+const NAMES: [&str; 8] = ["q", "bbox", "relation", "service", "group", "demo", "offset", "limit"];
+
+/// A box, typed as coordinates or as a country.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Area {
+    pub bbox: BBox,
+    /// The English name of the country that stands for the box.
+    pub country: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    /// `q`: words, `"phrases"`, `-exclusions`, `beginnings*` and `OR`.
+    pub words: String,
+    /// `bbox`
+    pub area: Option<Area>,
+    pub relation: Relation,
+    /// A layer needs one of the values of each facet named.
+    pub filters: Vec<(Facet, String)>,
+    /// `service`: only this service's layers.
+    pub service: Option<i64>,
+    /// `group=service`: a hit for each service.
+    pub by_service: bool,
+    /// `demo=true`: also the samples that server software ships with.
+    pub with_demos: bool,
+    /// Whether layers with only some of the words may stand in when none has them all. Off for clients that could not
+    /// tell their user so.
+    pub allows_partial: bool,
+    pub offset: usize,
+    pub limit: usize,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self {
+            words: String::new(),
+            area: None,
+            relation: Relation::default(),
+            filters: Vec::new(),
+            service: None,
+            by_service: false,
+            with_demos: false,
+            allows_partial: true,
+            offset: 0,
+            limit: DEFAULT_LIMIT,
+        }
+    }
+}
+
+impl Query {
+    /// Empty values, as forms send them, are passed over, and so are names that [`Self::takes`] does not know.
+    pub fn from_pairs<N: AsRef<str>, V: AsRef<str>>(pairs: impl IntoIterator<Item = (N, V)>) -> Result<Self, QueryError> {
+        let mut query = Self::default();
+        for (name, value) in pairs {
+            let (name, value) = (name.as_ref(), value.as_ref().trim());
+            if Self::takes(name) && !value.is_empty() {
+                query.set(name, value).map_err(|reason| QueryError::new(name, reason))?;
+            }
+        }
+        syntax::parse(&query.words)?;
+        Ok(query)
+    }
+
+    /// From the part of an address after the `?`.
+    pub fn from_query_string(text: &str) -> Result<Self, QueryError> {
+        Self::from_pairs(url::form_urlencoded::parse(text.as_bytes()))
+    }
+
+    pub fn takes(name: &str) -> bool {
+        Self::names().any(|own| own == name)
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().chain(Facet::ALL.map(Facet::as_str))
+    }
+
+    /// The pairs that give this query again; defaults are left out.
+    pub fn to_pairs(&self) -> Vec<(&'static str, String)> {
+        let before = [
+            ("q", (!self.words.is_empty()).then(|| self.words.clone())),
+            ("bbox", self.area.map(|area| area.to_string())),
+            ("relation", (self.relation != Relation::default()).then(|| self.relation.as_str().into())),
+        ];
+        let filters = self.filters.iter().map(|(facet, value)| (facet.as_str(), Some(value.clone())));
+        let after = [
+            ("service", self.service.map(store::public_id)),
+            ("group", self.by_service.then(|| "service".into())),
+            ("demo", self.with_demos.then(|| "true".into())),
+            ("offset", (self.offset > 0).then(|| self.offset.to_string())),
+            ("limit", (self.limit != DEFAULT_LIMIT).then(|| self.limit.to_string())),
+        ];
+        before.into_iter().chain(filters).chain(after).filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
+    pub fn to_query_string(&self) -> String {
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(self.to_pairs()).finish()
+    }
+
+    pub fn has_filter(&self, facet: Facet, value: &str) -> bool {
+        self.filters.iter().any(|(own, chosen)| *own == facet && chosen.eq_ignore_ascii_case(value))
+    }
+
+    /// The first page of this query with a filter value put on, or taken off if it is on.
+    pub fn toggled(&self, facet: Facet, value: &str) -> Self {
+        let mut query = self.at_offset(0);
+        query.filters.retain(|(own, chosen)| *own != facet || !chosen.eq_ignore_ascii_case(value));
+        if query.filters.len() == self.filters.len() {
+            query.filters.push((facet, value.into()));
+        }
+        query
+    }
+
+    pub fn at_offset(&self, offset: usize) -> Self {
+        Self { offset, ..self.clone() }
+    }
+
+    /// The page after this one, if `total` results reach so far.
+    pub fn next_page(&self, total: usize) -> Option<Self> {
+        let end = self.offset.saturating_add(self.limit);
+        (self.limit > 0 && end < total).then(|| self.at_offset(end))
+    }
+
+    pub fn previous_page(&self) -> Option<Self> {
+        (self.offset > 0 && self.limit > 0).then(|| self.at_offset(self.offset.saturating_sub(self.limit)))
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        if value.chars().count() > MAX_VALUE_CHARACTERS {
+            return Err(format!("it is longer than {MAX_VALUE_CHARACTERS} characters; shorten it"));
+        }
+        let number = || value.parse::<usize>().map_err(|_| format!("\"{value}\" is no whole number of 0 or more"));
+        match (name, value.to_ascii_lowercase().as_str()) {
+            ("q", _) => self.words = format!("{} {value}", self.words).trim_start().into(),
+            ("bbox", _) => self.area = Some(value.parse()?),
+            ("relation", _) => self.relation = value.parse()?,
+            ("service", _) => {
+                let refusal = || format!("\"{value}\" is no service's id; that is 16 hexadecimal digits");
+                self.service = Some(store::parse_public_id(value).ok_or_else(refusal)?);
+            }
+            ("group", choice @ ("service" | "layer")) => self.by_service = choice == "service",
+            ("group", _) => return Err(format!("\"{value}\" is not one of layer, service")),
+            ("demo", choice @ ("true" | "false")) => self.with_demos = choice == "true",
+            ("demo", _) => return Err(format!("\"{value}\" is not one of true, false")),
+            ("offset", _) => self.offset = number()?,
+            ("limit", _) if number()? > MAX_LIMIT => {
+                return Err(format!("a page holds at most {MAX_LIMIT} results; ask for the rest with offset"));
+            }
+            ("limit", _) => self.limit = number()?,
+            _ => return Facet::named(name).map_or(Ok(()), |facet| self.add_filters(facet, value)),
+        }
+        Ok(())
+    }
+
+    fn add_filters(&mut self, facet: Facet, text: &str) -> Result<(), String> {
+        for value in facet.parse_values(text)? {
+            if self.filters.len() == MAX_FILTERS {
+                return Err(format!("a search takes at most {MAX_FILTERS} filter values"));
+            }
+            if !self.has_filter(facet, &value) {
+                self.filters.push((facet, value));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl From<BBox> for Area {
+    fn from(bbox: BBox) -> Self {
+        Self { bbox, country: None }
+    }
+}
+
+impl FromStr for Area {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.contains(|c: char| c.is_ascii_digit()) {
+            return text.parse::<BBox>().map(Self::from);
+        }
+        let country = Country::named(text).map(|country| Self { bbox: country.bbox, country: Some(country.name()) });
+        country.ok_or_else(|| {
+            format!("\"{text}\" is no known country; give a country's name or west,south,east,north, such as -74,-34,-34,6")
+        })
+    }
+}
+
+/// Parses to the same area again.
+impl std::fmt::Display for Area {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let BBox { west, south, east, north } = self.bbox;
+        match self.country {
+            Some(name) => f.write_str(name),
+            None => write!(f, "{west},{south},{east},{north}"),
+        }
+    }
+}
