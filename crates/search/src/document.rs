@@ -1,0 +1,185 @@
+//! A layer as the index holds it: its terms weighted by BM25F, its box and its facet values.
+
+use foldhash::HashMap;
+use ogc::Country;
+use store::{StoredLayer, StoredService};
+use tantivy::TantivyDocument;
+use topics::land_cover::{Role, concepts};
+
+use crate::Facet;
+use crate::schema::{DEMO_SLOT, Fields, LEVELS, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted};
+
+/// BM25's `k1`: the weight at which a term gets half of its full share.
+const HALF_SHARE_AT: f32 = 2.0;
+/// BM25's `b`: how much a long text dilutes its words.
+const DILUTION: f32 = 0.6;
+/// A stem or the part of a compound, beside the word as written.
+const DERIVED_FORM: f32 = 0.75;
+const GROUPS_ABOVE: usize = 3;
+
+/// How one kind of text counts. Usual lengths are fixed, so that a layer's weights do not depend on other layers.
+struct Weighting {
+    weight: f32,
+    usual_words: f32,
+    /// The rest of a longer text is not searchable.
+    max_bytes: usize,
+    /// Whether neighbouring words are filed as pairs too.
+    has_pairs: bool,
+}
+
+const TITLE: Weighting = Weighting { weight: 3.0, usual_words: 5.0, max_bytes: 1000, has_pairs: true };
+const NAME: Weighting = Weighting { weight: 1.0, usual_words: 4.0, max_bytes: 500, has_pairs: true };
+const KEYWORDS: Weighting = Weighting { weight: 1.0, usual_words: 8.0, max_bytes: 4000, has_pairs: true };
+const ABSTRACT: Weighting = Weighting { weight: 0.7, usual_words: 40.0, max_bytes: 20_000, has_pairs: false };
+const TAGS: Weighting = Weighting { weight: 1.0, usual_words: 3.0, max_bytes: 1000, has_pairs: false };
+const GROUP: Weighting = Weighting { weight: 0.4, usual_words: 5.0, max_bytes: 300, has_pairs: false };
+const SERVICE_TITLE: Weighting = Weighting { weight: 0.4, usual_words: 5.0, max_bytes: 300, has_pairs: false };
+const SERVICE_TEXT: Weighting = Weighting { weight: 0.15, usual_words: 30.0, max_bytes: 2000, has_pairs: false };
+const ADDRESS: Weighting = Weighting { weight: 0.3, usual_words: 8.0, max_bytes: 300, has_pairs: false };
+/// The weight of "land cover" in a layer that is tagged as such a map, whatever its own words.
+const TAGGED_AS_MAP: f32 = 1.5;
+const LIES_IN_COUNTRY: f32 = 1.5;
+
+#[derive(Default)]
+struct Terms {
+    weights: HashMap<String, f32>,
+    /// The folded words of each text, between spaces.
+    passages: Vec<String>,
+}
+
+impl Terms {
+    fn add_text(&mut self, text: &str, language: Option<&str>, weighting: &Weighting) {
+        let text = text.get(..text.floor_char_boundary(weighting.max_bytes)).unwrap_or_default();
+        if text.is_empty() {
+            return;
+        }
+        let (mut words, mut derived, mut last) = (String::new(), String::new(), None);
+        topics::index_terms(text, language, |term| {
+            let list = if last.replace(term.position) == Some(term.position) { &mut derived } else { &mut words };
+            list.push_str(term.text);
+            list.push(' ');
+        });
+        let length = last.map_or(0.0, |position| position as f32 + 1.0);
+        let weight = weighting.weight / (1.0 - DILUTION + DILUTION * length / weighting.usual_words);
+        words.split_terminator(' ').for_each(|word| self.add(word, weight));
+        derived.split_terminator(' ').for_each(|form| self.add(form, weight * DERIVED_FORM));
+        concepts(text).into_iter().for_each(|(_, id)| self.add(&concept_term(id), weight));
+        if weighting.has_pairs {
+            let pairs = words.split_terminator(' ').zip(words.split_terminator(' ').skip(1));
+            pairs.for_each(|(first, second)| self.add(&pair_term(first, second), weight));
+        }
+        self.passages.push(words);
+    }
+
+    fn add(&mut self, term: &str, weight: f32) {
+        match self.weights.get_mut(term) {
+            Some(sum) => *sum += weight,
+            None => drop(self.weights.insert(term.into(), weight)),
+        }
+    }
+
+    /// These terms and `shared` in the form that the index reads.
+    fn weighted_with(&self, shared: &Self) -> String {
+        let own = self.weights.iter().map(|(term, weight)| (term, weight + shared.weights.get(term).unwrap_or(&0.0)));
+        let rest = shared.weights.iter().filter(|(term, _)| !self.weights.contains_key(*term));
+        let mut text = String::new();
+        for (term, weight) in own.chain(rest.map(|(term, weight)| (term, *weight))) {
+            let level = (f32::from(LEVELS) * weight / (weight + HALF_SHARE_AT)).round() as u8;
+            push_weighted(&mut text, term, level.max(1));
+        }
+        text
+    }
+}
+
+/// What all layers of a service share, worked out once.
+pub struct ServiceDocuments<'a> {
+    service: &'a StoredService,
+    layers: &'a [StoredLayer],
+    terms: Terms,
+    language: Option<&'a str>,
+    provider: Option<&'static Country>,
+}
+
+impl<'a> ServiceDocuments<'a> {
+    pub fn new(service: &'a StoredService, layers: &'a [StoredLayer]) -> Self {
+        let about = &service.about;
+        let [title, description] = [&about.title, &about.description].map(|it| it.as_deref().unwrap_or_default());
+        let language = topics::guess_language(&format!("{title}. {description}")).or(about.language.as_deref());
+        let address = percent_encoding::percent_decode_str(service.endpoint.url.as_str()).decode_utf8_lossy();
+        let mut terms = Terms::default();
+        terms.add_text(title, language, &SERVICE_TITLE);
+        terms.add_text(description, language, &SERVICE_TEXT);
+        terms.add_text(&about.keywords.join(", "), language, &SERVICE_TEXT);
+        terms.add_text(about.contact.organisation.as_deref().unwrap_or_default(), language, &SERVICE_TEXT);
+        terms.add_text(&format!("{} {address}", service.endpoint.kind.label()), language, &ADDRESS);
+        Self { service, layers, terms, language, provider: service.provider_country() }
+    }
+
+    pub fn document(&self, stored: &StoredLayer, fields: &Fields) -> TantivyDocument {
+        let bbox = stored.layer.bbox;
+        let country = bbox.map_or(self.provider, |bbox| Country::of_box(&bbox, self.provider));
+        let own = self.own_terms(stored, country);
+        let mut document = TantivyDocument::new();
+        document.add_text(fields.terms, own.weighted_with(&self.terms));
+        own.passages.iter().chain(&self.terms.passages).for_each(|passage| document.add_text(fields.words, passage));
+        document.add_u64(fields.service, self.service.id as u64);
+        document.add_u64(fields.id, stored.id as u64);
+        document.add_u64(fields.position, stored.position as u64);
+        document.add_u64(fields.fold, stored.fold as u64);
+        for (field, edge) in fields.edges.into_iter().zip(bbox.map_or([f64::NAN; 4], Into::into)) {
+            document.add_u64(field, edge.to_bits());
+        }
+        document.add_text(fields.facets, self.facets(stored, country));
+        document
+    }
+
+    fn own_terms(&self, stored: &StoredLayer, country: Option<&Country>) -> Terms {
+        let (layer, cover) = (&stored.layer, &stored.tags.cover);
+        let title = layer.title.as_deref().or(layer.name.as_deref()).unwrap_or_default();
+        let description = layer.description.as_deref().filter(|text| *text != title).unwrap_or_default();
+        let language = topics::guess_language(&format!("{title}. {description}")).or(self.language);
+        let mut terms = Terms::default();
+        terms.add_text(title, language, &TITLE);
+        terms.add_text(layer.name.as_deref().unwrap_or_default(), language, &NAME);
+        terms.add_text(&layer.keywords.join(", "), language, &KEYWORDS);
+        terms.add_text(description, language, &ABSTRACT);
+        let parent = |below: &&StoredLayer| self.layers.get(below.layer.parent?);
+        for group in std::iter::successors(parent(&stored), parent).take(GROUPS_ABOVE) {
+            let title = group.layer.title.as_deref().filter(|_| group.layer.title != self.service.about.title);
+            terms.add_text(title.unwrap_or_default(), self.language, &GROUP);
+        }
+
+        let years = cover.years.iter().map(u16::to_string).collect::<Vec<_>>().join(", ");
+        // A map has every class of its legend, and is about none of them.
+        let classes = if cover.land_cover == Some(Role::Related) { cover.classes.join(", ") } else { String::new() };
+        for tags in [&years, &classes, cover.product.as_deref().unwrap_or_default(), &stored.tags.themes.join(", ")] {
+            terms.add_text(tags, Some("en"), &TAGS);
+        }
+        if cover.land_cover == Some(Role::Map) {
+            terms.add(&concept_term("land_cover"), TAGGED_AS_MAP);
+        }
+        if let Some(country) = country {
+            terms.add(&country_term(country.code), LIES_IN_COUNTRY);
+        }
+        terms
+    }
+
+    fn facets(&self, stored: &StoredLayer, country: Option<&Country>) -> String {
+        let mut text = String::new();
+        let mut push = |slot: u8, value: &str| {
+            text.push(char::from(b'0' + slot));
+            text.push_str(&value.replace(VALUE_SEPARATOR, " "));
+            text.push(VALUE_SEPARATOR);
+        };
+        for facet in Facet::ALL {
+            let mut values = facet.values_of(self.service, stored, country);
+            values.sort_unstable();
+            values.dedup();
+            values.iter().for_each(|value| push(facet as u8, value));
+        }
+        if stored.tags.demo {
+            push(DEMO_SLOT, "");
+        }
+        text
+    }
+}
