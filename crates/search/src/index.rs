@@ -8,11 +8,12 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 use store::{Cursor, Store, Topic};
 
-use crate::collect::{Collected, collect};
+use crate::collect::collect;
+use crate::results::Ranked;
 use crate::plan::Plan;
 use crate::snapshot::{Loader, Snapshot};
 use crate::writer::Writer;
-use crate::{Error, Hit, Query, Result, Results, results};
+use crate::{Error, Hit, Query, Result, Results, results, syntax};
 
 const FOLDER_NAME: &str = "index";
 const LOCK_NAME: &str = "index.lock";
@@ -49,7 +50,7 @@ impl Index {
     pub fn catch_up(&self) -> Result<()> {
         let mut loader = self.0.loader.lock();
         let wanted = self.feed_end()?;
-        if self.0.current.read().as_ref().is_some_and(|snapshot| snapshot.cursor == wanted) {
+        if self.current().is_some_and(|snapshot| snapshot.cursor == wanted) {
             return Ok(());
         }
         let lock = File::create(self.0.store.folder().join(LOCK_NAME)).map_err(|error| self.failure(error))?;
@@ -75,23 +76,14 @@ impl Index {
     }
 
     pub fn search(&self, query: &Query) -> Result<Results> {
-        let (plan, found) = self.rank(query)?;
-        Ok(Results {
-            total: found.total,
-            hits: self.0.store.snapshot(|db| results::load(db, &found.ranked))?,
-            facets: found.facets,
-            is_partial: found.is_partial,
-            hidden_demos: found.hidden_demos,
-            corrected: plan.corrected,
-            highlighter: plan.highlighter,
-        })
+        let (results, ranked) = self.rank(query)?;
+        Ok(Results { hits: self.0.store.snapshot(|db| results::load(db, &ranked))?, ..results })
     }
 
     /// For a limit too large to hold in memory, up to `usize::MAX`: the results without their hits, and the hits, which
     /// are read from the store as they are taken.
     pub fn stream(&self, query: &Query) -> Result<(Results, impl Iterator<Item = Result<Hit>> + Send + use<>)> {
-        let (plan, Collected { total, ranked, facets, is_partial, hidden_demos }) = self.rank(query)?;
-        let (corrected, highlighter, store) = (plan.corrected, plan.highlighter, self.0.store.clone());
+        let ((results, ranked), store) = (self.rank(query)?, self.0.store.clone());
         let hits = (0..ranked.len()).step_by(HITS_LOADED_AT_ONCE).flat_map(move |start| {
             let part = &ranked[start..ranked.len().min(start + HITS_LOADED_AT_ONCE)];
             match store.snapshot(|db| results::load(db, part)) {
@@ -99,27 +91,40 @@ impl Index {
                 Err(error) => vec![Err(error.into())],
             }
         });
-        Ok((Results { total, hits: Vec::new(), facets, corrected, is_partial, hidden_demos, highlighter }, hits))
+        Ok((results, hits))
     }
 
-    /// The layers that searches see, and whether the store holds changes that they do not see yet. It never waits.
-    pub fn status(&self) -> Result<(usize, bool)> {
-        let (current, end) = (self.0.current.read().clone(), self.feed_end()?);
-        Ok(current.map_or((0, true), |snapshot| (snapshot.layer_count(), snapshot.cursor != end)))
+    /// Whether searches see all that the store holds. It never waits for the index.
+    pub fn is_current(&self) -> Result<bool> {
+        let end = self.feed_end()?;
+        Ok(self.current().is_some_and(|snapshot| snapshot.cursor == end))
     }
 
-    fn rank(&self, query: &Query) -> Result<(Plan, Collected)> {
+    fn rank(&self, query: &Query) -> Result<(Results, Vec<Ranked>)> {
         let snapshot = loop {
-            let current = self.0.current.read().clone();
-            match current {
+            match self.current() {
                 Some(snapshot) => break snapshot,
                 None => self.catch_up()?,
             }
         };
-        let parsed = crate::syntax::parse(&query.words)?;
-        let plan = Plan::new(&query.words, parsed, &snapshot).map_err(|error| self.failure(error))?;
+        let parts = syntax::parse(&query.words)?;
+        let plan = Plan::new(&query.words, &parts, &snapshot).map_err(|error| self.failure(error))?;
         let found = collect(&snapshot, &plan, query).map_err(|error| self.failure(error))?;
-        Ok((plan, found))
+        let results = Results {
+            total: found.total,
+            hits: Vec::new(),
+            facets: found.facets,
+            corrected: plan.corrected,
+            is_partial: found.is_partial,
+            hidden_demos: found.hidden_demos,
+            catalogue_is_empty: snapshot.layer_count() == 0,
+            highlighter: plan.highlighter,
+        };
+        Ok((results, found.ranked))
+    }
+
+    fn current(&self) -> Option<Arc<Snapshot>> {
+        self.0.current.read().clone()
     }
 
     /// Indexes the changes after `from`, or starts anew without it. The caller holds the lock.

@@ -56,8 +56,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(text: &str, parts: Vec<Part>, snapshot: &Snapshot) -> tantivy::Result<Self> {
-        let (plan, unknown) = Self::as_written(text, &parts, snapshot)?;
+    pub fn new(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<Self> {
+        let (plan, unknown) = Self::as_written(text, parts, snapshot)?;
         let mut corrected = text.to_owned();
         for (span, word) in unknown.into_iter().rev() {
             if let Some(meant) = spelling::correction(snapshot, &word)? {

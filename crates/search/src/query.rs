@@ -123,6 +123,18 @@ impl Query {
         query
     }
 
+    /// Allows only these of the values that the facet allows so far.
+    pub fn narrow(&mut self, facet: Facet, values: impl IntoIterator<Item = String>) {
+        let is_open = self.filters.iter().all(|(own, _)| *own != facet);
+        let mut kept: Vec<String> = values.into_iter().filter(|value| is_open || self.has_filter(facet, value)).collect();
+        if kept.is_empty() {
+            // A value that no layer has.
+            kept.push(String::new());
+        }
+        self.filters.retain(|(own, _)| *own != facet);
+        self.filters.extend(kept.into_iter().map(|value| (facet, value)));
+    }
+
     pub fn at_offset(&self, offset: usize) -> Self {
         Self { offset, ..self.clone() }
     }
@@ -174,6 +186,14 @@ impl Query {
             }
         }
         Ok(())
+    }
+}
+
+impl Area {
+    /// From the edges of a map's window, which may reach beyond the globe.
+    pub fn of_window([west, south, east, north]: [f64; 4]) -> Result<Self, String> {
+        let cut = |edge: f64, end: f64| if edge * end.signum() > end.abs() { end } else { edge };
+        format!("{},{},{},{}", cut(west, -180.0), cut(south, -90.0), cut(east, 180.0), cut(north, 90.0)).parse()
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Results {
     pub is_partial: bool,
     /// Sample layers of server software that match, and that `demo=true` would show.
     pub hidden_demos: usize,
+    /// There is nothing to find yet, whatever the query.
+    pub catalogue_is_empty: bool,
     pub highlighter: Highlighter,
 }
 
