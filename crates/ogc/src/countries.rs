@@ -1,5 +1,6 @@
 //! Countries by name and by place. They are known only by their boxes, so places near a border can be misjudged.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::BBox;
@@ -20,6 +21,13 @@ const INSIDE: f64 = 0.7;
 static COUNTRIES: LazyLock<Vec<Country>> =
     LazyLock::new(|| include_str!("countries.tsv").lines().filter_map(parse).collect());
 
+/// Later entries win: codes over names, and the first country of a name over others.
+static BY_NAME: LazyLock<HashMap<String, &Country>> = LazyLock::new(|| {
+    let names = COUNTRIES.iter().rev().flat_map(|country| country.names.split('|').map(move |name| (name, country)));
+    let codes = COUNTRIES.iter().map(|country| (country.code, country));
+    names.chain(codes).map(|(name, country)| (name.to_lowercase(), country)).collect()
+});
+
 fn parse(line: &'static str) -> Option<Country> {
     let mut fields = line.split('\t');
     let (code, bbox, (x, y)) = (fields.next()?, fields.next()?.parse().ok()?, fields.next()?.split_once(',')?);
@@ -38,11 +46,7 @@ impl Country {
 
     /// By ISO code, or by name in one of fourteen languages.
     pub fn named(name: &str) -> Option<&'static Self> {
-        let wanted = name.trim().to_lowercase();
-        let by_code = COUNTRIES.iter().find(|country| country.code.eq_ignore_ascii_case(&wanted));
-        by_code.or_else(|| {
-            COUNTRIES.iter().find(|country| country.names.to_lowercase().split('|').any(|own| own == wanted))
-        })
+        BY_NAME.get(&name.trim().to_lowercase()).copied()
     }
 
     /// Where a service says that it is: by its contact address, else by its domain.

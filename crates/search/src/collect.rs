@@ -96,7 +96,8 @@ impl<'a> Collector<'a> {
                 any_matched |= self.read_segment(number, (0..boxes.len()).map(|layer| (layer, 1.0)));
             } else if tally(plan, &segment.reader, &snapshot.fields, &mut tallies)? || plan.branches.is_empty() {
                 let layers = tallies.iter().zip(boxes).enumerate();
-                let matches = layers.filter_map(|(layer, (tally, bbox))| Some((layer, demand.score(plan, tally, bbox)?)));
+                let matches =
+                    layers.filter_map(|(layer, (tally, bbox))| Some((layer, demand.score(plan, tally, bbox)?)));
                 any_matched |= self.read_segment(number, matches);
             }
         }
@@ -131,7 +132,8 @@ impl<'a> Collector<'a> {
             let score = text_score * combination.standing * area.as_ref().map_or(1.0, |(_, fit)| fit.of(bbox));
             let candidate = Candidate::new(score, columns.tie_breaks[layer], number, layer);
             if sets[layer] != NONE {
-                let previous = std::mem::replace(&mut self.last_member[sets[layer] as usize], self.members.len() as u32);
+                let previous =
+                    std::mem::replace(&mut self.last_member[sets[layer] as usize], self.members.len() as u32);
                 self.members.push(Member { candidate, failed, previous });
                 continue;
             }
@@ -220,7 +222,7 @@ impl<'a> Collector<'a> {
                 by_slot[usize::from(value.slot)].push((*chosen == 0, Reverse(*count as usize), &*value.text));
             }
         }
-        let counts = |(facet, mut found): (Facet, Vec<(bool, Reverse<usize>, &str)>)| {
+        let counts = |(facet, mut found): (Facet, Vec<(_, _, &str)>)| {
             let listed = if facet == Facet::Host { HOSTS_LISTED } else { VALUES_LISTED };
             let listed = listed.max(self.query.filters.len());
             if found.len() > listed {
@@ -228,7 +230,11 @@ impl<'a> Collector<'a> {
                 found.truncate(listed);
             }
             found.sort_unstable_by_key(|(_, count, text)| (*count, *text));
-            let value = |(is_free, Reverse(count), text): (bool, _, &str)| FacetValue { value: text.into(), count, is_chosen: !is_free };
+            let value = |(is_free, Reverse(count), text): (bool, _, &str)| FacetValue {
+                value: text.into(),
+                count,
+                is_chosen: !is_free,
+            };
             let mut values: Vec<FacetValue> = found.into_iter().map(value).collect();
             for (_, wanted) in self.query.filters.iter().filter(|(own, _)| *own == facet) {
                 if !values.iter().any(|it| it.value.eq_ignore_ascii_case(wanted)) {

@@ -110,7 +110,12 @@ impl Facet {
         }
     }
 
-    pub(crate) fn values_of(self, service: &StoredService, layer: &StoredLayer, country: Option<&Country>) -> Vec<String> {
+    pub(crate) fn values_of(
+        self,
+        service: &StoredService,
+        layer: &StoredLayer,
+        country: Option<&Country>,
+    ) -> Vec<String> {
         let cover = &layer.tags.cover;
         match self {
             Self::Kind => vec![service.endpoint.kind.as_str().into()],

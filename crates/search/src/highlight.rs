@@ -22,7 +22,8 @@ impl Highlighter {
             at = span.end;
         }
         pieces.push((at..text.len(), false));
-        let piece = |(span, matches): (Range<usize>, bool)| Some((text.get(span).filter(|it| !it.is_empty())?, matches));
+        let piece =
+            |(span, matches): (Range<usize>, bool)| Some((text.get(span).filter(|it| !it.is_empty())?, matches));
         pieces.into_iter().filter_map(piece).collect()
     }
 

@@ -9,8 +9,8 @@ use parking_lot::{Mutex, RwLock};
 use store::{Cursor, Store, Topic};
 
 use crate::collect::collect;
-use crate::results::Ranked;
 use crate::plan::Plan;
+use crate::results::Ranked;
 use crate::snapshot::{Loader, Snapshot};
 use crate::writer::Writer;
 use crate::{Error, Hit, Query, Result, Results, results, syntax};

@@ -60,7 +60,10 @@ pub fn tally(plan: &Plan, reader: &SegmentReader, fields: &Fields, tallies: &mut
 pub enum Demand {
     All,
     /// All of these phrases, and half of these words.
-    Half { phrases: Bits, words: Bits },
+    Half {
+        phrases: Bits,
+        words: Bits,
+    },
 }
 
 impl Demand {
@@ -104,6 +107,8 @@ fn covers_the_places(plan: &Plan, missing: Bits, bbox: &BBox) -> bool {
     let covers = |country: &BBox| {
         bbox.intersects(country) && bbox.overlap(country) >= COVERS_COUNTRY * country.width() * country.height()
     };
-    let excuse = |left: Bits, (bits, country): &(Bits, BBox)| if left & bits != 0 && covers(country) { left & !bits } else { left };
+    let excuse = |left: Bits, (bits, country): &(Bits, BBox)| {
+        if left & bits != 0 && covers(country) { left & !bits } else { left }
+    };
     plan.places.iter().fold(missing, excuse) == 0
 }

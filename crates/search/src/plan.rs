@@ -31,6 +31,9 @@ pub const EXCLUDED: Bits = 1 << 63;
 /// For terms that add to the score and decide nothing.
 pub const NO_BIT: Bits = 0;
 
+/// A plain word that no layer has: its bytes in the query, and its folded form.
+type UnknownWord = (Range<usize>, String);
+
 pub struct Weighted {
     pub term: String,
     pub weight: f32,
@@ -66,13 +69,14 @@ impl Plan {
         }
         // Planned again, because the corrected words may be a term of the vocabulary.
         match (corrected != text).then(|| syntax::parse(&corrected).ok()).flatten() {
-            Some(parts) => Ok(Self { corrected: Some(corrected.clone()), ..Self::as_written(&corrected, &parts, snapshot)?.0 }),
+            Some(parts) => {
+                Ok(Self { corrected: Some(corrected.clone()), ..Self::as_written(&corrected, &parts, snapshot)?.0 })
+            }
             None => Ok(plan),
         }
     }
 
-    /// With the plain words that no layer has, and their bytes in `text`.
-    fn as_written(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<(Self, Vec<(Range<usize>, String)>)> {
+    fn as_written(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<(Self, Vec<UnknownWord>)> {
         let (mut plan, mut unknown) = (Self::default(), Vec::new());
         for branch in parts.chunk_by(|a, b| a.branch == b.branch) {
             let is_wanted = |part: &&Part| matches!(part.role, Role::Words | Role::Phrase);
@@ -130,7 +134,8 @@ impl Plan {
         let mut is_understood = vec![false; words.len()];
         for (span, id) in topics::land_cover::concepts(text) {
             let term = concept_term(id);
-            for at in (0..words.len()).filter(|at| words[*at].span.start < span.end && span.start < words[*at].span.end) {
+            for at in (0..words.len()).filter(|at| words[*at].span.start < span.end && span.start < words[*at].span.end)
+            {
                 terms[at].push((term.clone(), SYNONYM));
                 is_understood[at] = true;
             }
@@ -159,7 +164,11 @@ impl Plan {
         for (run, country) in countries {
             self.places.push((added[run].iter().fold(0, |bits, (bit, _)| bits | bit), country.bbox));
         }
-        Ok(added.into_iter().zip(is_understood).map(|((bit, occurs), understood)| (bit, occurs || understood)).collect())
+        Ok(added
+            .into_iter()
+            .zip(is_understood)
+            .map(|((bit, occurs), understood)| (bit, occurs || understood))
+            .collect())
     }
 
     /// All terms of a word share one rarity, or a rare synonym would outrank the word itself. Gives each word's bit, and

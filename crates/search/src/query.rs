@@ -62,7 +62,9 @@ impl Default for Query {
 
 impl Query {
     /// Empty values, as forms send them, are passed over, and so are names that [`Self::takes`] does not know.
-    pub fn from_pairs<N: AsRef<str>, V: AsRef<str>>(pairs: impl IntoIterator<Item = (N, V)>) -> Result<Self, QueryError> {
+    pub fn from_pairs<N: AsRef<str>, V: AsRef<str>>(
+        pairs: impl IntoIterator<Item = (N, V)>,
+    ) -> Result<Self, QueryError> {
         let mut query = Self::default();
         for (name, value) in pairs {
             let (name, value) = (name.as_ref(), value.as_ref().trim());
@@ -126,7 +128,8 @@ impl Query {
     /// Allows only these of the values that the facet allows so far.
     pub fn narrow(&mut self, facet: Facet, values: impl IntoIterator<Item = String>) {
         let is_open = self.filters.iter().all(|(own, _)| *own != facet);
-        let mut kept: Vec<String> = values.into_iter().filter(|value| is_open || self.has_filter(facet, value)).collect();
+        let mut kept: Vec<String> =
+            values.into_iter().filter(|value| is_open || self.has_filter(facet, value)).collect();
         if kept.is_empty() {
             // A value that no layer has.
             kept.push(String::new());
@@ -212,7 +215,9 @@ impl FromStr for Area {
         }
         let country = Country::named(text).map(|country| Self { bbox: country.bbox, country: Some(country.name()) });
         country.ok_or_else(|| {
-            format!("\"{text}\" is no known country; give a country's name or west,south,east,north, such as -74,-34,-34,6")
+            format!(
+                "\"{text}\" is no known country; give a country's name or west,south,east,north, such as -74,-34,-34,6"
+            )
         })
     }
 }

@@ -78,7 +78,11 @@ pub struct Candidate {
 impl Candidate {
     #[inline]
     pub fn new(score: f32, tie_break: u32, segment: usize, layer: usize) -> Self {
-        Self { key: u64::from(score.to_bits()) << 32 | u64::from(tie_break), segment: segment as u32, layer: layer as u32 }
+        Self {
+            key: u64::from(score.to_bits()) << 32 | u64::from(tie_break),
+            segment: segment as u32,
+            layer: layer as u32,
+        }
     }
 
     pub fn score(self) -> f32 {
@@ -138,7 +142,8 @@ impl Ranker {
         let other_host = self.pool.iter().find(|(_, host)| *host != self.pool[0].1).map(|(it, _)| it.score());
         // However weak the best of another host is, it comes before the rest of the first host's.
         let trailing = other_host.zip(first_trailing).map_or(TRAILING, |(other, own)| TRAILING.min(0.99 * other / own));
-        let mut ordered: Vec<_> = placed().map(|((it, _), place)| it.scaled(*LEADING.get(*place).unwrap_or(&trailing))).collect();
+        let mut ordered: Vec<_> =
+            placed().map(|((it, _), place)| it.scaled(*LEADING.get(*place).unwrap_or(&trailing))).collect();
         ordered.sort_unstable_by_key(|candidate| Reverse(*candidate));
         ordered
     }
@@ -160,7 +165,8 @@ impl Ranker {
         if leaders.len() >= self.wanted {
             self.bar = leaders.select_nth_unstable(self.wanted - 1).1.0;
         }
-        self.pool.retain(|(it, host)| it.key >= self.bar && it.key >= self.trailing_bar.min(self.host_bars[*host as usize]));
+        self.pool
+            .retain(|(it, host)| it.key >= self.bar && it.key >= self.trailing_bar.min(self.host_bars[*host as usize]));
         self.prune_at = self.prune_at.max(2 * self.pool.len());
     }
 

@@ -142,7 +142,8 @@ impl Loader {
         }
         let duplicate_sets = mark_duplicates(&mut segments, self.folds.things.len());
         let (values, services) = (self.values.things.clone(), self.services.things.clone());
-        let snapshot = Snapshot { cursor: stamp.cursor, fields: schema().1, segments, values, services, duplicate_sets };
+        let snapshot =
+            Snapshot { cursor: stamp.cursor, fields: schema().1, segments, values, services, duplicate_sets };
         Ok(self.latest.insert((commit.opstamp, Arc::new(snapshot))).1.clone())
     }
 

@@ -28,7 +28,8 @@ pub fn correction(snapshot: &Snapshot, word: &str) -> tantivy::Result<Option<Str
         if letters < needed {
             break;
         }
-        let automaton = FuzzyTermQuery::new(Term::from_field_text(snapshot.fields.words, word), errors, true).automaton()?;
+        let automaton =
+            FuzzyTermQuery::new(Term::from_field_text(snapshot.fields.words, word), errors, true).automaton()?;
         // Two errors would reach much of the dictionary, unless the first letter is taken to be right.
         let start = if errors > 1 { &word.as_bytes()[..word.ceil_char_boundary(1)] } else { &[] };
         let mut found = Frequencies::default();
