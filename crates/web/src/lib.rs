@@ -1,1 +1,22 @@
 //! All incoming requests: pages, JSON API, catalogue standards.
+//!
+//! A [`Portal`] serves the one table in [`routes`], where every entry states its [`Access`]. A handler answers with
+//! data, a `ui::Page` or a `Problem`; `envelope` puts the limits before it, and the layout and security headers after.
+
+mod access;
+mod assets;
+mod envelope;
+mod extract;
+mod pages;
+mod portal;
+mod problem;
+mod routes;
+mod settings;
+pub mod ui;
+
+pub use access::{Access, Role, Visitor};
+pub use extract::{BaseUrl, Parameters};
+pub use portal::Portal;
+pub use problem::Problem;
+pub use routes::{Route, routes};
+pub use settings::Settings;

@@ -1,0 +1,59 @@
+// Small comforts for the parts that all pages share. Every page works without them.
+
+const COPIED_MILLISECONDS = 1500;
+const MENU_MARGIN = 12;
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const code = button.closest(".copyable")?.querySelector("code");
+  const label = button.querySelector("span");
+  if (!code || !label) return;
+  try {
+    await navigator.clipboard.writeText(code.textContent ?? "");
+    label.textContent = "Copied";
+  } catch {
+    // Pages on plain HTTP have no clipboard.
+    getSelection()?.selectAllChildren(code);
+    label.textContent = "Selected";
+  }
+  setTimeout(() => (label.textContent = "Copy"), COPIED_MILLISECONDS);
+}
+
+/** @param {EventTarget | null} target */
+function closeMenusAwayFrom(target) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!(target instanceof Node && menu.contains(target))) menu.removeAttribute("open");
+  }
+}
+
+/** @param {Element} menu */
+function keepInWindow(menu) {
+  const options = menu.querySelector(".options");
+  if (!(options instanceof HTMLElement)) return;
+  const edge = (menu.closest("[data-menu-edge]") ?? document.documentElement).getBoundingClientRect().right;
+  const overhang = menu.getBoundingClientRect().left + options.offsetWidth + MENU_MARGIN - edge;
+  options.style.left = `${-Math.max(0, overhang)}px`;
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenusAwayFrom(target);
+  const button = target instanceof Element && target.closest("[data-copy]");
+  if (button instanceof HTMLElement) copy(button);
+});
+
+document.addEventListener("keyup", ({ key, target }) => {
+  if (key === "Tab") closeMenusAwayFrom(target);
+  if (key !== "Escape") return;
+  const summary = document.querySelector(".menu[open] > summary");
+  if (summary instanceof HTMLElement) summary.focus();
+  closeMenusAwayFrom(null);
+});
+
+for (const menu of document.querySelectorAll(".menu")) {
+  menu.addEventListener("toggle", () => keepInWindow(menu));
+}
+
+for (const time of document.querySelectorAll("time")) {
+  time.title = time.textContent ?? "";
+  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}

@@ -1,0 +1,61 @@
+//! Files that are built into the binary. Their addresses change with their content, so browsers keep them for good.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use axum::extract::Path;
+use axum::http::header;
+use axum::response::IntoResponse;
+
+use crate::Problem;
+
+macro_rules! own {
+    ($name:literal) => {
+        ($name, include_bytes!(concat!("../assets/", $name)))
+    };
+}
+
+macro_rules! from_npm {
+    ($path:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/node_modules/", $path))
+    };
+}
+
+static FILES: &[(&str, &[u8])] = &[
+    own!("base.css"),
+    own!("icon.svg"),
+    own!("parts.css"),
+    own!("parts.js"),
+    ("inter.woff2", from_npm!("@fontsource-variable/inter/files/inter-latin-wght-normal.woff2")),
+    ("inter-extended.woff2", from_npm!("@fontsource-variable/inter/files/inter-latin-ext-wght-normal.woff2")),
+    ("ol.css", from_npm!("ol/ol.css")),
+    ("ol.js", from_npm!("ol/dist/ol.js")),
+];
+
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hasher = DefaultHasher::new();
+    FILES.hash(&mut hasher);
+    format!("{:08x}", hasher.finish() as u32)
+});
+
+pub(crate) fn href(name: &str) -> String {
+    format!("/assets/{}/{name}", *VERSION)
+}
+
+pub(crate) async fn serve(Path((_, name)): Path<(String, String)>) -> Result<impl IntoResponse, Problem> {
+    let file = FILES.iter().find(|(own, _)| *own == name);
+    let (_, bytes) = file.ok_or_else(|| Problem::not_found("there is no such file; reload the page"))?;
+    let media_type = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("json") => "application/json",
+        Some("svg") => "image/svg+xml",
+        _ => "font/woff2",
+    };
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], *bytes))
+}
+
+/// Previews cost other people's servers a request, and searches have no end.
+pub(crate) async fn robots() -> &'static str {
+    "User-agent: *\nDisallow: /?\nDisallow: /export\nDisallow: /preview\n"
+}

@@ -1,0 +1,83 @@
+//! What happens around every handler: limits before it; error pages, the layout and security headers after it.
+
+use std::time::Duration;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use crate::ui::Page;
+use crate::{Portal, Problem, Settings, Visitor};
+
+/// A route that takes files raises this with a `DefaultBodyLimit` layer on its handler.
+pub(crate) const MAX_BODY_BYTES: usize = 1 << 20;
+const MAX_ADDRESS_BYTES: usize = 8192;
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// These answer programs, some of which claim to accept HTML.
+const DATA_PATHS: [&str; 3] = ["/api/", "/csw", "/records"];
+
+const SECURITY_HEADERS: [(&str, &str); 5] = [
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+    // Tile hosts ask to be told the site, and are not told the search.
+    ("referrer-policy", "strict-origin-when-cross-origin"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+];
+
+pub(crate) async fn wrap(State(portal): State<Portal>, mut request: Request, next: Next) -> Response {
+    let visitor = Visitor::default();
+    request.extensions_mut().insert(visitor.clone());
+    let path = request.uri().path().to_owned();
+    let accept = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
+    let is_person = accept.contains("text/html") && !DATA_PATHS.iter().any(|start| path.starts_with(start));
+
+    let mut response = within_limits(request, next).await.into_response();
+    let error_page = response.extensions().get::<Problem>().filter(|_| is_person).map(Problem::page);
+    if let Some(page) = response.extensions_mut().remove::<Page>().or(error_page) {
+        response.headers_mut().remove(header::CONTENT_LENGTH);
+        response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
+        *response.body_mut() = Body::from(page.render(&path, &visitor, &portal.settings).into_string());
+    }
+
+    let headers = response.headers_mut();
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
+    headers.insert(header::CONTENT_SECURITY_POLICY, portal.content_policy.clone());
+    for (name, value) in SECURITY_HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+async fn within_limits(request: Request, next: Next) -> Result<Response, Problem> {
+    if request.uri().path_and_query().is_some_and(|address| address.as_str().len() > MAX_ADDRESS_BYTES) {
+        let detail = format!("the address is over the limit of {MAX_ADDRESS_BYTES} bytes; shorten the query");
+        return Err(Problem::bad_request(detail));
+    }
+    let too_slow = |_| {
+        let detail = format!("there was no answer within {} seconds; try again later", TIMEOUT.as_secs());
+        Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail)
+    };
+    let response = tokio::time::timeout(TIMEOUT, next.run(request)).await.map_err(too_slow)?;
+
+    // Extractors refuse in plain text, which becomes a problem like any other.
+    let content_type = response.headers().get(header::CONTENT_TYPE);
+    if response.status().is_client_error() && content_type.is_some_and(|its| its.as_bytes().starts_with(b"text/plain")) {
+        let status = response.status();
+        let text = to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
+        return Err(Problem::new(status, String::from_utf8_lossy(&text)));
+    }
+    Ok(response)
+}
+
+/// No inline script or style, and nothing from another host but the base map's tiles.
+pub(crate) fn content_policy(settings: &Settings) -> Result<HeaderValue, String> {
+    let tiles = settings.base_map_origin().map(|origin| format!(" {origin}")).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; \
+         img-src 'self' blob:{tiles}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    HeaderValue::try_from(policy).map_err(|error| format!("base_map in [portal] cannot be used: {error}"))
+}

@@ -1,0 +1,3 @@
+//! The catalogue's pages.
+
+pub mod connect;

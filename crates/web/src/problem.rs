@@ -1,0 +1,75 @@
+//! Why a request failed: problem details (RFC 9457) for a program, an error page for a person.
+
+use std::fmt::Display;
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use maud::html;
+
+use crate::ui::{self, Page};
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub status: StatusCode,
+    /// What failed, why, and what to do next.
+    pub detail: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl Display) -> Self {
+        Self { status, detail: detail.to_string() }
+    }
+
+    pub fn bad_request(detail: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub fn not_found(detail: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    /// The cause goes to the log alone, since it may name paths and hosts.
+    pub fn internal(cause: impl Display) -> Self {
+        eprintln!("A request failed: {cause}");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the portal failed; try again, or ask its operator to see the log")
+    }
+
+    fn title(&self) -> &'static str {
+        self.status.canonical_reason().unwrap_or("Error")
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let heading = match self.status.as_u16() {
+            401 | 403 => "No access",
+            404 => "Nothing here",
+            429 => "Too many requests",
+            500.. => "Something went wrong",
+            _ => "That request cannot be answered",
+        };
+        let advice = html! {
+            p { (ui::sentence(&self.detail)) }
+            p { a.button href="/" { "Search the catalogue" } }
+        };
+        Page::new(heading, html! { .sheet { .empty { p.status { (self.status.as_u16()) } h1 { (heading) } (advice) } } })
+    }
+}
+
+impl From<store::Error> for Problem {
+    fn from(error: store::Error) -> Self {
+        match error {
+            store::Error::Refused(reason) => Self::bad_request(reason),
+            store::Error::DiskFull => Self::new(StatusCode::INSUFFICIENT_STORAGE, "the portal's disk is full"),
+            error => Self::internal(error),
+        }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let body = serde_json::json!({
+            "type": "about:blank", "title": self.title(), "status": self.status.as_u16(), "detail": self.detail,
+        });
+        let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
+        (self.status, content_type, axum::Extension(self), body.to_string()).into_response()
+    }
+}

@@ -1,0 +1,81 @@
+//! The frame around every page.
+
+use axum::response::{IntoResponse, Response};
+use maud::{DOCTYPE, Markup, html};
+
+use crate::{Access, Settings, Visitor, assets};
+
+/// The navigation. A visitor sees the entries that admit them.
+const SECTIONS: &[(&str, &str, Access)] = &[
+    ("/", "Search", Access::Catalogue),
+    ("/preview", "Map", Access::Catalogue),
+    ("/overview", "Overview", Access::Catalogue),
+    ("/connect", "Connect", Access::Catalogue),
+];
+
+/// A handler's answer to a person. The envelope, which knows the visitor, renders it.
+#[derive(Clone)]
+pub struct Page {
+    title: String,
+    body: Markup,
+    assets: Vec<&'static str>,
+}
+
+impl Page {
+    /// Most pages put their body in a `.sheet`.
+    pub fn new(title: impl Into<String>, body: Markup) -> Self {
+        Self { title: title.into(), body, assets: vec!["base.css", "parts.css", "parts.js"] }
+    }
+
+    /// Adds style sheets and scripts by their names in `assets.rs`.
+    pub fn with(mut self, assets: &[&'static str]) -> Self {
+        self.assets.extend(assets);
+        self
+    }
+
+    pub(crate) fn render(&self, path: &str, visitor: &Visitor, settings: &Settings) -> Markup {
+        let sections = SECTIONS.iter().filter(|(_, _, access)| access.admits(visitor, settings));
+        let is_current = |own: &str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · deepsonde" }
+                    link rel="icon" href=(assets::href("icon.svg"));
+                    @for name in &self.assets {
+                        @if name.ends_with(".css") {
+                            link rel="stylesheet" href=(assets::href(name));
+                        } @else if *name == "ol.js" {
+                            script defer src=(assets::href(name)) {}
+                        } @else {
+                            script type="module" src=(assets::href(name)) {}
+                        }
+                    }
+                }
+                body {
+                    a.skip href="#content" { "Skip to the content" }
+                    header.masthead {
+                        a.brand href="/" {
+                            img src=(assets::href("icon.svg")) alt="" width="28" height="28";
+                            span { "deepsonde" }
+                        }
+                        nav aria-label="Sections" {
+                            @for (own, label, _) in sections {
+                                a href=(own) aria-current=[is_current(own).then_some("page")] { (label) }
+                            }
+                        }
+                    }
+                    main #content tabindex="-1" { (self.body) }
+                }
+            }
+        }
+    }
+}
+
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        axum::Extension(self).into_response()
+    }
+}

@@ -1,0 +1,11 @@
+//! The layout and the parts that all pages share. `assets/parts.css` names the classes that go with them.
+
+mod icons;
+mod layout;
+mod parts;
+mod text;
+
+pub use icons::{Icon, icon};
+pub use layout::Page;
+pub use parts::{Tone, badge, bars, copyable, empty, external_link, fact, hidden_fields, notice, pager, table, tile};
+pub use text::{count, counted, sentence, shortened, time};

@@ -1,0 +1,41 @@
+//! Numbers, times and messages as people read them.
+
+use maud::{Markup, html};
+
+/// `1,234,567`
+pub fn count(number: impl ToString) -> String {
+    let digits = number.to_string();
+    let mut grouped = String::new();
+    for (position, digit) in digits.chars().enumerate() {
+        if position > 0 && (digits.len() - position).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// `1 layer`, `1,200 layers`
+pub fn counted(number: impl ToString, noun: &str) -> String {
+    let number = count(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A message, which starts in lower case and has no full stop, as a sentence.
+pub fn sentence(message: &str) -> String {
+    let mut letters = message.chars();
+    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{first}{}{}", letters.as_str(), if message.ends_with(['.', '?', '!']) { "" } else { "." })
+}
+
+pub fn shortened(text: &str, letters: usize) -> String {
+    match text.char_indices().nth(letters) {
+        Some((end, _)) => format!("{}…", text.split_at(end).0.trim_end()),
+        None => text.into(),
+    }
+}
+
+/// A time in RFC 3339, to the minute. `parts.js` turns it into the reader's own zone.
+pub fn time(moment: &str) -> Markup {
+    html! { time datetime=(moment) { (moment.get(..16).unwrap_or(moment).replace('T', " ")) " UTC" } }
+}
