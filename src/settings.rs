@@ -27,6 +27,7 @@ pub struct Settings {
     pub crawl: CrawlSettings,
     check: CheckSettings,
     pub sources: crawl::SourceSettings,
+    pub portal: web::Settings,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,6 +55,7 @@ impl Settings {
             let mistake = |error| Usage(format!("the settings in {} have a mistake: {error}", path.display()));
             settings = toml::from_str(&table_file::read_text(path)?).map_err(mistake)?;
             settings.data = settings.data.map(|data| path.with_file_name("").join(data));
+            settings.portal.ip_database = settings.portal.ip_database.map(|file| path.with_file_name("").join(file));
         }
         let sources = &mut settings.sources;
         sources.brave_key = std::env::var("DEEPSONDE_BRAVE_KEY").ok().or(sources.brave_key.take());

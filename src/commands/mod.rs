@@ -9,6 +9,7 @@ mod inspect;
 mod restore;
 mod run;
 mod scan;
+mod serve;
 mod services;
 mod status;
 
@@ -39,6 +40,7 @@ enum Command {
     Services(services::Args),
     Check(check::Args),
     Export(export::Args),
+    Serve(serve::Args),
     Run(run::Args),
     Status(status::Args),
     Backup(backup::Args),
@@ -58,6 +60,7 @@ impl Cli {
             Command::Services(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
             Command::Export(args) => args.run(&settings),
+            Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),
             Command::Status(args) => args.run(&settings),
             Command::Backup(args) => args.run(&settings),

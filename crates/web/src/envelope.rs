@@ -64,7 +64,8 @@ async fn within_limits(request: Request, next: Next) -> Result<Response, Problem
 
     // Extractors refuse in plain text, which becomes a problem like any other.
     let content_type = response.headers().get(header::CONTENT_TYPE);
-    if response.status().is_client_error() && content_type.is_some_and(|its| its.as_bytes().starts_with(b"text/plain")) {
+    if response.status().is_client_error() && content_type.is_some_and(|its| its.as_bytes().starts_with(b"text/plain"))
+    {
         let status = response.status();
         let text = to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
         return Err(Problem::new(status, String::from_utf8_lossy(&text)));

@@ -32,7 +32,8 @@ impl Parameters {
     }
 
     pub fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Problem> {
-        let refusal = |value| Problem::bad_request(format!("{name} is \"{value}\", which is not a number that it takes"));
+        let refusal =
+            |value| Problem::bad_request(format!("{name} is \"{value}\", which is not a number that it takes"));
         self.get(name).map(|value| value.trim().parse().map_err(|_| refusal(value))).transpose()
     }
 
@@ -51,7 +52,9 @@ impl Parameters {
     pub fn href(&self, path: &str) -> String {
         match self.0.is_empty() {
             true => path.into(),
-            false => format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()),
+            false => {
+                format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish())
+            }
         }
     }
 }

@@ -50,7 +50,10 @@ impl Problem {
             p { (ui::sentence(&self.detail)) }
             p { a.button href="/" { "Search the catalogue" } }
         };
-        Page::new(heading, html! { .sheet { .empty { p.status { (self.status.as_u16()) } h1 { (heading) } (advice) } } })
+        Page::new(
+            heading,
+            html! { .sheet { .empty { p.status { (self.status.as_u16()) } h1 { (heading) } (advice) } } },
+        )
     }
 }
 

@@ -43,8 +43,9 @@ pub(crate) fn router(portal: &Portal) -> Router {
         let guard = from_fn_with_state((portal.clone(), route.access), access::guard);
         router.route(route.path, route.handler.route_layer(guard))
     };
-    let wrong_method =
-        async |method: Method| Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("this address does not take {method}"));
+    let wrong_method = async |method: Method| {
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("this address does not take {method}"))
+    };
     routes()
         .into_iter()
         .fold(Router::new(), add)

@@ -35,7 +35,8 @@ impl Page {
 
     pub(crate) fn render(&self, path: &str, visitor: &Visitor, settings: &Settings) -> Markup {
         let sections = SECTIONS.iter().filter(|(_, _, access)| access.admits(visitor, settings));
-        let is_current = |own: &str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let is_current =
+            |own: &str| path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         html! {
             (DOCTYPE)
             html lang="en" {
