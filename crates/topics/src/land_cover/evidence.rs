@@ -27,10 +27,21 @@ pub fn judge(layer: &LayerText<'_>) -> Tag {
     let fields = [("title", layer.title), ("name", name)];
     let own: Vec<_> = fields[usize::from(!has_title)..].iter().map(|&(place, text)| (place, read(text))).collect();
 
-    let mut ambiguous = None;
+    let remainder = own[0].1.remainder();
+    let (mut ambiguous, mut folder) = (None, None);
     for (place, reading) in &own {
         match reading.verdict() {
+            // In `landcover.roads` the term names a folder, and the title has said what the layer is.
+            Verdict::Cover(subject)
+                if has_title && *place == "name" && remainder == Remainder::Words && !subject.is_last =>
+            {
+                folder = Some(Witness { place, weight: 1, subject });
+            }
             Verdict::Cover(subject) => {
+                if let Some(word) = own.get(1).and_then(|(_, name)| name.companion_word()) {
+                    let reason = format!("the {place} says “{}”, but the name says “{word}”", subject.term);
+                    return Tag { reason: Some(reason), ..Tag::default() };
+                }
                 return describe(layer, &own, subject, format!("the {place} says “{}”", subject.term));
             }
             Verdict::Other { subject, despite } => {
@@ -41,14 +52,19 @@ pub fn judge(layer: &LayerText<'_>) -> Tag {
             Verdict::Nothing => {}
         }
     }
-    let Some(witnesses) = witnesses(layer) else { return Tag::default() };
+    let Some(mut witnesses) = witnesses(layer) else { return Tag::default() };
+    witnesses.extend(folder);
+    // An ambiguous word that is merely repeated, as keywords often do, is none the clearer.
+    let confirms = |witness: &Subject<'_>, subject: &Subject<'_>| {
+        !witness.is_ambiguous && (agree(witness, subject) || witness.role == Role::Map && remainder < Remainder::Words)
+    };
     if let Some((place, subject)) = ambiguous
-        && let Some(witness) = witnesses.iter().find(|it| agree(&it.subject, &subject) || it.subject.role == Role::Map)
+        && let Some(witness) = witnesses.iter().find(|it| confirms(&it.subject, &subject))
     {
         let reason = format!("the {place} says “{}”, and {}", subject.term, witness.quote());
         return describe(layer, &own, subject, reason);
     }
-    let needed = match own[0].1.remainder() {
+    let needed = match remainder {
         Remainder::None => 1,
         Remainder::Codes => 2,
         Remainder::Words => 3,

@@ -15,6 +15,10 @@ use crate::{
 const CLASSES_OF_A_MAP: u32 = 4;
 /// Up to this length, a word that the vocabulary lacks is taken for a code, not for a subject.
 const MAX_CODE_LETTERS: usize = 4;
+/// Brackets around fewer words name a variant of the layer, as in "Forest (owners)". More words are a remark.
+const MIN_REMARK_WORDS: usize = 4;
+/// Unlike other stop words, these leave the term after them a subject in its own right.
+const CONJUNCTIONS: [&str; 12] = ["and", "or", "und", "oder", "et", "ou", "y", "e", "ja", "og", "och", "и"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Subject<'a> {
@@ -22,6 +26,10 @@ pub struct Subject<'a> {
     pub classes: ClassSet,
     /// The deciding term as the text writes it.
     pub term: &'a str,
+    /// Whether the term has other meanings too.
+    pub is_ambiguous: bool,
+    /// Whether the last thing that the text says is this term.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,13 +70,15 @@ impl<'a> Reading<'a> {
         keep_longest(&mut hits);
         let is_aside = |hit: &&Hit| hit.value.meaning.kind == Kind::Aside && hit.words.start > 0;
         let main_words = hits.iter().find(is_aside).map_or(words.list.len(), |aside| aside.words.start);
-        Reading { words, hits, main_words }
+        let remark = hits.iter().find(|hit| hit.value.meaning.is_cover()).and_then(|hit| remark(&words, hit.words.end));
+        Reading { words, hits, main_words: main_words.min(remark.unwrap_or(main_words)) }
     }
 
     pub fn verdict(&self) -> Verdict<'a> {
         let covers: Vec<&Hit> = self.main_hits().filter(|hit| hit.value.meaning.is_cover()).collect();
         let trusted: Vec<&Hit> = covers.iter().copied().filter(|hit| self.is_trusted(hit)).collect();
-        let names_map = trusted.iter().any(|hit| hit.value.meaning.kind == Kind::Map);
+        let names_map =
+            trusted.iter().any(|hit| hit.value.meaning.kind == Kind::Map && hit.value.certainty > Certainty::Alone);
         let refutes = |hit: &&Hit| match hit.value.meaning.kind {
             Kind::Never => true,
             Kind::OtherSubject => !names_map,
@@ -88,16 +98,27 @@ impl<'a> Reading<'a> {
         let (themes, maps): (Vec<&Hit>, Vec<&Hit>) = hits.iter().partition(|hit| hit.value.meaning.kind == Kind::Theme);
         let classes = themes.iter().fold(0, |all, hit| all | hit.value.meaning.classes);
         // "Land use: lakes" shows one class of the map; "land use and lakes" and "land use around lakes" show the map.
-        let narrows = |theme: &&&Hit| maps.iter().all(|map| !self.is_linked(&map.words, &theme.words));
+        let narrows = |theme: &&&Hit| {
+            maps.is_empty() || !self.ends_place_name(theme) && maps.iter().all(|map| !self.is_linked(map, theme))
+        };
         let (role, hit) = match themes.iter().find(narrows) {
             Some(theme) if classes.count_ones() < CLASSES_OF_A_MAP => (Role::Related, theme),
             theme => (Role::Map, maps.first().or(theme)?),
         };
-        Some(Subject { role, classes, term: self.written(hit) })
+        let is_ambiguous = hits.iter().all(|hit| hit.value.certainty == Certainty::Alone);
+        let is_last = (hit.words.end..self.main_words).all(|word| self.remainder_of(word) < Remainder::Words);
+        Some(Subject { role, classes, term: self.written(hit), is_ambiguous, is_last })
     }
 
-    /// The product that the text names, with its classes. `is_cover` says that the layer is known to be land cover,
-    /// in which case even an ambiguous acronym can be believed.
+    /// The word after a cover that makes the layer a companion of it, as in `glaciers_text`.
+    pub fn companion_word(&self) -> Option<&'a str> {
+        let mut after_cover = self.main_hits().skip_while(|hit| !hit.value.meaning.is_cover());
+        after_cover
+            .find(|hit| hit.value.meaning.kind == Kind::Never && self.is_trusted(hit))
+            .map(|hit| self.written(hit))
+    }
+
+    /// The products that the text names.
     pub fn products(&self) -> impl Iterator<Item = &Hit> {
         self.hits.iter().filter(|hit| hit.value.meaning.product.is_some())
     }
@@ -113,13 +134,19 @@ impl<'a> Reading<'a> {
     }
 
     fn remainder_of(&self, word: usize) -> Remainder {
-        let explains = |hit: &Hit| hit.words.contains(&word) && hit.value.meaning.kind != Kind::FalseFriend;
+        let explains = |hit: &Hit| {
+            hit.words.contains(&word) && (hit.value.meaning.is_cover() || hit.value.meaning.kind == Kind::Neutral)
+        };
+        let is_capitalised = || {
+            let mut letters = self.words.written(word..word + 1).chars();
+            letters.next().is_some_and(char::is_uppercase) && letters.filter(|it| it.is_lowercase()).count() > 2
+        };
         let (script, letters) = (self.words.list[word].script, self.words.folded(word).chars().count());
         let is_letter = letters == 1 && script != Script::Unspaced;
         if script == Script::Digits || is_letter || self.hits.iter().any(explains) || self.words.is_any_stop_word(word)
         {
             Remainder::None
-        } else if script != Script::Unspaced && letters <= MAX_CODE_LETTERS {
+        } else if script != Script::Unspaced && letters <= MAX_CODE_LETTERS && !is_capitalised() {
             Remainder::Codes
         } else {
             Remainder::Words
@@ -134,8 +161,23 @@ impl<'a> Reading<'a> {
         match hit.value.certainty {
             Certainty::Sure => true,
             Certainty::AsHead => !self.qualifies_another_word(&hit.words),
-            Certainty::Alone => self.remainder() == Remainder::None,
+            Certainty::Alone => {
+                // The acronym of a data set may stand beside a word, but says nothing for another acronym.
+                let is_word = hit.letters.len() > 3;
+                let says_nothing = |word: usize| match self.remainder_of(word) {
+                    Remainder::None => true,
+                    Remainder::Codes => is_word && self.words.is_acronym(word),
+                    Remainder::Words => false,
+                };
+                (0..self.main_words).all(|word| hit.words.contains(&word) || says_nothing(word))
+            }
         }
+    }
+
+    /// Whether a word such as "swamp" directly follows an unknown one, as in "Great Dismal Swamp".
+    fn ends_place_name(&self, hit: &Hit) -> bool {
+        let before = hit.words.start.checked_sub(1).filter(|_| self.words.list[hit.words.start].gap != Gap::Break);
+        hit.value.certainty < Certainty::Sure && before.is_some_and(|word| self.remainder_of(word) == Remainder::Words)
     }
 
     /// Whether an unknown word follows directly ("forest *blocks*") or comes before a preposition ("*usine* du lac").
@@ -149,15 +191,27 @@ impl<'a> Reading<'a> {
         let governor =
             (0..term.start).rev().take_while(|&word| joins(word + 1)).find(|&word| !self.words.is_any_stop_word(word));
         joins(term.end) && is_unknown(term.end)
-            || governor.is_some_and(|word| word + 1 < term.start && is_unknown(word))
+            || governor.is_some_and(|word| {
+                word + 1 < term.start && is_unknown(word) && !CONJUNCTIONS.contains(&self.words.folded(word + 1))
+            })
     }
 
-    /// Whether a conjunction or preposition stands between two terms.
-    fn is_linked(&self, a: &Range<usize>, b: &Range<usize>) -> bool {
-        (a.end.min(b.end)..a.start.max(b.start)).any(|word| self.words.is_any_stop_word(word))
+    /// Whether a conjunction or preposition leads from one term on to the other.
+    fn is_linked(&self, a: &Hit, b: &Hit) -> bool {
+        let between = a.words.end.min(b.words.end)..a.words.start.max(b.words.start);
+        // One word may come first, as in "land cover map of wetlands".
+        let words = between.filter(|&word| self.words.list[word].script != Script::Digits).take(2);
+        words.take_while(|&word| self.remainder_of(word) == Remainder::None).any(|it| self.words.is_any_stop_word(it))
     }
 
     fn written(&self, hit: &Hit) -> &'a str {
         self.words.written(hit.words.clone())
     }
+}
+
+/// The first word of a remark in brackets that starts at or after a word.
+fn remark(words: &Words<'_>, from: usize) -> Option<usize> {
+    let start = (from.max(1)..words.list.len()).find(|&word| words.text_after(word - 1).contains('('))?;
+    let inside = (start..words.list.len()).take_while(|&word| !words.text_after(word).contains(')')).count() + 1;
+    (inside >= MIN_REMARK_WORDS).then_some(start)
 }
