@@ -9,6 +9,7 @@ mod inspect;
 mod restore;
 mod run;
 mod scan;
+mod search;
 mod serve;
 mod services;
 mod status;
@@ -38,6 +39,7 @@ enum Command {
     Add(add::Args),
     Crawl(crawl::Args),
     Services(services::Args),
+    Search(search::Args),
     Check(check::Args),
     Export(export::Args),
     Serve(serve::Args),
@@ -58,6 +60,7 @@ impl Cli {
             Command::Add(args) => args.run(&settings),
             Command::Crawl(args) => args.run(&settings),
             Command::Services(args) => args.run(&settings),
+            Command::Search(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
             Command::Export(args) => args.run(&settings),
             Command::Serve(args) => args.run(&settings),

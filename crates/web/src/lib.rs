@@ -4,17 +4,21 @@
 //! data, a `ui::Page` or a `Problem`; `envelope` puts the limits before it, and the layout and security headers after.
 
 mod access;
+mod api;
 mod assets;
+mod csw;
 mod envelope;
 mod extract;
 mod pages;
 mod portal;
 mod problem;
+mod records;
 mod routes;
 mod settings;
 pub mod ui;
 
 pub use access::{Access, Role, Visitor};
+pub use api::search::SearchResult;
 pub use extract::{BaseUrl, Parameters};
 pub use portal::Portal;
 pub use problem::Problem;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::http::HeaderValue;
 use axum::serve::ListenerExt;
 use fetch::Fetcher;
+use search::Index;
 use store::{Db, Store};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
@@ -26,6 +27,7 @@ pub struct Portal(Arc<Shared>);
 
 pub struct Shared {
     pub(crate) store: Store,
+    pub(crate) index: Index,
     pub fetcher: Arc<Fetcher>,
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
@@ -44,6 +46,7 @@ impl Portal {
     pub fn new(store: Store, fetcher: Arc<Fetcher>, settings: Settings) -> anyhow::Result<Self> {
         settings.validate().map_err(anyhow::Error::msg)?;
         Ok(Self(Arc::new(Shared {
+            index: Index::open(&store)?,
             content_policy: envelope::content_policy(&settings).map_err(anyhow::Error::msg)?,
             blocking_calls: Arc::new(Semaphore::new(BLOCKING_CALLS)),
             store,

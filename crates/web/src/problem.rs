@@ -67,6 +67,22 @@ impl From<store::Error> for Problem {
     }
 }
 
+impl From<search::QueryError> for Problem {
+    fn from(error: search::QueryError) -> Self {
+        Self::bad_request(error)
+    }
+}
+
+impl From<search::Error> for Problem {
+    fn from(error: search::Error) -> Self {
+        match error {
+            search::Error::Query(error) => error.into(),
+            search::Error::Store(error) => error.into(),
+            error => Self::internal(error),
+        }
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let body = serde_json::json!({

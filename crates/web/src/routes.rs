@@ -9,7 +9,7 @@ use axum::routing::{MethodFilter, MethodRouter, on};
 use tower_http::compression::CompressionLayer;
 
 use crate::Access::{self, Catalogue, Everyone};
-use crate::{Portal, Problem, access, assets, envelope, pages};
+use crate::{Portal, Problem, access, api, assets, csw, envelope, pages, records};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -18,7 +18,25 @@ pub fn routes() -> Vec<Route> {
         // Pages
         Route::new(Method::GET, "/", Catalogue, pages::connect::page),
         // JSON API and catalogue standards
-
+        Route::new(Method::GET, "/api/health", Everyone, api::health::health),
+        Route::new(Method::GET, "/api/openapi.json", Everyone, api::openapi::description),
+        Route::new(Method::GET, "/api/layers/{id}", Catalogue, api::catalogue::layer),
+        Route::new(Method::GET, "/api/overview", Catalogue, api::catalogue::overview),
+        Route::new(Method::GET, "/api/search", Catalogue, api::search::search),
+        Route::new(Method::GET, "/api/services", Catalogue, api::catalogue::services),
+        Route::new(Method::GET, "/api/services/{id}", Catalogue, api::catalogue::service),
+        Route::new(Method::GET, "/api/services/{id}/layers", Catalogue, api::catalogue::layers),
+        Route::new(Method::GET, "/csw", Catalogue, csw::get),
+        Route::new(Method::POST, "/csw", Catalogue, csw::post),
+        Route::new(Method::GET, "/records", Catalogue, records::landing_page),
+        Route::new(Method::GET, "/records/", Catalogue, records::landing_page),
+        Route::new(Method::GET, "/records/api", Catalogue, records::api),
+        Route::new(Method::GET, "/records/conformance", Catalogue, records::conformance),
+        Route::new(Method::GET, "/records/collections", Catalogue, records::collections),
+        Route::new(Method::GET, "/records/collections/layers", Catalogue, records::collection),
+        Route::new(Method::GET, "/records/collections/layers/queryables", Catalogue, records::queryables),
+        Route::new(Method::GET, "/records/collections/layers/items", Catalogue, records::items::search),
+        Route::new(Method::GET, "/records/collections/layers/items/{id}", Catalogue, records::items::one),
         // Accounts, sites and the console
     ]
 }

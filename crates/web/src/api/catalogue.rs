@@ -1,0 +1,90 @@
+//! `/api/services`, `/api/layers` and `/api/overview`
+
+use axum::Json;
+use axum::extract::{Path, State};
+use catalogue::{ClientRecipes, LayerDetail, LayerSummary, Overview, ServiceDetail, ServiceSummary};
+use search::Query;
+use serde::Serialize;
+use store::{Db, StoredService, parse_public_id};
+
+use super::paging::Listing;
+use super::refuse_unknown;
+use crate::{BaseUrl, Parameters, Portal, Problem};
+
+type Answer<T> = Result<Json<T>, Problem>;
+
+#[derive(Serialize)]
+pub struct Layer {
+    #[serde(flatten)]
+    detail: LayerDetail,
+    open: ClientRecipes,
+}
+
+pub async fn services(
+    State(portal): State<Portal>,
+    BaseUrl(base): BaseUrl,
+    parameters: Parameters,
+) -> Answer<Listing<ServiceSummary>> {
+    let page = page(&parameters)?;
+    let listing = portal.read(move |db| {
+        let (ids, mut summaries) = (db.service_ids()?, Vec::new());
+        for id in ids.iter().skip(page.offset).take(page.limit) {
+            summaries.extend(db.service(*id)?.map(|service| ServiceSummary::load(db, &service)).transpose()?);
+        }
+        Ok(Listing::new(&format!("{base}/api/services"), &page, ids.len(), summaries))
+    });
+    listing.await.map(Json)
+}
+
+pub async fn service(State(portal): State<Portal>, Path(id): Path<String>) -> Answer<ServiceDetail> {
+    let detail =
+        portal.read(move |db| find_service(db, &id)?.map(|service| ServiceDetail::load(db, &service)).transpose());
+    detail.await?.map(Json).ok_or_else(|| missing("service"))
+}
+
+pub async fn layers(
+    State(portal): State<Portal>,
+    BaseUrl(base): BaseUrl,
+    Path(id): Path<String>,
+    parameters: Parameters,
+) -> Answer<Listing<LayerSummary>> {
+    let page = page(&parameters)?;
+    let listing = portal.read(move |db| {
+        let Some(service) = find_service(db, &id)? else { return Ok(None) };
+        let mut layers = db.layers(service.id)?;
+        layers.retain(|layer| layer.listed);
+        let shown = layers.iter().skip(page.offset).take(page.limit).map(|layer| LayerSummary::new(&service, layer));
+        Ok(Some(Listing::new(&format!("{base}/api/services/{id}/layers"), &page, layers.len(), shown.collect())))
+    });
+    listing.await?.map(Json).ok_or_else(|| missing("service"))
+}
+
+pub async fn layer(State(portal): State<Portal>, Path(id): Path<String>) -> Answer<Layer> {
+    let layer = portal.read(move |db| {
+        let Some(layer) = parse_public_id(&id).map_or(Ok(None), |id| db.layer(id))? else { return Ok(None) };
+        let Some(service) = db.service(layer.service)? else { return Ok(None) };
+        Ok(Some(Layer {
+            detail: LayerDetail::load(db, &service, &layer)?,
+            open: catalogue::client_recipes(&service, &layer),
+        }))
+    });
+    layer.await?.map(Json).ok_or_else(|| missing("layer"))
+}
+
+pub async fn overview(State(portal): State<Portal>) -> Answer<Overview> {
+    portal.read(|db| catalogue::overview(db, None)).await.map(Json)
+}
+
+/// Lists are paged by the rules of a search.
+fn page(parameters: &Parameters) -> Result<Query, Problem> {
+    refuse_unknown(parameters, &["offset", "limit"])?;
+    Ok(Query::from_pairs(parameters.pairs())?)
+}
+
+fn find_service(db: &Db, id: &str) -> store::Result<Option<StoredService>> {
+    parse_public_id(id).map_or(Ok(None), |id| db.service(id))
+}
+
+fn missing(what: &str) -> Problem {
+    Problem::not_found(format!("no {what} has this id; /api/search gives the ids"))
+}

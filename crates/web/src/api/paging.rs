@@ -1,0 +1,23 @@
+//! The one shape of every list.
+
+use search::Query;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Listing<T> {
+    total: usize,
+    offset: usize,
+    limit: usize,
+    next: Option<String>,
+    previous: Option<String>,
+    results: Vec<T>,
+}
+
+impl<T> Listing<T> {
+    /// `address` is that of the list, without parameters.
+    pub fn new(address: &str, query: &Query, total: usize, results: Vec<T>) -> Self {
+        let link = |page: Query| format!("{address}?{}", page.to_query_string()).trim_end_matches('?').to_owned();
+        let (next, previous) = (query.next_page(total).map(link), query.previous_page().map(link));
+        Self { total, offset: query.offset, limit: query.limit, next, previous, results }
+    }
+}
