@@ -9,6 +9,7 @@ mod process;
 mod seed_list;
 mod settings;
 mod table_file;
+mod texts;
 
 use std::io;
 use std::process::ExitCode;

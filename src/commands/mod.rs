@@ -1,11 +1,13 @@
 mod add;
 mod backup;
 mod check;
+mod classify;
 mod completions;
 mod crawl;
 mod demo;
 mod export;
 mod inspect;
+mod profiles;
 mod restore;
 mod run;
 mod scan;
@@ -13,6 +15,9 @@ mod search;
 mod serve;
 mod services;
 mod status;
+mod tags;
+mod terms;
+mod train;
 
 use std::path::PathBuf;
 
@@ -42,6 +47,11 @@ enum Command {
     Search(search::Args),
     Check(check::Args),
     Export(export::Args),
+    Tags(tags::Args),
+    Train(train::Args),
+    Classify(classify::Args),
+    Profiles(profiles::Args),
+    Terms(terms::Args),
     Serve(serve::Args),
     Run(run::Args),
     Status(status::Args),
@@ -63,6 +73,11 @@ impl Cli {
             Command::Search(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
             Command::Export(args) => args.run(&settings),
+            Command::Tags(args) => args.run(&settings),
+            Command::Train(args) => args.run(&settings),
+            Command::Classify(args) => args.run(&settings),
+            Command::Profiles(args) => args.run(&settings),
+            Command::Terms(args) => args.run(),
             Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),
             Command::Status(args) => args.run(&settings),

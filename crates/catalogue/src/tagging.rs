@@ -74,8 +74,13 @@ pub fn retag(store: &Store) -> store::Result<usize> {
     if store.read(|db| Ok(db.fact("tags")? == Some(version(db)?)))? {
         return Ok(0);
     }
+    let services = store.read(Db::service_ids)?;
+    if services.is_empty() {
+        // Learned profiles are large, and a store of site categories alone need not read them here.
+        return store.write(|db| db.set_fact("tags", &version(db)?)).map(|()| 0);
+    }
     let (tagger, mut count) = (store.read(Tagger::load)?, 0);
-    for id in store.read(Db::service_ids)? {
+    for id in services {
         count += store.write(|db| {
             let Some(service) = db.service(id)? else { return Ok(0) };
             let stored = db.layers(id)?;

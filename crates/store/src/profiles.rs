@@ -14,6 +14,12 @@ pub enum Stage {
     Earlier,
 }
 
+impl Stage {
+    pub fn as_str(self) -> &'static str {
+        ["draft", "published", "earlier"][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct ProfileVersion {
     pub name: String,
@@ -30,6 +36,19 @@ impl Db {
         })
     }
 
+    /// Newest first.
+    pub fn versions_of_profile(&self, name: &str) -> Result<Vec<ProfileVersion>> {
+        Ok(self.profile_versions()?.into_iter().filter(|version| version.name == name).collect())
+    }
+
+    /// A name in the letter case in which it is stored, or as it is if it is new.
+    pub fn profile_name(&self, name: &str) -> Result<String> {
+        let (name, lower_case) = (name.trim(), name.trim().to_lowercase());
+        let stored: Vec<String> = self.list("SELECT DISTINCT name FROM profiles", &[], Row::next)?;
+        let same = stored.into_iter().filter(|it| it.to_lowercase() == lower_case).min_by_key(|it| it != name);
+        Ok(same.unwrap_or_else(|| name.to_owned()))
+    }
+
     pub fn profile_version(&self, name: &str, version: u32) -> Result<Option<Profile>> {
         self.first("SELECT record FROM profiles WHERE name = $1 AND version = $2", &values![name, version], Row::json)
     }
@@ -38,6 +57,13 @@ impl Db {
     pub fn working_profile(&self, name: &str) -> Result<Option<Profile>> {
         let sql = "SELECT record FROM profiles WHERE name = $1 AND stage <> 'earlier' ORDER BY stage LIMIT 1";
         self.first(sql, &values![name], Row::json)
+    }
+
+    /// For each name, the draft if there is one, else the published version.
+    pub fn working_profiles(&self) -> Result<Vec<Profile>> {
+        let sql = "SELECT record FROM profiles WHERE stage = 'draft' OR stage = 'published'
+                   AND name NOT IN (SELECT name FROM profiles WHERE stage = 'draft') ORDER BY name";
+        self.list(sql, &[], Row::json)
     }
 
     pub fn published_profile(&self, name: &str) -> Result<Option<Profile>> {
@@ -54,6 +80,11 @@ impl Db {
         let version = self.number("SELECT MAX(version) FROM profiles WHERE name = $1", &values![&profile.name])? + 1;
         let row = values![self.next_id("profiles")?, &profile.name, version, crate::now(), json(profile)];
         self.execute("INSERT INTO profiles VALUES ($1, $2, $3, 'draft', $4, $5)", &row)
+    }
+
+    /// Keeps the draft as an earlier version, so that the next one does not replace it.
+    pub fn shelve_draft(&self, name: &str) -> Result<()> {
+        self.execute("UPDATE profiles SET stage = 'earlier' WHERE name = $1 AND stage = 'draft'", &values![name])
     }
 
     /// Publishes the draft; false if there is none.

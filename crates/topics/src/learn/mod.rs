@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::Profile;
+use crate::{Profile, ProfileError};
 use svm::{Fit, LANES};
 use table::Table;
 use threshold::HeldOut;
@@ -46,6 +46,8 @@ pub enum TrainError {
          category, or of the category \"{NO_CATEGORY}\""
     )]
     NoCounterexamples(String),
+    #[error(transparent)]
+    Profile(#[from] ProfileError),
 }
 
 /// A category with, for each distinct text, whether it is an example of it.
@@ -55,7 +57,7 @@ struct Category {
 }
 
 /// A profile for each category of the examples, in the order of their names. A text may be given under several
-/// categories. What a person typed, banned or fixed in an `earlier` profile of the same name stays.
+/// categories, whose letter case does not matter. What a person typed, banned or fixed in an `earlier` profile of the same name stays.
 pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, TrainError> {
     let (texts, categories) = gather(examples, earlier)?;
     let folds = assign_folds(texts.len(), &categories);
@@ -82,13 +84,14 @@ pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, 
 fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a str>, Vec<Category>), TrainError> {
     let mut texts = Vec::new();
     let mut numbers: HashMap<&str, usize> = HashMap::default();
-    let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    // By the name in lower case: its first spelling, and its texts.
+    let mut by_name: BTreeMap<String, (&str, Vec<usize>)> = BTreeMap::new();
     for (example, number) in examples.iter().zip(1..) {
         let (name, text) = (example.category.trim(), example.text.trim());
         if name.is_empty() {
             return Err(TrainError::EmptyCategory(number));
         }
-        let members = by_name.entry(name).or_default();
+        let (_, members) = by_name.entry(name.to_lowercase()).or_insert((name, Vec::new()));
         if text.contains(char::is_alphanumeric) {
             members.push(*numbers.entry(text).or_insert_with(|| {
                 texts.push(text);
@@ -96,18 +99,20 @@ fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a s
             }));
         }
     }
-    by_name.retain(|name, _| !name.eq_ignore_ascii_case(NO_CATEGORY));
+    by_name.remove(NO_CATEGORY);
     if by_name.is_empty() {
         return Err(TrainError::NoExamples);
     }
-    let category = |(name, listed): (&str, Vec<usize>)| {
+    let category = |(lower_case, (name, listed)): (String, (&str, Vec<usize>))| {
         let mut members = vec![false; texts.len()];
         listed.into_iter().for_each(|text| members[text] = true);
         let count = members.iter().filter(|&&is_member| is_member).count();
         if count < MIN_EXAMPLES {
             return Err(TrainError::TooFewExamples { category: name.to_owned(), count });
         }
-        let profile = earlier.iter().find(|it| it.name == name).cloned().unwrap_or_else(|| Profile::new(name));
+        let namesakes = earlier.iter().filter(|it| it.name.to_lowercase() == lower_case);
+        let profile = namesakes.min_by_key(|it| it.name != name).cloned().unwrap_or_else(|| Profile::new(name));
+        profile.check()?;
         Ok(Category { profile, members })
     };
     let categories = by_name.into_iter().map(category).collect::<Result<Vec<_>, _>>()?;

@@ -24,6 +24,7 @@ pub const BUILT_IN_PROFILES: [&str; 2] = ["maps", "land-cover"];
 /// With the default weight, any one term of a typed list is enough.
 const DEFAULT_WEIGHT: f64 = 1.0;
 const MAX_WEIGHT: f64 = 1e6;
+const MAX_NAME_CHARACTERS: usize = 100;
 const MAX_TERM_BYTES: usize = 200;
 const MIN_WILDCARD_LETTERS: usize = 3;
 
@@ -39,6 +40,10 @@ pub enum ProfileError {
     BadNumber(f64),
     #[error("the profile has no name; give it one")]
     NoName,
+    #[error(
+        "{0:?} cannot name a profile; give one line of at most {MAX_NAME_CHARACTERS} characters other than \"none\""
+    )]
+    BadName(String),
 }
 
 /// A text belongs to a profile when the weights of its terms add up to the threshold.
@@ -138,6 +143,10 @@ impl Profile {
     pub fn check(&self) -> Result<(), ProfileError> {
         if self.name.trim().is_empty() {
             return Err(ProfileError::NoName);
+        }
+        let is_long = self.name.chars().count() > MAX_NAME_CHARACTERS;
+        if is_long || self.name.contains(char::is_control) || self.name.eq_ignore_ascii_case(crate::NO_CATEGORY) {
+            return Err(ProfileError::BadName(self.name.chars().take(40).collect()));
         }
         self.typed.keys().chain(&self.banned).try_for_each(|term| checked_term(term).map(drop))?;
         let learned = self.learned.iter().map(|(_, weight)| f64::from(*weight));

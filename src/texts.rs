@@ -1,0 +1,190 @@
+//! Texts to learn from or to classify: JSON lines, tables, folders, saved pages and plain text.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value};
+use topics::{Example, NO_CATEGORY};
+
+use crate::table_file::{columns, read_text};
+
+const TEXT: &str = "text|content";
+const CATEGORY: &str = "category|label|class";
+/// What Windows leaves in folders.
+const CLUTTER: [&str; 2] = ["thumbs.db", "desktop.ini"];
+
+pub struct Text {
+    /// As the input gives it, else the line or the file.
+    pub id: Value,
+    pub text: String,
+}
+
+/// From JSON lines, a table, or a folder that holds a folder for each category.
+pub fn examples(path: &Path) -> Result<Vec<Example>> {
+    if path.is_dir() {
+        return examples_in_folders(path);
+    }
+    let content = read_plain(path)?;
+    let rows = || -> Result<Vec<(u64, [String; 2])>> {
+        if !content.trim_start().starts_with(['{', '[']) {
+            return columns(&content, [TEXT, CATEGORY]);
+        }
+        let mut rows = Vec::new();
+        for (line, object) in objects(&content)? {
+            let text = words(line, field(&object, TEXT), "text")?;
+            let categories = match field(&object, CATEGORY) {
+                Some(Value::Array(several)) if !several.is_empty() => several.iter().map(Some).collect(),
+                one => vec![one],
+            };
+            for category in categories {
+                rows.push((line, [text.clone(), words(line, category, "category")?]));
+            }
+        }
+        Ok(rows)
+    };
+    let example = |(line, [text, category]): (u64, [String; 2])| {
+        let advice = || format!("name one, or write \"{NO_CATEGORY}\" if the text belongs to none");
+        ensure!(!category.trim().is_empty(), "line {line} has an empty category; {}", advice());
+        Ok(Example { text, category })
+    };
+    let examples = rows().and_then(|rows| rows.into_iter().map(example).collect());
+    examples.with_context(|| format!("cannot learn from {}", path.display()))
+}
+
+fn examples_in_folders(folder: &Path) -> Result<Vec<Example>> {
+    let mut examples = Vec::new();
+    for place in entries(folder)?.into_iter().filter(|entry| entry.is_dir()) {
+        let (category, files) = (place.file_name().unwrap_or_default().to_string_lossy(), files_under(&place)?);
+        ensure!(
+            !files.is_empty(),
+            "the category {category:?} is empty; put texts in {}, or remove it",
+            place.display()
+        );
+        for file in files {
+            examples.push(Example { text: whole_text(&file)?, category: category.to_string() });
+        }
+    }
+    ensure!(!examples.is_empty(), "{} holds no folders; give each category a folder of texts", folder.display());
+    Ok(examples)
+}
+
+/// The rows of JSON lines or of a table, the files of a folder, or any other file as one text.
+pub fn texts(path: &Path) -> Result<Vec<Text>> {
+    let named = |file: &Path, text| Text { id: file.display().to_string().into(), text };
+    if path.is_dir() {
+        return files_under(path)?.iter().map(|file| Ok(named(file, whole_text(file)?))).collect();
+    }
+    if is_page(path) {
+        return Ok(vec![named(path, whole_text(path)?)]);
+    }
+    let content = read_plain(path)?;
+    let texts = if has_extension(path, &["csv", "tsv"]) {
+        texts_in_table(&content)
+    } else if has_extension(path, &["json", "jsonl", "ndjson"]) || content.trim_start().starts_with('{') {
+        texts_in_json(&content)
+    } else {
+        Ok(vec![named(path, content)])
+    };
+    texts.with_context(|| format!("cannot read the texts in {}", path.display()))
+}
+
+fn texts_in_table(content: &str) -> Result<Vec<Text>> {
+    Ok(match columns(content, ["id|url", TEXT]) {
+        Ok(rows) => rows.into_iter().map(|(_, [id, text])| Text { id: id.into(), text }).collect(),
+        Err(_) => columns(content, [TEXT])?.into_iter().map(|(line, [text])| Text { id: line.into(), text }).collect(),
+    })
+}
+
+fn texts_in_json(content: &str) -> Result<Vec<Text>> {
+    let text = |(line, object): (u64, Map<String, Value>)| {
+        let id = field(&object, "id|url").cloned().unwrap_or(line.into());
+        Ok(Text { id, text: words(line, field(&object, TEXT), "text")? })
+    };
+    objects(content)?.into_iter().map(text).collect()
+}
+
+/// The objects of JSON lines or of a JSON list, each with the line at which it or its list starts.
+fn objects(content: &str) -> Result<Vec<(u64, Map<String, Value>)>> {
+    let mut values = serde_json::Deserializer::from_str(content).into_iter::<Value>();
+    let (mut objects, mut line, mut counted) = (Vec::new(), 1, 0);
+    loop {
+        let rest = content.get(values.byte_offset()..).unwrap_or_default();
+        let start = content.len() - rest.trim_start().len();
+        line += content.get(counted..start).unwrap_or_default().matches('\n').count() as u64;
+        counted = start;
+        let Some(value) = values.next() else { return Ok(objects) };
+        let listed = match value.context("it is not JSON; write one object a line")? {
+            Value::Array(list) => list,
+            one => vec![one],
+        };
+        for value in listed {
+            let Value::Object(object) = value else { bail!("line {line} holds no JSON object; write one a line") };
+            objects.push((line, object));
+        }
+    }
+}
+
+/// `"text|content"` takes either name, in any letter case.
+fn field<'a>(object: &'a Map<String, Value>, names: &str) -> Option<&'a Value> {
+    names.split('|').find_map(|name| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))).map(|it| it.1)
+}
+
+fn words(line: u64, value: Option<&Value>, name: &str) -> Result<String> {
+    match value {
+        Some(Value::String(text)) => Ok(text.clone()),
+        Some(Value::Number(number)) => Ok(number.to_string()),
+        Some(Value::Null) => Ok(String::new()),
+        Some(_) => bail!("the \"{name}\" of line {line} is no text; write it in quotes"),
+        None => bail!("line {line} has no field \"{name}\"; add it"),
+    }
+}
+
+/// A plain file's text, or a saved page's title and visible text.
+fn whole_text(file: &Path) -> Result<String> {
+    let content = read_plain(file)?;
+    if !is_page(file) {
+        return Ok(content);
+    }
+    let page = scan::read_page(&"http://saved.invalid/".parse()?, content.as_bytes(), Some("text/html; charset=utf-8"));
+    Ok(format!("{}\n{}", page.title, page.text))
+}
+
+fn read_plain(file: &Path) -> Result<String> {
+    let content = read_text(file)?;
+    let is_binary = content.contains('\0') || content.starts_with("%PDF-");
+    ensure!(!is_binary, "{} is not text; unpack it, or save it as plain text or HTML", file.display());
+    Ok(content)
+}
+
+fn is_page(file: &Path) -> bool {
+    has_extension(file, &["html", "htm", "xhtml"])
+}
+
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// Links to folders are not followed, since they can form a circle.
+fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in entries(folder)? {
+        if entry.is_file() {
+            files.push(entry);
+        } else if entry.is_dir() && !entry.is_symlink() {
+            files.extend(files_under(&entry)?);
+        }
+    }
+    Ok(files)
+}
+
+/// By name, without hidden ones.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.retain(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        !name.starts_with('.') && !CLUTTER.contains(&name.as_str())
+    });
+    paths.sort();
+    Ok(paths)
+}
