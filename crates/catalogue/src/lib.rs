@@ -13,6 +13,7 @@ mod preview;
 mod register;
 mod tag_counts;
 mod tagging;
+mod time_steps;
 mod trial;
 mod views;
 
@@ -20,8 +21,8 @@ pub use clients::{ClientRecipes, client_recipes};
 pub use describe::{Described, Failure, describe, describe_address};
 pub use export::{Exporter, Format, spreadsheet_text};
 pub use monitor::{Change, CheckPlan, CheckSummary, check};
-pub use overview::{IpDatabase, Overview, overview};
-pub use preview::{PreviewError, Previewer, time_steps};
+pub use overview::{Coverage, IpDatabase, Overview, overview};
+pub use preview::{LegendEntry, Offer, PreviewError, Previewer, offer};
 pub use register::{Entry, Registered, register};
 pub use tag_counts::{TagCount, tag_counts};
 pub use tagging::{Tagger, retag};

@@ -4,12 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::net::{IpAddr, ToSocketAddrs};
 use std::path::Path;
 
-use ogc::Country;
+use ogc::{BBox, Country};
 use parking_lot::Mutex;
 use serde::Serialize;
 use store::Db;
 
 type Counts = BTreeMap<String, usize>;
+
+const CELL_DEGREES: usize = 3;
+const COLUMNS: usize = 360 / CELL_DEGREES;
+const ROWS: usize = 180 / CELL_DEGREES;
+/// A box that holds this share of the globe says nothing about where its data lie.
+const WORLD_WIDE: f64 = 0.5;
 
 #[derive(Default, Serialize)]
 pub struct Overview {
@@ -24,6 +30,50 @@ pub struct Overview {
     pub countries: Counts,
     /// `ip_database` or `contact_and_domain`.
     pub countries_from: &'static str,
+    #[serde(skip)]
+    pub coverage: Coverage,
+}
+
+/// How many services have each cell of a grid in their box.
+pub struct Coverage {
+    /// Row by row, from the south-west.
+    counts: Vec<usize>,
+    /// These are left out of the cells.
+    pub world_wide: usize,
+    pub without_box: usize,
+}
+
+impl Default for Coverage {
+    fn default() -> Self {
+        Self { counts: vec![0; COLUMNS * ROWS], world_wide: 0, without_box: 0 }
+    }
+}
+
+impl Coverage {
+    /// The cells that any service covers.
+    pub fn cells(&self) -> impl Iterator<Item = (BBox, usize)> {
+        self.counts.iter().enumerate().filter(|(_, count)| **count > 0).map(|(at, count)| {
+            let [west, south, side] = [at % COLUMNS, at / COLUMNS, 1].map(|cells| (cells * CELL_DEGREES) as f64);
+            (BBox::from([west - 180.0, south - 90.0, west - 180.0 + side, south - 90.0 + side]), *count)
+        })
+    }
+
+    fn add(&mut self, bbox: Option<BBox>) {
+        let Some(bbox) = bbox else { return self.without_box += 1 };
+        if bbox.width() * bbox.height() >= WORLD_WIDE * 360.0 * 180.0 {
+            return self.world_wide += 1;
+        }
+        let cells = |from: f64, to: f64, count: usize| {
+            let first = (from as usize / CELL_DEGREES).min(count - 1);
+            first..(to.ceil() as usize).div_ceil(CELL_DEGREES).clamp(first + 1, count)
+        };
+        for part in bbox.parts() {
+            for row in cells(part.south + 90.0, part.north + 90.0, ROWS) {
+                let columns = cells(part.west + 180.0, part.east + 180.0, COLUMNS);
+                self.counts[row * COLUMNS..][columns].iter_mut().for_each(|count| *count += 1);
+            }
+        }
+    }
 }
 
 /// A MaxMind-format file of countries by IP address, with the hosts looked up so far.
@@ -41,13 +91,14 @@ impl IpDatabase {
     }
 
     /// Resolves the hosts that are new since the last call. It waits on DNS, so pages do not call it.
-    pub fn locate_hosts(&self, store: &store::Store) -> store::Result<()> {
-        for (_, url) in store.read(|db| db.due_services(i64::MAX))? {
+    pub fn locate_hosts(&self, store: &store::Store, is_stopped: impl Fn() -> bool) -> store::Result<()> {
+        for (_, url) in store.read(|db| db.due_services(i64::MAX))?.into_iter().take_while(|_| !is_stopped()) {
             let host = url.host_str().unwrap_or_default();
             if !self.located.lock().contains_key(host) {
                 let address =
                     (host.trim_matches(['[', ']']), 0).to_socket_addrs().ok().and_then(|mut found| found.next());
-                self.located.lock().insert(host.into(), address.and_then(|socket| self.country(socket.ip())));
+                // A name that is not found now is tried again the next time.
+                self.located.lock().extend(address.map(|socket| (host.into(), self.country(socket.ip()))));
             }
         }
         Ok(())
@@ -68,6 +119,7 @@ pub fn overview(db: &Db, by_address: Option<&IpDatabase>) -> store::Result<Overv
         let kind = service.endpoint.kind;
         overview.services += 1;
         overview.layers += service.layer_count;
+        overview.coverage.add(service.about.bbox);
         count(&mut overview.kinds, kind.as_str());
         count(
             &mut overview.versions,

@@ -38,7 +38,7 @@ pub async fn fetch_image(
     })
 }
 
-fn decode(bytes: &[u8]) -> Option<RgbaImage> {
+pub fn decode(bytes: &[u8]) -> Option<RgbaImage> {
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;

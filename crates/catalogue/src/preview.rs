@@ -4,22 +4,28 @@
 use std::f64::consts::PI;
 use std::io::Cursor;
 
-use fetch::{Fetcher, Purpose, Request};
-use image::{ImageFormat, RgbaImage};
-use jiff::civil::Date;
-use ogc::{BBox, Bounds, Crs, Dimension, Drawing};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fetch::{Fetcher, Purpose, Request, Response};
+use image::{ImageFormat, Rgba, RgbaImage};
+use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, with_parameters};
+use serde::Serialize;
 use serde_json::Value;
 use store::{StoredLayer, StoredService};
 use tokio::task::block_in_place;
+use url::Url;
 
 use crate::Failure;
-use crate::picture::{fetch_image, is_blank};
+use crate::picture::{decode, fetch_image, is_blank};
+use crate::time_steps::time_steps;
 use crate::trial::SIZE;
 
 const MAX_ZOOM: u8 = 24;
-const MAX_STEPS: usize = 200;
-const MAX_INFO_BYTES: usize = 1 << 20;
+const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_INFO_LINES: usize = 60;
+const MAX_LINE_CHARACTERS: usize = 300;
+const MAX_LEGEND_ENTRIES: usize = 200;
+/// What the swatches of one legend may add up to, since a small file can hold a huge image.
+const MAX_SWATCH_PIXELS: u32 = 2 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PreviewError {
@@ -27,8 +33,37 @@ pub enum PreviewError {
     NotOffered(&'static str),
     #[error("there is no such tile")]
     NoSuchTile,
-    #[error("the service failed: {0}")]
+    #[error("this layer has no such time step; choose one that its page lists")]
+    NoSuchTime,
+    #[error("the place is not on the globe; give lon from -180 to 180, lat from -90 to 90, and a span above 0")]
+    NoSuchPlace,
+    #[error("no preview: {0}")]
     Service(#[from] Failure),
+}
+
+/// What a preview of a layer can do.
+pub struct Offer {
+    pub steps: Vec<String>,
+    /// One of `steps`.
+    pub default_step: Option<String>,
+}
+
+/// `None` for a layer that gives no pictures.
+pub fn offer(service: &StoredService, layer: &StoredLayer) -> Option<Offer> {
+    Drawing::new(&service.endpoint, &service.about, &layer.layer)?;
+    let time = layer.layer.time().filter(|_| service.endpoint.kind != Kind::ArcGis);
+    let mut steps = time.map(time_steps).unwrap_or_default();
+    let default_step = time.and_then(|time| time.default.clone()).or_else(|| steps.last().cloned());
+    steps.extend(default_step.clone().filter(|step| !steps.contains(step)));
+    Some(Offer { steps, default_step })
+}
+
+/// A whole legend, or one swatch and its label.
+#[derive(Serialize)]
+pub struct LegendEntry {
+    /// A PNG in base 64.
+    pub image: String,
+    pub label: Option<String>,
 }
 
 pub struct Previewer<'a> {
@@ -42,6 +77,11 @@ impl Previewer<'_> {
     fn drawing(&self) -> Result<Drawing<'_>, PreviewError> {
         let mut drawing = Drawing::new(&self.service.endpoint, &self.service.about, &self.layer.layer)
             .ok_or(PreviewError::NotOffered("pictures"))?;
+        // Servers draw their default for a time that they do not know, which would mislead.
+        let is_offered = |time| offer(self.service, self.layer).is_some_and(|it| it.steps.iter().any(|own| own == time));
+        if !self.time.is_none_or(is_offered) {
+            return Err(PreviewError::NoSuchTime);
+        }
         drawing.time = self.time;
         Ok(drawing)
     }
@@ -51,92 +91,121 @@ impl Previewer<'_> {
         if zoom > MAX_ZOOM || x.max(y) >> zoom > 0 {
             return Err(PreviewError::NoSuchTile);
         }
-        let degrees = |across: f64, down: f64| {
-            let tiles = f64::from(1_u32 << zoom);
-            (
-                (f64::from(x) + across) / tiles * 360.0 - 180.0,
-                (PI * (1.0 - 2.0 * (f64::from(y) + down) / tiles)).sinh().atan().to_degrees(),
-            )
-        };
-        let ((west, north), (east, south)) = (degrees(0.0, 0.0), degrees(1.0, 1.0));
-        let drawing = self.drawing()?;
+        let (tile, drawing) = (Tile { zoom, x, y }, self.drawing()?);
         let mut images = Vec::new();
-        for area in self.visible(BBox { west, south, east, north }, &drawing.crs) {
-            for picture in drawing.crs.bounds_of(&area).map(|bounds| drawing.pictures(bounds, SIZE)).unwrap_or_default()
-            {
-                let image =
-                    fetch_image(self.fetcher, picture.url, Purpose::Preview, drawing.tile_matrix_set().is_some())
-                        .await?;
+        for bounds in self.visible(tile.bbox(), &drawing.crs).iter().filter_map(|area| drawing.crs.bounds_of(area)) {
+            for picture in drawing.pictures(bounds, SIZE) {
+                let is_tile = drawing.tile_matrix_set().is_some();
+                let image = fetch_image(self.fetcher, picture.url, Purpose::Preview, is_tile).await?;
                 images.extend(image.map(|image| (image, picture.bounds)));
             }
         }
-        // The nearest pixel is taken, so that class colours stay exact.
-        let colour = |column: u32, row: u32| {
-            let share = |at: u32| (f64::from(at) + 0.5) / f64::from(SIZE);
-            let point = images.first().and_then(|_| drawing.crs.project(degrees(share(column), share(row))))?;
-            images.iter().find_map(|(image, bounds)| pixel_at(image, *bounds, point))
-        };
-        Ok(block_in_place(|| {
-            png(&RgbaImage::from_fn(SIZE, SIZE, |column, row| colour(column, row).unwrap_or([0; 4].into())))
-        }))
+        Ok(block_in_place(|| png(&tile.warp(&drawing.crs, &images))))
     }
 
     /// What to ask for: a national system cannot hold a tile of half the world, so there it is cut to the layer.
     fn visible(&self, tile: BBox, crs: &Crs) -> Vec<BBox> {
-        let parts =
-            self.layer.layer.bbox.unwrap_or(BBox::WORLD).parts().into_iter().filter(|part| part.intersects(&tile));
-        if crs.code == 3857 || crs.is_geographic() {
+        let parts = self.layer.layer.bbox.unwrap_or(BBox::WORLD).parts();
+        let parts = parts.into_iter().filter(|part| part.intersects(&tile));
+        if is_cylindrical(crs) {
             return parts.take(1).map(|_| tile).collect();
         }
-        let cut = |part: BBox| {
-            [part.west.max(tile.west), part.south.max(tile.south), part.east.min(tile.east), part.north.min(tile.north)]
+        let cut = |part: BBox| BBox {
+            west: part.west.max(tile.west),
+            south: part.south.max(tile.south),
+            east: part.east.min(tile.east),
+            north: part.north.min(tile.north),
         };
-        parts.map(|part| cut(part).into()).collect()
+        parts.map(cut).filter(|area| area.width() > 0.0 && area.height() > 0.0).collect()
     }
 
-    /// A PNG.
-    pub async fn legend(&self) -> Result<Vec<u8>, PreviewError> {
+    pub async fn legend(&self) -> Result<Vec<LegendEntry>, PreviewError> {
         for url in self.drawing()?.legend_urls() {
             if let Ok(Some(image)) = fetch_image(self.fetcher, url, Purpose::Preview, false).await
                 && !is_blank(&image)
             {
-                return Ok(png(&image));
+                return Ok(vec![LegendEntry { image: BASE64_STANDARD.encode(block_in_place(|| png(&image))), label: None }]);
             }
         }
-        Err(PreviewError::NotOffered("legend"))
+        let mut entries = Vec::new();
+        if self.service.endpoint.kind == Kind::ArcGis {
+            let url = with_parameters(&self.service.endpoint.below("legend"), &[("f", "json")]);
+            let answer = self.fetch_text(url).await.unwrap_or_default();
+            entries = block_in_place(|| swatches(&answer, self.layer.layer.name.as_deref()));
+        }
+        if entries.is_empty() { Err(PreviewError::NotOffered("legend")) } else { Ok(entries) }
     }
 
     /// What the service says lies at a point, as lines of plain text. `degrees_across` is the width looked at.
     pub async fn info(&self, point: (f64, f64), degrees_across: f64) -> Result<Vec<String>, PreviewError> {
+        if !(point.0.abs() <= 180.0 && point.1.abs() <= 90.0 && degrees_across > 0.0) {
+            return Err(PreviewError::NoSuchPlace);
+        }
         let drawing = self.drawing()?;
-        let share = degrees_across / self.layer.layer.bbox.unwrap_or(BBox::WORLD).width().max(1e-6);
+        // Near an edge of the globe, a wider picture would be cut and no longer centred on the point.
+        let room = 2.0 * (180.0 - point.0.abs()).min(90.0 - point.1.abs());
+        let extent = self.layer.layer.bbox.unwrap_or(BBox::WORLD);
+        let share = degrees_across.min(room) / extent.width().max(extent.height()).max(1e-6);
         let url = drawing.window(point, share.min(1.0), SIZE).and_then(|bounds| drawing.info_url(bounds, SIZE));
-        let request = Request::new(url.ok_or(PreviewError::NotOffered("feature info"))?, Purpose::Preview);
-        let answer = self.fetcher.fetch(&Request { max_bytes: MAX_INFO_BYTES, ..request }).await;
-        let response = answer.and_then(fetch::Response::successful).map_err(Failure::from)?;
-        let text = ogc::xml::decode(&response.body, response.content_type());
-        let lines: Vec<String> = match serde_json::from_str::<Value>(&text) {
-            Ok(json) => {
-                let features = ["features", "results"].into_iter().filter_map(|list| json[list].as_array()).flatten();
-                let fields = features
-                    .filter_map(|feature| feature["properties"].as_object().or(feature["attributes"].as_object()));
-                fields
-                    .flatten()
-                    .map(|(name, value)| {
-                        format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), Into::into))
-                    })
-                    .collect()
-            }
-            Err(_) if text.trim_start().starts_with('<') => {
-                text.split("</tr>").filter_map(ogc::xml::without_markup).collect()
-            }
-            Err(_) => text.lines().filter_map(ogc::xml::tidy).collect(),
-        };
-        Ok(lines.into_iter().take(MAX_INFO_LINES).map(|line| line.chars().take(300).collect()).collect())
+        let text = self.fetch_text(url.ok_or(PreviewError::NotOffered("feature info"))?).await?;
+        block_in_place(|| match ogc::read(text.as_bytes(), None) {
+            Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Err(Failure::from(error).into()),
+            _ => Ok(info_lines(&text).iter().take(MAX_INFO_LINES).map(|line| cut_short(line)).collect()),
+        })
+    }
+
+    async fn fetch_text(&self, url: Url) -> Result<String, Failure> {
+        let request = Request { max_bytes: MAX_TEXT_BYTES, ..Request::new(url, Purpose::Preview) };
+        let response = self.fetcher.fetch(&request).await.and_then(Response::successful)?;
+        Ok(ogc::xml::decode(&response.body, response.content_type()).into_owned())
     }
 }
 
-fn pixel_at(image: &RgbaImage, bounds: Bounds, (x, y): (f64, f64)) -> Option<image::Rgba<u8>> {
+#[derive(Clone, Copy)]
+struct Tile {
+    zoom: u8,
+    x: u32,
+    y: u32,
+}
+
+impl Tile {
+    /// The place at these shares of the tile, from its north-west corner.
+    fn degrees(self, across: f64, down: f64) -> (f64, f64) {
+        let tiles = f64::from(1_u32 << self.zoom);
+        let (across, down) = ((f64::from(self.x) + across) / tiles, (f64::from(self.y) + down) / tiles);
+        (across * 360.0 - 180.0, (PI * (1.0 - 2.0 * down)).sinh().atan().to_degrees())
+    }
+
+    fn bbox(self) -> BBox {
+        let ((west, north), (east, south)) = (self.degrees(0.0, 0.0), self.degrees(1.0, 1.0));
+        BBox { west, south, east, north }
+    }
+
+    /// The nearest pixel is taken, so that class colours stay exact.
+    fn warp(self, crs: &Crs, images: &[(RgbaImage, Bounds)]) -> RgbaImage {
+        if images.is_empty() {
+            return RgbaImage::new(SIZE, SIZE);
+        }
+        let middle = |at: u32| (f64::from(at) + 0.5) / f64::from(SIZE);
+        let project = |column, row| crs.project(self.degrees(middle(column), middle(row)));
+        let diagonal: Vec<_> = (0..SIZE).map(|at| project(at, at)).collect();
+        let colour = |column: u32, row: u32| {
+            let point = match is_cylindrical(crs) {
+                true => (diagonal[column as usize]?.0, diagonal[row as usize]?.1),
+                false => project(column, row)?,
+            };
+            images.iter().find_map(|(image, bounds)| pixel_at(image, *bounds, point))
+        };
+        RgbaImage::from_fn(SIZE, SIZE, |column, row| colour(column, row).unwrap_or(Rgba([0; 4])))
+    }
+}
+
+/// Whether x depends on longitude alone, and y on latitude alone.
+fn is_cylindrical(crs: &Crs) -> bool {
+    crs.code == 3857 || crs.is_geographic()
+}
+
+fn pixel_at(image: &RgbaImage, bounds: Bounds, (x, y): (f64, f64)) -> Option<Rgba<u8>> {
     let (across, down) = ((x - bounds[0]) / (bounds[2] - bounds[0]), (bounds[3] - y) / (bounds[3] - bounds[1]));
     let (column, row) = (across * f64::from(image.width()), down * f64::from(image.height()));
     (across >= 0.0 && down >= 0.0).then(|| image.get_pixel_checked(column as u32, row as u32).copied()).flatten()
@@ -149,29 +218,35 @@ fn png(image: &RgbaImage) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// The latest values of a time dimension, spelled as the service spells them, since it may ignore any other form.
-pub fn time_steps(dimension: &Dimension) -> Vec<String> {
-    let mut steps: Vec<String> = dimension.values.split(',').rev().flat_map(steps_backwards).take(MAX_STEPS).collect();
-    steps.reverse();
-    steps
+/// From an ArcGIS service's legend: the entries of one layer, or of all.
+fn swatches(answer: &str, layer: Option<&str>) -> Vec<LegendEntry> {
+    let json: Value = serde_json::from_str(answer).unwrap_or_default();
+    let is_wanted = |own: &&Value| layer.is_none_or(|name| own["layerId"].as_i64() == name.parse().ok());
+    let layers = json["layers"].as_array().into_iter().flatten().filter(is_wanted);
+    let mut pixels_left = MAX_SWATCH_PIXELS;
+    let swatch = |entry: &Value| {
+        let image = decode(&BASE64_STANDARD.decode(entry["imageData"].as_str()?).ok()?)?;
+        pixels_left = pixels_left.checked_sub(image.width() * image.height())?;
+        Some(LegendEntry { image: BASE64_STANDARD.encode(png(&image)), label: entry["label"].as_str().map(cut_short) })
+    };
+    layers.filter_map(|own| own["legend"].as_array()).flatten().take(MAX_LEGEND_ENTRIES).map_while(swatch).collect()
 }
 
-fn steps_backwards(value: &str) -> Vec<String> {
-    let parts: Vec<&str> = value.trim().split('/').collect();
-    let stepped = || {
-        let &[start, end, period] = parts.as_slice() else { return None };
-        let (day, rest) = start.split_at_checked(start.len().min(10))?;
-        let date = |text: &str| format!("{}-01-01", text.get(..text.len().min(10))?).get(..10)?.parse::<Date>().ok();
-        let (first, last, span) = (date(day)?, date(end)?, period.parse::<jiff::Span>().ok()?);
-        let dates: Vec<Date> = first.series(span).take_while(|date| *date <= last).take(50_000).collect();
-        let spelled = dates
-            .iter()
-            .rev()
-            .take(MAX_STEPS)
-            .map(|date| date.to_string().chars().take(day.len()).collect::<String>() + rest);
-        (span.is_positive() && !period.contains('T')).then(|| spelled.collect())
-    };
-    stepped().unwrap_or_else(|| {
-        parts.iter().take(2).rev().filter(|part| !part.is_empty()).map(|part| (*part).to_owned()).collect()
-    })
+fn info_lines(text: &str) -> Vec<String> {
+    match serde_json::from_str::<Value>(text) {
+        Ok(json) if json.is_object() => {
+            let features = ["features", "results"].into_iter().filter_map(|list| json[list].as_array()).flatten();
+            let fields = features.filter_map(|it| it["properties"].as_object().or(it["attributes"].as_object()));
+            let line = |(name, value): (&String, &Value)| {
+                format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), Into::into))
+            };
+            fields.flatten().map(line).collect()
+        }
+        _ if text.trim_start().starts_with('<') => text.split("</tr>").filter_map(ogc::xml::without_markup).collect(),
+        _ => text.lines().filter_map(ogc::xml::tidy).collect(),
+    }
+}
+
+fn cut_short(line: &str) -> String {
+    line.chars().take(MAX_LINE_CHARACTERS).collect()
 }

@@ -35,6 +35,14 @@ function keepInWindow(menu) {
   options.style.left = `${-Math.max(0, overhang)}px`;
 }
 
+/** @param {Document} page */
+export function localiseTimes(page) {
+  for (const time of page.querySelectorAll("time")) {
+    time.title = time.textContent ?? "";
+    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  }
+}
+
 document.addEventListener("click", ({ target }) => {
   closeMenusAwayFrom(target);
   const button = target instanceof Element && target.closest("[data-copy]");
@@ -53,7 +61,4 @@ for (const menu of document.querySelectorAll(".menu")) {
   menu.addEventListener("toggle", () => keepInWindow(menu));
 }
 
-for (const time of document.querySelectorAll("time")) {
-  time.title = time.textContent ?? "";
-  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-}
+localiseTimes(document);

@@ -7,7 +7,7 @@ use axum::extract::Path;
 use axum::http::header;
 use axum::response::IntoResponse;
 
-use crate::Problem;
+use crate::{Problem, world};
 
 macro_rules! own {
     ($name:literal) => {
@@ -22,19 +22,38 @@ macro_rules! from_npm {
 }
 
 static FILES: &[(&str, &[u8])] = &[
+    own!("base-map.js"),
     own!("base.css"),
+    own!("catalogue.css"),
+    own!("chosen.js"),
+    own!("dom.js"),
+    own!("feature-info.js"),
+    own!("geometry.js"),
     own!("icon.svg"),
+    own!("layer-page.js"),
+    own!("overview-page.js"),
     own!("parts.css"),
     own!("parts.js"),
+    own!("preview-page.js"),
+    own!("preview.js"),
+    own!("search-area.js"),
+    own!("search-page.js"),
+    own!("search.css"),
+    own!("stage.css"),
+    own!("stage.js"),
+    own!("swipe.js"),
     ("inter.woff2", from_npm!("@fontsource-variable/inter/files/inter-latin-wght-normal.woff2")),
     ("inter-extended.woff2", from_npm!("@fontsource-variable/inter/files/inter-latin-ext-wght-normal.woff2")),
     ("ol.css", from_npm!("ol/ol.css")),
     ("ol.js", from_npm!("ol/dist/ol.js")),
 ];
 
+static BASE_MAP: LazyLock<String> = LazyLock::new(world::base_map);
+static WORLD_IMAGE: LazyLock<String> = LazyLock::new(world::image);
+
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
-    FILES.hash(&mut hasher);
+    (FILES, env!("CARGO_PKG_VERSION")).hash(&mut hasher);
     format!("{:08x}", hasher.finish() as u32)
 });
 
@@ -43,8 +62,12 @@ pub(crate) fn href(name: &str) -> String {
 }
 
 pub(crate) async fn serve(Path((_, name)): Path<(String, String)>) -> Result<impl IntoResponse, Problem> {
-    let file = FILES.iter().find(|(own, _)| *own == name);
-    let (_, bytes) = file.ok_or_else(|| Problem::not_found("there is no such file; reload the page"))?;
+    let bytes = match name.as_str() {
+        "world.json" => Some(tokio::task::block_in_place(|| BASE_MAP.as_bytes())),
+        "world.svg" => Some(WORLD_IMAGE.as_bytes()),
+        _ => FILES.iter().find(|(own, _)| *own == name).map(|(_, bytes)| *bytes),
+    };
+    let bytes = bytes.ok_or_else(|| Problem::not_found("there is no such file; reload the page"))?;
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
@@ -52,7 +75,7 @@ pub(crate) async fn serve(Path((_, name)): Path<(String, String)>) -> Result<imp
         Some("svg") => "image/svg+xml",
         _ => "font/woff2",
     };
-    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], *bytes))
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], bytes))
 }
 
 /// Previews cost other people's servers a request, and searches have no end.

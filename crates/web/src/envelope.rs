@@ -78,7 +78,7 @@ pub(crate) fn content_policy(settings: &Settings) -> Result<HeaderValue, String>
     let tiles = settings.base_map_origin().map(|origin| format!(" {origin}")).unwrap_or_default();
     let policy = format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; \
-         img-src 'self' blob:{tiles}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         img-src 'self' data:{tiles}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     HeaderValue::try_from(policy).map_err(|error| format!("base_map in [portal] cannot be used: {error}"))
 }

@@ -8,14 +8,18 @@ mod api;
 mod assets;
 mod csw;
 mod envelope;
+mod export;
 mod extract;
 mod pages;
 mod portal;
 mod problem;
 mod records;
+mod proxy;
+mod rate;
 mod routes;
 mod settings;
 pub mod ui;
+mod world;
 
 pub use access::{Access, Role, Visitor};
 pub use api::search::SearchResult;

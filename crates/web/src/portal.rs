@@ -1,5 +1,6 @@
 //! The running portal: what handlers share, and the work that goes on beside them.
 
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use axum::http::HeaderValue;
 use axum::serve::ListenerExt;
+use catalogue::IpDatabase;
 use fetch::Fetcher;
 use search::Index;
 use store::{Db, Store};
@@ -14,12 +16,16 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use crate::pages::overview::FigureCache;
+use crate::rate::RateLimit;
 use crate::{Problem, Settings, envelope, routes};
 
 /// More than this would only wait for the processor, each with a database connection of its own.
 const BLOCKING_CALLS: usize = 16;
 /// How long answers under way may take once the portal is told to stop.
 const LAST_ANSWERS: Duration = Duration::from_secs(2);
+const INDEX_PAUSE: Duration = Duration::from_secs(1);
+const LOCATING_PAUSE: Duration = Duration::from_secs(300);
 
 /// The state of every handler. Clones share it.
 #[derive(Clone)]
@@ -28,9 +34,12 @@ pub struct Portal(Arc<Shared>);
 pub struct Shared {
     pub(crate) store: Store,
     pub(crate) index: Index,
-    pub fetcher: Arc<Fetcher>,
+    pub(crate) fetcher: Arc<Fetcher>,
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
+    pub(crate) preview_rate: RateLimit,
+    pub(crate) ip_database: Option<IpDatabase>,
+    pub(crate) figures: FigureCache,
     blocking_calls: Arc<Semaphore>,
 }
 
@@ -45,8 +54,12 @@ impl Deref for Portal {
 impl Portal {
     pub fn new(store: Store, fetcher: Arc<Fetcher>, settings: Settings) -> anyhow::Result<Self> {
         settings.validate().map_err(anyhow::Error::msg)?;
+        let ip_database = settings.ip_database.as_deref().map(IpDatabase::open).transpose();
         Ok(Self(Arc::new(Shared {
             index: Index::open(&store)?,
+            preview_rate: RateLimit::per_minute(settings.previews_per_minute),
+            ip_database: ip_database.map_err(anyhow::Error::msg)?,
+            figures: FigureCache::default(),
             content_policy: envelope::content_policy(&settings).map_err(anyhow::Error::msg)?,
             blocking_calls: Arc::new(Semaphore::new(BLOCKING_CALLS)),
             store,
@@ -64,9 +77,35 @@ impl Portal {
             stop.cancelled().await;
             tokio::time::sleep(LAST_ANSWERS).await;
         };
+        let locating = stop.clone();
+        let locate = move |portal: &Self| match &portal.ip_database {
+            Some(database) => Ok(database.locate_hosts(&portal.store, || locating.is_cancelled())?),
+            None => Ok(()),
+        };
         tokio::select! {
             result = server => result,
             () = deadline => Ok(()),
+            never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
+            never = self.repeat(LOCATING_PAUSE, locate) => match never {},
+        }
+    }
+
+    /// A failure is logged when it begins, not every time.
+    async fn repeat(
+        &self,
+        pause: Duration,
+        work: impl Fn(&Self) -> anyhow::Result<()> + Clone + Send + 'static,
+    ) -> Infallible {
+        let mut known_failure = None;
+        loop {
+            let (portal, work) = (self.clone(), work.clone());
+            let outcome = tokio::task::spawn_blocking(move || work(&portal)).await;
+            let failure = outcome.unwrap_or_else(|panic| Err(panic.into())).err().map(|error| error.to_string());
+            if let Some(reason) = failure.as_ref().filter(|_| failure != known_failure) {
+                eprintln!("The portal cannot keep up to date: {reason}");
+            }
+            known_failure = failure;
+            tokio::time::sleep(pause).await;
         }
     }
 

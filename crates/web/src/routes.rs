@@ -9,14 +9,24 @@ use axum::routing::{MethodFilter, MethodRouter, on};
 use tower_http::compression::CompressionLayer;
 
 use crate::Access::{self, Catalogue, Everyone};
-use crate::{Portal, Problem, access, api, assets, csw, envelope, pages, records};
+use crate::{Portal, Problem, access, api, assets, csw, envelope, export, pages, proxy, records};
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/assets/{version}/{name}", Everyone, assets::serve),
         Route::new(Method::GET, "/robots.txt", Everyone, assets::robots),
         // Pages
-        Route::new(Method::GET, "/", Catalogue, pages::connect::page),
+        Route::new(Method::GET, "/", Catalogue, pages::search::page),
+        Route::new(Method::GET, "/connect", Catalogue, pages::connect::page),
+        Route::new(Method::GET, "/export", Catalogue, export::results),
+        Route::new(Method::GET, "/layers/{id}", Catalogue, pages::layer::page),
+        Route::new(Method::GET, "/layers/{id}/qgis", Catalogue, pages::layer::qgis_file),
+        Route::new(Method::GET, "/overview", Catalogue, pages::overview::page),
+        Route::new(Method::GET, "/preview", Catalogue, pages::preview::page),
+        Route::new(Method::GET, "/preview/{id}/info", Catalogue, proxy::info),
+        Route::new(Method::GET, "/preview/{id}/legend", Catalogue, proxy::legend),
+        Route::new(Method::GET, "/preview/{id}/tiles/{z}/{x}/{y}", Catalogue, proxy::tile),
+        Route::new(Method::GET, "/services/{id}", Catalogue, pages::service::page),
         // JSON API and catalogue standards
         Route::new(Method::GET, "/api/health", Everyone, api::health::health),
         Route::new(Method::GET, "/api/openapi.json", Everyone, api::openapi::description),

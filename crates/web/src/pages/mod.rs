@@ -1,3 +1,39 @@
 //! The catalogue's pages.
 
 pub mod connect;
+mod labels;
+pub mod layer;
+mod locator;
+pub mod overview;
+pub mod preview;
+mod provenance;
+pub mod search;
+pub mod service;
+mod stage;
+mod world_maps;
+
+use store::{StoredLayer, StoredService, parse_public_id, public_id};
+
+use crate::{Parameters, Portal, Problem};
+
+/// Blocks.
+pub fn find_layer(portal: &Portal, id: &str) -> Result<(StoredService, StoredLayer), Problem> {
+    let found = portal.store.read(|db| {
+        let Some(layer) = parse_public_id(id).map_or(Ok(None), |id| db.layer(id))? else { return Ok(None) };
+        Ok(db.service(layer.service)?.map(|service| (service, layer)))
+    })?;
+    found.ok_or_else(|| Problem::not_found("the catalogue has no such layer; search for it by its title"))
+}
+
+fn layer_href(id: i64) -> String {
+    format!("/layers/{}", public_id(id))
+}
+
+fn service_href(id: i64) -> String {
+    format!("/services/{}", public_id(id))
+}
+
+/// The search for all that has this value.
+fn search_href(name: &str, value: impl ToString) -> String {
+    Parameters::default().with(name, value).href("/")
+}

@@ -1,0 +1,46 @@
+// What lies under the previews: the built-in countries, or the operator's tiles.
+
+import { ask, colour } from "./dom.js";
+
+/** @typedef {import("ol/Feature.js").FeatureLike} FeatureLike */
+
+/** A country is named once its main part is this many pixels across. */
+const NAMED_FROM_PIXELS = 46;
+
+/** @param {DOMStringMap} settings */
+export function baseLayers({ baseMap, countries }) {
+  if (baseMap) return [new ol.layer.Tile({ source: new ol.source.XYZ({ url: baseMap }) })];
+
+  const [land, names] = [new ol.source.Vector(), new ol.source.Vector()];
+  ask(countries ?? "").then(async (response) => {
+    const features = new ol.format.GeoJSON().readFeatures(await response.json(), { featureProjection: "EPSG:3857" });
+    land.addFeatures(features);
+    names.addFeatures(features.map(label));
+  });
+  const style = { "fill-color": colour("land"), "stroke-color": colour("border"), "stroke-width": 0.7 };
+  return [
+    new ol.layer.VectorImage({ source: land, style, imageRatio: 1.5 }),
+    new ol.layer.Vector({ source: names, style: labelStyle(), declutter: true, className: "names" }),
+  ];
+}
+
+/** @param {import("ol/Feature.js").default} country */
+function label(country) {
+  const parts = /** @type {import("ol/geom/MultiPolygon.js").default} */ (country.getGeometry()).getPolygons();
+  const main = parts.reduce((largest, part) => (part.getArea() > largest.getArea() ? part : largest));
+  return new ol.Feature({ geometry: main.getInteriorPoint(), name: country.get("name"), size: Math.sqrt(main.getArea()) });
+}
+
+function labelStyle() {
+  const text = new ol.style.Text({
+    font: "500 11px Inter, sans-serif",
+    fill: new ol.style.Fill({ color: colour("muted") }),
+    stroke: new ol.style.Stroke({ color: colour("land"), width: 3 }),
+    padding: [4, 4, 4, 4],
+  });
+  const style = new ol.style.Style({ text });
+  return (/** @type {FeatureLike} */ feature, /** @type {number} */ resolution) => {
+    text.setText(feature.get("name"));
+    return feature.get("size") / resolution > NAMED_FROM_PIXELS ? style : undefined;
+  };
+}

@@ -1,0 +1,89 @@
+//! All results of a search as a file, written as the client takes it.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use catalogue::{Exporter, Format, LayerSummary, ServiceSummary};
+use parking_lot::Mutex;
+use search::{Facet, Hit, Query};
+
+use crate::{Parameters, Portal, Problem};
+
+const HITS_A_CHUNK: usize = 500;
+
+/// Takes the parameters of a search, and `format`.
+pub async fn results(State(portal): State<Portal>, parameters: Parameters) -> Result<impl IntoResponse, Problem> {
+    let format: Format = parameters.get("format").unwrap_or("csv").parse().map_err(Problem::bad_request)?;
+    let query = Query { offset: 0, limit: usize::MAX, ..Query::from_pairs(parameters.pairs())? };
+    let name = if query.by_service { "services" } else { "layers" };
+    let export = portal.blocking(move |portal| Export::start(portal, &query, format)).await?;
+
+    // No thread waits on a slow client: each chunk is written when the last has been taken.
+    let chunks = futures::stream::try_unfold(Some(export), move |export| {
+        let portal = portal.clone();
+        async move {
+            let Some(export) = export else { return Ok(None) };
+            let chunk = portal.blocking(|portal| export.next_chunk(portal)).await;
+            chunk.map(Some).map_err(|problem| io::Error::other(problem.detail))
+        }
+    });
+    let disposition = format!("attachment; filename=\"{name}.{}\"", format.extension());
+    let headers = [(header::CONTENT_TYPE, format.media_type().into()), (header::CONTENT_DISPOSITION, disposition)];
+    Ok((headers, Body::from_stream(chunks)))
+}
+
+struct Export {
+    hits: Box<dyn Iterator<Item = search::Result<Hit>> + Send>,
+    of_services: bool,
+    exporter: Exporter<Buffer>,
+    written: Buffer,
+}
+
+impl Export {
+    fn start(portal: &Portal, query: &Query, format: Format) -> Result<Self, Problem> {
+        let kind = query.filters.iter().find(|(facet, _)| *facet == Facet::Kind).and_then(|(_, kind)| kind.parse().ok());
+        let (written, of_services) = (Buffer::default(), query.by_service);
+        let exporter = Exporter::start(written.clone(), format, of_services, kind).map_err(Problem::internal)?;
+        Ok(Self { hits: Box::new(portal.index.stream(query)?.1), of_services, exporter, written })
+    }
+
+    /// The bytes, and the export if it goes on.
+    fn next_chunk(mut self, portal: &Portal) -> Result<(Vec<u8>, Option<Self>), Problem> {
+        let written = self.written.clone();
+        for _ in 0..HITS_A_CHUNK {
+            let Some(Hit { service, layer, .. }) = self.hits.next().transpose()? else {
+                self.exporter.finish().map_err(Problem::internal)?;
+                return Ok((written.take(), None));
+            };
+            match self.of_services {
+                true => self.exporter.service(&portal.store.read(|db| ServiceSummary::load(db, &service))?),
+                false => self.exporter.layer(&LayerSummary::new(&service, &layer)),
+            }
+            .map_err(Problem::internal)?;
+        }
+        Ok((written.take(), Some(self)))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Buffer(Arc<Mutex<Vec<u8>>>);
+
+impl Buffer {
+    fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.0.lock())
+    }
+}
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

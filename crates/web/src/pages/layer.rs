@@ -1,0 +1,186 @@
+//! One layer: what it shows, whether it draws, and how to open it elsewhere.
+
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::IntoResponse;
+use catalogue::{ClientRecipes, LayerDetail, LayerSummary, ServiceDetail, client_recipes};
+use maud::{Markup, html};
+use ogc::Layer;
+use search::Facet;
+use store::{StoredLayer, StoredService, Tags};
+
+use super::locator::locator;
+use super::stage::{self, card, stage};
+use super::{find_layer, labels, provenance, search_href, service_href};
+use crate::ui::{self, Icon, Page, Tone, badge, copyable, external_link, fact, icon, notice};
+use crate::{Portal, Problem};
+
+pub async fn page(State(portal): State<Portal>, Path(id): Path<String>) -> Result<Page, Problem> {
+    portal.blocking(move |portal| render(portal, &id)).await
+}
+
+/// A QGIS layer definition, which opens by a double click or when dropped on the map.
+pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> Result<impl IntoResponse, Problem> {
+    let (service, layer) = portal.blocking(move |portal| find_layer(portal, &id)).await?;
+    let file = client_recipes(&service, &layer).qgis_layer;
+    let file = file.ok_or_else(|| Problem::not_found("QGIS cannot open this as a layer; choose a layer of the service"))?;
+    let words = layer.layer.name.as_deref().unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric());
+    let name = words.filter(|word| !word.is_empty()).take(8).collect::<Vec<_>>().join("_");
+    let disposition = format!("attachment; filename=\"{:.80}.qlr\"", if name.is_empty() { "layer" } else { &name });
+    Ok(([(header::CONTENT_TYPE, "application/x-qgis-layer-definition".into()), (header::CONTENT_DISPOSITION, disposition)], file))
+}
+
+fn render(portal: &Portal, id: &str) -> Result<Page, Problem> {
+    let (service, stored) = find_layer(portal, id)?;
+    let (detail, of_service) =
+        portal.store.read(|db| Ok((LayerDetail::load(db, &service, &stored)?, ServiceDetail::load(db, &service)?)))?;
+    let (summary, recipes, card) = (&detail.summary, client_recipes(&service, &stored), card(&service, &stored, None));
+    let body = html! {
+        .sheet {
+            (heading(&service, summary, &recipes, card.is_some()))
+            @if let Some(gone) = &detail.gone {
+                (notice(Tone::Bad, html! { "The service stopped listing this layer on " (ui::time(gone)) "." }))
+            } @else if let Some(reason) = &summary.state_reason {
+                @let (tone, label) = labels::state(summary.state);
+                (notice(tone, html! { b { (label) ". " } (ui::sentence(reason)) }))
+            }
+            @if let Some(card) = &card { .framed { (stage(&portal.settings, html! {}, card.clone())) } }
+            .split {
+                .stack {
+                    (about(&stored, summary, card.is_none()))
+                    (land_cover(&stored.tags))
+                    (also_offered(&detail.also_offered))
+                    (provenance::finds(&of_service))
+                }
+                .stack {
+                    (snippets(&service, &stored.layer, &recipes))
+                    (provenance::terms(&service.about, Some(&stored.layer)))
+                    (provenance::uptime(&of_service))
+                }
+            }
+        }
+    };
+    let page = Page::new(stored.layer.label(), body);
+    Ok(if card.is_some() { page.with(&stage::ASSETS).with(&["layer-page.js"]) } else { page.with(&["catalogue.css"]) })
+}
+
+fn heading(service: &StoredService, layer: &LayerSummary, recipes: &ClientRecipes, has_pictures: bool) -> Markup {
+    html! {
+        header.heading {
+            p { "A layer of " a href=(service_href(service.id)) dir="auto" { (service.label()) } }
+            h1 dir="auto" { (layer.label()) }
+            .row.apart {
+                .row {
+                    (labels::state_badge(layer.state, None))
+                    (badge(Tone::Plain, layer.kind.label()))
+                    (labels::tag_badges(&layer.tags))
+                }
+                .row {
+                    @if has_pictures {
+                        a.button href={ "/preview?layer=" (layer.id) } data-join { (icon(Icon::Layers)) "Add to the map" }
+                    }
+                    @if recipes.qgis_layer.is_some() {
+                        a.button.primary href={ "/layers/" (layer.id) "/qgis" } { (icon(Icon::Download)) "Open in QGIS" }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn about(stored: &StoredLayer, summary: &LayerSummary, needs_locator: bool) -> Markup {
+    let layer = &stored.layer;
+    let styles: Vec<&String> = layer.styles.iter().map(|style| style.title.as_ref().unwrap_or(&style.name)).collect();
+    let metadata = html! { @for url in layer.metadata_urls.iter().take(10) { p { (external_link(url, url)) } } };
+    html! {
+        section.card {
+            h2 { "About" }
+            @if let Some(description) = &layer.description { p.prose dir="auto" { (description) } }
+            @if needs_locator && layer.bbox.is_some() { (locator(layer.bbox)) }
+            dl.facts {
+                (fact("Name", layer.name.as_ref().map(|name| html! { code { (name) } })))
+                (fact("Keywords", labels::some_of(&layer.keywords, 40)))
+                (fact("Extent", layer.bbox.map(|bbox| html! { a href=(search_href("bbox", bbox)) { (labels::extent(bbox)) } })))
+                (fact("Scales", scales(layer)))
+                @for dimension in layer.dimensions.iter().take(10) {
+                    (fact(ui::sentence(&dimension.name).trim_end_matches('.'), Some(ui::shortened(&dimension.values.replace(',', ", "), 240))))
+                }
+                (fact("Systems", labels::some_of(&layer.crs, 8)))
+                (fact("Styles", labels::some_of(&styles, 12)))
+                (fact("Formats", labels::some_of(&layer.formats, 8)))
+                (fact("Metadata", (!layer.metadata_urls.is_empty()).then_some(metadata)))
+                (fact("Last tried", summary.checked.as_deref().map(ui::time)))
+            }
+        }
+    }
+}
+
+fn scales(layer: &Layer) -> Option<String> {
+    let ratio = |scale: f64| format!("1:{}", ui::count(scale.round() as u64));
+    match (layer.min_scale.filter(|scale| *scale >= 1.0).map(ratio), layer.max_scale.map(ratio)) {
+        (Some(finest), Some(coarsest)) => Some(format!("Draws from {coarsest} to {finest}")),
+        (None, Some(coarsest)) => Some(format!("Draws at {coarsest} and closer")),
+        (Some(finest), None) => Some(format!("Draws no closer than {finest}")),
+        (None, None) => None,
+    }
+}
+
+fn land_cover(tags: &Tags) -> Markup {
+    let cover = &tags.cover;
+    let classes = html! {
+        .row { @for class in &cover.classes { a.badge.accent href=(search_href("class", class)) { (Facet::Class.label_of(class)) } } }
+    };
+    html! {
+        @if let Some(reason) = &cover.reason {
+            section.card {
+                h2 { "Why it is " @if cover.land_cover.is_none() { "not " } "tagged as land cover" }
+                p dir="auto" { (ui::sentence(reason)) }
+                dl.facts {
+                    (fact("Tag", cover.land_cover.map(labels::role)))
+                    (fact("Product", cover.product.as_ref().map(|name| html! { a href=(search_href("product", name)) { (name) } })))
+                    (fact("Classes", (!cover.classes.is_empty()).then_some(classes)))
+                }
+            }
+        }
+    }
+}
+
+fn also_offered(offers: &[LayerSummary]) -> Markup {
+    let rows = html! {
+        @for offer in offers {
+            tr {
+                td { (badge(Tone::Plain, offer.kind.label())) }
+                td dir="auto" { a href={ "/layers/" (offer.id) } { (offer.label()) } }
+                td { (offer.url.host_str().unwrap_or_default()) }
+                td { (labels::state_badge(offer.state, offer.state_reason.as_deref())) }
+            }
+        }
+    };
+    html! {
+        @if !offers.is_empty() {
+            section.card #elsewhere {
+                h2 { "The same data elsewhere" }
+                (ui::table("The same data elsewhere", &["Kind", "Layer", "Host", "State"], rows))
+            }
+        }
+    }
+}
+
+fn snippets(service: &StoredService, layer: &Layer, recipes: &ClientRecipes) -> Markup {
+    let is_ogc = service.endpoint.kind.has_capabilities();
+    html! {
+        section.card {
+            h2 { "Use it" }
+            .row.links {
+                (external_link(service.endpoint.description_url().as_str(), if is_ogc { "GetCapabilities" } else { "Description" }))
+                @if let Some(url) = &recipes.map_url {
+                    (external_link(url.as_str(), if service.endpoint.kind == ogc::Kind::Wms { "GetMap" } else { "Sample picture" }))
+                }
+                @if let Some(url) = layer.legend_url() { (external_link(url, "Legend")) }
+            }
+            (copyable("Service address", service.endpoint.url.as_str()))
+            @if let Some(command) = &recipes.gdal_command { (copyable("GDAL", command)) }
+            @if let Some(script) = &recipes.python { (copyable("Python", script)) }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The catalogue in figures and maps, and the running crawl.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::State;
+use catalogue::Overview;
+use maud::{Markup, html};
+use parking_lot::Mutex;
+use search::{Facet, FacetCounts, Query};
+
+use super::{labels, search_href, world_maps};
+use crate::ui::{self, Page, Tone, badge, count, empty, tile};
+use crate::{Portal, Problem};
+
+const BARS: usize = 10;
+/// Figures are kept this many times as long as they took to count, so counting never takes much of the processor.
+const KEPT_FOR: u32 = 10;
+
+struct Figures {
+    catalogue: Overview,
+    facets: Vec<FacetCounts>,
+    crawl: crawl::Status,
+}
+
+/// The figures, and when they go stale.
+#[derive(Default)]
+pub struct FigureCache(Mutex<Option<(Arc<Figures>, Instant)>>);
+
+fn figures(portal: &Portal) -> Result<Arc<Figures>, Problem> {
+    let (mut kept, start) = (portal.figures.0.lock(), Instant::now());
+    if let Some((figures, _)) = kept.as_ref().filter(|(_, stale)| start < *stale) {
+        return Ok(figures.clone());
+    }
+    let figures = Arc::new(Figures {
+        catalogue: portal.store.snapshot(|db| catalogue::overview(db, portal.ip_database.as_ref()))?,
+        facets: portal.index.search(&Query { limit: 0, ..Query::default() })?.facets,
+        crawl: portal.store.read(crawl::status)?,
+    });
+    *kept = Some((figures.clone(), start + start.elapsed() * KEPT_FOR));
+    Ok(figures)
+}
+
+pub async fn page(State(portal): State<Portal>) -> Result<Page, Problem> {
+    let body = portal.blocking(|portal| Ok(body(&*figures(portal)?))).await?;
+    Ok(Page::new("Overview", body).with(&["catalogue.css", "overview-page.js"]))
+}
+
+fn body(figures: &Figures) -> Markup {
+    let catalogue = &figures.catalogue;
+    html! {
+        .sheet {
+            header.heading { h1 { "Overview" } p { "What the catalogue holds, where it lies, and how the crawl stands." } }
+            .tiles #totals data-live {
+                (tile(count(catalogue.services), "Services"))
+                (tile(count(catalogue.layers), "Layers"))
+                (tile(count(catalogue.hosts), "Hosts"))
+                (tile(count(figures.layers_with(Facet::LandCover, "map")), "Land-cover maps"))
+                (tile(count(figures.layers_with(Facet::State, "draws")), "Layers seen to draw"))
+            }
+            @if catalogue.services == 0 {
+                .card { (empty("Nothing to count yet", html! { p { "Maps and charts appear once " code { "deepsonde crawl" } " has found a service." } })) }
+            } @else {
+                (maps(catalogue))
+                (charts(figures))
+            }
+            (crawl_status(&figures.crawl))
+        }
+    }
+}
+
+impl Figures {
+    fn values(&self, facet: Facet) -> impl Iterator<Item = (&str, usize)> {
+        let own = self.facets.iter().filter(move |counts| counts.facet == facet);
+        own.flat_map(|counts| &counts.values).map(|it| (it.value.as_str(), it.count))
+    }
+
+    fn layers_with(&self, facet: Facet, value: &str) -> usize {
+        self.values(facet).find(|(own, _)| *own == value).map_or(0, |(_, layers)| layers)
+    }
+}
+
+fn maps(catalogue: &Overview) -> Markup {
+    let (coverage, located) = (&catalogue.coverage, catalogue.countries.values().sum::<usize>());
+    html! {
+        (world_maps::definitions())
+        .columns {
+            section.card {
+                h2 { "Where the data lie" }
+                (world_maps::coverage(coverage))
+                p.fine {
+                    "Services whose extent touches each place. Left out: " (count(coverage.world_wide))
+                    " that span most of the world, and " (count(coverage.without_box)) " without an extent."
+                }
+            }
+            section.card {
+                h2 { "Where the servers are" }
+                (world_maps::servers(&catalogue.countries))
+                p.fine {
+                    @if catalogue.countries_from == "ip_database" {
+                        "Hosts by the country of their IP address, from the operator's IP database. "
+                    } @else {
+                        "Hosts by the contact country in their description, else by their domain; the machine itself may stand elsewhere. "
+                    }
+                    (count(located)) " of " (ui::counted(catalogue.hosts, "host")) " could be placed."
+                }
+            }
+        }
+    }
+}
+
+fn charts(figures: &Figures) -> Markup {
+    let catalogue = &figures.catalogue;
+    let plain = |name: &str| html! { (name) };
+    let named = |facet| move |value: &str| html! { (labels::facet_value(facet, value)) };
+    let linked = |facet: Facet| move |value: &str| html! { a href=(search_href(facet.as_str(), value)) { (named(facet)(value)) } };
+    html! {
+        .columns {
+            (chart("Layers by land-cover class", figures.values(Facet::Class), linked(Facet::Class)))
+            (chart("Layers by land-cover product", figures.values(Facet::Product), linked(Facet::Product)))
+            (chart("Layers by host", figures.values(Facet::Host), linked(Facet::Host)))
+            (chart("Services by kind", entries(&catalogue.kinds), linked(Facet::Kind)))
+            (chart("Services by version", entries(&catalogue.versions), plain))
+            (chart("Services by server software", entries(&catalogue.servers), plain))
+            (chart("Hosts by country", entries(&catalogue.countries), named(Facet::Country)))
+            (chart("Services by state", entries(&catalogue.states), named(Facet::State)))
+            (chart("Layers by state", figures.values(Facet::State), linked(Facet::State)))
+        }
+    }
+}
+
+fn entries(counts: &BTreeMap<String, usize>) -> impl Iterator<Item = (&str, usize)> {
+    counts.iter().map(|(name, number)| (name.as_str(), *number))
+}
+
+/// The largest few.
+fn chart<'a>(title: &str, counts: impl Iterator<Item = (&'a str, usize)>, label: impl Fn(&str) -> Markup) -> Markup {
+    let mut counts: Vec<_> = counts.collect();
+    counts.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
+    let rows: Vec<_> = counts.iter().take(BARS).map(|(name, number)| (label(name), *number)).collect();
+    html! {
+        @if !rows.is_empty() {
+            section.card {
+                .row.apart { h2 { (title) } @if counts.len() > BARS { span.fine { "Top " (BARS) } } }
+                (ui::bars(&rows))
+            }
+        }
+    }
+}
+
+fn crawl_status(status: &crawl::Status) -> Markup {
+    let yields = |heading: &str, rows: &[crawl::Yield]| {
+        let cells = html! {
+            @for row in rows { tr { td { (row.name) } td.number { (count(row.candidates)) } td.number { (count(row.services)) } } }
+        };
+        html! { @if !rows.is_empty() { (ui::table(heading, &[heading, "#Candidates", "#Services"], cells)) } }
+    };
+    let errors = html! { @for error in &status.errors { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
+    let jobs = html! {
+        @for job in &status.jobs {
+            tr {
+                td { (job.name) }
+                td { @if job.running { (badge(Tone::Good, "Running")) } @else { (ui::time(&job.due)) } }
+                td { (job.outcome.as_deref().unwrap_or_default()) }
+            }
+        }
+    };
+    html! {
+        section.card #crawl data-live {
+            .row {
+                h2 { "The crawl" }
+                @match status.active_hosts {
+                    0 => (badge(Tone::Plain, "Idle")),
+                    hosts => (badge(Tone::Good, format!("Running on {}", ui::counted(hosts, "host")))),
+                }
+            }
+            .tiles {
+                (tile(count(status.pages), "Pages read"))
+                (tile(count(status.hosts), "Hosts met"))
+                (tile(count(status.queued), "Addresses waiting"))
+                (tile(count(status.deferred), "Put off until later"))
+            }
+            .columns {
+                (yields("Seed source", &status.by_source))
+                (yields("Found by", &status.by_rule))
+                @if !status.errors.is_empty() { (ui::table("Errors", &["Error", "#Addresses"], errors)) }
+            }
+            @if !status.jobs.is_empty() { (ui::table("Jobs", &["Job", "Next run", "Last outcome"], jobs)) }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What changes a search: the form, the filters, the grouping; and the export menu.
+
+use catalogue::Format;
+use maud::{Markup, html};
+use ogc::{Country, Relation};
+use search::{Facet, FacetCounts, Query, QueryError, Results};
+use store::StoredService;
+
+use super::href;
+use crate::Parameters;
+use crate::pages::labels;
+use crate::ui::{self, Icon, icon};
+
+/// It shows what was typed, even where that is a mistake.
+pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
+    let wrong = mistake.map(|mistake| mistake.parameter.as_str());
+    let marks = |name| if wrong == Some(name) { (Some("true"), Some("mistake")) } else { (None, None) };
+    let (words, area) = (marks("q"), marks("bbox"));
+    let relation = parameters.get("relation").and_then(|name| name.parse().ok()).unwrap_or_default();
+    html! {
+        form.query action="/" role="search" {
+            .words {
+                (icon(Icon::Search))
+                input type="search" name="q" value=[parameters.get("q")] aria-label="Words" dir="auto"
+                    placeholder="land cover 2010" aria-invalid=[words.0] aria-describedby=[words.1];
+                button.primary { "Search" }
+            }
+            .area {
+                select name="relation" aria-label="How a layer stands to the area" {
+                    @for own in Relation::ALL {
+                        option value=(own.as_str()) selected[own == relation] { (relation_label(own)) }
+                    }
+                }
+                input name="bbox" value=[parameters.get("bbox")] list="countries" aria-label="Area" autocomplete="off"
+                    placeholder="Country, or west,south,east,north" aria-invalid=[area.0] aria-describedby=[area.1];
+                datalist #countries { @for country in Country::all() { option value=(country.name()) {} } }
+            }
+            (ui::hidden_fields(&parameters.without(&["q", "bbox", "relation", "offset", wrong.unwrap_or_default()])))
+        }
+    }
+}
+
+fn relation_label(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Intersects => "Overlaps",
+        Relation::Contains => "Covers all of",
+        Relation::Within => "Lies within",
+    }
+}
+
+pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>) -> Markup {
+    let first = query.at_offset(0);
+    let value = |(facet, value): &(Facet, String)| (labels::facet_value(*facet, value), query.toggled(*facet, value));
+    let mut chosen: Vec<(String, Query)> = query.filters.iter().map(value).collect();
+    if query.service.is_some() {
+        let name = ui::shortened(service.map_or("Unknown service", StoredService::label), 40);
+        chosen.push((name, Query { service: None, ..first.clone() }));
+    }
+    if query.with_demos {
+        chosen.push(("With samples".into(), Query { with_demos: false, ..first.clone() }));
+    }
+    html! {
+        .row.filters role="group" aria-label="Filters" {
+            @for counts in results.facets.iter().filter(|counts| !counts.values.is_empty()) { (menu(query, counts)) }
+        }
+        @if !chosen.is_empty() {
+            .row.chosen-filters {
+                @for (label, without) in &chosen {
+                    a.badge.accent href=(href(without)) aria-label={ "Take off the filter " (label) } { (label) (icon(Icon::Close)) }
+                }
+            }
+        }
+    }
+}
+
+fn menu(query: &Query, FacetCounts { facet, values }: &FacetCounts) -> Markup {
+    let mut values: Vec<_> = values.iter().collect();
+    if *facet == Facet::Year {
+        values.sort_by(|a, b| b.value.cmp(&a.value));
+    }
+    html! {
+        details.menu {
+            summary.button.small.chosen[values.iter().any(|value| value.is_chosen)] { (facet.label()) }
+            ul.options {
+                @for value in values {
+                    li {
+                        a href=(href(&query.toggled(*facet, &value.value))) aria-current=[value.is_chosen.then_some("true")] {
+                            (labels::facet_value(*facet, &value.value)) " " span.fine { (ui::count(value.count)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn summary(query: &Query, results: &Results) -> Markup {
+    let export = Query { limit: search::DEFAULT_LIMIT, ..query.at_offset(0) }.to_query_string();
+    html! {
+        .summary {
+            h2 { (ui::counted(results.total, if query.by_service { "service" } else { "layer" })) }
+            nav.tabs aria-label="Grouping" {
+                @for (label, by_service) in [("Layers", false), ("Services", true)] {
+                    a href=(href(&Query { by_service, ..query.at_offset(0) }))
+                        aria-current=[(by_service == query.by_service).then_some("true")] { (label) }
+                }
+            }
+            details.menu {
+                summary.button.small.quiet { (icon(Icon::Download)) "Export" }
+                ul.options {
+                    @for format in Format::ALL {
+                        @let (name, purpose) = format_label(format);
+                        li { a href={ "/export?format=" (format.as_str()) "&" (export) } { (name) " " span.fine { (purpose) } } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn format_label(format: Format) -> (&'static str, &'static str) {
+    match format {
+        Format::Csv => ("CSV", "for a spreadsheet"),
+        Format::GeoJson => ("GeoJSON", "with footprints"),
+        Format::JsonLines => ("JSON lines", "for scripts"),
+        Format::Qgis => ("QGIS connections", "WMS, or the kind chosen"),
+    }
+}

@@ -1,0 +1,106 @@
+//! One result: a layer, or a service with its matching layers.
+
+use catalogue::{LayerSummary, client_recipes, offer};
+use maud::{Markup, html};
+use search::{Highlighter, Hit, Query};
+use store::{StoredLayer, StoredService, public_id};
+
+use super::href;
+use crate::pages::locator::locator;
+use crate::pages::{labels, layer_href, service_href};
+use crate::ui::{self, Icon, Tone, badge, icon};
+
+const TITLE_CHARACTERS: usize = 160;
+const SNIPPET_CHARACTERS: usize = 190;
+
+pub fn hit(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
+    let bbox = if query.by_service { hit.service.about.bbox } else { hit.layer.layer.bbox };
+    html! {
+        li.hit data-bbox=[bbox] {
+            .stack { @if query.by_service { (service(hit, query, highlighter)) } @else { (layer(hit, highlighter)) } }
+            (locator(bbox))
+        }
+    }
+}
+
+fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
+    let (service, stored) = (&*hit.service, &hit.layer);
+    let (title, href) = (stored.layer.label(), layer_href(stored.id));
+    html! {
+        div {
+            h3 dir="auto" { a href=(href) { (marked(title, TITLE_CHARACTERS, highlighter)) } }
+            p.source {
+                a href=(service_href(service.id)) dir="auto" { (marked(service.label(), 70, highlighter)) }
+                @if service.label() != service.host() { " · " (service.host()) }
+                @if hit.folded_count > 0 { " · " a href={ (href) "#elsewhere" } { "also in " (ui::counted(hit.folded_count, "other service")) } }
+            }
+        }
+        @if let Some(text) = telling_text(stored, highlighter) { p.snippet dir="auto" { (marked(&text, SNIPPET_CHARACTERS, highlighter)) } }
+        .row.foot {
+            (state(service, stored))
+            (badge(Tone::Plain, service.endpoint.kind.label()))
+            (labels::tag_badges(&stored.tags))
+            (actions(service, stored))
+        }
+    }
+}
+
+/// The abstract, unless only the keywords or the name show why the layer was found.
+fn telling_text(stored: &StoredLayer, highlighter: &Highlighter) -> Option<String> {
+    let layer = &stored.layer;
+    let description = layer.description.clone().filter(|text| text != layer.label());
+    let matches = |text: &str| !highlighter.spans(text).is_empty();
+    if matches(layer.label()) || description.as_deref().is_some_and(matches) {
+        return description;
+    }
+    [Some(layer.keywords.join(", ")), layer.name.clone()].into_iter().flatten().find(|text| matches(text)).or(description)
+}
+
+fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
+    let service = &*hit.service;
+    let layers = std::iter::once(&hit.layer).chain(hit.folded.iter().map(|found| &found.layer));
+    let all = Query { service: Some(service.id), by_service: false, ..query.at_offset(0) };
+    html! {
+        div {
+            h3 dir="auto" { a href=(service_href(service.id)) { (marked(service.label(), TITLE_CHARACTERS, highlighter)) } }
+            p.source { (service.endpoint.kind.label()) " · " (ui::shortened(service.endpoint.url.as_str(), 90)) }
+        }
+        @if let Some(text) = &service.about.description { p.snippet dir="auto" { (marked(text, SNIPPET_CHARACTERS, highlighter)) } }
+        ul.members {
+            @for stored in layers {
+                li {
+                    a href=(layer_href(stored.id)) dir="auto" { (marked(stored.layer.label(), TITLE_CHARACTERS, highlighter)) }
+                    (state(service, stored))
+                    (actions(service, stored))
+                }
+            }
+        }
+        @if hit.folded_count > hit.folded.len() {
+            p.fine { a href=(href(&all)) { "All " (ui::count(hit.folded_count + 1)) " matching layers" } }
+        }
+    }
+}
+
+fn state(service: &StoredService, stored: &StoredLayer) -> Markup {
+    let summary = LayerSummary::new(service, stored);
+    labels::state_badge(summary.state, summary.state_reason.as_deref())
+}
+
+fn actions(service: &StoredService, stored: &StoredLayer) -> Markup {
+    let id = public_id(stored.id);
+    html! {
+        .actions {
+            @if offer(service, stored).is_some() {
+                a.button.small href={ "/preview?layer=" (id) } data-preview=(id) { (icon(Icon::Layers)) "Preview" }
+            }
+            @if client_recipes(service, stored).qgis_layer.is_some() {
+                a.button.small href={ (layer_href(stored.id)) "/qgis" } title="A layer file for QGIS" { (icon(Icon::Download)) "QGIS" }
+            }
+        }
+    }
+}
+
+fn marked(text: &str, characters: usize, highlighter: &Highlighter) -> Markup {
+    let snippet = highlighter.snippet(text, characters);
+    html! { @for (piece, matches) in highlighter.pieces(&snippet) { @if matches { mark { (piece) } } @else { (piece) } } }
+}

@@ -1,0 +1,130 @@
+//! The search page: the form, the results, and the map beside them. All its state is in its address.
+
+mod controls;
+mod hits;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use maud::{Markup, html};
+use search::{Query, QueryError, Results};
+
+use super::stage::{self, stage};
+use crate::ui::{self, Icon, Page, Tone, empty, icon, notice};
+use crate::{Parameters, Portal, Problem};
+
+/// A page of results is for reading; the API and exports give more.
+const MAX_HITS: usize = 100;
+
+pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Result<(StatusCode, Page), Problem> {
+    portal
+        .blocking(move |portal| match parse(&parameters) {
+            Ok(query) => Ok((StatusCode::OK, layout(portal, &parameters, Ok(&query), answer(portal, &query)?))),
+            Err(mistake) => Ok((StatusCode::BAD_REQUEST, layout(portal, &parameters, Err(&mistake), refusal(&mistake)))),
+        })
+        .await
+}
+
+fn parse(parameters: &Parameters) -> Result<Query, QueryError> {
+    let query = Query::from_pairs(parameters.pairs())?;
+    match (1..=MAX_HITS).contains(&query.limit) {
+        true => Ok(query),
+        false => Err(QueryError::new("limit", format!("this page shows 1 to {MAX_HITS} results; export them for more"))),
+    }
+}
+
+fn href(query: &Query) -> String {
+    format!("/?{}", query.to_query_string()).trim_end_matches('?').into()
+}
+
+fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &QueryError>, answer: Markup) -> Page {
+    let tools = html! {
+        button.small type="button" data-draw aria-pressed="false" { (icon(Icon::Box)) "Draw a box" }
+        button.small type="button" data-use-view { (icon(Icon::Search)) "Search this view" }
+        a.button.small href="/preview" data-enlarge hidden { (icon(Icon::Layers)) "Large map" }
+    };
+    let body = html! {
+        .finder data-area=[query.ok().and_then(|query| query.area).map(|area| area.bbox)] {
+            h1.unseen { "Search for map layers" }
+            (controls::form(parameters, query.err()))
+            .answer data-menu-edge { (answer) }
+            (stage(&portal.settings, tools, html! {}))
+        }
+    };
+    let title = parameters.get("q").map_or("Search".into(), |words| ui::shortened(words, 60));
+    Page::new(title, body).with(&stage::ASSETS).with(&["search.css", "search-page.js"])
+}
+
+fn refusal(mistake: &QueryError) -> Markup {
+    let part = match mistake.parameter.as_str() {
+        "q" => "The words",
+        "bbox" => "The area",
+        name => name,
+    };
+    html! { #mistake { (notice(Tone::Bad, html! { b { (part) " cannot be used. " } (ui::sentence(&mistake.reason)) })) } }
+}
+
+fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
+    let results = portal.index.search(query)?;
+    if results.total + results.hidden_demos == 0 && portal.index.status()?.0 == 0 {
+        return Ok(empty_catalogue());
+    }
+    let service = portal.store.read(|db| query.service.map_or(Ok(None), |id| db.service(id)))?;
+    let (current, last) = (query.offset / query.limit + 1, results.total.div_ceil(query.limit));
+    Ok(html! {
+        (controls::filters(query, &results, service.as_ref()))
+        @if results.total == 0 {
+            (nothing_found(query, &results))
+        } @else {
+            (controls::summary(query, &results))
+            (remarks(query, &results))
+            ol.hits { @for hit in &results.hits { (hits::hit(hit, query, &results.highlighter)) } }
+            (ui::pager(current, last, |page| href(&query.at_offset((page - 1) * query.limit))))
+        }
+        @if results.hidden_demos > 0 {
+            p.fine.hidden-demos {
+                "Left out: " (ui::counted(results.hidden_demos, "sample layer")) " that server software comes with. "
+                a href=(href(&Query { with_demos: true, ..query.at_offset(0) })) { "Show samples too" }
+            }
+        }
+    })
+}
+
+fn remarks(query: &Query, results: &Results) -> Markup {
+    html! {
+        @if let Some(words) = &results.corrected {
+            (notice(Tone::Accent, html! { "Nothing is spelled “" (query.words) "”, so these are for " b { (words) } "." }))
+        }
+        @if results.is_partial { (notice(Tone::Warning, "No layer has all of these words. The ones below have some of them.")) }
+        @if query.offset >= results.total {
+            (notice(Tone::Plain, html! { "The results end before this page. " a href=(href(&query.at_offset(0))) { "Go to the first" } }))
+        }
+    }
+}
+
+fn nothing_found(query: &Query, results: &Results) -> Markup {
+    let first = query.at_offset(0);
+    let wider = [
+        ("Take off the filters", Query { filters: Vec::new(), service: None, ..first.clone() }),
+        ("Count any overlap", Query { relation: query.area.map_or(query.relation, |_| Default::default()), ..first.clone() }),
+        ("Search everywhere", Query { area: None, ..first.clone() }),
+        ("Leave out the words", Query { words: String::new(), ..first.clone() }),
+    ];
+    let advice = html! {
+        p {
+            @if results.hidden_demos > 0 { "Only sample data match." }
+            @else if query.words.is_empty() { "No layer in the catalogue meets all of these conditions." }
+            @else { "Try fewer or more general words, or the language of the country that you are after." }
+        }
+        .row { @for (label, other) in wider.iter().filter(|(_, other)| *other != first) { a.button href=(href(other)) { (label) } } }
+    };
+    empty("No layers found", advice)
+}
+
+fn empty_catalogue() -> Markup {
+    let advice = html! {
+        p { "Give deepsonde a site with web maps, or a service that you know. What it finds appears here within seconds." }
+        pre { code { "deepsonde crawl https://maps.example.org\ndeepsonde add https://maps.example.org/wms" } }
+        p { "Or run " code { "deepsonde demo" } " to try it on a small sample web." }
+    };
+    empty("The catalogue is still empty", advice)
+}

@@ -1,0 +1,139 @@
+//! One service: its layers as a tree, its terms, its history.
+
+use axum::extract::{Path, State};
+use catalogue::{ServiceDetail, date_time};
+use maud::{Markup, html};
+use store::{Event, StoredLayer, StoredService, parse_public_id};
+
+use super::locator::locator;
+use super::{labels, layer_href, provenance, search_href, service_href};
+use crate::ui::{self, Icon, Page, Tone, badge, copyable, external_link, fact, icon, notice};
+use crate::{Parameters, Portal, Problem};
+
+const LAYERS_A_PAGE: usize = 100;
+const DEEPEST_INDENT: usize = 8;
+
+pub async fn page(State(portal): State<Portal>, Path(id): Path<String>, parameters: Parameters) -> Result<Page, Problem> {
+    let page = parameters.number("page")?.unwrap_or(1).max(1);
+    let rendered = portal.read(move |db| {
+        let Some(service) = parse_public_id(&id).map_or(Ok(None), |id| db.service(id))? else { return Ok(None) };
+        Ok(Some(render(&service, &ServiceDetail::load(db, &service)?, &db.layers(service.id)?, page)))
+    });
+    rendered.await?.ok_or_else(|| Problem::not_found("the catalogue has no such service; search for it by its address"))
+}
+
+fn render(service: &StoredService, detail: &ServiceDetail, layers: &[StoredLayer], page: usize) -> Page {
+    let (about, health, kind) = (&service.about, &service.health, service.endpoint.kind);
+    let aliases = html! { @for alias in &detail.summary.aliases { p { (alias) } } };
+    let body = html! {
+        .sheet {
+            header.heading {
+                p { "A service on " a href=(search_href("host", service.host())) { (service.host()) } }
+                h1 dir="auto" { (service.label()) }
+                .row {
+                    (labels::state_badge(health.state, None))
+                    (badge(Tone::Plain, html! { (kind.label()) " " (about.version.as_deref().unwrap_or_default()) }))
+                    @if let Some(server) = &about.server { (badge(Tone::Plain, server)) }
+                }
+            }
+            @if let Some(reason) = &health.reason {
+                @let (tone, label) = labels::state(health.state);
+                (notice(tone, html! { b { (label) ". " } (ui::sentence(reason)) }))
+            }
+            .split {
+                .stack {
+                    section.card {
+                        h2 { "About" }
+                        @if let Some(description) = &about.description { p.prose dir="auto" { (description) } }
+                        @if about.bbox.is_some() { (locator(about.bbox)) }
+                        dl.facts {
+                            (fact("Keywords", labels::some_of(&about.keywords, 40)))
+                            (fact("Extent", about.bbox.map(labels::extent)))
+                            (fact("Formats", labels::some_of(&about.formats, 8)))
+                            (fact("Language", about.language.as_ref()))
+                            (fact("Also at", (!detail.summary.aliases.is_empty()).then_some(aliases)))
+                            (fact("Last asked", detail.summary.checked.as_deref().map(ui::time)))
+                        }
+                    }
+                    (tree(service, layers, page))
+                }
+                .stack {
+                    section.card {
+                        h2 { "Use it" }
+                        (copyable("Service address", service.endpoint.url.as_str()))
+                        p { (external_link(detail.description_url.as_str(), if kind.has_capabilities() { "GetCapabilities" } else { "Description" })) }
+                    }
+                    (provenance::terms(about, None))
+                    (provenance::uptime(detail))
+                    (provenance::finds(detail))
+                    (changes(&detail.events))
+                }
+            }
+        }
+    };
+    Page::new(service.label(), body).with(&["catalogue.css"])
+}
+
+fn tree(service: &StoredService, layers: &[StoredLayer], page: usize) -> Markup {
+    let mut depths: Vec<usize> = Vec::with_capacity(layers.len());
+    for stored in layers {
+        depths.push(stored.layer.parent.and_then(|parent| depths.get(parent)).map_or(0, |depth| depth + 1));
+    }
+    let last = layers.len().div_ceil(LAYERS_A_PAGE).max(1);
+    let page = page.min(last);
+    html! {
+        section.card #layers {
+            .row.apart {
+                h2 { (ui::counted(service.layer_count, "layer")) }
+                @if service.layer_count > 10 {
+                    form.row action="/" role="search" {
+                        input type="hidden" name="service" value=(store::public_id(service.id));
+                        input type="search" name="q" placeholder="Search these layers" aria-label="Search these layers";
+                        button aria-label="Search" { (icon(Icon::Search)) }
+                    }
+                }
+            }
+            ul.tree {
+                @for (stored, depth) in layers.iter().zip(depths).skip((page - 1) * LAYERS_A_PAGE).take(LAYERS_A_PAGE) {
+                    li aria-level=(depth + 1) {
+                        @for _ in 0..depth.min(DEEPEST_INDENT) { span.indent {} }
+                        (branch(service, stored))
+                    }
+                }
+            }
+            (ui::pager(page, last, |page| format!("{}?page={page}#layers", service_href(service.id))))
+        }
+    }
+}
+
+fn branch(service: &StoredService, stored: &StoredLayer) -> Markup {
+    let layer = &stored.layer;
+    html! {
+        @if stored.listed || layer.name.is_some() {
+            div {
+                a href=(layer_href(stored.id)) dir="auto" { (layer.label()) }
+                @if let Some(name) = layer.name.as_ref().filter(|name| *name != layer.label()) { " " code.muted { (name) } }
+            }
+            @if let Some(role) = stored.tags.cover.land_cover { (badge(Tone::Accent, labels::role(role))) }
+            @if let Some(trial) = &stored.trial { (labels::state_badge(service.state_of(stored), trial.reason.as_deref())) }
+        } @else {
+            div { b dir="auto" { (layer.label()) } }
+        }
+    }
+}
+
+fn changes(events: &[Event]) -> Markup {
+    let rows = html! {
+        @for event in events {
+            tr {
+                td { (ui::time(&date_time(event.at))) }
+                td { @if let Some(layer) = &event.layer { code { (layer) } " " } (event.what) }
+            }
+        }
+    };
+    html! {
+        @if !events.is_empty() {
+            section.card { h2 { "Recent changes" } (ui::table("Recent changes", &["When", "What"], rows)) }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Tiles, legends and feature info for the map. A request names a catalogued layer, never an address.
+
+use std::net::SocketAddr;
+
+use axum::Json;
+use axum::extract::{ConnectInfo, FromRequestParts, Path, RawPathParams};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use catalogue::{PreviewError, Previewer};
+use store::{StoredLayer, StoredService};
+
+use crate::pages::find_layer;
+use crate::{Parameters, Portal, Problem};
+
+/// The layer that the path names, for a client within its rate.
+pub struct Subject {
+    portal: Portal,
+    service: StoredService,
+    layer: StoredLayer,
+    parameters: Parameters,
+}
+
+impl FromRequestParts<Portal> for Subject {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
+        let client = ConnectInfo::<SocketAddr>::from_request_parts(parts, portal).await;
+        if let Err(wait) = portal.preview_rate.admit(client.map_err(IntoResponse::into_response)?.ip()) {
+            let (limit, seconds) = (portal.settings.previews_per_minute, wait.as_secs() + 1);
+            let detail = format!("previews are limited to {limit} requests a minute; try again in {seconds} seconds");
+            let problem = Problem::new(StatusCode::TOO_MANY_REQUESTS, detail);
+            return Err(([(header::RETRY_AFTER, seconds)], problem).into_response());
+        }
+        let path = RawPathParams::from_request_parts(parts, portal).await.map_err(IntoResponse::into_response)?;
+        let id = path.iter().next().map(|(_, id)| id.to_owned()).unwrap_or_default();
+        let found = portal.blocking(move |portal| find_layer(portal, &id)).await;
+        let (service, layer) = found.map_err(IntoResponse::into_response)?;
+        let Ok(parameters) = Parameters::from_request_parts(parts, portal).await;
+        Ok(Self { portal: portal.clone(), service, layer, parameters })
+    }
+}
+
+impl Subject {
+    fn previewer(&self) -> Previewer<'_> {
+        let Self { portal, service, layer, parameters } = self;
+        Previewer { fetcher: &portal.fetcher, service, layer, time: parameters.get("time") }
+    }
+}
+
+impl From<PreviewError> for Problem {
+    fn from(error: PreviewError) -> Self {
+        match error {
+            PreviewError::NotOffered(_) | PreviewError::NoSuchTile => Self::not_found(error),
+            PreviewError::NoSuchTime | PreviewError::NoSuchPlace => Self::bad_request(error),
+            PreviewError::Service(_) => Self::new(StatusCode::BAD_GATEWAY, error),
+        }
+    }
+}
+
+const KEPT_FOR_A_WHILE: (header::HeaderName, &str) = (header::CACHE_CONTROL, "private, max-age=600");
+
+pub async fn tile(
+    Path((_, zoom, x, y)): Path<(String, u8, u32, u32)>,
+    subject: Subject,
+) -> Result<impl IntoResponse, Problem> {
+    Ok(([(header::CONTENT_TYPE, "image/png"), KEPT_FOR_A_WHILE], subject.previewer().tile(zoom, x, y).await?))
+}
+
+pub async fn legend(subject: Subject) -> Result<impl IntoResponse, Problem> {
+    Ok(([KEPT_FOR_A_WHILE], Json(subject.previewer().legend().await?)))
+}
+
+pub async fn info(subject: Subject) -> Result<impl IntoResponse, Problem> {
+    let degrees = |name| {
+        let missing = || Problem::bad_request(format!("{name} is missing; give lon, lat and span in degrees"));
+        subject.parameters.number(name)?.ok_or_else(missing)
+    };
+    Ok(Json(subject.previewer().info((degrees("lon")?, degrees("lat")?), degrees("span")?).await?))
+}
