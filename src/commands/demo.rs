@@ -1,6 +1,7 @@
 use anyhow::{Context, Result};
 use crawl::{Crawler, Seed};
 
+use super::serve::{self, ListenArgs};
 use crate::discovery::{self, CrawlSettings};
 use crate::output::{self, count};
 use crate::settings::{NetworkArgs, Settings};
@@ -8,7 +9,10 @@ use crate::{demo, process};
 
 /// Crawl a small sample web on this machine, and search what was found; needs no network
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    listen: ListenArgs,
+}
 
 impl Args {
     pub fn run(self) -> Result<()> {
@@ -16,6 +20,7 @@ impl Args {
         let (settings, folder) = (Settings::default(), tempfile::tempdir().context("cannot make a temporary folder")?);
         let (store, runtime) = (store::Store::open(folder.path(), None)?, process::runtime()?);
         let stop = process::stop_signal(&runtime);
+        let listener = self.listen.bind_anywhere(&runtime)?;
         let home = runtime.block_on(demo::serve()).context("cannot serve the sample web on loopback")?;
         let loopback = "127.0.0.1".parse().map_err(anyhow::Error::msg)?;
         let network = NetworkArgs { delay: Some(0.0), allow_private: Some(loopback), ..NetworkArgs::default() };
@@ -31,6 +36,12 @@ impl Args {
             runtime.block_on(catalogue::check(&store, &fetcher, settings.check_plan(true, None), Box::new(|| ())))?;
         let drawing = checked.layers.get(&store::State::Draws).unwrap_or(&0);
         output::line(format_args!("\n{drawing} of {} draw.", count(checked.layers.values().sum::<usize>(), "layer")))?;
-        Ok(())
+
+        let portal = web::Portal::new(store, fetcher, settings.portal)?;
+        output::line(format_args!(
+            "\nSearch and preview them at {}?q=land+cover (Ctrl-C stops)",
+            serve::home(&listener)?
+        ))?;
+        Ok(runtime.block_on(portal.serve(listener, stop))?)
     }
 }

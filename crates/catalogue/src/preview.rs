@@ -78,7 +78,8 @@ impl Previewer<'_> {
         let mut drawing = Drawing::new(&self.service.endpoint, &self.service.about, &self.layer.layer)
             .ok_or(PreviewError::NotOffered("pictures"))?;
         // Servers draw their default for a time that they do not know, which would mislead.
-        let is_offered = |time| offer(self.service, self.layer).is_some_and(|it| it.steps.iter().any(|own| own == time));
+        let is_offered =
+            |time| offer(self.service, self.layer).is_some_and(|it| it.steps.iter().any(|own| own == time));
         if !self.time.is_none_or(is_offered) {
             return Err(PreviewError::NoSuchTime);
         }
@@ -124,7 +125,10 @@ impl Previewer<'_> {
             if let Ok(Some(image)) = fetch_image(self.fetcher, url, Purpose::Preview, false).await
                 && !is_blank(&image)
             {
-                return Ok(vec![LegendEntry { image: BASE64_STANDARD.encode(block_in_place(|| png(&image))), label: None }]);
+                return Ok(vec![LegendEntry {
+                    image: BASE64_STANDARD.encode(block_in_place(|| png(&image))),
+                    label: None,
+                }]);
             }
         }
         let mut entries = Vec::new();

@@ -34,7 +34,8 @@ fn range_backwards(start: &str, end: &str, period: &str) -> Option<Vec<String>> 
     let period = period.parse::<Span>().ok().filter(|period| period.is_positive() && first <= last)?;
     let step = |number: i64| first.checked_add(period.checked_mul(number).ok()?).ok().filter(|at| *at <= last);
     // A range can hold millions of steps, so the last is found by halving.
-    let count = (0..40).rev().fold(0, |known, bit| if step(known | 1 << bit).is_some() { known | 1 << bit } else { known });
+    let count =
+        (0..40).rev().fold(0, |known, bit| if step(known | 1 << bit).is_some() { known | 1 << bit } else { known });
     let spell = |at: DateTime| Some(format!("{}{}", at.to_string().get(..digits)?, start.get(digits..)?));
     (0..=count).rev().take(MAX_STEPS).map(|number| spell(step(number)?)).collect()
 }

@@ -14,7 +14,7 @@ export class FeatureInfo {
     this.pin = new ol.Overlay({ element: element("div"), className: "pin", positioning: "center-center", stopEvent: false });
     stage.map.addOverlay(this.pin);
     stage.map.on("singleclick", ({ coordinate }) => this.open(coordinate));
-    stage.map.getTargetElement().addEventListener("keydown", ({ key, target, currentTarget }) => {
+    stage.surface.addEventListener("keydown", ({ key, target, currentTarget }) => {
       if (key === "Enter" && target === currentTarget) this.open(stage.view.getCenter() ?? [0, 0]);
     });
     stage.root.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
@@ -40,7 +40,7 @@ export class FeatureInfo {
   }
 
   close() {
-    if (this.panel.contains(document.activeElement)) this.stage.map.getTargetElement().focus();
+    if (this.panel.contains(document.activeElement)) this.stage.surface.focus();
     this.panel.hidden = true;
     this.pin.setPosition(undefined);
   }

@@ -32,3 +32,8 @@ export function boxOf(extent) {
   const edges = degreesWide >= 360 ? [-180, south, 180, north] : [west, south, east, north];
   return /** @type {Box} */ (edges.map((edge) => Number(edge.toFixed(digits))));
 }
+
+/** @param {number[]} extent */
+export function rectangle([left, bottom, right, top]) {
+  return new ol.Feature(new ol.geom.Polygon([[[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]]]));
+}

@@ -1,14 +1,14 @@
 // The area of a search: shown on the map, drawn on it, or taken from its view.
 
 import { colour, find } from "./dom.js";
-import { boxOf, extentOf } from "./geometry.js";
+import { boxOf, extentOf, rectangle } from "./geometry.js";
 
 /**
  * @param {import("./stage.js").Stage} stage
  * @param {import("./geometry.js").Box} box
  */
 export function showArea(stage, box) {
-  const source = new ol.source.Vector({ features: [new ol.Feature(ol.geom.Polygon.fromExtent(extentOf(box)))] });
+  const source = new ol.source.Vector({ features: [rectangle(extentOf(box))] });
   const style = { "stroke-color": colour("signal"), "stroke-width": 2, "stroke-line-dash": [7, 5] };
   stage.map.addLayer(new ol.layer.Vector({ source, style, zIndex: 101, className: "outlines" }));
 }
@@ -31,7 +31,7 @@ export function offerDrawing(stage, form) {
   function setDrawing(isDrawing) {
     stage.isDrawing = isDrawing;
     button.ariaPressed = String(isDrawing);
-    stage.map.getTargetElement().classList.toggle("drawing", isDrawing);
+    stage.surface.classList.toggle("drawing", isDrawing);
     stage.say(isDrawing ? "Drag across the map. Escape cancels." : "");
   }
 

@@ -2,7 +2,7 @@
 
 import { chosenLayers, rememberLayers } from "./chosen.js";
 import { colour, explain, find, findAll } from "./dom.js";
-import { extentOf, parseBox } from "./geometry.js";
+import { extentOf, parseBox, rectangle } from "./geometry.js";
 import { offerDrawing, showArea } from "./search-area.js";
 import { Stage, mapAddress } from "./stage.js";
 
@@ -24,7 +24,7 @@ function showFootprints() {
   const extents = [];
   for (const hit of findAll(document, ".hit[data-bbox]")) {
     const extent = extentOf(parseBox(hit.dataset.bbox) ?? [0, 0, 0, 0]);
-    const footprint = new ol.Feature(ol.geom.Polygon.fromExtent(extent));
+    const footprint = rectangle(extent);
     for (const name of ["pointerenter", "focusin"]) hit.addEventListener(name, () => footprint.setStyle(lit));
     for (const name of ["pointerleave", "focusout"]) hit.addEventListener(name, () => footprint.setStyle());
     source.addFeature(footprint);

@@ -22,9 +22,10 @@ export class Stage extends EventTarget {
     super();
     this.root = root;
     this.tray = find(root, ".tray", HTMLElement);
+    this.surface = find(root, ".map", HTMLElement);
     this.view = new ol.View({ center: [0, 0], zoom: 1, maxZoom: 22, enableRotation: false, showFullExtent: true });
     this.map = new ol.Map({
-      target: find(root, ".map", HTMLElement),
+      target: this.surface,
       view: this.view,
       layers: baseLayers(root.dataset),
       controls: [new ol.control.Zoom(), new ol.control.ScaleLine()],
@@ -117,7 +118,7 @@ export class Stage extends EventTarget {
       this.arrange();
     }
     // The button that had the focus is gone or hidden.
-    (this.previews[0]?.card.querySelector("button") ?? this.map.getTargetElement()).focus({ preventScroll: true });
+    (this.previews[0]?.card.querySelector("button") ?? this.surface).focus({ preventScroll: true });
   }
 
   /** @param {Preview} preview */

@@ -45,7 +45,8 @@ struct Export {
 
 impl Export {
     fn start(portal: &Portal, query: &Query, format: Format) -> Result<Self, Problem> {
-        let kind = query.filters.iter().find(|(facet, _)| *facet == Facet::Kind).and_then(|(_, kind)| kind.parse().ok());
+        let kind =
+            query.filters.iter().find(|(facet, _)| *facet == Facet::Kind).and_then(|(_, kind)| kind.parse().ok());
         let (written, of_services) = (Buffer::default(), query.by_service);
         let exporter = Exporter::start(written.clone(), format, of_services, kind).map_err(Problem::internal)?;
         Ok(Self { hits: Box::new(portal.index.stream(query)?.1), of_services, exporter, written })

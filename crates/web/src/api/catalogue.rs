@@ -72,7 +72,9 @@ pub async fn layer(State(portal): State<Portal>, Path(id): Path<String>) -> Answ
 }
 
 pub async fn overview(State(portal): State<Portal>) -> Answer<Overview> {
-    portal.read(|db| catalogue::overview(db, None)).await.map(Json)
+    portal
+        .blocking(|portal| Ok(Json(portal.store.read(|db| catalogue::overview(db, portal.ip_database.as_ref()))?)))
+        .await
 }
 
 /// Lists are paged by the rules of a search.

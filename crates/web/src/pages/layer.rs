@@ -23,11 +23,18 @@ pub async fn page(State(portal): State<Portal>, Path(id): Path<String>) -> Resul
 pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> Result<impl IntoResponse, Problem> {
     let (service, layer) = portal.blocking(move |portal| find_layer(portal, &id)).await?;
     let file = client_recipes(&service, &layer).qgis_layer;
-    let file = file.ok_or_else(|| Problem::not_found("QGIS cannot open this as a layer; choose a layer of the service"))?;
+    let file =
+        file.ok_or_else(|| Problem::not_found("QGIS cannot open this as a layer; choose a layer of the service"))?;
     let words = layer.layer.name.as_deref().unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric());
     let name = words.filter(|word| !word.is_empty()).take(8).collect::<Vec<_>>().join("_");
     let disposition = format!("attachment; filename=\"{:.80}.qlr\"", if name.is_empty() { "layer" } else { &name });
-    Ok(([(header::CONTENT_TYPE, "application/x-qgis-layer-definition".into()), (header::CONTENT_DISPOSITION, disposition)], file))
+    Ok((
+        [
+            (header::CONTENT_TYPE, "application/x-qgis-layer-definition".into()),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
+        file,
+    ))
 }
 
 fn render(portal: &Portal, id: &str) -> Result<Page, Problem> {

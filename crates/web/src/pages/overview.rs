@@ -156,7 +156,8 @@ fn crawl_status(status: &crawl::Status) -> Markup {
         };
         html! { @if !rows.is_empty() { (ui::table(heading, &[heading, "#Candidates", "#Services"], cells)) } }
     };
-    let errors = html! { @for error in &status.errors { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
+    let errors =
+        html! { @for error in &status.errors { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
     let jobs = html! {
         @for job in &status.jobs {
             tr {

@@ -13,7 +13,11 @@ use crate::{Parameters, Portal, Problem};
 const LAYERS_A_PAGE: usize = 100;
 const DEEPEST_INDENT: usize = 8;
 
-pub async fn page(State(portal): State<Portal>, Path(id): Path<String>, parameters: Parameters) -> Result<Page, Problem> {
+pub async fn page(
+    State(portal): State<Portal>,
+    Path(id): Path<String>,
+    parameters: Parameters,
+) -> Result<Page, Problem> {
     let page = parameters.number("page")?.unwrap_or(1).max(1);
     let rendered = portal.read(move |db| {
         let Some(service) = parse_public_id(&id).map_or(Ok(None), |id| db.service(id))? else { return Ok(None) };

@@ -30,7 +30,8 @@ fn equal_earth((longitude, latitude): Point) -> Point {
 
 /// The outlines that both maps refer to; a page holds them once.
 pub fn definitions() -> Markup {
-    let side = |longitude: f64| (-30..=30).map(move |step| equal_earth((longitude, f64::from(step) * longitude / 60.0)));
+    let side =
+        |longitude: f64| (-30..=30).map(move |step| equal_earth((longitude, f64::from(step) * longitude / 60.0)));
     html! {
         svg.unseen aria-hidden="true" {
             defs { path #globe d=(world::path(side(180.0).chain(side(-180.0)))) {} path #land d=(*LAND) {} }
@@ -55,7 +56,8 @@ pub fn coverage(coverage: &Coverage) -> Markup {
     floors.dedup();
     let mut shades = vec![String::new(); floors.len()];
     for (cell, services) in coverage.cells() {
-        let corners = [(cell.west, cell.south), (cell.east, cell.south), (cell.east, cell.north), (cell.west, cell.north)];
+        let corners =
+            [(cell.west, cell.south), (cell.east, cell.south), (cell.east, cell.north), (cell.west, cell.north)];
         shades[floors.partition_point(|floor| *floor <= services) - 1] += &world::path(corners.map(equal_earth));
     }
     let cells = html! {
@@ -72,7 +74,8 @@ pub fn coverage(coverage: &Coverage) -> Markup {
 
 /// `hosts` are counted by country code.
 pub fn servers(hosts: &BTreeMap<String, usize>) -> Markup {
-    let mut countries: Vec<_> = hosts.iter().filter_map(|(code, count)| Some((Country::named(code)?, *count))).collect();
+    let mut countries: Vec<_> =
+        hosts.iter().filter_map(|(code, count)| Some((Country::named(code)?, *count))).collect();
     // Small circles come last, to lie on top.
     countries.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let most = countries.first().map_or(1, |(_, count)| *count).max(10) as f64;

@@ -53,7 +53,11 @@ fn telling_text(stored: &StoredLayer, highlighter: &Highlighter) -> Option<Strin
     if matches(layer.label()) || description.as_deref().is_some_and(matches) {
         return description;
     }
-    [Some(layer.keywords.join(", ")), layer.name.clone()].into_iter().flatten().find(|text| matches(text)).or(description)
+    [Some(layer.keywords.join(", ")), layer.name.clone()]
+        .into_iter()
+        .flatten()
+        .find(|text| matches(text))
+        .or(description)
 }
 
 fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {

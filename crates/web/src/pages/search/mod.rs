@@ -19,7 +19,9 @@ pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Resul
     portal
         .blocking(move |portal| match parse(&parameters) {
             Ok(query) => Ok((StatusCode::OK, layout(portal, &parameters, Ok(&query), answer(portal, &query)?))),
-            Err(mistake) => Ok((StatusCode::BAD_REQUEST, layout(portal, &parameters, Err(&mistake), refusal(&mistake)))),
+            Err(mistake) => {
+                Ok((StatusCode::BAD_REQUEST, layout(portal, &parameters, Err(&mistake), refusal(&mistake))))
+            }
         })
         .await
 }
@@ -28,7 +30,9 @@ fn parse(parameters: &Parameters) -> Result<Query, QueryError> {
     let query = Query::from_pairs(parameters.pairs())?;
     match (1..=MAX_HITS).contains(&query.limit) {
         true => Ok(query),
-        false => Err(QueryError::new("limit", format!("this page shows 1 to {MAX_HITS} results; export them for more"))),
+        false => {
+            Err(QueryError::new("limit", format!("this page shows 1 to {MAX_HITS} results; export them for more")))
+        }
     }
 }
 
@@ -65,7 +69,7 @@ fn refusal(mistake: &QueryError) -> Markup {
 
 fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
     let results = portal.index.search(query)?;
-    if results.total + results.hidden_demos == 0 && portal.index.status()?.0 == 0 {
+    if results.catalogue_is_empty {
         return Ok(empty_catalogue());
     }
     let service = portal.store.read(|db| query.service.map_or(Ok(None), |id| db.service(id)))?;
@@ -105,7 +109,10 @@ fn nothing_found(query: &Query, results: &Results) -> Markup {
     let first = query.at_offset(0);
     let wider = [
         ("Take off the filters", Query { filters: Vec::new(), service: None, ..first.clone() }),
-        ("Count any overlap", Query { relation: query.area.map_or(query.relation, |_| Default::default()), ..first.clone() }),
+        (
+            "Count any overlap",
+            Query { relation: query.area.map_or(query.relation, |_| Default::default()), ..first.clone() },
+        ),
         ("Search everywhere", Query { area: None, ..first.clone() }),
         ("Leave out the words", Query { words: String::new(), ..first.clone() }),
     ];
