@@ -6,4 +6,6 @@
 
 mod support;
 
+mod land_cover;
+mod profiles;
 mod usage;

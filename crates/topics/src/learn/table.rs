@@ -1,6 +1,6 @@
 //! Examples as rows of term values, and a fit's weights back into a profile's terms.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::{
     Profile,
@@ -133,9 +133,14 @@ impl Table {
             .map(|(column, weight)| (column, (weight * column.scale * 1e4).round() / 1e4))
             .collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let readable = |(column, _): &(&Column, f32)| column.written.as_ref().map(|written| written.to_lowercase());
+        // One word can have several stems, where texts in several languages use it.
+        let mut seen = HashSet::default();
+        let mut readable = |(column, _): &(&Column, f32)| {
+            let written = column.written.as_ref()?.to_lowercase();
+            seen.insert(written.clone()).then(|| (written, column.term.clone()))
+        };
         let (positive, negative) = terms.split_at(terms.partition_point(|term| term.1 > 0.0));
-        profile.shown = positive.iter().filter_map(readable).take(SHOWN_TERMS).collect();
+        profile.shown = positive.iter().filter_map(&mut readable).take(SHOWN_TERMS).collect();
         profile.shown.extend(negative.iter().rev().filter_map(readable).take(SHOWN_TERMS));
         profile.learned = terms.into_iter().map(|(column, weight)| (column.term.clone(), weight)).collect();
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use classifier::Classifier;
 pub use explanation::{Explanation, Part};
-use terms::{Bag, LearnedTerm};
+use terms::{LearnedTerm, fragments};
 use typed::TypedTerms;
 
 use crate::{Report, data, text::Words};
@@ -63,9 +63,10 @@ pub struct Profile {
     /// How the last training went; none for a mere list of terms.
     #[serde(default)]
     pub report: Option<Report>,
-    /// The words and phrases to show people, as the examples write them, since stems and fragments read badly.
+    /// The words and phrases to show people, as the examples write them and as `learned` does, since stems and
+    /// fragments read badly.
     #[serde(default)]
-    pub(crate) shown: Vec<String>,
+    pub(crate) shown: Vec<(String, String)>,
     /// Stems, pairs of stems and fragments, strongest first.
     #[serde(default)]
     pub(crate) learned: Vec<(String, f32)>,
@@ -193,19 +194,15 @@ impl Profile {
             let weights: HashMap<u64, f32> =
                 self.learned.iter().map(|(it, weight)| (LearnedTerm::key_of(it), *weight)).collect();
             let edits = TypedTerms::new(std::slice::from_ref(self));
-            for shown in &self.shown {
-                let words = Words::new(shown);
-                let bag = Bag::new(&words, |_| false);
-                if let Some(unit) = bag
-                    .units
-                    .iter()
-                    .filter(|it| !it.is_mark())
-                    .max_by_key(|it| it.first.len())
-                    .filter(|_| edits.find(&words).is_empty())
-                {
-                    let mut weight = 0.0;
-                    bag.terms(unit, |term| weight += weights.get(&term.key()).copied().map_or(0.0, f64::from));
-                    terms.push((shown.clone(), weight));
+            let weight_of = |key: u64| weights.get(&key).copied().map_or(0.0, f64::from);
+            for (written, term) in &self.shown {
+                let words = Words::new(written);
+                if edits.find(&words).is_empty() {
+                    let mut weight = weight_of(LearnedTerm::key_of(term));
+                    if words.list.len() == 1 {
+                        fragments(&words, 0, |fragment| weight += weight_of(fragment.key()));
+                    }
+                    terms.push((written.clone(), weight));
                 }
             }
         }

@@ -209,15 +209,22 @@ impl<'a> Bag<'a> {
             return each(LearnedTerm::Pair(stem(&unit.stem), stem(second)));
         }
         each(LearnedTerm::Stem(stem(&unit.stem)));
-        if unit.is_mark() || matches!(self.words.list[unit.first.start].script, Script::Digits | Script::Unspaced) {
-            return;
+        if !unit.is_mark() {
+            fragments(self.words, unit.first.start, each);
         }
-        let padded = self.words.padded(unit.first.start);
-        let starts = || padded.char_indices().map(|(at, _)| at).chain([padded.len()]);
-        for length in FRAGMENT_LETTERS {
-            for (start, end) in starts().zip(starts().skip(length)).filter(|(start, end)| end - start < padded.len()) {
-                each(LearnedTerm::Fragment(padded.get(start..end).unwrap_or_default()));
-            }
+    }
+}
+
+/// Gives the fragments of a word. Numbers and single characters have none.
+pub fn fragments(words: &Words<'_>, word: usize, mut each: impl FnMut(LearnedTerm<'_>)) {
+    if matches!(words.list[word].script, Script::Digits | Script::Unspaced) {
+        return;
+    }
+    let padded = words.padded(word);
+    let starts = || padded.char_indices().map(|(at, _)| at).chain([padded.len()]);
+    for length in FRAGMENT_LETTERS {
+        for (start, end) in starts().zip(starts().skip(length)).filter(|(start, end)| end - start < padded.len()) {
+            each(LearnedTerm::Fragment(padded.get(start..end).unwrap_or_default()));
         }
     }
 }

@@ -1,0 +1,78 @@
+use topics::land_cover::{LayerText, Role, Tag, tag};
+
+fn titled(title: &str) -> Tag {
+    tag(&LayerText { name: "0", title, ..LayerText::default() })
+}
+
+/// `map`, the classes of a related layer, or `none`.
+fn verdict(tag: &Tag) -> String {
+    match tag.land_cover {
+        Some(Role::Map) => "map".into(),
+        Some(Role::Related) => tag.classes.join(" "),
+        None => "none".into(),
+    }
+}
+
+#[test]
+fn titles_in_many_languages_are_told_apart() {
+    let rows = include_str!("titles.txt").lines().filter_map(|line| line.split_once(": "));
+    let titles = rows.flat_map(|(expected, titles)| titles.split(" | ").map(move |title| (expected, title)));
+    let judged = titles.map(|(expected, title)| (title, verdict(&titled(title)), expected));
+    assert_eq!(judged.filter(|(_, got, expected)| got != expected).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn a_product_brings_the_classes_of_its_legend() {
+    for (title, product, classes) in
+        [("GlobeLand30 2020", "GlobeLand30", 10), ("CLC2018", "CORINE Land Cover", 9), ("NLCD 2019", "NLCD", 10)]
+    {
+        let tag = titled(title);
+        assert_eq!((tag.product.as_deref(), tag.classes.len()), (Some(product), classes), "{title}");
+    }
+}
+
+#[test]
+fn years_come_from_the_time_dimension_before_the_title() {
+    let layer = LayerText { title: "Land cover 1990, 1:2000, EPSG 2056", ..LayerText::default() };
+    assert_eq!(tag(&layer).years, [1990]);
+    assert_eq!(
+        tag(&LayerText { time: Some("2000-01-01/2010-01-01/P5Y,2018"), ..layer }).years,
+        [2000, 2005, 2010, 2018]
+    );
+}
+
+#[test]
+fn a_name_speaks_for_a_layer_unless_it_only_names_its_folder() {
+    let named = |name, title| verdict(&tag(&LayerText { name, title, ..LayerText::default() }));
+    assert_eq!(named("survey.landcover_2020", "Eastern valleys"), "map");
+    assert_eq!(named("landcover.benches", "Places to rest"), "none");
+    assert_eq!(named("glaciers_text", "Glaciers"), "none");
+}
+
+#[test]
+fn a_bare_title_takes_its_subject_from_its_group() {
+    let grouped =
+        |title| verdict(&tag(&LayerText { title, parent_titles: &["Landbedeckung"], ..LayerText::default() }));
+    assert_eq!(grouped("Stand 2018"), "map");
+    assert_eq!(grouped("Sitzbänke"), "none");
+}
+
+#[test]
+fn a_keyword_confirms_an_ambiguous_title_only_by_saying_more() {
+    let with = |keyword: &str| {
+        verdict(&tag(&LayerText { title: "Outstanding waters", keywords: &[keyword.into()], ..LayerText::default() }))
+    };
+    assert_eq!(with("Waters"), "none");
+    assert_eq!(with("Water bodies"), "water");
+}
+
+#[test]
+fn any_text_that_is_tagged_has_a_reason() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..1000 {
+        let [name, title, description, time] = [(); 4].map(|()| crate::odd_text(&mut random));
+        let layer = LayerText { name: &name, title: &title, description: &description, ..LayerText::default() };
+        let tag = tag(&LayerText { time: Some(&time), ..layer });
+        assert!(tag.land_cover.is_none() || tag.reason.is_some(), "{layer:?}");
+    }
+}
