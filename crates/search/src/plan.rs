@@ -12,7 +12,7 @@ use crate::{Highlighter, spelling, syntax};
 
 // What a term is worth beside the word as it was typed.
 const STEM: f32 = 0.8;
-const SYNONYM: f32 = 0.85;
+const SYNONYM: f32 = 0.75;
 const COMPLETION: f32 = 0.7;
 const OTHER_SPACING: f32 = 0.9;
 const STOP_WORD: f32 = 0.2;
@@ -23,6 +23,8 @@ const CONCEPT_BONUS: f32 = 0.3;
 /// Shorter words are spelled by too many pairs of other words, as "forest" is by "for est".
 const MIN_JOINED_BYTES: usize = 7;
 const MIN_COMPLETED_LETTERS: usize = 4;
+/// What starts with a word so long is mostly a compound of it, as "Grundwasservorkommen" is.
+const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
 const MAX_WORDS_OF_COUNTRY: usize = 4;
 
 /// A set of the query's words and phrases, a bit for each.
@@ -147,16 +149,16 @@ impl Plan {
             is_understood[run.clone()].fill(true);
         }
         for (at, word) in words.iter().enumerate() {
+            let letters = if word.folded.chars().all(char::is_alphabetic) { word.folded.chars().count() } else { 0 };
             let is_unfinished = || -> tantivy::Result<bool> {
-                Ok(word.folded.chars().count() >= MIN_COMPLETED_LETTERS
-                    && word.folded.chars().all(char::is_alphabetic)
+                Ok(letters >= MIN_COMPLETED_LETTERS
                     && !is_understood[at]
                     && highest_frequency(&terms[at], snapshot)? == 0
                     && spelling::correction(snapshot, &word.folded)?.is_none())
             };
-            if is_beginning(word, text) || is_unfinished()? {
-                let completions = spelling::completions(snapshot, &word.folded)?;
-                terms[at].extend(completions.into_iter().map(|term| (term, COMPLETION)));
+            if is_beginning(word, text) || letters >= MIN_COMPOUND_HEAD_LETTERS || is_unfinished()? {
+                let completions = spelling::completions(snapshot, &word.folded)?.into_iter();
+                terms[at].extend(completions.filter(|term| *term != word.folded).map(|term| (term, COMPLETION)));
             }
         }
 
