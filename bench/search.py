@@ -13,7 +13,9 @@ PARTS = {"relevance": relevance.measure, "million": scale.measure, "pycsw": pycs
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build the large catalogues here, or use them again")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="build the large catalogues here, or use them again"
+    )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")

@@ -87,7 +87,9 @@ def measure(folder: Path) -> bool:
         add(Path(scratch), descriptions(out))
         with serving(Path(scratch)) as product, running(command, port) as rival:
             print(f"Medians in ms at {RECORDS:,} records, load {os.getloadavg()[0]:.1f}")
-            print(*(f"{it:>10}" for it in ["matches", "pycsw wall", "own wall", "ratio", "pycsw CPU", "own CPU", "ratio"]))
+            print(
+                *(f"{it:>10}" for it in ["matches", "pycsw wall", "own wall", "ratio", "pycsw CPU", "own CPU", "ratio"])
+            )
             for label, condition in FILTERS.items():
                 theirs, ours = ([it.ask("/csw", request(condition)) for _ in range(ROUNDS)] for it in (rival, product))
                 if matched(theirs[0]) != matched(ours[0]):

@@ -73,7 +73,9 @@ def build(data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         real = real_catalogue(Path(scratch))
         with serving(Path(scratch)) as server:
-            services = {id_: json.loads(server.ask(f"/api/services/{id_}").body) for id_ in {it["service"] for it in real}}
+            services = {
+                id_: json.loads(server.ask(f"/api/services/{id_}").body) for id_ in {it["service"] for it in real}
+            }
     shutil.rmtree(data, ignore_errors=True)
     add(data, descriptions(real, {id_: it["description"]["abstract"] or "" for id_, it in services.items()}))
     (data / "complete").touch()
@@ -104,7 +106,9 @@ def measure(folder: Path) -> bool:
             for label, queries in MIX.items():
                 answers[label] += [server.ask(f"/api/search?{urlencode(query)}") for query in queries]
         resident = server.peak_resident_mb()
-    print(f"{total:,} distinct layers, index {size:.0f} MB, peak resident {resident:.0f} MB, load {os.getloadavg()[0]:.1f}")
+    print(
+        f"{total:,} distinct layers, index {size:.0f} MB, peak resident {resident:.0f} MB, load {os.getloadavg()[0]:.1f}"
+    )
     print(*(f"{heading:>9}" for heading in ["wall p50", "wall p95", "CPU p50", "CPU p95"]), " ms")
     for label, own in answers.items():
         report(label, own)

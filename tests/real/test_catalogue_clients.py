@@ -48,7 +48,9 @@ def assert_draws(address, name):
 def ogr(source, *options):
     done = subprocess.run(["ogr2ogr", "-f", "GeoJSON", "/vsistdout/", source, *map(str, options)], capture_output=True)
     assert done.returncode == 0 and b"ERROR" not in done.stderr, done.stderr
-    return [feature["properties"] | {"geometry": feature["geometry"]} for feature in json.loads(done.stdout)["features"]]
+    return [
+        feature["properties"] | {"geometry": feature["geometry"]} for feature in json.loads(done.stdout)["features"]
+    ]
 
 
 def metasearch_filter(words, box):
@@ -97,7 +99,12 @@ def test_gdal_searches_through_csw_and_gets_a_working_wms(portal):
     [record] = ogr(source, "-spat", *HERE, "-where", f"anytext LIKE '%{LAYER}%' AND NOT title LIKE 'Well%'")
     assert [round(edge) for edge in record["geometry"]["coordinates"][0][0]] == [10, 50]
     assert_draws(record["references"], LAYER)
-    assert len({well["identifier"] for well in ogr(source, "-spat", 105, -25, 106, -24, "-where", "anytext LIKE '%well%'")}) == 1200
+    assert (
+        len(
+            {well["identifier"] for well in ogr(source, "-spat", 105, -25, 106, -24, "-where", "anytext LIKE '%well%'")}
+        )
+        == 1200
+    )
 
 
 def test_gdal_searches_through_records_and_gets_a_working_wms(portal):

@@ -37,7 +37,7 @@ const SERVICE_TITLE: Weighting = Weighting { weight: 0.4, usual_words: 5.0, max_
 const SERVICE_TEXT: Weighting = Weighting { weight: 0.15, usual_words: 30.0, max_bytes: 2000, has_pairs: false };
 const ADDRESS: Weighting = Weighting { weight: 0.3, usual_words: 8.0, max_bytes: 300, has_pairs: false };
 /// The weight of "land cover" in a layer that is tagged as such a map, whatever its own words.
-const TAGGED_AS_MAP: f32 = 1.5;
+const TAGGED_AS_MAP: f32 = 1.0;
 const LIES_IN_COUNTRY: f32 = 1.5;
 
 #[derive(Default)]
