@@ -106,9 +106,8 @@ def measure(folder: Path) -> bool:
             for label, queries in MIX.items():
                 answers[label] += [server.ask(f"/api/search?{urlencode(query)}") for query in queries]
         resident = server.peak_resident_mb()
-    print(
-        f"{total:,} distinct layers, index {size:.0f} MB, peak resident {resident:.0f} MB, load {os.getloadavg()[0]:.1f}"
-    )
+    load = os.getloadavg()[0]
+    print(f"{total:,} distinct layers, index {size:.0f} MB, peak resident {resident:.0f} MB, load {load:.1f}")
     print(*(f"{heading:>9}" for heading in ["wall p50", "wall p95", "CPU p50", "CPU p95"]), " ms")
     for label, own in answers.items():
         report(label, own)

@@ -37,6 +37,11 @@ impl Args {
         let drawing = checked.layers.get(&store::State::Draws).unwrap_or(&0);
         output::line(format_args!("\n{drawing} of {} draw.", count(checked.layers.values().sum::<usize>(), "layer")))?;
 
+        output::line("\n$ deepsonde search land cover")?;
+        let query = search::Query::from_pairs([("q", "land cover")])?;
+        let results = search::Index::open(&store)?.search(&query)?;
+        super::search::print(&query, &results, &results.hits)?;
+
         let portal = web::Portal::new(store, fetcher, settings.portal)?;
         output::line(format_args!(
             "\nSearch and preview them at {}?q=land+cover (Ctrl-C stops)",

@@ -1,9 +1,15 @@
+use std::sync::mpsc;
+use std::time::Duration;
+
 use anyhow::Result;
+use ogc::Endpoint;
 use search::{Hit, Index, Query, Results};
 
 use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
+
+const SILENCE: Duration = Duration::from_secs(2);
 
 /// Search the layers by words, by a box, or both
 #[derive(clap::Args)]
@@ -75,13 +81,15 @@ struct Filters {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let query = self.query()?;
-        let (results, hits) = Index::open(&self.store.open(settings)?)?.stream(&query)?;
+        let index = Index::open(&self.store.open(settings)?)?;
+        catch_up(&index)?;
+        let (results, hits) = index.stream(&query)?;
         if self.json {
             for hit in hits {
                 output::json(&web::SearchResult::from(hit?))?;
             }
         } else {
-            print(&query, &results, hits.collect::<Result<_, _>>()?)?;
+            print(&query, &results, &hits.collect::<Result<Vec<_>, _>>()?)?;
         }
         explain(&results);
         Ok(())
@@ -114,35 +122,34 @@ impl Args {
     }
 }
 
+/// The first search after a large crawl indexes what it found, and must not look stuck.
+fn catch_up(index: &Index) -> search::Result<()> {
+    let (_working, finished) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if finished.recv_timeout(SILENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            output::note("Bringing the index up to date with the catalogue…");
+        }
+    });
+    index.catch_up()
+}
+
 /// The table of results, and a line on how many there are.
-pub fn print(query: &Query, results: &Results, hits: Vec<Hit>) -> Result<()> {
+pub fn print(query: &Query, results: &Results, hits: &[Hit]) -> Result<()> {
     let (shown, found) = (hits.len(), count(results.total, if query.by_service { "service" } else { "layer" }));
     if shown > 0 && query.by_service {
-        let row = |hit: Hit| {
-            let Hit { service, layer, folded_count, .. } = hit;
-            let (endpoint, best) = (&service.endpoint, layer.layer.label().into());
-            [
-                service.label().into(),
-                (folded_count + 1).to_string(),
-                best,
-                endpoint.kind.to_string(),
-                endpoint.url.to_string(),
-            ]
+        let row = |Hit { service, layer, folded_count, .. }: &Hit| {
+            let (Endpoint { kind, url }, matches) = (&service.endpoint, (folded_count + 1).to_string());
+            [service.label().into(), matches, layer.layer.label().into(), kind.to_string(), url.to_string()]
         };
-        output::table(["service", "matches", "best match", "kind", "address"], hits.into_iter().map(row))?;
+        output::table(["service", "matches", "best match", "kind", "address"], hits.iter().map(row))?;
     } else if shown > 0 {
-        let row = |Hit { service, layer, folded_count, .. }: Hit| {
-            let copies = if folded_count > 0 { format!(" (+{folded_count} alike)") } else { String::new() };
-            let (title, state) = (format!("{}{copies}", layer.layer.label()), service.state_of(&layer).as_str().into());
-            [
-                title,
-                layer.layer.name.unwrap_or_default(),
-                service.endpoint.kind.to_string(),
-                state,
-                service.endpoint.url.to_string(),
-            ]
+        let row = |Hit { service, layer, folded_count, .. }: &Hit| {
+            let (Endpoint { kind, url }, name) = (&service.endpoint, layer.layer.name.clone().unwrap_or_default());
+            let copies = if *folded_count > 0 { format!(" (+{folded_count} alike)") } else { String::new() };
+            let (title, state) = (format!("{}{copies}", layer.layer.label()), service.state_of(layer).as_str());
+            [title, name, kind.to_string(), state.into(), url.to_string()]
         };
-        output::table(["title", "name", "kind", "state", "address"], hits.into_iter().map(row))?;
+        output::table(["title", "name", "kind", "state", "address"], hits.iter().map(row))?;
     }
     output::note(match results.total {
         0 if results.catalogue_is_empty => {

@@ -75,8 +75,12 @@ fn spans([west, _, east, _]: Edges) -> Vec<(f64, f64)> {
 fn by_brute_force(relation: &str, a: Edges, b: Edges) -> bool {
     let (own, other) = (spans(a), spans(b));
     match relation {
-        "intersects" => a[1] <= b[3] && b[1] <= a[3] && own.iter().any(|p| other.iter().any(|q| p.0 <= q.1 && q.0 <= p.1)),
-        "contains" => a[1] <= b[1] && b[3] <= a[3] && other.iter().all(|q| own.iter().any(|p| p.0 <= q.0 && q.1 <= p.1)),
+        "intersects" => {
+            a[1] <= b[3] && b[1] <= a[3] && own.iter().any(|p| other.iter().any(|q| p.0 <= q.1 && q.0 <= p.1))
+        }
+        "contains" => {
+            a[1] <= b[1] && b[3] <= a[3] && other.iter().all(|q| own.iter().any(|p| p.0 <= q.0 && q.1 <= p.1))
+        }
         _ => by_brute_force("contains", b, a),
     }
 }
@@ -105,7 +109,8 @@ fn box_search_equals_brute_force_for_every_relation() {
         let (asked, words) = (random_box(&mut random), random.choice(["", "geology"]).unwrap());
         let bbox = asked.map(|edge| edge.to_string()).join(",");
         let page = served.json(&format!("/api/search?q={words}&bbox={bbox}&relation={relation}&limit=1000"));
-        let wanted = layers.iter().filter(|(_, title, own)| title.contains(words) && by_brute_force(relation, *own, asked));
+        let wanted =
+            layers.iter().filter(|(_, title, own)| title.contains(words) && by_brute_force(relation, *own, asked));
         let wanted: BTreeSet<String> = wanted.map(|(name, ..)| name.clone()).collect();
         assert_eq!(BTreeSet::from_iter(texts(results(&page), "name")), wanted, "{relation} {bbox}");
         assert_eq!(page["total"], wanted.len());
@@ -132,7 +137,11 @@ fn the_route_pages_through_what_the_command_prints() {
 #[test]
 fn every_filter_count_is_the_total_that_choosing_it_gives() {
     let deepsonde = sample();
-    add(&deepsonde, "mirror.example", &[layer("de", "Bodenbedeckung 2018", GERMANY), layer("clc", "CORINE 2012", GERMANY)]);
+    add(
+        &deepsonde,
+        "mirror.example",
+        &[layer("de", "Bodenbedeckung 2018", GERMANY), layer("clc", "CORINE 2012", GERMANY)],
+    );
     let (served, mut checked) = (Served::new(&deepsonde), BTreeSet::new());
     for asked in ["", "group=service", "host=two.example", "year=2018&country=DE", "q=land+cover&bbox=Germany"] {
         for (facet, values) in served.json(&format!("/api/search?{asked}"))["facets"].as_object().unwrap() {
@@ -166,7 +175,9 @@ fn ids_lead_from_a_result_to_its_layer_and_service() {
     let served = Served::new(&deepsonde);
     let hit = served.json("/api/search?q=reefs")["results"][0].clone();
     let (layer, service) = (hit["id"].as_str().unwrap(), hit["service"].as_str().unwrap());
-    assert!(served.json(&format!("/api/layers/{layer}"))["open"]["gdal_source"].as_str().unwrap().contains("LAYERS=fiji"));
+    assert!(
+        served.json(&format!("/api/layers/{layer}"))["open"]["gdal_source"].as_str().unwrap().contains("LAYERS=fiji")
+    );
     assert_eq!(served.json(&format!("/api/services/{service}"))["url"], "http://one.example/wms");
     let layers = served.json(&format!("/api/services/{service}/layers?offset=6"));
     assert_eq!((&layers["total"], texts(results(&layers), "name")), (&json!(7), vec!["fiji".into()]));
@@ -222,6 +233,7 @@ fn the_openapi_description_names_every_route_parameter_and_field() {
         assert_described(&document, schema, &served.json(&route.path.replace("{id}", id)), route.path);
     }
     let parameters = document["paths"]["/api/search"]["get"]["parameters"].as_array().unwrap();
-    let names = parameters.iter().map(|it| it["name"].as_str().or_else(|| it["$ref"].as_str()?.rsplit('/').next()).unwrap());
+    let names =
+        parameters.iter().map(|it| it["name"].as_str().or_else(|| it["$ref"].as_str()?.rsplit('/').next()).unwrap());
     assert_eq!(BTreeSet::from_iter(names), BTreeSet::from_iter(::search::Query::names()));
 }

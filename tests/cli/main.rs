@@ -6,6 +6,9 @@
 
 mod support;
 
+mod api;
 mod land_cover;
 mod profiles;
+mod search;
+mod standards;
 mod usage;

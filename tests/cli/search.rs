@@ -114,14 +114,15 @@ fn a_layer_that_fits_the_place_ranks_above_a_world_wide_one() {
 
 #[test]
 fn a_layer_that_draws_ranks_above_a_better_worded_one_that_fails() {
-    let site = Site::new(|request| match (request.parameter("request").as_str(), request.parameter("layers").as_str()) {
-        ("GetCapabilities", _) => {
-            let layers = [layer("dead", "Soil", GERMANY), layer("alive", "Soil types of the region", GERMANY)];
-            Reply::xml(capabilities(&request.here("/wms"), "Maps", &layers.concat()))
-        }
-        (_, "alive") => picture([30, 120, 60, 255]),
-        _ => exception("the data is missing"),
-    });
+    let site =
+        Site::new(|request| match (request.parameter("request").as_str(), request.parameter("layers").as_str()) {
+            ("GetCapabilities", _) => {
+                let layers = [layer("dead", "Soil", GERMANY), layer("alive", "Soil types of the region", GERMANY)];
+                Reply::xml(capabilities(&request.here("/wms"), "Maps", &layers.concat()))
+            }
+            (_, "alive") => picture([30, 120, 60, 255]),
+            _ => exception("the data is missing"),
+        });
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["add", &site.url("/wms")]);
     assert_eq!(ranked(&deepsonde, &["soil"]), ["dead", "alive"]);
@@ -133,7 +134,11 @@ fn a_layer_that_draws_ranks_above_a_better_worded_one_that_fails() {
 #[test]
 fn duplicates_fold_into_one_result_and_services_group_their_layers() {
     let deepsonde = sample();
-    add(&deepsonde, "mirror.example", &[layer("fiji", "Reefs", [177.0, -20.0, -178.0, -15.0]), layer("x", "Other", WORLD)]);
+    add(
+        &deepsonde,
+        "mirror.example",
+        &[layer("fiji", "Reefs", [177.0, -20.0, -178.0, -15.0]), layer("x", "Other", WORLD)],
+    );
     let results = deepsonde.json(&["search", "reefs"]);
     assert_eq!((results.len(), &results[0]["folded_count"]), (1, &1.into()));
     assert_ne!(results[0]["url"], results[0]["folded"][0]["url"]);
@@ -141,7 +146,8 @@ fn duplicates_fold_into_one_result_and_services_group_their_layers() {
         assert_eq!(texts(&deepsonde.json(&["search", "reefs", "--host", host]), "url"), [format!("http://{host}/wms")]);
     }
     let groups = deepsonde.json(&["search", "landcover", "--group", "service"]);
-    let mut sizes: Vec<_> = groups.iter().map(|it| (it["url"].as_str().unwrap(), it["folded_count"].as_u64().unwrap())).collect();
+    let mut sizes: Vec<_> =
+        groups.iter().map(|it| (it["url"].as_str().unwrap(), it["folded_count"].as_u64().unwrap())).collect();
     sizes.sort();
     assert_eq!(sizes, [("http://one.example/wms", 2), ("http://two.example/wms", 1)]);
 }
@@ -150,7 +156,11 @@ fn duplicates_fold_into_one_result_and_services_group_their_layers() {
 fn one_server_cannot_fill_the_first_page_and_loses_no_result_by_it() {
     let deepsonde = Deepsonde::new();
     add(&deepsonde, "large.example", &Vec::from_iter((0..40).map(|n| layer(&format!("soil{n}"), "Soil", GERMANY))));
-    add(&deepsonde, "small.example", &[described("weak", "Survey", &format!("{} soil", "Many other words. ".repeat(40)))]);
+    add(
+        &deepsonde,
+        "small.example",
+        &[described("weak", "Survey", &format!("{} soil", "Many other words. ".repeat(40)))],
+    );
     let all = deepsonde.json(&["search", "soil", "--limit", "5000"]);
     let names = texts(&all, "name");
     assert_eq!((names.len(), names[..10].contains(&"weak".into())), (41, true));
@@ -171,7 +181,11 @@ fn filters_select_by_tags_and_place() {
 #[test]
 fn the_samples_that_servers_ship_with_are_left_out_unless_asked_for() {
     let deepsonde = Deepsonde::new();
-    add(&deepsonde, "one.example", &[layer("topp:states", "USA Population", WORLD), layer("own", "Population", GERMANY)]);
+    add(
+        &deepsonde,
+        "one.example",
+        &[layer("topp:states", "USA Population", WORLD), layer("own", "Population", GERMANY)],
+    );
     let outcome = deepsonde.ok(&["search", "population", "--json"]);
     assert_eq!(texts(&outcome.objects(), "name"), ["own"]);
     assert!(outcome.stderr.contains("Left out 1 sample layer"), "{}", outcome.stderr);

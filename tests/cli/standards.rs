@@ -58,7 +58,10 @@ fn csw_filters_select_records() {
         (format!("<Or>{reefs}{}</Or>", test("EqualTo", "dc:title", "Wells")), "fiji wells"),
         (test("Like", "dc:title", "*COVER 20_0"), "global national older"),
         (test("Like", "dc:title", "!*"), ""),
-        (format!("<And>{}{}</And>", test("Like", "dct:abstract", "*ivers*"), test("EqualTo", "dc:type", "dataset")), "wells"),
+        (
+            format!("<And>{}{}</And>", test("Like", "dct:abstract", "*ivers*"), test("EqualTo", "dc:type", "dataset")),
+            "wells",
+        ),
         (test("EqualTo", "dc:type", "service"), ""),
         (test("EqualTo", "dc:identifier", &id), "fiji"),
         (area("Within", r#"srsName="urn:ogc:def:crs:OGC:1.3:CRS84""#, "170 -30", "-170 0"), "fiji"),
@@ -74,7 +77,11 @@ fn csw_takes_cql_and_an_order_in_the_address() {
     let deepsonde = sample();
     let served = Served::new(&deepsonde);
     let ask = |rest: &str| {
-        layer_names(&served.get(&format!("/csw?SERVICE=CSW&REQUEST=GetRecords&resultType=results&ElementSetName=full&{rest}")).body)
+        layer_names(
+            &served
+                .get(&format!("/csw?SERVICE=CSW&REQUEST=GetRecords&resultType=results&ElementSetName=full&{rest}"))
+                .body,
+        )
     };
     let cql = "csw:AnyText like '%25rivers%25' and not (dc:title = 'wells' or BBOX(ows:BoundingBox, -60,-20,-50,-10))";
     assert_eq!(ask(&format!("constraintLanguage=CQL_TEXT&constraint={cql}")), ["rivers"]);
@@ -135,7 +142,8 @@ fn a_record_has_one_id_in_every_api_and_in_every_catalogue_that_finds_it() {
     let served = Served::new(&deepsonde);
     assert_eq!(served.json(&format!("{ITEMS}/{id}"))["properties"]["title"], "Rivers of the north");
     assert_eq!(served.json(&format!("{ITEMS}?ids={id},unknown"))["numberMatched"], 1);
-    let answer = served.get(&format!("/csw?service=CSW&version=2.0.2&request=GetRecordById&elementsetname=full&id={id}"));
+    let answer =
+        served.get(&format!("/csw?service=CSW&version=2.0.2&request=GetRecordById&elementsetname=full&id={id}"));
     assert_eq!(layer_names(&answer.body), ["rivers"]);
 }
 
@@ -160,7 +168,10 @@ fn records_are_selected_by_words_box_time_and_type() {
     }
     let first = served.json(&format!("{ITEMS}?limit=4"));
     let next = first["links"].as_array().unwrap().iter().find(|link| link["rel"] == "next").unwrap();
-    assert_eq!(names(&served.json(next["href"].as_str().unwrap())), names(&served.json(&format!("{ITEMS}?limit=4&startindex=5"))));
+    assert_eq!(
+        names(&served.json(next["href"].as_str().unwrap())),
+        names(&served.json(&format!("{ITEMS}?limit=4&startindex=5")))
+    );
     assert_eq!(served.json(&format!("{ITEMS}?limit=99999"))["numberReturned"], 11);
     assert_eq!(served.json(&format!("{ITEMS}?q=reefs"))["features"][0]["bbox"], json!([177.0, -20.0, -178.0, -15.0]));
     served.refuses(&format!("{ITEMS}?bbox=1,2,3"), 400, "bbox: a box is four numbers");

@@ -69,7 +69,11 @@ impl Index {
                     self.publish(snapshot);
                     return Ok(());
                 }
-                _ if is_ours => return self.write(&mut loader, usable.map(|snapshot| snapshot.cursor), end),
+                _ if is_ours => {
+                    let written = self.write(&mut loader, usable.map(|snapshot| snapshot.cursor), end);
+                    // The cause may be damage done since the first load, which only a new loader looks for.
+                    return written.inspect_err(|_| *loader = Loader::default());
+                }
                 _ => std::thread::sleep(LOCK_POLL),
             }
         }

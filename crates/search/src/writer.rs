@@ -10,6 +10,8 @@ use crate::document::ServiceDocuments;
 use crate::schema::{Fields, Stamp, WEIGHTED_TOKENIZER, WeightedTokenizer, schema};
 
 const MEMORY_BYTES: usize = 100 << 20;
+/// Smaller segments are merged as if they were of one size, so that a slow crawl leaves few of them.
+const MIN_MERGED_LAYERS: u32 = 2_000;
 /// Larger segments are left as they are: merging them would keep new finds out of sight for many seconds.
 const MAX_MERGED_LAYERS: usize = 20_000;
 /// The share of deleted layers at which a segment is written anew.
@@ -38,7 +40,7 @@ impl Writer {
         index.tokenizers().register(WEIGHTED_TOKENIZER, WeightedTokenizer);
         let writer = index.writer_with_num_threads(1, MEMORY_BYTES)?;
         let mut policy = LogMergePolicy::default();
-        policy.set_min_layer_size(500);
+        policy.set_min_layer_size(MIN_MERGED_LAYERS);
         policy.set_max_docs_before_merge(MAX_MERGED_LAYERS);
         policy.set_del_docs_ratio_before_merge(MAX_DELETED);
         writer.set_merge_policy(Box::new(policy));

@@ -13,9 +13,13 @@ use crate::{Portal, Problem};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub async fn health(State(portal): State<Portal>) -> Result<Json<Value>, Problem> {
-    let asked = portal.blocking(|portal| Ok(portal.index.is_current()?));
-    let Ok(Ok(is_current)) = tokio::time::timeout(PATIENCE, asked).await else {
-        return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the store does not answer; see the portal's log"));
+    // Not in the queue of other requests, which may all be waiting for the index to be rebuilt.
+    let asked = tokio::task::spawn_blocking(move || portal.index.is_current());
+    let Ok(Ok(Ok(is_current))) = tokio::time::timeout(PATIENCE, asked).await else {
+        return Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the store does not answer; check that its database runs",
+        ));
     };
     let index = if is_current { "current" } else { "catching_up" };
     Ok(Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION"), "index": index})))
