@@ -21,7 +21,7 @@ use crate::output::{self, count};
 use crate::settings::Settings;
 use crate::{Usage, input, seed_list};
 
-const CONNECTIONS: usize = 256;
+const CONNECTIONS: usize = 1000;
 
 /// The `[crawl]` table of the settings file, and the flags that override it.
 #[derive(Args, Default, Deserialize)]
@@ -30,7 +30,7 @@ pub struct CrawlSettings {
     /// What to steer by: maps, land-cover, a published profile, or none to follow every link [default: maps]
     #[arg(long, env = "DEEPSONDE_TOPIC", value_name = "NAME")]
     topic: Option<String>,
-    /// How many hosts are crawled at once [default: 256]
+    /// How many hosts are crawled at once [default: 1000]
     #[arg(long, env = "DEEPSONDE_CONNECTIONS", value_name = "N")]
     connections: Option<NonZeroUsize>,
     /// Follow only pages on this host; may be repeated

@@ -1,9 +1,11 @@
 use anyhow::Result;
 use crawl::{Crawler, Jobs};
+use web::Portal;
 
+use super::serve::{self, ListenArgs};
 use crate::discovery::{self, CrawlSettings, SeedArgs};
-use crate::process;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
+use crate::{output, process};
 
 /// Keep going: renew seeds, crawl, revisit, monitor, and serve the portal
 ///
@@ -14,6 +16,8 @@ pub struct Args {
     seeds: SeedArgs,
     #[command(flatten)]
     crawl: CrawlSettings,
+    #[command(flatten)]
+    listen: ListenArgs,
     #[command(flatten)]
     store: StoreArgs,
     #[command(flatten)]
@@ -38,13 +42,18 @@ impl Args {
             topic: options.focus.profile().cloned(),
             checks: settings.check_plan(false, None),
         };
+        let portal = Portal::new(store.clone(), fetcher.clone(), settings.portal.clone())?;
+        let listener = self.listen.bind(&runtime)?;
         let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
         crawl::plant(&store, &seeds, "user")?;
 
+        output::note(format_args!("The portal is at {} (Ctrl-C stops it)", serve::home(&listener)?));
+        let portal = runtime.spawn(portal.serve(listener, stop.clone()));
         let jobs = runtime.spawn(jobs.run(stop.clone()));
         let crawled = discovery::watch(crawler, &runtime, &stop, false);
         stop.cancel();
         runtime.block_on(jobs)?;
+        runtime.block_on(portal)??;
         runtime.shutdown_background();
         crawled
     }

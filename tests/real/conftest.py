@@ -1,14 +1,18 @@
 """Fixtures for the tests with real servers and clients. The servers come from the shared data folder."""
 
 import contextlib
+import itertools
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
+import threading
 import time
 import uuid
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -76,6 +80,32 @@ def deepsonde(tmp_path):
     program.stop()
 
 
+@contextlib.contextmanager
+def web_site(answer):
+    """Serves `answer(path)`, a media type and a text or None, and gives the site's address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def do_GET(self):
+            found = answer(self.path.partition("?")[0])
+            media_type, text = found or ("text/plain", "")
+            self.send_response(200 if found else 404)
+            self.send_header("Content-Type", media_type)
+            self.send_header("Content-Length", str(len(text.encode())))
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.2", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.2:{server.server_port}"
+        server.shutdown()
+
+
 @dataclass
 class Servers:
     mapserver: str
@@ -83,6 +113,7 @@ class Servers:
     pycsw: str
     pygeoapi: str
     folder: Path
+    pids: dict
 
 
 @contextlib.contextmanager
@@ -95,8 +126,10 @@ def real_servers(folder, *options):
     command = [SHARED / "servers/start", folder, str(port), *options]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
     try:
-        assert any(line.strip() == "ready" for line in process.stdout), f"see the logs in {folder}"
-        yield Servers(*(f"http://127.0.0.1:{port + offset}" for offset in range(4)), folder)
+        said = list(itertools.takewhile(lambda line: line.strip() != "ready", process.stdout))
+        pids = {name: int(pid) for name, pid in re.findall(r"(\w+) \(pid (\d+)\)", "".join(said))}
+        assert len(pids) == 4, f"see the logs in {folder}"
+        yield Servers(*(f"http://127.0.0.1:{port + offset}" for offset in range(4)), folder, pids)
     finally:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()

@@ -35,7 +35,9 @@ const ADDRESSES_PER_TURN: usize = 24;
 const CLASS_WIDTH: f64 = 0.12;
 /// No page ranks higher, so services and catalogues hold no pages back.
 const TOP_CLASS: f64 = 0.75;
-/// Under a budget of pages, lesser hosts get one turn for this many pages while better ones have work.
+/// With no budget to save, only detours wait: a shorter way to their pages may still turn up.
+const TOP_CLASS_WITHOUT_BUDGET: f64 = 0.45;
+/// Lesser hosts get one turn for this many pages while better ones have work.
 const PAGES_PER_LESSER_TURN: u64 = 25;
 /// A better host that takes longer than this keeps nobody waiting.
 const PATIENCE: Duration = Duration::from_secs(12);
@@ -213,10 +215,12 @@ impl Crawler {
     fn lease(&mut self, db: &Db, now: i64) -> store::Result<Vec<(Host, Vec<Queued>)>> {
         let (least, options) = (self.least_priority(), &self.context.options);
         let hosts = db.ready_hosts(now, options.connections.saturating_sub(self.running.len()))?;
-        let is_thrifty = options.max_pages.is_some() && options.focus.profile().is_some();
+        let is_focused = options.focus.profile().is_some();
+        let is_thrifty = is_focused && options.max_pages.is_some();
         let busy = self.running.values().filter(|turn| turn.since.elapsed() < PATIENCE).map(|turn| turn.score);
-        let best = match is_thrifty {
-            true => busy.chain(db.best_score(now + 2 * SECOND)?).fold(f64::MIN, f64::max).min(TOP_CLASS),
+        let top_class = if is_thrifty { TOP_CLASS } else { TOP_CLASS_WITHOUT_BUDGET };
+        let best = match is_focused {
+            true => busy.chain(db.best_score(now + 2 * SECOND)?).fold(f64::MIN, f64::max).min(top_class),
             false => f64::MIN,
         };
         let mut leases = Vec::new();
@@ -245,7 +249,7 @@ impl Crawler {
                         &Ending::Failed { cause: "trap".into(), reason, retry_at: None },
                         now,
                     )?;
-                } else if !is_thrifty || queued.address.priority >= top - CLASS_WIDTH {
+                } else if !is_focused || queued.address.priority >= top - CLASS_WIDTH {
                     addresses.push(queued);
                 }
             }

@@ -47,9 +47,10 @@ impl Focus {
         strength(topic, &format!("{}. {middle}", page.title)) >= 1.0
     }
 
-    /// Whether links are followed after this many off-topic pages.
-    pub(crate) fn follows(&self, detour: u32) -> bool {
-        detour <= MAX_DETOUR
+    /// Whether a link is followed after this many off-topic pages. One that names the topic or a map goes further.
+    pub(crate) fn follows(&self, detour: u32, link: &Url, anchor: &str) -> bool {
+        let is_named = |classifier: &Classifier| strength(classifier, &words_of(link, anchor)) > 0.0;
+        detour <= MAX_DETOUR || detour <= 2 * MAX_DETOUR && self.topic.iter().chain([&self.maps]).any(is_named)
     }
 
     /// Orders the ways to one link, without reading it.
@@ -60,7 +61,7 @@ impl Focus {
 
     pub(crate) fn priority(&self, link: &Url, anchor: &str, way: Way) -> f64 {
         let Some(topic) = &self.topic else { return 0.5 / f64::from(way.depth + 1) };
-        let words = format!("{anchor}. {}", link.path());
+        let words = words_of(link, anchor);
         let given = |applies: bool, amount: f64| if applies { amount } else { 0.0 };
         FROM_RELEVANT_PAGE
             + FOR_EACH_DETOUR * f64::from(way.detour)
@@ -76,7 +77,11 @@ impl Focus {
             return 0.0;
         }
         let pages = f64::from(host.pages) + 1.0;
-        0.4 * ((f64::from(host.relevant) + 0.5) / pages - 0.5) + (f64::from(host.finds) / pages).min(0.1)
+        let (relevant, finds) = (f64::from(host.relevant), f64::from(host.finds));
+        // A large site that is on topic and has no maps must not keep the crawl to itself.
+        let pages_per_find = (pages - 1.0) / (finds + 1.0);
+        let fatigue = 0.3 * pages_per_find / (pages_per_find + 200.0);
+        0.4 * ((relevant + 0.5) / pages - 0.5) + (finds / pages).min(0.1) - fatigue
     }
 }
 
@@ -89,9 +94,15 @@ pub(crate) struct Way {
     pub is_embedded: bool,
 }
 
+fn words_of(link: &Url, anchor: &str) -> String {
+    format!("{anchor}. {}", link.path())
+}
+
 /// 0 for no sign of the topic, 1 at its threshold.
 fn strength(classifier: &Classifier, text: &str) -> f64 {
-    let (Some(profile), Some(&score)) = (classifier.profiles().first(), classifier.scores(text).first()) else {
+    let (Some(profile), Some(&score)) =
+        (classifier.profiles().first(), classifier.scores_of_distinct_terms(text).first())
+    else {
         return 0.0;
     };
     match score >= profile.threshold {

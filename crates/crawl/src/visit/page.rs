@@ -147,7 +147,7 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
         // A frame or a redirect is part of the page, not a step away from it.
         let (depth, detour) =
             if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
-        if !focus.follows(detour) || !scope.allows_depth(depth) {
+        if !scope.allows_depth(depth) {
             continue;
         }
         // Most links are menus met on every page; those are known without parsing them.
@@ -179,6 +179,9 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
             links.extend(
                 service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)),
             );
+            continue;
+        }
+        if !focus.follows(detour, &url, &link.anchor) {
             continue;
         }
         let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };

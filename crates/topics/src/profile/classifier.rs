@@ -25,6 +25,16 @@ impl Classifier {
 
     /// A score for each profile. The text belongs to those whose threshold it reaches.
     pub fn scores(&self, text: &str) -> Vec<f64> {
+        self.scores_with(text, |found| found.weight())
+    }
+
+    /// As [`scores`](Self::scores), but a typed term counts once, so that a faint word cannot carry a long text by
+    /// being repeated.
+    pub fn scores_of_distinct_terms(&self, text: &str) -> Vec<f64> {
+        self.scores_with(text, |found| found.term.weight)
+    }
+
+    fn scores_with(&self, text: &str, weight: fn(&Found<'_>) -> f64) -> Vec<f64> {
         let words = Words::new(text);
         let mut scores = vec![0.0; self.profiles.len()];
         let bag = (!self.learned.is_empty()).then(|| Bag::new(&words, |_| false));
@@ -34,7 +44,7 @@ impl Classifier {
         }
         for found in self.typed.find(&words).chunk_by(|a, b| a.term.profile == b.term.profile) {
             let profile = found[0].term.profile;
-            let typed: f64 = found.iter().map(Found::weight).sum();
+            let typed: f64 = found.iter().map(weight).sum();
             scores[profile] += match bag.as_ref().filter(|_| self.profiles[profile].is_learned()) {
                 Some(bag) => {
                     let losses = bag.losses(found.iter().flat_map(|found| &found.places));

@@ -1,0 +1,53 @@
+"""Pages for each CPU second beside three other crawlers, and how early the map pages are reached."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from . import rig
+
+ROUNDS = 3
+LEAST_RATIOS = {"Scrapy": 7.0, "spider-rs": 1.5, "wget2": 0.5}
+
+
+def peers(folder: Path, seeds: Path) -> dict[str, list[str]]:
+    scrapy, spider = folder / "scrapy", folder / "spider-rs"
+    if not (scrapy / "bin/scrapy").exists():
+        subprocess.run([sys.executable, "-m", "venv", scrapy], check=True)
+        subprocess.run([scrapy / "bin/pip", "install", "-q", "scrapy", "uvloop"], check=True)
+    if not (spider / "target/release/spider-peer").exists():
+        shutil.copytree(rig.TESTWEB / "peers/spider-rs", spider, dirs_exist_ok=True)
+        subprocess.run(["cargo", "build", "-q", "--release", "--target-dir", "target"], cwd=spider, check=True)
+    wget2 = "wget2 --quiet --recursive --level=20 --span-hosts --delete-after --max-threads=8 --tries=1 --no-cookies"
+    return {
+        "wget2": [*wget2.split(), f"--input-file={seeds}"],
+        "spider-rs": ["env", "SPIDER_MAX_SIZE_BYTES=10000000", f"{spider}/target/release/spider-peer"]
+        + seeds.read_text().split(),
+        "Scrapy": [f"{scrapy}/bin/scrapy", "runspider", f"{rig.TESTWEB}/peers/scrapy_spider.py"]
+        + ["-s", "ASYNCIO_EVENT_LOOP=uvloop.Loop", "-a", f"seeds={seeds}", "-O", "services.jsonl"],
+    }
+
+
+def beside_peers(folder: Path) -> bool:
+    """The best of alternating rounds, since load only ever slows a run. Scrapy takes long and runs once."""
+    out = rig.web(folder, 20_000)
+    commands = peers(folder, out / "seeds.txt")
+    results: dict[str, list[rig.Record]] = {name: [] for name in ["deepsonde", *commands]}
+    for number in range(ROUNDS):
+        results["deepsonde"].append(rig.measured_crawl(out, "--topic", "land-cover"))
+        for name, command in commands.items():
+            if name != "Scrapy" or number == 0:
+                results[name].append(rig.measured(out, command))
+    best = {name: max(runs, key=lambda run: run["rate"]) for name, runs in results.items()}
+    ratios = {name: best["deepsonde"]["rate"] / run["rate"] for name, run in best.items()}
+    for name, run in best.items():
+        print(
+            f"{name:10} {run['rate']:5.0f} pages a CPU second (deepsonde: {ratios[name]:.2f} times), "
+            f"{run['peak_rss_mb']} MB, {run['pages']} pages, {run['services']} services"
+        )
+    return all(ratios[name] >= least for name, least in LEAST_RATIOS.items())
+
+
+def focus(_: Path) -> bool:
+    return subprocess.run([sys.executable, rig.SHARED / "score/crawl.py", "--focus", "--product", rig.PRODUCT]).returncode == 0
