@@ -39,7 +39,9 @@ def beside_owslib(scratch: Path) -> bool:
     ours = float(subprocess.check_output(["cargo", "bench", "-q", "--bench", "descriptions", "--", *files]))
     theirs = sum(min(owslib_seconds(*document) for _ in range(ROUNDS)) for document in documents)
     megabytes = sum(len(it) for it, _ in documents) / 1e6
-    print(f"{len(files)} documents, {megabytes:.1f} MB: {megabytes / ours:.0f} MB/s, OWSLib {megabytes / theirs:.1f} MB/s")
+    print(
+        f"{len(files)} documents, {megabytes:.1f} MB: {megabytes / ours:.0f} MB/s, OWSLib {megabytes / theirs:.1f} MB/s"
+    )
     print(f"{theirs / ours:.1f} times as fast")
     return theirs / ours >= LEAST_RATIO
 
@@ -73,7 +75,9 @@ def very_large(scratch: Path) -> bool:
     cost = json.loads(subprocess.check_output([sys.executable, rig.TESTWEB / "measure.py", "--", *add]))
     stored = rig.objects("status", "--json", *data)[0]["layers"]
     megabytes = (scratch / "large.xml").stat().st_size / 1e6
-    print(f"{megabytes:.0f} MB, {stored} layers stored in {cost['wall_s']} s ({cost['cpu_s']} CPU), {cost['peak_rss_mb']} MB")
+    print(
+        f"{megabytes:.0f} MB, {stored} layers stored in {cost['wall_s']} s ({cost['cpu_s']} CPU), {cost['peak_rss_mb']} MB"
+    )
     too_large = large_description(scratch / "large.xml", LAYERS * 3 // 2)
     refusal = subprocess.run([rig.PRODUCT, "add", too_large, *data], capture_output=True, text=True).stderr
     print(refusal, end="")

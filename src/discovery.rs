@@ -2,14 +2,13 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use crawl::{Crawler, Focus, Options, Progress, Scope, Seed, Source, SourceSettings, Task};
+use crawl::{Crawler, Focus, Options, Progress, Scope};
 use indicatif::ProgressBar;
 use serde::Deserialize;
 use store::Store;
@@ -17,9 +16,9 @@ use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::Settings;
-use crate::{Usage, input, seed_list};
 
 const CONNECTIONS: usize = 1000;
 
@@ -87,55 +86,6 @@ fn host_name(text: &str) -> Result<String, Usage> {
 
 fn pattern(text: &str) -> Result<regex::Regex, Usage> {
     regex::Regex::new(text).map_err(|error| Usage(format!("\"{text}\" is no regular expression: {error}")))
-}
-
-#[derive(Args)]
-pub struct SeedArgs {
-    /// Pages, services or catalogues to start from
-    #[arg(value_name = "URL", value_parser = input::address)]
-    urls: Vec<Url>,
-    /// A list of addresses: typed, saved from a spreadsheet, or printed by `scan --json`
-    #[arg(long, value_name = "FILE")]
-    seeds: Option<PathBuf>,
-    /// Also read the sitemaps of the sites given
-    #[arg(long)]
-    sitemaps: bool,
-    /// Take seeds from registry, layer-index, searxng, brave or common-crawl; may be repeated
-    #[arg(long = "source", value_name = "SOURCE", value_delimiter = ',')]
-    sources: Vec<Source>,
-    /// Take from the registry and the layer index only this country, by name or ISO code; may be repeated
-    #[arg(long = "country", value_name = "COUNTRY")]
-    countries: Vec<String>,
-}
-
-impl SeedArgs {
-    /// The seeds that the user gives.
-    pub fn read(&self) -> Result<Vec<Seed>> {
-        let mut seeds: Vec<Seed> = self.urls.iter().flat_map(Seed::of).collect();
-        seeds.extend(self.seeds.as_deref().map(seed_list::read).transpose()?.into_iter().flatten());
-        let sites = seeds.iter().filter(|seed| self.sitemaps && seed.task == Task::Page);
-        let sitemaps: Vec<Seed> = sites.filter_map(|seed| Seed::sitemap(&seed.url)).collect();
-        Ok([seeds, sitemaps].concat())
-    }
-
-    pub fn asks_for_sources(&self) -> bool {
-        !self.sources.is_empty() || !self.countries.is_empty()
-    }
-
-    pub fn sources(&self, settings: &Settings, scope: &Scope) -> Result<SourceSettings> {
-        let mut sources = settings.sources.clone();
-        if !self.sources.is_empty() {
-            sources.chosen = Some(self.sources.clone());
-        }
-        if !self.countries.is_empty() {
-            sources.countries = self.countries.clone();
-        }
-        if sources.common_crawl_domains.is_empty() && sources.sources().contains(&Source::CommonCrawl) {
-            sources.common_crawl_domains = scope.domains.clone();
-        }
-        sources.country_codes().map_err(|error| Usage(error.to_string()))?;
-        Ok(sources)
-    }
 }
 
 pub fn describe(progress: &Progress) -> String {

@@ -7,6 +7,7 @@ mod input;
 mod output;
 mod process;
 mod seed_list;
+mod seeds;
 mod settings;
 mod table_file;
 mod texts;

@@ -1,5 +1,6 @@
 //! Seed lists: an address a line, a table with addresses in it, or the JSON lines of `scan` and `services`.
 
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +11,8 @@ use serde::Deserialize;
 use crate::{output, table_file};
 
 const HEADINGS: &str = "url|urls|address|link|seed|seeds|website|site";
+/// The start of a list, by which its form is told.
+const SAMPLE_BYTES: u64 = 64 << 10;
 const WARNINGS_SHOWN: usize = 5;
 
 #[derive(Deserialize)]
@@ -18,53 +21,67 @@ struct Line {
     kind: Option<Kind>,
 }
 
-pub fn read(path: &Path) -> Result<Vec<Seed>> {
-    let text = table_file::read_text(path)?;
-    let seeds = if text.trim_start().starts_with('{') { from_json(&text) } else { Ok(from_table(&text)) };
-    let seeds = seeds.with_context(|| format!("cannot read the seeds in {}", path.display()))?;
-    ensure!(!seeds.is_empty(), "{} holds no web address; write one on each line", path.display());
-    Ok(seeds)
+/// Hands the seeds over one by one, since a list may be far larger than memory.
+pub fn read(path: &Path, mut take: impl FnMut(Seed) -> Result<()>) -> Result<()> {
+    let (mut text, mut start, mut any) = (table_file::open(path)?, Vec::new(), false);
+    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
+    let (sample, text) = (String::from_utf8_lossy(&start), BufReader::new(start.as_slice().chain(text)));
+    let mut take = |seed| {
+        any = true;
+        take(seed)
+    };
+    let read = match sample.trim_start().starts_with('{') {
+        true => from_json(text, &mut take),
+        false => from_table(text, &sample, &mut take),
+    };
+    read.with_context(|| format!("cannot take the seeds in {}", path.display()))?;
+    ensure!(any, "{} holds no web address; write one on each line", path.display());
+    Ok(())
 }
 
-fn from_json(text: &str) -> Result<Vec<Seed>> {
-    let mut seeds = Vec::new();
-    for line in serde_json::Deserializer::from_str(text).into_iter() {
+fn from_json(text: impl Read, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
+    for line in serde_json::Deserializer::from_reader(text).into_iter() {
         let Line { url, kind } = line?;
         let url = parse_typed(&url).with_context(|| format!("\"{url}\" is no web address"))?;
         match kind {
-            Some(kind) => seeds.extend(Endpoint::new(kind, &url).map(Seed::service)),
-            None => seeds.extend(Seed::of(&url)),
+            Some(kind) => Endpoint::new(kind, &url).map(Seed::service).into_iter().try_for_each(&mut *take)?,
+            None => Seed::of(&url).into_iter().try_for_each(&mut *take)?,
         }
     }
-    Ok(seeds)
+    Ok(())
 }
 
-fn from_table(text: &str) -> Vec<Seed> {
-    let separator = table_file::SEPARATORS.into_iter().find(|separator| separates_cells(text, char::from(*separator)));
-    let column = separator.and_then(|_| table_file::columns(text, [HEADINGS]).ok());
-    let rows = match column.filter(|cells| cells.iter().any(|(_, [cell])| parse_typed(cell).is_some())) {
-        Some(cells) => cells.into_iter().map(|(line, [cell])| (line, cell)).collect::<Vec<_>>(),
-        None => table_file::rows(text, separator.unwrap_or(b'\t'))
-            .map(|(line, row)| (line, row.iter().collect::<Vec<_>>().join(" ")))
-            .collect(),
-    };
-    let (mut seeds, mut skipped) = (Vec::new(), 0);
-    for (line, row) in rows.iter().filter(|(_, row)| !row.is_empty() && !row.starts_with('#') && !row.starts_with("//"))
-    {
-        let addresses = addresses_in(row);
-        // What stands above the first address is a title or a header.
-        if addresses.is_empty() && !seeds.is_empty() {
-            skipped += 1;
-            if skipped <= WARNINGS_SHOWN {
-                output::note(format_args!("warning: line {line} of the seeds holds no web address: {row:.80}"));
+fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
+    let separator = table_file::SEPARATORS.into_iter().find(|it| separates_cells(sample, char::from(*it)));
+    let (mut column, mut has_begun, mut skipped) = (None, false, 0);
+    for row in table_file::records(text, separator.unwrap_or(b'\t')) {
+        let row = row?;
+        let whole = row.iter().collect::<Vec<_>>().join(" ");
+        if whole.trim().is_empty() || whole.starts_with('#') || whole.starts_with("//") {
+            continue;
+        }
+        // A column called "site" may hold names, with the addresses in another.
+        let addresses = match column.map(|column| row.get(column).unwrap_or_default()) {
+            Some("") => Vec::new(),
+            cell => cell.map(addresses_in).filter(|found| !found.is_empty()).unwrap_or_else(|| addresses_in(&whole)),
+        };
+        match (addresses.is_empty(), has_begun) {
+            (false, _) => has_begun = true,
+            // What stands above the first address is a title or a header.
+            (true, false) => column = table_file::place_of(HEADINGS, &row).or(column),
+            (true, true) => {
+                skipped += 1;
+                if skipped <= WARNINGS_SHOWN {
+                    output::note(format_args!("warning: this line of the seeds holds no web address: {whole:.80}"));
+                }
             }
         }
-        seeds.extend(addresses.iter().flat_map(Seed::of));
+        addresses.iter().flat_map(Seed::of).try_for_each(&mut *take)?;
     }
     if skipped > WARNINGS_SHOWN {
         output::note(format_args!("warning: in all, {skipped} lines of the seeds were skipped"));
     }
-    seeds
+    Ok(())
 }
 
 /// All that have a scheme; without any, the first word that is a host name.
@@ -88,5 +105,5 @@ fn separates_cells(text: &str, separator: char) -> bool {
         })
     };
     let with_separator = lines().filter(|line| line.contains(separator)).count();
-    with_separator * 2 > lines().count() && (separator == '\t' || text.lines().any(is_beyond_doubt))
+    with_separator * 2 > lines().count() && (separator == '\t' || text.split(['\n', '\r']).any(is_beyond_doubt))
 }

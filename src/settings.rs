@@ -63,7 +63,7 @@ impl Settings {
     }
 
     pub fn check_plan(&self, all: bool, layers: Option<usize>) -> CheckPlan {
-        CheckPlan { all, layers_per_service: layers.or(self.check.layers).unwrap_or(10) }
+        CheckPlan { all, layers_per_service: layers.or(self.check.layers).unwrap_or(10), time_limit: None }
     }
 }
 

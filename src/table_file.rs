@@ -1,39 +1,54 @@
 //! Tables and lists as people type them or spreadsheets save them.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const MAX_BYTES: u64 = 1 << 30;
+/// The start of a file, by which its encoding is told.
+const SAMPLE_BYTES: u64 = 4 << 20;
 /// Titles and notes may stand above the header.
 const HEADER_WITHIN: usize = 30;
 
-/// The text of a file, or of standard input for `-`.
-pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = match path == Path::new("-") {
-        true => std::io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)),
+/// A file, or standard input for `-`, as a stream of UTF-8.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let (name, mut start) = (path.display(), Vec::new());
+    let unreadable = || format!("cannot read {name}");
+    let mut file: Box<dyn Read> = match path == Path::new("-") {
+        true => Box::new(std::io::stdin()),
+        false => Box::new(std::fs::File::open(path).with_context(unreadable)?),
     };
-    let name = path.display();
-    let length = read.with_context(|| format!("cannot read {name}"))?;
-    ensure!(length as u64 <= MAX_BYTES, "{name} is over the limit of 1 GiB; split it");
-    let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0");
+    let length = file.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).with_context(unreadable)?;
+    let is_workbook = start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0");
     ensure!(!is_workbook, "{name} is a workbook or an archive; save it as CSV or plain text");
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes, true);
-    Ok(detector.guess(None, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+    detector.feed(&start, (length as u64) < SAMPLE_BYTES);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(Some(detector.guess(None, Utf8Detection::Allow))).bom_override(true).strip_bom(true);
+    Ok(decoder.build(Cursor::new(start).chain(file)))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let length =
+        open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    ensure!(length as u64 <= MAX_BYTES, "{name} is over the limit of 1 GiB; split it");
+    Ok(String::from_utf8(bytes)?)
+}
+
+pub fn records<R: Read>(text: R, separator: u8) -> csv::StringRecordsIntoIter<R> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text).into_records()
 }
 
 /// The rows that are not empty, each with its line number and its trimmed cells.
 pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = (u64, csv::StringRecord)> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
     // Text that is already decoded, in rows of any length, cannot fail to be read.
-    let records = builder.from_reader(text.as_bytes()).into_records().flatten();
+    let records = records(text.as_bytes(), separator).flatten();
     // The reader's own count of lines misses empty ones and some line endings.
     let (mut line, mut counted) = (1, 0);
     records.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(move |row| {
@@ -77,7 +92,7 @@ pub fn columns<const N: usize>(text: &str, headings: [&str; N]) -> Result<Vec<(u
     Ok(cells)
 }
 
-fn place_of(heading: &str, header: &csv::StringRecord) -> Option<usize> {
+pub fn place_of(heading: &str, header: &csv::StringRecord) -> Option<usize> {
     let is_called = |cell: &str, name| cell.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(name);
     heading.split('|').find_map(|name| header.iter().position(|cell| is_called(cell, name)))
 }

@@ -32,7 +32,10 @@ class Trial:
 def catalogue(store: list[str]) -> list[object]:
     """Services and layers, without the dates and the identifiers, which depend on the alias found first."""
     services = rig.objects("services", "--json", *store)
-    layers = [(it["url"], it["name"], it["title"], it["bbox"]) for it in rig.objects("search", "--json", "--limit", "10000", *store)]
+    layers = [
+        (it["url"], it["name"], it["title"], it["bbox"])
+        for it in rig.objects("search", "--json", "--limit", "10000", *store)
+    ]
     failed = [it["url"] for it in rig.objects("services", "--failed", "--json", *store)]
     return [[(it["url"], it["title"], it["aliases"], it["found_in"]) for it in services], sorted(layers), failed]
 

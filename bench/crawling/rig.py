@@ -76,7 +76,9 @@ class Postgres:
     def run(self, program: str, *arguments: str) -> None:
         programs = max(Path("/usr/lib/postgresql").iterdir()) / "bin"
         user = "postgres" if os.geteuid() == 0 else None
-        subprocess.run([programs / program, *arguments], check=True, user=user, cwd=self.folder, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [programs / program, *arguments], check=True, user=user, cwd=self.folder, stdout=subprocess.DEVNULL
+        )
 
     def control(self, action: str) -> None:
         options = f"-p {self.port} -k {self.folder} -c listen_addresses=127.0.0.1"

@@ -32,7 +32,9 @@ def long_queue(folder: Path) -> bool:
         queued = rig.objects("status", "--json", "--data", data)[0]["queued"]
         crawling = rig.measured(out, ["timeout", "-sINT", "30", *crawl, "--seeds", str(out / "seeds.txt")])
         size = sum(file.stat().st_size for file in Path(data).iterdir()) / 1e6
-    print(f"{queued} queued in {size:.0f} MB on disk: planted in {planting['wall_s']} s and {planting['peak_rss_mb']} MB")
+    print(
+        f"{queued} queued in {size:.0f} MB on disk: planted in {planting['wall_s']} s and {planting['peak_rss_mb']} MB"
+    )
     print(f"The same command again: {restart['wall_s']} s, {restart['peak_rss_mb']} MB")
     print(f"Crawling for 30 s: {crawling['peak_rss_mb']} MB")
     within_memory = all(run["peak_rss_mb"] < MOST_MEGABYTES for run in (planting, restart, crawling))
@@ -45,5 +47,7 @@ def flat_cost(folder: Path) -> bool:
     large = rig.measured_crawl(large_web, "--topic", "none")
     shutil.rmtree(large_web)
     for run in (small, large):
-        print(f"{run['pages']} pages: {1e6 / run['rate']:.0f} CPU µs each, {run['peak_rss_mb']} MB, {run['services']} services")
+        print(
+            f"{run['pages']} pages: {1e6 / run['rate']:.0f} CPU µs each, {run['peak_rss_mb']} MB, {run['services']} services"
+        )
     return bool(small["rate"] / large["rate"] <= MOST_GROWTH)

@@ -42,7 +42,9 @@ class SlowWeb:
                 links = "".join(f'<a href="/page/{number}">next</a>' for number in range(1, self.pages_per_host))
                 body = f"<p>{path}</p>{links}"
                 self.log.append((host, path, start, time.monotonic()))
-                writer.write(f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+                writer.write(
+                    f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+                )
         writer.close()
 
     @contextlib.contextmanager

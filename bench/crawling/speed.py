@@ -50,4 +50,7 @@ def beside_peers(folder: Path) -> bool:
 
 
 def focus(_: Path) -> bool:
-    return subprocess.run([sys.executable, rig.SHARED / "score/crawl.py", "--focus", "--product", rig.PRODUCT]).returncode == 0
+    return (
+        subprocess.run([sys.executable, rig.SHARED / "score/crawl.py", "--focus", "--product", rig.PRODUCT]).returncode
+        == 0
+    )

@@ -27,14 +27,23 @@ def four_workers(_: Path) -> bool:
     with rig.postgres() as server:
         for count in (1, 4):
             with SlowWeb(1024, 8, seconds=0.5).served() as web, tempfile.TemporaryDirectory() as data:
-                options = ["--database", server.new_database(f"of{count}"), "--connections", "64", "--delay", str(DELAY)]
+                options = [
+                    "--database",
+                    server.new_database(f"of{count}"),
+                    "--connections",
+                    "64",
+                    "--delay",
+                    str(DELAY),
+                ]
                 seeds, start = web.write_seeds(Path(data, "seeds")), time.monotonic()
                 for worker in [rig.start_crawl(seeds, "--data", f"{data}/{n}", *options) for n in range(count)]:
                     rig.finish(worker)
                 seconds[count] = time.monotonic() - start
             fetches, pause = web.fetches(), web.shortest_pause()
             repeats = fetches.total() - len(fetches)
-            print(f"{count} workers: {len(fetches)} pages in {seconds[count]:.1f} s, {repeats} twice, least pause {pause:.3f} s")
+            print(
+                f"{count} workers: {len(fetches)} pages in {seconds[count]:.1f} s, {repeats} twice, least pause {pause:.3f} s"
+            )
             sound &= len(fetches) == web.hosts * web.pages_per_host and repeats == 0 and pause >= DELAY
     print(f"Four are {seconds[1] / seconds[4]:.2f} times as fast as one")
     return sound and seconds[1] / seconds[4] >= LEAST_SPEED_UP

@@ -5,9 +5,10 @@ use anyhow::{Result, bail, ensure};
 use crawl::{Crawler, Seed};
 use store::{Db, Store};
 
-use crate::discovery::{self, CrawlSettings, SeedArgs};
+use crate::discovery::{self, CrawlSettings};
 use crate::output::{self, count};
 use crate::process;
+use crate::seeds::SeedArgs;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
 
 const FAILURES_SHOWN: usize = 10;
@@ -35,17 +36,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (start, seeds, fetcher) = (Instant::now(), self.seeds.read()?, self.network.fetcher(settings)?);
+        let (start, fetcher) = (Instant::now(), self.network.fetcher(settings)?);
         let (store, runtime) = (self.store.open(settings)?, process::runtime()?);
-        let stop = process::stop_signal(&runtime);
         let options = crawl::Options { max_pages: self.max_pages, ..self.crawl.options(settings, &store)? };
         let (sources, topic) = (self.seeds.sources(settings, &options.scope)?, options.focus.profile().cloned());
         let scope = options.scope.clone();
         let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
-        crawl::plant(&store, &seeds, "user")?;
+        let seeds = self.seeds.plant(&store)?;
+        let stop = process::stop_signal(&runtime);
 
         let has_work = || store.read(|db| db.has_work(f64::MIN, store::now()));
-        if self.seeds.asks_for_sources() || seeds.is_empty() && !has_work()? {
+        if self.seeds.asks_for_sources() || !self.seeds.are_given() && !has_work()? {
             let mut any_answered = false;
             for source in sources.sources() {
                 let renewal = source.renew(&store, &fetcher, &sources, &scope, topic.as_ref());

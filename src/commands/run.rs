@@ -3,7 +3,8 @@ use crawl::{Crawler, Jobs};
 use web::Portal;
 
 use super::serve::{self, ListenArgs};
-use crate::discovery::{self, CrawlSettings, SeedArgs};
+use crate::discovery::{self, CrawlSettings};
+use crate::seeds::SeedArgs;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
 use crate::{output, process};
 
@@ -26,12 +27,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (seeds, fetcher) = (self.seeds.read()?, self.network.fetcher(settings)?);
+        let fetcher = self.network.fetcher(settings)?;
         let (store, runtime) = (self.store.open(settings)?, process::runtime()?);
-        let stop = process::stop_signal(&runtime);
         let options = crawl::Options { continuous: true, ..self.crawl.options(settings, &store)? };
         let mut sources = self.seeds.sources(settings, &options.scope)?;
-        if !seeds.is_empty() && !self.seeds.asks_for_sources() {
+        if self.seeds.are_given() && !self.seeds.asks_for_sources() {
             sources.chosen.get_or_insert_default();
         }
         let jobs = Jobs {
@@ -45,7 +45,8 @@ impl Args {
         let portal = Portal::new(store.clone(), fetcher.clone(), settings.portal.clone())?;
         let listener = self.listen.bind(&runtime)?;
         let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
-        crawl::plant(&store, &seeds, "user")?;
+        self.seeds.plant(&store)?;
+        let stop = process::stop_signal(&runtime);
 
         output::note(format_args!("The portal is at {} (Ctrl-C stops it)", serve::home(&listener)?));
         let portal = runtime.spawn(portal.serve(listener, stop.clone()));

@@ -13,7 +13,8 @@ fn layers(deepsonde: &Deepsonde, flags: &[&str]) -> Vec<Value> {
 #[test]
 fn inspect_shows_nested_layers_with_what_they_inherit() {
     let deepsonde = Deepsonde::new();
-    let group = layer("all", "Cover", BOX).replace("</Layer>", "<Layer><Name>lc</Name><Title>Land cover 2010</Title></Layer></Layer>");
+    let group = layer("all", "Cover", BOX)
+        .replace("</Layer>", "<Layer><Name>lc</Name><Title>Land cover 2010</Title></Layer></Layer>");
     deepsonde.write("wms.xml", capabilities("https://maps.example/wms", "Atlas", &group));
     let service = &deepsonde.json(&["inspect", "wms.xml"])[0];
     assert_eq!([&service["kind"], &service["version"], &service["title"]], ["wms", "1.3.0", "Atlas"]);
@@ -30,7 +31,10 @@ fn what_is_no_service_is_refused_with_the_reason() {
     let whole = capabilities("https://maps.example/wms", "Atlas", &layer("a", "A", BOX));
     for (content, cause) in [
         ("<html><body>Hello</body></html>", "not a service description"),
-        ("<ServiceExceptionReport><ServiceException>Disk on fire</ServiceException></ServiceExceptionReport>", "Disk on fire"),
+        (
+            "<ServiceExceptionReport><ServiceException>Disk on fire</ServiceException></ServiceExceptionReport>",
+            "Disk on fire",
+        ),
         (r#"{"error": {"code": 499, "message": "Token Required"}}"#, "needs a login"),
         (whole.split("<Title>A<").next().unwrap(), "incomplete"),
         ("", "empty"),
@@ -80,7 +84,8 @@ fn the_address_that_answered_is_kept_and_a_server_that_insists_gets_a_version() 
 
 #[test]
 fn mirrors_become_one_service_whichever_is_found_first() {
-    let site = Site::new(|request| Reply::xml(capabilities(&request.here(request.path()), "Atlas", &layer("a", "A", BOX))));
+    let site =
+        Site::new(|request| Reply::xml(capabilities(&request.here(request.path()), "Atlas", &layer("a", "A", BOX))));
     let (short, long) = (site.url("/wms"), site.url("/mirror/wms"));
     for order in [[&short, &long], [&long, &short]] {
         let deepsonde = Deepsonde::new();
@@ -125,9 +130,7 @@ fn an_arcgis_service_leads_to_its_folder_tree_with_the_wms_that_it_offers() {
             let layers = json!([{"id": 0, "name": name}]);
             json!({"currentVersion": 11.1, "mapName": name, "layers": layers, "supportedExtensions": extensions})
         };
-        let folder = |folders: &[&str], name: &str| {
-            json!({"currentVersion": 11.1, "folders": folders, "services": [{"name": name, "type": "MapServer"}]})
-        };
+        let folder = |folders: &[&str], name: &str| json!({"currentVersion": 11.1, "folders": folders, "services": [{"name": name, "type": "MapServer"}]});
         Reply::json(&match request.path().trim_start_matches("/gis/rest/services") {
             "" => folder(&["Nature", "Staff"], "Roads"),
             "/Nature" => folder(&[], "Nature/Parks"),
@@ -140,7 +143,11 @@ fn an_arcgis_service_leads_to_its_folder_tree_with_the_wms_that_it_offers() {
     });
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["crawl", &site.url("/gis/rest/services/Roads/MapServer/0")]);
-    let expected = ["rest/services/Nature/Parks/MapServer", "rest/services/Roads/MapServer", "services/Nature/Parks/MapServer/WMSServer"];
+    let expected = [
+        "rest/services/Nature/Parks/MapServer",
+        "rest/services/Roads/MapServer",
+        "services/Nature/Parks/MapServer/WMSServer",
+    ];
     assert_eq!(deepsonde.service_urls(), expected.map(|path| site.url(&format!("/gis/{path}"))));
     assert_eq!(texts(&deepsonde.json(&["services", "--failed"]), "state"), ["needs_login"]);
 }

@@ -133,7 +133,9 @@ fn pages_on_topic_come_first() {
 fn a_repeated_faint_word_does_not_put_a_page_on_topic_and_detours_end() {
     let site = Site::new(|request| match request.path().strip_prefix("/page/").and_then(|n| n.parse::<usize>().ok()) {
         Some(0) => page("Land cover of the valley", ["/page/1"]),
-        Some(number) => page(&format!("{} {}", "forest map walk ".repeat(30), prose(number)), [format!("/page/{}", number + 1)]),
+        Some(number) => {
+            page(&format!("{} {}", "forest map walk ".repeat(30), prose(number)), [format!("/page/{}", number + 1)])
+        }
         None => Reply::empty(404),
     });
     Deepsonde::new().ok(&["crawl", &site.url("/page/0"), "--topic", "land-cover"]);
@@ -177,13 +179,17 @@ fn traps_use_up_a_budget_and_the_rest_of_the_host_is_still_crawled() {
     let site = Site::new(|request| {
         let (path, token) = (request.path(), fastrand::u64(..));
         match path.split('/').nth(1).unwrap() {
-            "" => page("home", ["/calendar?month=1", "/visit/1a2b3c4d5e6f7a8b", "/shop?a=1&b=1", "/lost/1", "/article/0"]),
+            "" => {
+                page("home", ["/calendar?month=1", "/visit/1a2b3c4d5e6f7a8b", "/shop?a=1&b=1", "/lost/1", "/article/0"])
+            }
             "calendar" => {
                 let month: i64 = request.parameter("month").parse().unwrap();
                 page(&format!("Events of month {month}"), [month - 1, month + 1].map(|it| format!("?month={it}")))
             }
             "visit" => page("Welcome", [format!("/visit/{token:016x}12")]),
-            "shop" => page(&format!("Offers {token:x}"), ["a", "b", "c"].map(|facet| format!("?{facet}={token}&sort=1"))),
+            "shop" => {
+                page(&format!("Offers {token:x}"), ["a", "b", "c"].map(|facet| format!("?{facet}={token}&sort=1")))
+            }
             "lost" => page(&format!("Sorry, {path} was not found"), [format!("/lost/{token}")]),
             "article" => {
                 let number: usize = path.rsplit('/').next().unwrap().parse().unwrap();

@@ -55,7 +55,8 @@ fn a_redirect_or_a_script_cannot_lead_outside_the_allowed_network() {
 fn robots_txt_is_obeyed_by_our_own_group_and_the_longest_match() {
     let robots = "User-agent: *\nDisallow: /\n\nUser-agent: DeepSonde\nDisallow: /closed\nAllow: /closed/door\n\
                   Disallow: /*.php$\nDisallow: /%7Eann";
-    let site = with_robots(Reply::new("text/plain", robots), &["/closed/a", "/closed/door", "/x.php", "/~ann", "/open"]);
+    let site =
+        with_robots(Reply::new("text/plain", robots), &["/closed/a", "/closed/door", "/x.php", "/~ann", "/open"]);
     Deepsonde::new().ok(&["crawl", &site.url("/"), "--topic", "none"]);
     let mut asked: Vec<_> = site.requests().iter().map(|request| request.path().to_owned()).collect();
     asked.sort();

@@ -68,7 +68,9 @@ const CSW: &str = "/csw?service=CSW&request=GetCapabilities";
 fn csw_is_paged_by_what_comes_back_and_contacts_are_no_services() {
     let site = csw(|request, start| {
         let resource = |url: &str| {
-            format!("<CI_OnlineResource><linkage><URL>{url}</URL></linkage><protocol><Text>OGC:WMS</Text></protocol></CI_OnlineResource>")
+            format!(
+                "<CI_OnlineResource><linkage><URL>{url}</URL></linkage><protocol><Text>OGC:WMS</Text></protocol></CI_OnlineResource>"
+            )
         };
         let record = |url: String| {
             let (contact, service) = (resource(&request.here("/geo/contact")), resource(&url));
@@ -110,7 +112,9 @@ fn ckan_is_known_by_its_footer_and_paged() {
                 let start = number(request, "start");
                 let package = |url| json!({"id": url, "resources": [{"url": url, "format": "WMS"}, {"url": "a.csv"}]});
                 let results: Vec<Value> = services(request, start).iter().map(package).collect();
-                Some(Reply::json(&json!({"success": start < fails_from, "result": {"count": RECORDS, "results": results}})))
+                Some(Reply::json(
+                    &json!({"success": start < fails_from, "result": {"count": RECORDS, "results": results}}),
+                ))
             }
             _ => None,
         })
@@ -130,10 +134,19 @@ fn dcat_is_read_as_json_and_as_paged_rdf() {
         "/catalog.xml" => {
             let start = number(request, "start");
             let dataset = |url| {
-                format!(r#"<Dataset rdf:about="{url}"><Distribution><accessURL rdf:resource="{url}"/><format>WMS</format></Distribution></Dataset>"#)
+                format!(
+                    r#"<Dataset rdf:about="{url}"><Distribution><accessURL rdf:resource="{url}"/><format>WMS</format></Distribution></Dataset>"#
+                )
             };
-            let next = if start + 2 < RECORDS { format!("<hydra:next>?start={}</hydra:next>", start + 2) } else { String::new() };
-            Some(Reply::xml(format!("<rdf:RDF>{}{next}</rdf:RDF>", services(request, start).iter().map(dataset).collect::<String>())))
+            let next = if start + 2 < RECORDS {
+                format!("<hydra:next>?start={}</hydra:next>", start + 2)
+            } else {
+                String::new()
+            };
+            Some(Reply::xml(format!(
+                "<rdf:RDF>{}{next}</rdf:RDF>",
+                services(request, start).iter().map(dataset).collect::<String>()
+            )))
         }
         _ => None,
     });
@@ -152,7 +165,9 @@ fn an_arcgis_portal_gives_its_items_and_the_layers_of_its_web_maps() {
                 let item = |url| json!({"id": url, "type": "WMS", "url": url});
                 let mut results: Vec<Value> = services(request, start - 1).iter().map(item).collect();
                 let is_last = start + 2 > RECORDS;
-                results.extend(["full", "empty"].map(|id| json!({"id": id, "type": "Web Map"})).into_iter().filter(|_| is_last));
+                results.extend(
+                    ["full", "empty"].map(|id| json!({"id": id, "type": "Web Map"})).into_iter().filter(|_| is_last),
+                );
                 json!({"total": RECORDS + 2, "results": results, "nextStart": if is_last { -1 } else { start as i64 + 2 }})
             }
             "content/items/empty/data" => return Some(Reply::empty(200)),
@@ -180,7 +195,13 @@ fn sitemaps_lead_to_pages_that_nothing_links_to_on_their_own_host_only() {
             }
             "/packed" => {
                 let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-                write!(packed, "<urlset>{}{}</urlset>", entry("url", &request.here("/map?a=b&amp;n=1")), entry("url", &foreign)).unwrap();
+                write!(
+                    packed,
+                    "<urlset>{}{}</urlset>",
+                    entry("url", &request.here("/map?a=b&amp;n=1")),
+                    entry("url", &foreign)
+                )
+                .unwrap();
                 Reply::new("application/gzip", packed.finish().unwrap())
             }
             "/plain" => Reply::new("text/plain", request.here("/map?n=2")),

@@ -6,7 +6,11 @@ use crate::support::*;
 const BOX: [f64; 4] = [10.0, 50.0, 12.0, 51.0];
 
 fn description(names: &[&str]) -> Reply {
-    Reply::xml(capabilities("http://intranet.example/", "Atlas", &names.iter().map(|it| layer(it, it, BOX)).collect::<String>()))
+    Reply::xml(capabilities(
+        "http://intranet.example/",
+        "Atlas",
+        &names.iter().map(|it| layer(it, it, BOX)).collect::<String>(),
+    ))
 }
 
 /// A catalogued service whose answer to GetCapabilities the test can change.
@@ -53,7 +57,15 @@ fn a_layer_is_judged_by_the_body_of_its_picture() {
     let changes = deepsonde.json(&["check"]);
     assert!(texts(&changes, "reason").iter().any(|reason| reason.contains("No such file")));
     let states: Vec<String> = layer_states(&deepsonde).iter().map(|(name, state)| format!("{name} {state}")).collect();
-    let expected = ["clear blank", "close draws", "closed needs_login", "draws draws", "fails exception", "lies exception", "white blank"];
+    let expected = [
+        "clear blank",
+        "close draws",
+        "closed needs_login",
+        "draws draws",
+        "fails exception",
+        "lies exception",
+        "white blank",
+    ];
     assert_eq!(states, expected);
 }
 

@@ -19,7 +19,9 @@ fn with_source(source: &Site) -> Deepsonde {
     let deepsonde = Deepsonde::new();
     let keys = ["registry", "layer_index", "searxng", "brave", "common_crawl"];
     let addresses: String = keys.map(|key| format!("{key}_url = \"{}\"\n", source.url(&format!("/{key}")))).concat();
-    deepsonde.settings(&format!("[sources]\n{addresses}brave_key = \"KEY\"\nqueries = 1\ncommon_crawl_domains = [\"example.org\"]"));
+    deepsonde.settings(&format!(
+        "[sources]\n{addresses}brave_key = \"KEY\"\nqueries = 1\ncommon_crawl_domains = [\"example.org\"]"
+    ));
     deepsonde
 }
 
@@ -53,9 +55,7 @@ fn open_lists(web: &Site) -> Site {
     };
     let portals = [portal(1, "Geoportal", "BR"), portal(2, "Geoportal", "DE"), portal(3, "Open data portal", "BR")];
     let registry = zstandard(&format!("{}\nno json\n{}\n{}\n", portals[0], portals[1], portals[2]));
-    let source = |kind: &str, path: &str, country: &str| {
-        json!({"geometry": null, "properties": {"type": kind, "url": web.url(path), "country_code": country}})
-    };
+    let source = |kind: &str, path: &str, country: &str| json!({"geometry": null, "properties": {"type": kind, "url": web.url(path), "country_code": country}});
     let index = json!({"features": [
         source("wms", "/geo/{switch:4,5}?SERVICE=WMS&REQUEST=GetMap&CRS={proj}&BBOX={bbox}", "BR"),
         source("wms_endpoint", "/geo/6", "DE"),
@@ -102,12 +102,15 @@ fn searxng_is_paged_until_it_brings_nothing_and_each_reading_asks_something_new(
     for _ in 0..3 {
         deepsonde.ok(&["crawl", "--source", "searxng", "--topic", "land-cover"]);
         let last = engine.requests().pop().unwrap();
-        assert_eq!([last.path(), &last.parameter("format"), &last.parameter("pageno")], ["/searxng/search", "json", "3"]);
+        assert_eq!(
+            [last.path(), &last.parameter("format"), &last.parameter("pageno")],
+            ["/searxng/search", "json", "3"]
+        );
         queries.push(last.parameter("q"));
     }
     assert_eq!(found(&deepsonde), ["1", "2"]);
-    assert!(queries[0].starts_with("WMS GetCapabilities \""), "{queries:?}");
-    assert!(queries[1].starts_with("OpenLayers \"GlobeLand30"), "{queries:?}");
+    assert_eq!(queries[0], "WMS GetCapabilities \"land cover\"");
+    assert!(queries[1].starts_with("OpenLayers \"CORINE"), "{queries:?}");
     assert!(queries[2].to_lowercase().contains("map"), "the third comes from the pages that yielded: {queries:?}");
 }
 
@@ -125,7 +128,8 @@ fn brave_gets_its_key_and_is_paged_while_it_has_more() {
     deepsonde.ok(&["crawl", "--source", "brave"]);
     assert_eq!(found(&deepsonde), ["0", "1"]);
     assert!(web.requests().iter().all(|request| request.header("x-subscription-token").is_empty()));
-    let refused = Outcome::of(deepsonde.command(&["crawl", "--source", "brave"]).env("DEEPSONDE_BRAVE_KEY", "old"), b"");
+    let refused =
+        Outcome::of(deepsonde.command(&["crawl", "--source", "brave"]).env("DEEPSONDE_BRAVE_KEY", "old"), b"");
     assert!(refused.stderr.contains("it refuses the key"), "{}", refused.stderr);
 }
 
@@ -133,12 +137,17 @@ fn brave_gets_its_key_and_is_paged_while_it_has_more() {
 fn common_crawl_gives_the_services_and_map_pages_of_a_domain() {
     let web = web();
     let capture = |path: &str| json!({"url": web.url(path), "status": "200", "mime": "text/html"}).to_string();
-    let pages = [format!("{}\n{}\n", capture("/map/1"), capture("/news")), capture("/geo/2?service=WMS&request=GetMap")];
+    let pages =
+        [format!("{}\n{}\n", capture("/map/1"), capture("/news")), capture("/geo/2?service=WMS&request=GetMap")];
     let index = overloaded(move |request| match request.path() {
-        "/common_crawl" => Reply::json(&json!([{"cdx-api": request.here("/newest")}, {"cdx-api": request.here("/old")}])),
+        "/common_crawl" => {
+            Reply::json(&json!([{"cdx-api": request.here("/newest")}, {"cdx-api": request.here("/old")}]))
+        }
         _ if request.parameter("url") != "*.example.org" => Reply::empty(400),
         _ if request.parameter("showNumPages") == "true" => Reply::json(&json!({"pages": 3})),
-        _ => pages.get(request.parameter("page").parse::<usize>().unwrap()).map_or(Reply::empty(400), |it| Reply::new("text/x-ndjson", it.clone())),
+        _ => pages
+            .get(request.parameter("page").parse::<usize>().unwrap())
+            .map_or(Reply::empty(400), |it| Reply::new("text/x-ndjson", it.clone())),
     });
     let deepsonde = with_source(&index);
     deepsonde.ok(&["crawl", "--source", "common-crawl"]);
@@ -206,7 +215,8 @@ fn run_renews_seeds_crawls_checks_and_serves_and_takes_a_killed_job_up_again() {
     wait_until("its layer is tried", || web.requests().iter().any(|it| it.parameter("request") == "GetMap"));
     wait_until("the other source has failed", || job("seeds registry")["outcome"].to_string().contains("failed"));
     let portal = second.stderr().split_whitespace().find(|word| word.starts_with("http")).unwrap().to_owned();
-    let search = || ureq::get(format!("{portal}api/search?q=roads")).call().unwrap().body_mut().read_to_string().unwrap();
+    let search =
+        || ureq::get(format!("{portal}api/search?q=roads")).call().unwrap().body_mut().read_to_string().unwrap();
     wait_until("the portal lists it", || search().contains(&web.url("/geo/1")));
     assert_eq!(second.interrupt().status, Some(0));
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fetch::{FetchError, Fetcher, Purpose};
 use ogc::Drawing;
@@ -12,7 +13,7 @@ use url::Url;
 
 use crate::{Entry, Failure, Tagger, describe, register, trial};
 
-const HOSTS_AT_ONCE: usize = 64;
+const HOSTS_AT_ONCE: usize = 256;
 /// With pauses that double from an hour, this is three weeks.
 const FAILURES_TO_RETIRE: u32 = 10;
 const LONGEST_PAUSE: i64 = 90 * DAY;
@@ -22,6 +23,8 @@ pub struct CheckPlan {
     /// Whether services that are not due are checked too.
     pub all: bool,
     pub layers_per_service: usize,
+    /// After this long no further service is begun; the rest stay due.
+    pub time_limit: Option<Duration>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +66,11 @@ pub async fn check(
     progress: Box<dyn Fn() + Send + Sync>,
 ) -> store::Result<CheckSummary> {
     let until = if plan.all { i64::MAX } else { store::now() };
-    let (due, tagger) = block_in_place(|| store.read(|db| Ok((db.due_services(until)?, Tagger::load(db)?))))?;
+    let (start, due) = (Instant::now(), block_in_place(|| store.read(|db| db.due_services(until)))?);
+    if due.is_empty() {
+        return Ok(CheckSummary::default());
+    }
+    let tagger = block_in_place(|| store.read(Tagger::load))?;
     let round = Arc::new(Round {
         store: store.clone(),
         fetcher: fetcher.clone(),
@@ -72,16 +79,19 @@ pub async fn check(
         summary: Default::default(),
         progress,
     });
-    let mut by_host: BTreeMap<String, Vec<i64>> = BTreeMap::new();
+    let (mut places, mut by_host) = (BTreeMap::new(), Vec::<Vec<i64>>::new());
     for (id, url) in due {
-        by_host.entry(url.host_str().unwrap_or_default().into()).or_default().push(id);
+        let place = *places.entry(url.host_str().map(str::to_owned)).or_insert(by_host.len());
+        by_host.resize_with(places.len(), Vec::new);
+        by_host[place].push(id);
     }
-    let (mut hosts, mut running) = (by_host.into_values(), JoinSet::<store::Result<()>>::new());
+    let has_time = move |_: &i64| plan.time_limit.is_none_or(|limit| start.elapsed() < limit);
+    let (mut hosts, mut running) = (by_host.into_iter(), JoinSet::<store::Result<()>>::new());
     loop {
         for ids in hosts.by_ref().take(HOSTS_AT_ONCE - running.len()) {
             let round = round.clone();
             running.spawn(async move {
-                for id in ids {
+                for id in ids.into_iter().take_while(has_time) {
                     round.check_service(id).await?;
                     (round.progress)();
                 }
@@ -98,7 +108,7 @@ pub async fn check(
 impl Round {
     async fn check_service(&self, id: i64) -> store::Result<()> {
         let Some(before) = block_in_place(|| self.store.read(|db| db.service(id)))? else { return Ok(()) };
-        let start = std::time::Instant::now();
+        let start = Instant::now();
         let (mut health, mut milliseconds, mut entry) = (before.health.clone(), None, None);
         (health.state, health.reason, health.failures) = (State::Up, None, 0);
         match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {

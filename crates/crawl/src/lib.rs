@@ -24,6 +24,6 @@ pub use focus::Focus;
 pub use schedule::Jobs;
 pub use scope::Scope;
 pub use sources::{Source, SourceError, SourceSettings};
-pub use status::{Status, status, Yield};
+pub use status::{Status, Yield, status};
 pub use task::{Seed, Task, plant};
 pub use visit::as_file;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use catalogue::CheckPlan;
 use fetch::Fetcher;
-use store::{DAY, HOUR, MINUTE, Store};
+use store::{DAY, HOUR, SECOND, Store};
 use tokio::task::{JoinSet, block_in_place};
 use tokio_util::sync::CancellationToken;
 use topics::Profile;
@@ -15,7 +15,12 @@ use crate::{Scope, Source, SourceSettings};
 const BEAT: Duration = Duration::from_secs(3);
 const AFTER_FAILURE: i64 = HOUR;
 /// Each service has its own due time; this is only how often they are looked for.
-const BETWEEN_CHECKS: i64 = 10 * MINUTE;
+const BETWEEN_CHECKS: i64 = 5 * SECOND;
+/// A host with thousands of services must not keep new finds waiting for the next round.
+const LONGEST_ROUND: Duration = Duration::from_secs(600);
+
+/// What to say of a job; `None` where it had nothing to do.
+type Outcome = Result<Option<String>, String>;
 
 pub struct Jobs {
     pub store: Store,
@@ -38,21 +43,23 @@ impl Jobs {
         running.join_all().await;
     }
 
-    async fn renew(self: Arc<Self>, source: Source) -> Result<String, String> {
+    async fn renew(self: Arc<Self>, source: Source) -> Outcome {
         let planted = source.renew(&self.store, &self.fetcher, &self.sources, &self.scope, self.topic.as_ref()).await;
-        Ok(format!("{} seeds from {}", planted.map_err(|error| error.to_string())?, source.credit()))
+        Ok(Some(format!("{} seeds from {}", planted.map_err(|error| error.to_string())?, source.credit())))
     }
 
-    async fn check(self: Arc<Self>) -> Result<String, String> {
-        let summary = catalogue::check(&self.store, &self.fetcher, self.checks, Box::new(|| ())).await;
+    async fn check(self: Arc<Self>) -> Outcome {
+        let plan = CheckPlan { time_limit: Some(LONGEST_ROUND), ..self.checks };
+        let summary = catalogue::check(&self.store, &self.fetcher, plan, Box::new(|| ())).await;
         let summary = summary.map_err(|error| error.to_string())?;
-        Ok(format!("{} services checked, {} changes", summary.services.values().sum::<usize>(), summary.changes.len()))
+        let checked: usize = summary.services.values().sum();
+        Ok((checked > 0).then(|| format!("services checked: {checked}, changes: {}", summary.changes.len())))
     }
 }
 
 async fn repeat<F>(store: Store, name: String, every: i64, stop: CancellationToken, work: impl Fn() -> F)
 where
-    F: Future<Output = Result<String, String>> + Send + 'static,
+    F: Future<Output = Outcome> + Send + 'static,
 {
     while !stop.is_cancelled() {
         // A store that fails here fails the crawl too, which reports it.
@@ -68,7 +75,7 @@ async fn attend(
     name: &str,
     every: i64,
     stop: &CancellationToken,
-    mut job: tokio::task::JoinHandle<Result<String, String>>,
+    mut job: tokio::task::JoinHandle<Outcome>,
 ) -> store::Result<()> {
     let ended = loop {
         tokio::select! {
@@ -80,7 +87,9 @@ async fn attend(
             }
         }
     };
-    let (outcome, pause) =
-        ended.map_or_else(|reason| (format!("failed: {reason}"), every.min(AFTER_FAILURE)), |outcome| (outcome, every));
-    block_in_place(|| store.write(|db| db.finish_job(name, &outcome, store::now(), store::now() + pause)))
+    let (outcome, pause) = ended.map_or_else(
+        |reason| (Some(format!("failed: {reason}")), every.min(AFTER_FAILURE)),
+        |outcome| (outcome, every),
+    );
+    block_in_place(|| store.write(|db| db.finish_job(name, outcome.as_deref(), store::now(), store::now() + pause)))
 }

@@ -110,7 +110,7 @@ pub(crate) fn is_request(url: &Url) -> bool {
 /// Puts seeds in the frontier. Those that a person gives are tried again if they failed before.
 pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
     let is_typed = source == "user";
-    for chunk in seeds.chunks(5000) {
+    for chunk in seeds.chunks(100_000) {
         let mut addresses = Vec::new();
         for seed in chunk {
             let priority = match seed.task {

@@ -93,6 +93,16 @@ pub fn is_secret_parameter(name: &str) -> bool {
     SECRET_PARAMETERS.split(' ').any(|secret| secret.eq_ignore_ascii_case(name))
 }
 
+pub(crate) fn without_secrets(address: String) -> String {
+    let Ok(mut url) = Url::parse(&address) else { return address };
+    let is_open = |pair: &&str| !is_secret_parameter(pair.split('=').next().unwrap_or_default());
+    let query = url.query().map(|query| query.split('&').filter(is_open).collect::<Vec<_>>().join("&"));
+    url.set_query(query.as_deref());
+    // Only an address without a host refuses these, and it has no login.
+    let _ = url.set_username("").and_then(|()| url.set_password(None));
+    url.into()
+}
+
 fn identifies_service(pair: &str) -> bool {
     let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
     let name = name.trim_start_matches("amp;");

@@ -30,8 +30,9 @@ impl Db {
         self.execute("UPDATE jobs SET heartbeat = $2 WHERE id = $1", &values![stable_id(name), now])
     }
 
-    pub fn finish_job(&self, name: &str, outcome: &str, now: i64, due_at: i64) -> Result<()> {
-        let sql = "UPDATE jobs SET heartbeat = NULL, outcome = $2, finished_at = $3, due_at = $4 WHERE id = $1";
+    /// Without an outcome, the last one stays.
+    pub fn finish_job(&self, name: &str, outcome: Option<&str>, now: i64, due_at: i64) -> Result<()> {
+        let sql = "UPDATE jobs SET heartbeat = NULL, outcome = COALESCE($2, outcome), finished_at = $3, due_at = $4 WHERE id = $1";
         self.execute(sql, &values![stable_id(name), outcome, now, due_at])
     }
 

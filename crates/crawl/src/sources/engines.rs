@@ -22,8 +22,15 @@ const MAX_PAGES: usize = 10;
 fn queries(topic: Option<&Profile>, fruitful: &[String], first: usize, count: usize) -> Vec<String> {
     let maps = Profile::built_in("maps");
     let Some(topic) = topic.or(maps.as_ref()) else { return Vec::new() };
-    let mut terms: Vec<String> =
-        topic.strongest(TOPIC_TERMS).into_iter().filter(|(_, weight)| *weight > 0.0).map(|(term, _)| term).collect();
+    let mut terms: Vec<String> = topic
+        .strongest(TOPIC_TERMS)
+        .into_iter()
+        .filter(|(_, weight)| *weight > 0.0)
+        .map(|(term, _)| term.replace('*', ""))
+        .collect();
+    let name = topic.name.replace(['-', '_'], " ");
+    terms.retain(|term| *term != name);
+    terms.insert(0, name);
     if topic.name == "land-cover" {
         let products = topics::land_cover::product_names().into_iter().map(String::from);
         products.enumerate().for_each(|(at, product)| terms.insert((2 * at + 1).min(terms.len()), product));
