@@ -56,10 +56,12 @@ def large_description(path: Path, layers: int) -> str:
             text = " ".join(words[(n + place * place) % len(words)] for place in range(42))
             west, south = n % 340 - 170, n % 160 - 80
             file.write(
-                f'<Layer queryable="1"><Name>store:layer_{n}</Name><Title>{text[:30]} {n}</Title><Abstract>{text}</Abstract>'
+                f'<Layer queryable="1"><Name>store:layer_{n}</Name><Title>{text[:30]} {n}</Title>'
+                f"<Abstract>{text}</Abstract>"
                 f"<KeywordList><Keyword>features</Keyword><Keyword>layer_{n}</Keyword></KeywordList><CRS>EPSG:3857</CRS>"
                 f"<EX_GeographicBoundingBox><westBoundLongitude>{west}.25</westBoundLongitude>"
-                f"<eastBoundLongitude>{west + 2}.75</eastBoundLongitude><southBoundLatitude>{south}.25</southBoundLatitude>"
+                f"<eastBoundLongitude>{west + 2}.75</eastBoundLongitude>"
+                f"<southBoundLatitude>{south}.25</southBoundLatitude>"
                 f"<northBoundLatitude>{south + 2}.75</northBoundLatitude></EX_GeographicBoundingBox>"
                 "<Style><Name>polygon</Name><Title>Default polygon</Title><LegendURL><Format>image/png</Format>"
                 f'<OnlineResource href="http://127.0.0.1/wms?request=GetLegendGraphic&amp;layer=layer_{n}"/>'
@@ -75,9 +77,7 @@ def very_large(scratch: Path) -> bool:
     cost = json.loads(subprocess.check_output([sys.executable, rig.TESTWEB / "measure.py", "--", *add]))
     stored = rig.objects("status", "--json", *data)[0]["layers"]
     megabytes = (scratch / "large.xml").stat().st_size / 1e6
-    print(
-        f"{megabytes:.0f} MB, {stored} layers stored in {cost['wall_s']} s ({cost['cpu_s']} CPU), {cost['peak_rss_mb']} MB"
-    )
+    print(f"{megabytes:.0f} MB, {stored} layers in {cost['wall_s']} s ({cost['cpu_s']} CPU), {cost['peak_rss_mb']} MB")
     too_large = large_description(scratch / "large.xml", LAYERS * 3 // 2)
     refusal = subprocess.run([rig.PRODUCT, "add", too_large, *data], capture_output=True, text=True).stderr
     print(refusal, end="")

@@ -47,7 +47,5 @@ def flat_cost(folder: Path) -> bool:
     large = rig.measured_crawl(large_web, "--topic", "none")
     shutil.rmtree(large_web)
     for run in (small, large):
-        print(
-            f"{run['pages']} pages: {1e6 / run['rate']:.0f} CPU µs each, {run['peak_rss_mb']} MB, {run['services']} services"
-        )
+        print(f"{run['pages']} pages: {1e6 / run['rate']:.0f} CPU µs each, {run['peak_rss_mb']} MB")
     return bool(small["rate"] / large["rate"] <= MOST_GROWTH)

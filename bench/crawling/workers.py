@@ -42,7 +42,7 @@ def four_workers(_: Path) -> bool:
             fetches, pause = web.fetches(), web.shortest_pause()
             repeats = fetches.total() - len(fetches)
             print(
-                f"{count} workers: {len(fetches)} pages in {seconds[count]:.1f} s, {repeats} twice, least pause {pause:.3f} s"
+                f"{count}: {len(fetches)} pages in {seconds[count]:.1f} s, {repeats} twice, least pause {pause:.3f} s"
             )
             sound &= len(fetches) == web.hosts * web.pages_per_host and repeats == 0 and pause >= DELAY
     print(f"Four are {seconds[1] / seconds[4]:.2f} times as fast as one")

@@ -7,15 +7,15 @@
 mod support;
 
 mod api;
-mod land_cover;
-mod profiles;
-mod search;
-mod standards;
 mod backup;
 mod catalogue;
 mod crawling;
 mod fetching;
 mod harvest;
+mod land_cover;
 mod monitoring;
+mod profiles;
+mod search;
 mod sources;
+mod standards;
 mod usage;

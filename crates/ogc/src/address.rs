@@ -146,7 +146,7 @@ fn service_path(kind: Kind, path: &str) -> String {
     let last_of = |names: &[&str]| segments.iter().rposition(|s| names.iter().any(|n| s.eq_ignore_ascii_case(n)));
     let end = match kind {
         Kind::ArcGis => last_of(&ARCGIS_TYPES).map(|at| at + 1),
-        Kind::OgcApi => last_of(&["collections"]),
+        Kind::OgcApi => segments.iter().position(|segment| segment.eq_ignore_ascii_case("collections")),
         Kind::Wmts if last_of(&ARCGIS_TYPES).is_some() => last_of(&["wmts"]).map(|at| at + 1),
         _ => None,
     };

@@ -19,9 +19,9 @@ pub enum XmlError {
     NotXml,
     #[error("it is incomplete: it ends or breaks inside <{0}>")]
     Incomplete(String),
-    #[error("it nests elements more than {MAX_DEPTH} deep")]
+    #[error("it is over the limit of {MAX_DEPTH} levels of elements")]
     TooDeep,
-    #[error("it has more than {MAX_ELEMENTS} elements")]
+    #[error("it is over the limit of {MAX_ELEMENTS} elements")]
     TooLarge,
 }
 
