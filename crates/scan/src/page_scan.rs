@@ -44,6 +44,8 @@ pub struct PageScan {
     base: Url,
     entries: Vec<Entry>,
     wanted: Vec<Url>,
+    /// Files that are worth a request only once the page shows a sign of a map.
+    put_off: Vec<Url>,
     files: BTreeMap<Url, (Known, Option<Arc<Source>>)>,
     signs: Signs,
     /// Stands for those of the page's own scripts that load others.
@@ -67,6 +69,7 @@ impl PageScan {
             base: page.base.clone(),
             entries: Vec::new(),
             wanted: Vec::new(),
+            put_off: Vec::new(),
             files: BTreeMap::new(),
             signs: Signs::default(),
             loaders: 0,
@@ -102,6 +105,12 @@ impl PageScan {
 
     /// What is to be done next. It never blocks.
     pub fn step(&mut self) -> Step {
+        if self.signs.may_be_map() {
+            for url in std::mem::take(&mut self.put_off) {
+                self.files.remove(&url);
+                self.want(url);
+            }
+        }
         let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_promising();
         if needs_analysis {
             self.recall_sources();
@@ -193,6 +202,8 @@ impl PageScan {
                 Some(known) => self.keep(url, known, None),
                 None => self.wanted.push(url),
             };
+        } else {
+            self.put_off.push(url.clone());
         }
         // The analysis must not wait for it.
         if self.rounds > 0 {

@@ -1,19 +1,19 @@
 //! What all the scans of a crawl share: the child processes, and what is known of files.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use url::Url;
 
-use crate::child::{Failure, Job, Outcome, Pool};
+use crate::child::{Failure, Job, JobFile, Outcome, Pool};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::stock;
 use crate::shape::{self, Address, Shape};
 use crate::source::{ContentHash, Source};
-use crate::summary::Summary;
+use crate::summary::Summaries;
 use crate::{File, Page, PageScan, charset, link};
 
 const KNOWN_ADDRESSES: usize = 50_000;
@@ -42,8 +42,13 @@ impl Weighter<ContentHash, Arc<Source>> for ByLength {
     }
 }
 
+enum Analyst {
+    Children(Pool),
+    Here(Mutex<Summaries>),
+}
+
 pub struct Scanner {
-    pool: Option<Pool>,
+    analyst: Analyst,
     pub(crate) files: Cache<String, Known>,
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
@@ -55,15 +60,15 @@ pub struct Scanner {
 impl Scanner {
     /// Started with these arguments, the program must call [`run_worker`](crate::run_worker).
     pub fn new(worker_program: PathBuf, worker_args: Vec<String>) -> Arc<Self> {
-        Self::with(Some(Pool::new(worker_program, worker_args)))
+        Self::with(Analyst::Children(Pool::new(worker_program, worker_args)))
     }
 
     /// Analyses scripts in the calling thread, which a hostile one can abort. For fuzzing and benchmarks.
     pub fn unguarded() -> Arc<Self> {
-        Self::with(None)
+        Self::with(Analyst::Here(Mutex::default()))
     }
 
-    fn with(pool: Option<Pool>) -> Arc<Self> {
+    fn with(analyst: Analyst) -> Arc<Self> {
         // Few shards, since no file may be larger than one of them.
         let options = quick_cache::OptionsBuilder::new()
             .shards(2)
@@ -75,7 +80,7 @@ impl Scanner {
             Err(_) => Cache::with_weighter(1000, SOURCE_BYTES, ByLength),
         };
         Arc::new(Self {
-            pool,
+            analyst,
             files: Cache::new(KNOWN_ADDRESSES),
             sources,
             hostile: Cache::new(KNOWN_VERDICTS),
@@ -89,13 +94,17 @@ impl Scanner {
 
     /// `sources` are the texts of the job's files.
     pub(crate) fn run(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Failure> {
-        let Some(pool) = &self.pool else {
-            let files = job.files.iter().zip(sources);
-            let summaries: Vec<_> =
-                files.map(|(file, source)| Rc::new(Summary::new(source.text.clone(), file.reading))).collect();
-            return Ok(link::link(job, &summaries, &mut |_| {}));
+        let mut cache = match &self.analyst {
+            Analyst::Children(pool) => return pool.run(job, sources),
+            Analyst::Here(cache) => cache.lock(),
         };
-        pool.run(job, sources)
+        let summary = |(file, source): (&JobFile, &Arc<Source>)| {
+            cache
+                .get(file.hash, file.reading)
+                .unwrap_or_else(|| cache.summarise(file.hash, file.reading, source.text.clone()))
+        };
+        let summaries: Vec<_> = job.files.iter().zip(sources).map(summary).collect();
+        Ok(link::link(job, &summaries, &mut |_| {}))
     }
 
     /// What is known of an address without a request.

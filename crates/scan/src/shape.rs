@@ -26,6 +26,8 @@ const SERVER_WORDS: &str = "geoserver mapserv cgi-bin arcgis mapproxy mapcache q
 const PROSE_SEGMENTS: &str = "wiki docs doc documentation manual standards standard tag tags category blog news \
     examples tutorial tutorials help glossary products product web";
 
+const NEIGHBOUR_WORDS: &str = "search suggest geocod reverse autocomplete login print featureinfo legend sprite";
+
 /// Parameters by which a proxy is told its target.
 const PROXY_PARAMETERS: &str = "url uri u target targeturl resource src q quest request_url proxy_url address";
 
@@ -88,7 +90,12 @@ pub fn is_lead(text: &str) -> bool {
     rooted.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.'))
         || loaded_extension(path).is_some()
         || (path.contains('/') || path.len() < text.len()) && (has_service_word(text) || text.contains("http"))
-        || [".php", ".ashx", ".cgi", ".aspx", ".jsp"].iter().any(|script| path.ends_with(script))
+        || is_program(path)
+}
+
+/// Whether a path names a program on the server.
+pub fn is_program(path: &str) -> bool {
+    [".php", ".ashx", ".cgi", ".fcgi", ".aspx", ".jsp"].iter().any(|ending| path.ends_with(ending))
 }
 
 /// Whether a string may be a piece of an address.
@@ -206,9 +213,15 @@ impl Address {
         occurs(SERVER_WORDS, &self.url[url::Position::BeforeHost..url::Position::AfterPath].to_ascii_lowercase())
     }
 
+    /// Whether its last word names a neighbour of map services, such as a geocoder.
+    pub fn is_neighbour(&self) -> bool {
+        let last = self.url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        occurs(NEIGHBOUR_WORDS, &last.to_ascii_lowercase())
+    }
+
     /// The layers that its parameters ask for.
     pub fn layers(&self) -> Vec<String> {
-        let named = self.url.query_pairs().filter(|(name, _)| lists(words::LAYER_OPTIONS, name));
+        let named = self.url.query_pairs().filter(|(name, _)| words::LAYER_OPTIONS.has(name));
         named.flat_map(|(_, names)| layer_names(&names)).collect()
     }
 }
@@ -248,9 +261,17 @@ fn shape_of(url: &Url) -> Shape {
     } else if is_prose {
         Shape::Silent
     } else {
-        let names = segments().rev().chain(url.host_str().and_then(|host| host.split('.').next()));
-        names.filter_map(words::kind_in_name).next().map_or(Shape::Silent, Shape::Hint)
+        hinted_kind(url).map_or(Shape::Silent, Shape::Hint)
     }
+}
+
+/// A word for a kind counts at the end of a path or as a whole segment, and in the host only above a short path.
+fn hinted_kind(url: &Url) -> Option<Kind> {
+    let segments: Vec<&str> = url.path_segments()?.filter(|segment| !segment.is_empty()).collect();
+    let is_telling = |(from_end, segment): &(usize, &&str)| *from_end == 0 || !segment.contains('.');
+    let in_path = segments.iter().rev().enumerate().filter(is_telling).map(|(_, segment)| *segment);
+    let in_host = url.host_str()?.split('.').next().filter(|_| segments.len() <= 2);
+    in_path.chain(in_host).find_map(words::kind_in_name)
 }
 
 /// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.

@@ -2,35 +2,19 @@
 
 use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
-use std::rc::Rc;
 use std::time::Duration;
-
-use quick_cache::Weighter;
-use quick_cache::unsync::Cache;
 
 use super::limits::Watchdog;
 use super::{Job, Reply, receive, receive_bytes, send};
 use crate::link::{self, Stage};
-use crate::source::ContentHash;
-use crate::summary::{Reading, Summary};
+use crate::summary::Summaries;
 
 const STACK_BYTES: usize = 64 << 20;
-const SUMMARY_BYTES: u64 = 128 << 20;
 
 /// The time for one file, and the time added for each of its megabytes. Unoptimised code needs far more.
 const SLOWNESS: u32 = if cfg!(debug_assertions) { 10 } else { 1 };
 const FILE_TIME: Duration = Duration::from_millis(1200);
 const MEGABYTE_TIME: Duration = Duration::from_millis(200);
-
-type Key = (ContentHash, Reading);
-
-struct ByWeight;
-
-impl Weighter<Key, Rc<Summary>> for ByWeight {
-    fn weight(&self, _: &Key, summary: &Rc<Summary>) -> u64 {
-        summary.weight() as u64
-    }
-}
 
 /// The main loop of the child process. It ends when the parent closes its input, or dies.
 pub fn run_worker() -> ExitCode {
@@ -44,23 +28,20 @@ pub fn run_worker() -> ExitCode {
 fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
     let watchdog = Watchdog::start();
     let allow = |bytes: usize| watchdog.allow((FILE_TIME + MEGABYTE_TIME * (bytes >> 20) as u32) * SLOWNESS);
-    let mut cache = Cache::with_weighter(1000, SUMMARY_BYTES, ByWeight);
+    let mut cache = Summaries::default();
     loop {
         watchdog.rest();
         let job: Job = receive(&mut input)?;
         let mut summaries = Vec::new();
         for (index, file) in job.files.iter().enumerate() {
-            let key = (file.hash, file.reading);
-            if let Some(summary) = cache.get(&key) {
-                summaries.push(Rc::clone(summary));
+            if let Some(summary) = cache.get(file.hash, file.reading) {
+                summaries.push(summary);
                 continue;
             }
             send(&mut output, &Reply::Send(index))?;
             let text = String::from_utf8(receive_bytes(&mut input)?).map_err(io::Error::other)?;
             allow(text.len());
-            let summary = Rc::new(Summary::new(text, file.reading));
-            cache.insert(key, Rc::clone(&summary));
-            summaries.push(summary);
+            summaries.push(cache.summarise(file.hash, file.reading, text));
         }
         let bytes = summaries.iter().map(|summary| summary.source.len()).sum();
         let outcome = link::link(&job, &summaries, &mut |stage| {

@@ -3,7 +3,7 @@
 
 mod sandbox;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::child::{Job, JobFile};
 use crate::summary::{Reading, Summary};
@@ -18,7 +18,7 @@ const MAX_PAGE_BYTES: usize = 600_000;
 const PACKING_SIGNS: [&str; 5] = ["eval(function(", "eval(atob(", "eval(unescape(", "_0x", "eval(String.fromCharCode("];
 
 /// The scripts of a job that the engine can run, in their order.
-pub fn runnable(job: &Job, summaries: &[Rc<Summary>]) -> Vec<usize> {
+pub fn runnable(job: &Job, summaries: &[Arc<Summary>]) -> Vec<usize> {
     let mut bytes = 0;
     let fits = |file: &usize| {
         let code = &summaries[*file];
@@ -34,13 +34,13 @@ pub fn is_packed(code: &Summary) -> bool {
 }
 
 /// The services that these scripts are seen to use when they run.
-pub fn candidates(job: &Job, summaries: &[Rc<Summary>], scripts: &[usize]) -> Vec<Candidate> {
+pub fn candidates(job: &Job, summaries: &[Arc<Summary>], scripts: &[usize]) -> Vec<Candidate> {
     let records = sandbox::run(&job.page, scripts.iter().map(|file| (*file, summaries[*file].source.as_str())));
     let replay: Vec<&str> = records.iter().map(|record| record.code.as_str()).collect();
     let mut replay_job = Job::new(job.page.clone(), job.base.clone(), job.signs);
     replay_job.files.push(JobFile { url: job.page.clone(), line: Some(0), hash: 0, reading: Reading::Parsed });
     replay_job.entries.push(0);
-    let replay = [Rc::new(Summary::new(replay.join("\n"), Reading::Parsed))];
+    let replay = [Arc::new(Summary::new(replay.join("\n"), Reading::Parsed))];
     let with_real_place = |candidate: Candidate| {
         let &Record { file, line, column, .. } = records.get(candidate.line as usize)?;
         let (source, file) = (&summaries.get(file)?.source, job.files.get(file)?);

@@ -47,6 +47,7 @@ const SERVICE_SIGNS: &[&str] = &[
     "etCapabilities",
     "etcapabilities",
     "ogcapi",
+    "OGC API",
     "/ogc/",
     "geoapi",
     "LAYERS",

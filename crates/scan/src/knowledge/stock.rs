@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::signs::Signs;
-use super::{lists, occurs};
+use super::{entries, lists, occurs};
 
 /// File or package names of map libraries, without version and `.min`.
 const MAP_LIBRARIES: &[(&str, &str)] = &[
@@ -86,7 +86,7 @@ const IDLE_FILES: &str = "/node_modules/ /bower_components/ /locale /i18n/ /nls/
     /tsconfig /schema";
 
 pub fn is_under(hosts: &str, host: &str) -> bool {
-    hosts.split(' ').any(|known| host.strip_suffix(known).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    entries(hosts).any(|known| matches!(host.as_bytes().strip_suffix(known), Some([] | [.., b'.'])))
 }
 
 /// `Some` for a file that is not worth a request, with the map library that it is, if any.

@@ -2,7 +2,7 @@
 
 use ogc::Kind;
 
-use super::{lists, occurs};
+use super::{Words, lists, occurs};
 
 /// Words of a name (`addWmsLayer`, `OGC:WFS`, `wmts_url`) that state a kind.
 const KIND_WORDS: &[(&str, Kind)] = &[
@@ -32,6 +32,7 @@ const KIND_PHRASES: &[(&str, Kind)] = &[
     ("wmts", Kind::Wmts),
     ("wms", Kind::Wms),
     ("wfs", Kind::Wfs),
+    ("csw", Kind::Csw),
 ];
 
 /// Library calls that take a service's address, by the end of their dotted name.
@@ -92,39 +93,49 @@ const LIBRARY_CALLS: &[(&str, Kind)] = &[
 ];
 
 /// Options that only one kind of service takes. Earlier entries win.
-pub const TELLING_OPTIONS: &[(&str, Kind)] = &[
-    ("matrixset tilematrixset tilematrixsetid matrixids tilematrixlabels", Kind::Wmts),
-    ("typename typenames featuretype featurens featureprefix typens", Kind::Wfs),
-    ("coverageid", Kind::Wcs),
-    ("servertype info_format infoformat query_layers singletile wms_name initialbbox featurecount", Kind::Wms),
+pub static TELLING_OPTIONS: &[(Words, Kind)] = &[
+    (Words::new("matrixset tilematrixset tilematrixsetid matrixids tilematrixlabels"), Kind::Wmts),
+    (Words::new("typename typenames featuretype featurens featureprefix typens"), Kind::Wfs),
+    (Words::new("coverageid"), Kind::Wcs),
+    (
+        Words::new("servertype info_format infoformat query_layers singletile wms_name initialbbox featurecount"),
+        Kind::Wms,
+    ),
 ];
 
 /// Options that state the kind in words.
-pub const TYPE_OPTIONS: &str = "type typ tipo service servicetype service_type layertype layer_type sourcetype \
-    source_type protocol ptype xtype kind provider method tag class classname format ogctype datatype source";
+pub static TYPE_OPTIONS: Words = Words::new(
+    "type typ tipo service servicetype service_type layertype layer_type sourcetype \
+    source_type protocol ptype xtype kind provider method tag class classname format ogctype datatype source",
+);
 
 /// Values of those options for sources that are no service.
-pub const OTHER_TYPES: &str = "xyz tms osm tile tiles tilelayer geojson topojson json kml gpx csv czml mvt vectortile \
-    raster-dem bing link image cog geotiff 3d-tiles url-template open-street-map";
+pub static OTHER_TYPES: Words = Words::new(
+    "xyz tms osm tile tiles tilelayer geojson topojson json kml gpx csv czml mvt vectortile \
+    raster-dem bing link image cog geotiff 3d-tiles url-template open-street-map",
+);
 
 /// Options that hold the parameters of requests.
-pub const PARAMETER_OPTIONS: &str = "params parameters data query qs options baseparams wmsoptions layeroptions \
-    customparameters sourceoptions content searchparams";
+pub static PARAMETER_OPTIONS: Words = Words::new(
+    "params parameters data query qs options baseparams wmsoptions layeroptions \
+    customparameters sourceoptions content searchparams",
+);
 
 /// Options that stand between a layer and its address, without a meaning of their own.
-pub const WRAPPING_OPTIONS: &str = "options args config props properties settings sourceoptions";
+pub static WRAPPING_OPTIONS: Words = Words::new("options args config props properties settings sourceoptions");
 
 /// Options that go with `layers` in a request for an image.
-pub const IMAGE_OPTIONS: &str = "format transparent styles srs crs tiled version";
+pub static IMAGE_OPTIONS: Words = Words::new("format transparent styles srs crs tiled version");
 
 /// Calls that request their argument.
-pub const REQUEST_CALLS: &str = "fetch get post open getJSON json ajax request axios esriRequest load";
+pub static REQUEST_CALLS: Words = Words::new("fetch get post open getJSON json ajax request axios esriRequest load");
 
 /// Calls that take the address of something other than a service.
-pub const TILE_CALLS: &str = "tileLayer XYZ TMS OSM TileCache WebTileLayer UrlTemplateImageryProvider";
+pub static TILE_CALLS: Words = Words::new("tileLayer XYZ TMS OSM TileCache WebTileLayer UrlTemplateImageryProvider");
 
 /// Options that name layers.
-pub const LAYER_OPTIONS: &str = "layers layer layername layernames typename typenames featuretype coverageid";
+pub static LAYER_OPTIONS: Words =
+    Words::new("layers layer layername layernames typename typenames featuretype coverageid");
 
 /// Parts of the names under which a source's address is kept.
 const ADDRESS_NAMES: &str = "url uri endpoint server host service source src href path address base link tiles \
@@ -133,58 +144,14 @@ const ADDRESS_NAMES: &str = "url uri endpoint server host service source src hre
 /// Parts of the names under which an address is kept that is shown and not called.
 const MENTION_NAMES: &str = "attribution copyright credit licen metadata meta_ legend icon logo thumb preview \
     description abstract info help doc about contact home website namespace xmlns featurens schema proxy sld \
-    placeholder example download terms";
+    placeholder example download terms sprite glyphs";
 
 /// Names too common to tell one property from another of the same name.
-pub const COMMON_NAMES: &[&str] = &[
-    "url",
-    "urls",
-    "uri",
-    "URL",
-    "href",
-    "src",
-    "path",
-    "link",
-    "data",
-    "value",
-    "name",
-    "title",
-    "type",
-    "source",
-    "options",
-    "params",
-    "default",
-    "exports",
-    "target",
-    "length",
-    "layer",
-    "layers",
-    "items",
-    "children",
-    "props",
-    "state",
-    "text",
-    "label",
-    "content",
-    "format",
-    "style",
-    "key",
-    "image",
-    "icon",
-    "index",
-    "result",
-    "current",
-    "prototype",
-    "constructor",
-    "attribution",
-    "map",
-    "base",
-    "properties",
-    "message",
-    "version",
-    "_url",
-    "url_",
-];
+pub static COMMON_NAMES: Words = Words::new(
+    "url urls uri href src path link data value name title type source options params default exports target length \
+     layer layers items children props state text label content format style key image icon index result current \
+     prototype constructor attribution map base properties message version _url url_",
+);
 
 /// The kind of service that a name or a type speaks of.
 pub fn kind_in_name(name: &str) -> Option<Kind> {
@@ -234,9 +201,11 @@ fn split(name: &str) -> impl Iterator<Item = &str> {
 
 /// The kind that a library call takes, given the last two parts of its name.
 pub fn library_call(owner: &str, name: &str) -> Option<Kind> {
-    let matches = |entry: &str| match entry.split_once('.') {
-        Some((first, second)) => second.eq_ignore_ascii_case(name) && first.eq_ignore_ascii_case(owner),
-        None => entry.eq_ignore_ascii_case(name),
+    let matches = |entry: &str| {
+        let Some(start) = entry.len().checked_sub(name.len()) else { return false };
+        let (before, last) = entry.as_bytes().split_at(start);
+        let is_owned = before.strip_suffix(b".").is_some_and(|first| first.eq_ignore_ascii_case(owner.as_bytes()));
+        (before.is_empty() || is_owned) && last.eq_ignore_ascii_case(name.as_bytes())
     };
     LIBRARY_CALLS.iter().find(|(entry, _)| matches(entry)).map(|(_, kind)| *kind)
 }

@@ -168,7 +168,7 @@ impl<'a> Machine<'a> {
 
     /// Loads the config that a call is given the address of.
     pub fn load_by_call(&mut self, call: Call<'a, '_>) -> Value<'a> {
-        let is_request = lists(words::REQUEST_CALLS, call.name);
+        let is_request = words::REQUEST_CALLS.has(call.name);
         let mut loaded = Value::Unknown;
         if !is_request && !call.name.eq_ignore_ascii_case("open") && !occurs("oad etch etScript onfig", call.name) {
             return loaded;

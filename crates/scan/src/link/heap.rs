@@ -217,6 +217,9 @@ impl<'a> Heap<'a> {
             (known, Value::Unknown | Value::Bool(_)) | (Value::Unknown | Value::Bool(_), known) => known,
             (known, Value::Foreign(_)) | (Value::Foreign(_), known) => known,
             _ if first.is_same(second) => first,
+            // A branch most often adds to what was there.
+            _ if starts_with(second, first) => second,
+            (Value::Many(full), _) if full.values.len() == MAX_CHOICES => first,
             _ => self.any_of(first.choices().iter().chain(second.choices()).copied()),
         }
     }
@@ -257,4 +260,9 @@ impl<'a> Heap<'a> {
             }
         }
     }
+}
+
+fn starts_with(longer: Value, start: Value) -> bool {
+    let (longer, start) = (longer.choices(), start.choices());
+    start.len() > 1 && longer.len() >= start.len() && longer.iter().zip(start).all(|(a, b)| a.is_same(*b))
 }

@@ -5,7 +5,7 @@
 //! script that spends its own takes nothing from the others.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
@@ -68,7 +68,7 @@ pub struct FunctionState<'a> {
 
 pub struct Machine<'a> {
     pub job: &'a Job,
-    pub summaries: &'a [Rc<Summary>],
+    pub summaries: &'a [Arc<Summary>],
     pub heap: Heap<'a>,
     pub frames: Vec<Frame>,
     pub now: Activation<'a>,
@@ -106,7 +106,7 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(
         job: &'a Job,
-        summaries: &'a [Rc<Summary>],
+        summaries: &'a [Arc<Summary>],
         first: &'a Summary,
         arena: &'a Bump,
         announce: &'a mut dyn FnMut(Stage),

@@ -130,7 +130,7 @@ impl<'a> Machine<'a> {
         }
         if name == "url" && value.text().is_some() {
             self.fields.entry("").or_default().push(value);
-        } else if !COMMON_NAMES.contains(&name) {
+        } else if !COMMON_NAMES.has(name) {
             let values = self.fields.entry(name).or_default();
             if values.len() <= MAX_FIELD_VALUES && !values.iter().any(|known| known.is_same(value)) {
                 values.push(value);

@@ -13,7 +13,7 @@ mod texts;
 mod uses;
 mod value;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use url::Url;
@@ -36,7 +36,7 @@ pub enum Stage<'a> {
 }
 
 /// `summaries` are those of the job's files.
-pub fn link(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage)) -> Outcome {
+pub fn link(job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut(Stage)) -> Outcome {
     let wanted = missing_imports(job, summaries);
     if !wanted.is_empty() {
         return Outcome { wanted, has_fallbacks: true, is_partial: true, ..Outcome::default() };
@@ -59,7 +59,7 @@ pub fn link(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage
 }
 
 /// What the interpreter finds, and the files with a use whose address it could not work out.
-pub fn interpret(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(Stage)) -> (Outcome, Vec<usize>) {
+pub fn interpret(job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut(Stage)) -> (Outcome, Vec<usize>) {
     let Some(first) = summaries.first() else { return Default::default() };
     let arena = Bump::new();
     let mut announce_here = |stage: Stage| announce(stage);
@@ -73,7 +73,7 @@ pub fn interpret(job: &Job, summaries: &[Rc<Summary>], announce: &mut dyn FnMut(
 }
 
 /// Static imports are known without running anything, so all of them are brought first.
-fn missing_imports(job: &Job, summaries: &[Rc<Summary>]) -> Vec<Url> {
+fn missing_imports(job: &Job, summaries: &[Arc<Summary>]) -> Vec<Url> {
     let mut missing = Vec::new();
     for (file, summary) in job.files.iter().zip(summaries) {
         let importer = if file.line.is_some() { &job.base } else { &file.url };
@@ -87,7 +87,7 @@ fn missing_imports(job: &Job, summaries: &[Rc<Summary>]) -> Vec<Url> {
     missing
 }
 
-fn problems(job: &Job, summaries: &[Rc<Summary>], budgets: &[i64]) -> Vec<String> {
+fn problems(job: &Job, summaries: &[Arc<Summary>], budgets: &[i64]) -> Vec<String> {
     let files = job.files.iter().zip(summaries).zip(budgets);
     let problems = files.filter_map(|((file, summary), budget)| {
         let problem = match file.reading {

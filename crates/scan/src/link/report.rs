@@ -7,7 +7,7 @@ use super::SMALL_FILE_BYTES;
 use super::machine::Machine;
 use super::uses::{Claim, Strength};
 use super::value::{ObjectId, Origin, Text, Value};
-use crate::knowledge::{lists, stock, viewers, words};
+use crate::knowledge::{stock, viewers, words};
 use crate::shape::{self, Address, HOLE, Shape};
 use crate::{Candidate, evidence};
 
@@ -35,8 +35,9 @@ impl<'a> Machine<'a> {
         let mut finds = Vec::new();
         for claim in &claims {
             let is_first = judged.insert(claim.address.text);
-            if (is_first || claim.strength >= Strength::Named) && !claim.options.iter().any(|id| unlisted.contains(id))
-            {
+            let owners = |id: &ObjectId| std::iter::successors(Some(*id), |id| self.heap[*id].owner).take(4);
+            let is_offered = !claim.options.iter().flat_map(owners).any(|id| unlisted.contains(&id));
+            if is_offered && (is_first || claim.strength >= Strength::Named) {
                 finds.extend(self.find(claim));
             }
         }
@@ -146,14 +147,19 @@ impl<'a> Machine<'a> {
             (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
             (_, Strength::Against) => false,
             (Shape::Path(_), _) => !is_suffix && (!is_stem || address.is_on_server() && !text.ends_with('/')),
+            _ if address.is_neighbour() => false,
             (_, Strength::Shaped) => !is_stem && !is_suffix,
             (Shape::Hint(_), _) => !is_stem && is_absolute && self.job.signs.may_be_map(),
-            (_, Strength::Named) => !is_stem && !is_suffix && (is_absolute || text.contains('/')),
+            (_, Strength::Named) => {
+                !is_stem
+                    && !is_suffix
+                    && (is_absolute || address.is_on_server() || shape::is_program(address.url.path()))
+            }
             _ => false,
         };
         let mut layers = address.layers();
         for (name, value) in claim.options.iter().flat_map(|id| self.options_of(*id)) {
-            if lists(words::LAYER_OPTIONS, name) {
+            if words::LAYER_OPTIONS.has(name) {
                 let listed = value.objects().flat_map(|id| &self.heap[id].items).filter_map(|item| item.text());
                 layers.extend(value.texts().chain(listed).flat_map(|names| shape::layer_names(names.text)));
             } else if let Some(file) =

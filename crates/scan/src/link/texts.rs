@@ -68,9 +68,10 @@ impl<'a> Machine<'a> {
         match part {
             _ if partial.text.len() >= MAX_TEXT_BYTES => {}
             Value::Text(text) if !text.text.is_empty() => {
-                let continues_path =
-                    in_path && !partial.text.is_empty() && !text.text.starts_with(['?', '&', '#', HOLE]);
-                if continues_path && text.text != "/" && !text.text.starts_with([' ', '"', '\'', '<']) {
+                let continues_path = in_path
+                    && !partial.text.is_empty()
+                    && text.text.starts_with(|c: char| c.is_alphanumeric() || "/_-.:{".contains(c));
+                if continues_path && text.text != "/" && !shape::is_absolute(text.text) {
                     let start = partial.text.trim_end_matches('/');
                     if shape::is_lead(start) && !self.prefixes.contains(start) {
                         self.prefixes.insert(self.heap.arena.alloc_str(start));

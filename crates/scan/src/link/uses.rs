@@ -5,7 +5,7 @@ use ogc::Kind;
 use super::calls::Call;
 use super::machine::{GLOBAL, Machine};
 use super::value::{ObjectId, Role, Text, Value};
-use crate::knowledge::{lists, words};
+use crate::knowledge::{Words, words};
 use crate::shape;
 use crate::summary::Atom;
 
@@ -95,8 +95,8 @@ impl<'a> Machine<'a> {
                     verdict
                 }
                 (_, Some(kind)) => (Strength::Named, Some(kind), rule()),
-                _ if lists(words::TILE_CALLS, name) => (Strength::Against, None, String::new()),
-                _ if lists(words::REQUEST_CALLS, name) => (Strength::Used, None, rule()),
+                _ if words::TILE_CALLS.has(name) => (Strength::Against, None, String::new()),
+                _ if words::REQUEST_CALLS.has(name) => (Strength::Used, None, rule()),
                 _ => return false,
             },
         };
@@ -123,7 +123,7 @@ impl<'a> Machine<'a> {
     pub fn options_of(&self, id: ObjectId) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         let properties = move |id: ObjectId| self.heap[id].properties.iter().copied().take(MAX_OPTIONS);
         let inner =
-            properties(id).filter(|(name, value)| value.object().is_some() && lists(words::PARAMETER_OPTIONS, name));
+            properties(id).filter(|(name, value)| value.object().is_some() && words::PARAMETER_OPTIONS.has(name));
         properties(id).chain(inner.filter_map(|(_, value)| value.object()).flat_map(properties))
     }
 
@@ -135,7 +135,7 @@ impl<'a> Machine<'a> {
         let shaped = |kind, rule| Some((Strength::Shaped, Some(kind), rule));
         let options: Vec<_> = self.options_of(id).collect();
         let types = || {
-            let stated = options.iter().filter(|(name, _)| lists(words::TYPE_OPTIONS, name));
+            let stated = options.iter().filter(|(name, _)| words::TYPE_OPTIONS.has(name));
             stated.filter_map(|(name, value)| {
                 Some((*name, value.text().filter(|text| !text.is_lead && text.text.len() < 50)?.text))
             })
@@ -145,16 +145,16 @@ impl<'a> Machine<'a> {
         {
             return shaped(kind, format!("option {name}: {value}"));
         }
-        let has = |names: &str| options.iter().map(|(name, _)| *name).find(|name| lists(names, name));
+        let has = |names: &Words| options.iter().map(|(name, _)| *name).find(|name| names.has(name));
         if let Some((name, kind)) = words::TELLING_OPTIONS.iter().find_map(|(names, kind)| Some((has(names)?, *kind))) {
             return shaped(kind, format!("option {name}"));
         }
-        let is_other = types().any(|(_, value)| lists(words::OTHER_TYPES, value));
+        let is_other = types().any(|(_, value)| words::OTHER_TYPES.has(value));
         let layers =
             options.iter().find(|(name, value)| name.eq_ignore_ascii_case("layers") && value.object().is_none());
         match layers {
             Some(("LAYERS", _)) => shaped(Kind::Wms, "option LAYERS".into()),
-            Some((name, value)) if !is_other && (value.text().is_some() || has(words::IMAGE_OPTIONS).is_some()) => {
+            Some((name, value)) if !is_other && (value.text().is_some() || has(&words::IMAGE_OPTIONS).is_some()) => {
                 shaped(Kind::Wms, format!("option {name}"))
             }
             _ => is_other.then(|| (Strength::Against, None, String::new())),
@@ -175,7 +175,7 @@ impl<'a> Machine<'a> {
             }
             is_source &= object.label.is_empty()
                 || words::names_address(object.label)
-                || lists(words::WRAPPING_OPTIONS, object.label);
+                || words::WRAPPING_OPTIONS.has(object.label);
         }
         None
     }
@@ -235,7 +235,7 @@ impl<'a> Machine<'a> {
         }
         let options: Vec<_> = items.iter().filter_map(|item| item.object()).collect();
         let worded = items.iter().filter_map(|item| item.whole_text()).find_map(|word| {
-            let telling = words::TELLING_OPTIONS.iter().find(|(names, _)| lists(names, word)).map(|(_, kind)| *kind);
+            let telling = words::TELLING_OPTIONS.iter().find(|(names, _)| names.has(word)).map(|(_, kind)| *kind);
             Some((Strength::Named, Some(word.parse().ok().or(telling)?), format!("option {word}")))
         });
         if let Some(verdict) = options.iter().find_map(|id| self.judge_options(*id)).or(worded) {

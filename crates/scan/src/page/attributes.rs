@@ -61,10 +61,17 @@ fn href_as_specifier(href: &str) -> String {
 /// The element as one line of JSON.
 fn as_config(tag: &Tag) -> String {
     let mut entries = vec![format!("\"tag\": {}", Value::from(tag.full_name()))];
+    // A form field says what its value is for in its label or its name, never in its type.
+    let is_field = tag.name.as_bytes() == b"input";
     for (name, value) in tag.attributes().filter(|(name, _)| !matches!(*name, "href" | "style")) {
         let value = htmlize::unescape_attribute(value);
         let data = value.starts_with(['{', '[']).then(|| serde_json::from_str(&value).ok()).flatten();
-        let name = name.strip_prefix("data-").unwrap_or(name);
+        let name = match name {
+            "value" if is_field => "url",
+            "id" | "name" if is_field => "class",
+            "placeholder" | "aria-label" if is_field && !value.contains('/') => "kind",
+            _ => name.strip_prefix("data-").unwrap_or(name),
+        };
         entries.push(format!("{}: {}", Value::from(name), data.unwrap_or_else(|| Value::from(value))));
     }
     format!("{{{}}}", entries.join(", "))

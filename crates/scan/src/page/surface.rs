@@ -20,11 +20,13 @@ pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
     let mut seen = HashSet::default();
     let candidate = |mention: Mention| {
         let address = Address::read(&mention.address, &page.base)?;
+        // A manual's `http://server/wms` is a pattern, not an address.
+        let is_printed = mention.rule == TEXT && address.url.host_str().is_some_and(|host| host.contains('.'));
         let is_service = match address.shape {
             Shape::Request(_) | Shape::Path(Kind::ArcGis) => true,
             // Many an ordinary page is called `/wms`, and many a shop has `/collections`.
             Shape::Path(Kind::OgcApi) => address.is_on_server(),
-            Shape::Path(_) => address.is_on_server() || mention.rule == TEXT || mention.address.ends_with('?'),
+            Shape::Path(_) => address.is_on_server() || is_printed || mention.address.ends_with('?'),
             _ => false,
         };
         let endpoint = address.endpoint(None).filter(|endpoint| is_service && seen.insert(endpoint.identity()))?;

@@ -5,6 +5,7 @@
 
 mod builder;
 mod bundles;
+mod cache;
 mod expressions;
 mod files;
 mod functions;
@@ -16,6 +17,7 @@ use oxc_allocator::Allocator;
 use serde::{Deserialize, Serialize};
 
 use builder::Builder;
+pub use cache::Summaries;
 
 pub type NodeId = u32;
 pub type AtomId = u32;
