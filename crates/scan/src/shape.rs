@@ -18,6 +18,8 @@ const LOADED_EXTENSIONS: [&str; 5] = ["json", "json5", "xml", "js", "mjs"];
 const FILE_EXTENSIONS: &str = "png jpg jpeg gif svg webp ico tif tiff pdf zip gz css js mjs ts json json5 geojson \
     topojson kml kmz gpx gml csv txt md html htm xml xsd dtd sld pbf mvt pmtiles mp4 doc docx xls xlsx vue";
 
+const PROGRAM_EXTENSIONS: &str = "php ashx cgi fcgi aspx asp jsp exe dll svc axd map qgs qgz";
+
 /// Parts of a host or path that belong to map servers.
 const SERVER_WORDS: &str = "geoserver mapserv cgi-bin arcgis mapproxy mapcache qgis geowebcache gwc/ geonetwork \
     deegree thredds erddap service ogc /ows inspire";
@@ -93,9 +95,14 @@ pub fn is_lead(text: &str) -> bool {
         || is_program(path)
 }
 
+/// Whether a lead is more than one of the many paths in any script.
+pub fn is_promising(lead: &str) -> bool {
+    is_absolute(lead) || has_service_word(lead) || lead.ends_with(".json")
+}
+
 /// Whether a path names a program on the server.
 pub fn is_program(path: &str) -> bool {
-    [".php", ".ashx", ".cgi", ".fcgi", ".aspx", ".jsp"].iter().any(|ending| path.ends_with(ending))
+    path.rsplit_once('.').is_some_and(|(_, extension)| !lists("map", extension) && lists(PROGRAM_EXTENSIONS, extension))
 }
 
 /// Whether a string may be a piece of an address.
@@ -144,7 +151,7 @@ impl Address {
         let (place, query) = text.split_once('?').unwrap_or((&text, ""));
         let place = place.split('#').next()?;
         let (place, query) = match place.split_once('&') {
-            Some((place, parameters)) if parameters.contains('=') => (place, format!("{parameters}&{query}")),
+            Some((place, parameters)) if parameters.contains('=') || parameters.len() < 3 => (place, format!("{parameters}&{query}")),
             _ => (place, query.to_owned()),
         };
         let known = place.split('{').next()?;
@@ -236,33 +243,47 @@ fn shape_of(url: &Url) -> Shape {
     bare.set_query(None);
     let by_path = Endpoint::recognise(&bare).map(|endpoint| endpoint.kind);
     let path = url.path().to_ascii_lowercase();
+    let segments = || path.split('/');
     let has_parameter = |names: &str| url.query_pairs().any(|(name, _)| lists(names, &name));
+    let is_collection = segments().any(|segment| segment == "collections");
+    let hint = hinted_kind(url);
+    if by_path.is_none() && !is_collection && names_file(&path, hint.is_some()) {
+        return Shape::File;
+    }
     if by_path != Some(Kind::ArcGis)
         && let Some(endpoint) = Endpoint::recognise(url)
         && (by_path != Some(endpoint.kind) || has_parameter("service request"))
     {
         return Shape::Request(endpoint.kind);
     }
-    let segments = || path.split('/');
     let is_prose = segments().any(|segment| lists(PROSE_SEGMENTS, segment));
-    let extension = segments().next_back().and_then(|last| last.rsplit_once('.')).map(|(_, extension)| extension);
     if let Some(kind) =
         by_path.filter(|kind| !is_prose || *kind == Kind::ArcGis || occurs("cgi-bin /geoserver/", &path))
     {
-        Shape::Path(kind)
-    } else if segments().any(|s| s == "collections") && occurs(OGC_API_SIGNS, &url.as_str().to_ascii_lowercase()) {
+        // `/ows` serves every kind.
+        let is_any = path.trim_end_matches('/').ends_with("/ows");
+        Shape::Path(hint.filter(|hint| is_any && hint.has_capabilities()).unwrap_or(kind))
+    } else if is_collection && occurs(OGC_API_SIGNS, &url.as_str().to_ascii_lowercase()) {
         Shape::Path(Kind::OgcApi)
-    } else if extension.is_some_and(|extension| lists(FILE_EXTENSIONS, extension))
-        || occurs("/tms/ /rest/services", &path)
-    {
+    } else if names_file(&path, hint.is_some()) || occurs("/tms/ /rest/services", &path) {
         Shape::File
     } else if has_parameter("layers") && has_parameter("bbox") && has_parameter("srs crs") {
         Shape::Request(Kind::Wms)
-    } else if is_prose {
-        Shape::Silent
     } else {
-        hinted_kind(url).map_or(Shape::Silent, Shape::Hint)
+        hint.filter(|_| !is_prose).map_or(Shape::Silent, Shape::Hint)
     }
+}
+
+/// Whether a path ends in the name of a file, or in something that is no name at all.
+fn names_file(path: &str, is_hinted: bool) -> bool {
+    let last = path.split(';').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let extension = last.rsplit_once('.').unwrap_or_default().1;
+    // Data servers put a service on each file, and `wms.geo.gov` or `my.map` may end a service's path.
+    let is_odd = extension.len() == 3 && extension.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_hinted;
+    lists(FILE_EXTENSIONS, extension)
+        || is_odd && !lists(PROGRAM_EXTENSIONS, extension)
+        || last.contains(['=', '(', ')', '|', ',', '\'', '#'])
+        || last.contains("%20") && !last.contains('.')
 }
 
 /// A word for a kind counts at the end of a path or as a whole segment, and in the host only above a short path.

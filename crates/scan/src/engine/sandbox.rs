@@ -15,8 +15,9 @@ const MEMORY_BYTES: usize = 64 << 20;
 const STACK_BYTES: usize = 1 << 20;
 
 /// QuickJS asks whether to go on after every 10,000 calls or jumps. Counting those makes results repeatable.
-const RUN_TICKS: u32 = 100;
-const PAGE_TICKS: u32 = 400;
+const SCRIPT_TICKS: u32 = 50;
+const HANDLER_TICKS: u32 = 3;
+const PAGE_TICKS: u32 = 120;
 const MAX_HANDLERS: usize = 2000;
 const MAX_RECORDS: usize = 5000;
 const MAX_RECORD_BYTES: usize = 20_000;
@@ -39,8 +40,8 @@ struct Clock {
 
 impl Clock {
     /// Gives the next script or handler its share, and says whether any time is left.
-    fn wind(&self) -> bool {
-        self.deadline.set(PAGE_TICKS.min(self.ticks.get() + RUN_TICKS));
+    fn wind(&self, share: u32) -> bool {
+        self.deadline.set(PAGE_TICKS.min(self.ticks.get() + share));
         self.ticks.get() < PAGE_TICKS
     }
 
@@ -59,16 +60,16 @@ pub fn run<'s>(page: &Url, scripts: impl Iterator<Item = (usize, &'s str)>) -> V
     let watched = Rc::clone(&clock);
     runtime.set_interrupt_handler(Some(Box::new(move || watched.tick_is_late())));
     let Ok(context) = Context::full(&runtime) else { return Vec::new() };
-    clock.wind();
+    clock.wind(SCRIPT_TICKS);
     context.with(|context| {
         let Ok(next_handler) = furnish(&context, page, Rc::clone(&records)) else { return };
-        for (file, source) in scripts.take_while(|_| clock.wind()) {
+        for (file, source) in scripts.take_while(|_| clock.wind(SCRIPT_TICKS)) {
             let mut options = EvalOptions::default();
             (options.strict, options.filename) = (false, Some(format!("{FILE_PREFIX}{file}")));
             // As in a browser, an exception ends only the script that throws it.
             let _ = context.eval_with_options::<(), _>(source, options);
         }
-        for _ in (0..MAX_HANDLERS).take_while(|_| clock.wind()) {
+        for _ in (0..MAX_HANDLERS).take_while(|_| clock.wind(HANDLER_TICKS)) {
             if context.drain_jobs().is_ok() && matches!(next_handler.call(()), Ok(false)) {
                 break;
             }

@@ -130,6 +130,13 @@ pub static IMAGE_OPTIONS: Words = Words::new("format transparent styles srs crs 
 /// Calls that request their argument.
 pub static REQUEST_CALLS: Words = Words::new("fetch get post open getJSON json ajax request axios esriRequest load");
 
+/// Calls whose strings are pieces to look for or put in, not addresses.
+pub static SEARCH_CALLS: Words =
+    Words::new("replace replaceAll indexOf lastIndexOf includes startsWith endsWith split test match hasOwnProperty");
+
+/// Options of a route within the page.
+pub static ROUTE_OPTIONS: Words = Words::new("component loadChildren loadComponent redirectTo");
+
 /// Calls that take the address of something other than a service.
 pub static TILE_CALLS: Words = Words::new("tileLayer XYZ TMS OSM TileCache WebTileLayer UrlTemplateImageryProvider");
 

@@ -12,6 +12,9 @@ const PRIMED_STEPS: u32 = 150_000;
 const PATH_STEPS: u32 = 20_000;
 const IDLE_STEPS: u32 = 600;
 
+/// Steps for each node that a function may count on when it first runs.
+const FIRST_RUN_STEPS: i64 = 2;
+
 /// Classes with more methods than this are a library's, whose methods need no second run for an instance.
 const MAX_PRIMED_METHODS: usize = 24;
 
@@ -214,6 +217,9 @@ impl<'a> Machine<'a> {
     ) -> Value<'a> {
         let Some((closure, function)) = self.closure_of(id) else { return Value::Unknown };
         self.heap[id].role = Role::Function(Closure { was_called: true, ..closure });
+        if self.state(closure).runs == 0 {
+            self.grant(i64::from(function.size) * FIRST_RUN_STEPS);
+        }
         let first_slot = self.heap.slots.len() as u32;
         self.heap.slots.resize((first_slot + function.slots) as usize, Value::Unknown);
         self.frames.push(Frame { first_slot, parent: closure.scope });

@@ -3,6 +3,7 @@
 use super::heap::Place;
 use super::machine::{Flow, Machine};
 use super::value::{Role, Value};
+use crate::knowledge::words;
 use crate::summary::{Comparison, List, Node, NodeId, UNKNOWN};
 
 /// A loop is left after this many turns that met no lead.
@@ -15,11 +16,7 @@ impl<'a> Machine<'a> {
         match code.node(id) {
             Node::Unknown => Value::Unknown,
             Node::Number(number) => Value::Number(number),
-            Node::Text { atom, at } => {
-                let atom = code.atom(atom);
-                self.touches += u32::from(atom.is_lead);
-                self.literal(&atom.text, self.here(at), atom.is_lead && at > 0)
-            }
+            Node::Text { atom, at } => self.written(code.atom(atom), at),
             Node::Pattern(atom) => self.plain(code.text(atom)).text().map_or(Value::Unknown, Value::Pattern),
             Node::This => {
                 self.is_shaky = true;
@@ -313,6 +310,12 @@ impl<'a> Machine<'a> {
                 }
                 (Node::Text { atom, .. }, _) if !code.atom(atom).is_lead => {
                     let value = self.evaluate(entry[1]);
+                    if code.is_config
+                        && let Some(text) = value.text().filter(|text| text.is_lead)
+                        && words::names_mention(code.text(atom))
+                    {
+                        self.mentions.insert(text.origin);
+                    }
                     self.set(object, code.text(atom), value);
                 }
                 _ => {

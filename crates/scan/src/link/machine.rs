@@ -4,7 +4,7 @@
 //! each with unknown arguments, as if a click had come. Only repeated work is charged to a budget, so a
 //! script that spends its own takes nothing from the others.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -18,13 +18,16 @@ use super::uses::Claim;
 use super::value::{Foreign, FrameId, ObjectId, Origin, Role, Text, Value};
 use crate::child::Job;
 use crate::shape;
-use crate::summary::Summary;
+use crate::summary::{Atom, Summary};
 
 pub const GLOBAL: ObjectId = 0;
 
-/// Steps of repeated work for each file, and for each of its nodes.
-const FILE_BUDGET: i64 = 600_000;
-const NODE_BUDGET: i64 = 1;
+/// Steps of repeated work for each file.
+const FILE_BUDGET: i64 = 150_000;
+
+/// Libraries spend a bundle's budget before its own code comes. So each new address, up to a number, renews it.
+const ADDRESS_BUDGET: i64 = 15_000;
+const MAX_RENEWALS: u32 = 200;
 
 pub struct Frame {
     pub first_slot: u32,
@@ -89,9 +92,12 @@ pub struct Machine<'a> {
     /// Leads that went on as the start of a longer path, and those that served as its end.
     pub prefixes: HashSet<&'a str>,
     pub suffixes: HashSet<&'a str>,
+    /// Strings that a config keeps as a link to metadata, a legend or the like.
+    pub mentions: BTreeSet<Origin>,
     /// Library calls, and whether the address of each became known.
     pub uses: BTreeMap<Origin, bool>,
     pub budgets: Vec<i64>,
+    renewals: u32,
     /// The file whose budget pays for the work in hand.
     pub payer: usize,
     pub depth: u32,
@@ -143,8 +149,10 @@ impl<'a> Machine<'a> {
             seen_leads: HashSet::default(),
             prefixes: HashSet::default(),
             suffixes: HashSet::default(),
+            mentions: BTreeSet::new(),
             uses: BTreeMap::new(),
-            budgets: summaries.iter().map(|code| FILE_BUDGET + NODE_BUDGET * code.nodes.len() as i64).collect(),
+            budgets: vec![FILE_BUDGET; summaries.len()],
+            renewals: 0,
             payer: 0,
             depth: 0,
             touches: 0,
@@ -189,6 +197,22 @@ impl<'a> Machine<'a> {
     pub fn spend(&mut self, steps: usize) -> bool {
         self.budgets[self.payer] -= steps as i64;
         self.budgets[self.payer] > 0
+    }
+
+    pub fn grant(&mut self, steps: i64) {
+        self.budgets[self.payer] = self.budgets[self.payer].max(steps);
+    }
+
+    /// A string as the code has it.
+    pub fn written(&mut self, atom: &'a Atom, at: u32) -> Value<'a> {
+        let known = self.leads.len();
+        self.touches += u32::from(atom.is_lead);
+        let value = self.literal(&atom.text, self.here(at), atom.is_lead && at > 0);
+        if self.leads.len() > known && self.renewals < MAX_RENEWALS && shape::is_promising(&atom.text) {
+            self.renewals += 1;
+            self.grant(ADDRESS_BUDGET);
+        }
+        value
     }
 
     pub fn here(&self, at: u32) -> Origin {

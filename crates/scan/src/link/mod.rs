@@ -65,7 +65,7 @@ pub fn interpret(job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut
     let mut announce_here = |stage: Stage| announce(stage);
     let mut machine = Machine::new(job, summaries, first, &arena, &mut announce_here);
     machine.run();
-    let problems = problems(job, summaries, &machine.budgets);
+    let problems = problems(job, summaries);
     let candidates = machine.candidates();
     let open_files = machine.uses.iter().filter(|(_, is_settled)| !**is_settled).map(|(place, _)| place.file as usize);
     let (wanted, has_fallbacks) = (machine.files.wanted, machine.files.has_fallbacks);
@@ -87,13 +87,12 @@ fn missing_imports(job: &Job, summaries: &[Arc<Summary>]) -> Vec<Url> {
     missing
 }
 
-fn problems(job: &Job, summaries: &[Arc<Summary>], budgets: &[i64]) -> Vec<String> {
-    let files = job.files.iter().zip(summaries).zip(budgets);
-    let problems = files.filter_map(|((file, summary), budget)| {
+fn problems(job: &Job, summaries: &[Arc<Summary>]) -> Vec<String> {
+    let files = job.files.iter().zip(summaries);
+    let problems = files.filter_map(|(file, summary)| {
         let problem = match file.reading {
             Reading::Plain => "broke the limits of time, memory or stack; only its plain addresses were read",
             Reading::Parsed if summary.is_broken => "has a syntax error; only its plain addresses were read",
-            Reading::Parsed if *budget <= 0 => "used up its budget of steps; some values were not followed",
             Reading::Parsed => return None,
         };
         Some(match file.line {

@@ -13,6 +13,8 @@ use crate::summary::{List, Node};
 /// AMD packages that come with the ArcGIS API, and the loader's own modules.
 const FOREIGN_PACKAGES: &str = "esri dojo dijit dojox dgrid dstore require exports module domReady";
 const MAX_MODULE_DEPTH: u32 = 150;
+const MAX_CHUNKS: usize = 2000;
+const CHUNK_STEPS: i64 = 1000;
 
 #[derive(Default)]
 pub struct Modules<'a> {
@@ -171,7 +173,7 @@ impl<'a> Machine<'a> {
                         _ => continue,
                     };
                     let is_bundled = self.modules.requires.contains_key(&closure.file);
-                    if is_bundled
+                    if is_bundled && self.modules.named_chunks.len() < MAX_CHUNKS
                         && self.key_name(id).is_some_and(|name| self.modules.named_chunks.insert((namer, name)))
                     {
                         self.work_on(closure.file as usize);
@@ -184,10 +186,7 @@ impl<'a> Machine<'a> {
 
     fn load_chunk(&mut self, namer: ObjectId, file: u32, id: Value<'a>) {
         let first_lead = self.leads.len();
-        let Some((_, function)) = self.closure_of(namer) else { return };
-        if !self.spend(function.size as usize / 8) {
-            return;
-        }
+self.grant(CHUNK_STEPS);
         self.now.names_chunks = true;
         let result = self.enter(namer, Value::Unknown, &[id], true, false);
         self.now.names_chunks = false;
@@ -264,20 +263,21 @@ impl<'a> Machine<'a> {
             if let Some(url) = self.heap.own(config, "baseUrl").whole_text() {
                 base = self.job.base.join(&format!("{}/", url.trim_end_matches('/'))).ok()?;
             }
-            let mut prefixes = self.entries(self.heap.own(config, "paths"));
+            let paths =
+                self.entries(self.heap.own(config, "paths")).into_iter().map(|(name, place)| (name, place, None));
             let packages = self.items(self.heap.own(config, "packages")).into_iter().filter_map(Value::object);
-            prefixes
-                .extend(packages.map(|package| (self.heap.own(package, "name"), self.heap.own(package, "location"))));
-            for (prefix, location) in prefixes {
+            let packages = packages.map(|package| {
+                let [name, place, main] = ["name", "location", "main"].map(|option| self.heap.own(package, option));
+                (name, place, Some(main.whole_text().unwrap_or("main")))
+            });
+            for (prefix, place, main) in paths.chain(packages) {
                 let rest = prefix.whole_text().and_then(|prefix| name.strip_prefix(prefix));
-                if let (Some(rest), Some(location)) =
-                    (rest.filter(|rest| rest.is_empty() || rest.starts_with('/')), location.texts().next())
-                {
-                    let location = location
-                        .text
-                        .strip_prefix(shape::HOLE)
-                        .map_or(location.text, |known| known.trim_start_matches('/'));
-                    path = format!("{}{rest}", location.trim_end_matches('/'));
+                let rest = rest.filter(|rest| rest.is_empty() || rest.starts_with('/'));
+                if let (Some(rest), Some(place)) = (rest, place.texts().next()) {
+                    let place =
+                        place.text.strip_prefix(shape::HOLE).map_or(place.text, |known| known.trim_start_matches('/'));
+                    let rest = main.filter(|_| rest.is_empty()).map_or(rest.to_owned(), |main| format!("/{main}"));
+                    path = format!("{}{rest}", place.trim_end_matches('/'));
                 }
             }
         }

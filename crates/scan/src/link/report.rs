@@ -19,6 +19,8 @@ struct Find {
     strength: Strength,
     /// Its kind is stated, not guessed from the path.
     is_kind_sure: bool,
+    /// Nothing speaks for it but a word in it.
+    is_hinted: bool,
     rule: String,
     origin: Origin,
     layers: Vec<String>,
@@ -142,6 +144,7 @@ impl<'a> Machine<'a> {
             (Shape::Request(_), _) => {
                 !is_suffix || !is_in_library && !self.suffixes.contains(text) && !text.starts_with(['?', '&'])
             }
+            (Shape::Silent, _) if self.mentions.contains(&claim.address.origin) => false,
             (_, Strength::Called) => true,
             (Shape::Path(Kind::ArcGis), _) => !is_suffix,
             (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
@@ -177,7 +180,8 @@ impl<'a> Machine<'a> {
             _ => "address".into(),
         };
         let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
-        Some(Find { endpoint, strength, is_kind_sure, rule, origin: claim.address.origin, layers })
+let is_hinted = strength < Strength::Shaped && matches!(address.shape, Shape::Hint(_));
+        Some(Find { endpoint, strength, is_kind_sure, is_hinted, rule, origin: claim.address.origin, layers })
     }
 
     fn with_evidence(&self, mut finds: Vec<Find>) -> Vec<Candidate> {
@@ -214,12 +218,15 @@ fn distinct(finds: Vec<Find>) -> Vec<Find> {
     let has_map = |find: &Find| find.endpoint.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("map"));
     let sure: HashSet<String> = finds.iter().filter(|find| find.is_kind_sure).map(place).collect();
     let with_map: HashSet<String> = finds.iter().filter(|find| has_map(find)).map(place).collect();
+    let whole: HashSet<String> = finds.iter().filter(|find| !find.is_hinted).map(place).collect();
     let mut positions: HashMap<String, usize> = HashMap::default();
     let mut kept: Vec<Find> = Vec::new();
     for mut find in finds {
         let is_guess =
             !find.is_kind_sure && find.strength < Strength::Named && !has_map(&find) && sure.contains(&place(&find));
-        if is_guess || !has_map(&find) && with_map.contains(&place(&find)) {
+        let own = place(&find);
+        let lies_in_service = find.is_hinted && (1..own.len()).any(|end| own.get(..end).is_some_and(|start| start.contains('/') && whole.contains(start)));
+        if is_guess || lies_in_service || !has_map(&find) && with_map.contains(&place(&find)) {
             continue;
         }
         let layers = std::mem::take(&mut find.layers);

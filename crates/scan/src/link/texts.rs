@@ -76,7 +76,8 @@ impl<'a> Machine<'a> {
                     if shape::is_lead(start) && !self.prefixes.contains(start) {
                         self.prefixes.insert(self.heap.arena.alloc_str(start));
                     }
-                    if text.is_lead && !partial.text.starts_with(HOLE) {
+                    // A rooted path after an unknown start may still lie on the page's own host.
+                    if text.is_lead && !(partial.text.starts_with(HOLE) && text.text.starts_with('/')) {
                         self.suffixes.insert(text.text);
                     }
                 }

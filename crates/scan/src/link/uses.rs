@@ -77,12 +77,17 @@ impl<'a> Machine<'a> {
         if !has_lead && (call.arguments.is_empty() || !name.bytes().any(|byte| matches!(byte, b'w' | b'W'))) {
             return false;
         }
+        if words::SEARCH_CALLS.has(if name == "call" { call.owner } else { name }) {
+            self.suffixes.extend(call.arguments.iter().flat_map(Value::texts).map(|piece| piece.text));
+            return false;
+        }
         let library = words::library_call(call.owner, name);
         let options: Vec<_> =
             call.arguments.iter().flat_map(Value::objects).filter(|id| *id != GLOBAL).take(8).collect();
         let rule = || format!("call {}{}{name}", call.owner, if call.owner.is_empty() { "" } else { "." });
         let named = || {
-            let worded = call.arguments.iter().filter_map(|value| value.whole_text()).filter(|text| text.len() < 12);
+            let is_kind = |word: &&str| word.parse::<Kind>().is_ok() && call.arguments.len() <= 6;
+            let worded = call.arguments.iter().filter_map(|value| value.whole_text()).filter(is_kind);
             [name, call.owner].into_iter().chain(worded).find_map(words::kind_in_name)
         };
         let verdict = match library {
@@ -209,7 +214,8 @@ impl<'a> Machine<'a> {
             return;
         }
         let own = self.judge_options(id);
-        let is_mention = own.is_none() && self.is_in_mention(id);
+        let is_route = self.heap[id].properties.iter().any(|(name, _)| words::ROUTE_OPTIONS.has(name));
+        let is_mention = own.is_none() && (is_route || self.is_in_mention(id));
         let verdict = own.or_else(|| self.judge_place(id));
         let has_plain_name = addresses.iter().any(|(name, _)| name.eq_ignore_ascii_case("url"));
         for (name, value) in addresses {
