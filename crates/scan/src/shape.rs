@@ -151,7 +151,9 @@ impl Address {
         let (place, query) = text.split_once('?').unwrap_or((&text, ""));
         let place = place.split('#').next()?;
         let (place, query) = match place.split_once('&') {
-            Some((place, parameters)) if parameters.contains('=') || parameters.len() < 3 => (place, format!("{parameters}&{query}")),
+            Some((place, parameters)) if parameters.contains('=') || parameters.len() < 3 => {
+                (place, format!("{parameters}&{query}"))
+            }
             _ => (place, query.to_owned()),
         };
         let known = place.split('{').next()?;

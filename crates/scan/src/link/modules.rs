@@ -173,7 +173,8 @@ impl<'a> Machine<'a> {
                         _ => continue,
                     };
                     let is_bundled = self.modules.requires.contains_key(&closure.file);
-                    if is_bundled && self.modules.named_chunks.len() < MAX_CHUNKS
+                    if is_bundled
+                        && self.modules.named_chunks.len() < MAX_CHUNKS
                         && self.key_name(id).is_some_and(|name| self.modules.named_chunks.insert((namer, name)))
                     {
                         self.work_on(closure.file as usize);
@@ -186,7 +187,7 @@ impl<'a> Machine<'a> {
 
     fn load_chunk(&mut self, namer: ObjectId, file: u32, id: Value<'a>) {
         let first_lead = self.leads.len();
-self.grant(CHUNK_STEPS);
+        self.grant(CHUNK_STEPS);
         self.now.names_chunks = true;
         let result = self.enter(namer, Value::Unknown, &[id], true, false);
         self.now.names_chunks = false;

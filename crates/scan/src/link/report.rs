@@ -180,7 +180,7 @@ impl<'a> Machine<'a> {
             _ => "address".into(),
         };
         let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
-let is_hinted = strength < Strength::Shaped && matches!(address.shape, Shape::Hint(_));
+        let is_hinted = strength < Strength::Shaped && matches!(address.shape, Shape::Hint(_));
         Some(Find { endpoint, strength, is_kind_sure, is_hinted, rule, origin: claim.address.origin, layers })
     }
 
@@ -225,7 +225,9 @@ fn distinct(finds: Vec<Find>) -> Vec<Find> {
         let is_guess =
             !find.is_kind_sure && find.strength < Strength::Named && !has_map(&find) && sure.contains(&place(&find));
         let own = place(&find);
-        let lies_in_service = find.is_hinted && (1..own.len()).any(|end| own.get(..end).is_some_and(|start| start.contains('/') && whole.contains(start)));
+        let lies_in_service = find.is_hinted
+            && (1..own.len())
+                .any(|end| own.get(..end).is_some_and(|start| start.contains('/') && whole.contains(start)));
         if is_guess || lies_in_service || !has_map(&find) && with_map.contains(&place(&find)) {
             continue;
         }
