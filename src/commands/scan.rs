@@ -1,8 +1,10 @@
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use fetch::{Purpose, Request, Response};
-use scan::{Candidate, Findings};
+use scan::{ArchiveScan, Candidate, Findings};
 use serde_json::json;
 use url::Url;
 
@@ -10,11 +12,14 @@ use crate::input::{self, FileOrUrl};
 use crate::settings::{NetworkArgs, Settings};
 use crate::{output, process};
 
-/// Show the services that one page names, and where, without asking them
+const LAYERS_SHOWN: usize = 12;
+
+/// Show the services that a page, script or web archive names, and where, without asking them
 #[derive(clap::Args)]
 pub struct Args {
+    /// A page, script, config or WARC file; `-` reads a WARC file from standard input
     #[arg(value_name = "FILE|URL")]
-    page: FileOrUrl,
+    source: FileOrUrl,
     /// The folder that stands for the site [default: the file's folder]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -30,41 +35,78 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let findings = self.scan(settings).with_context(|| format!("cannot scan {}", self.page))?;
-        findings.problems.iter().for_each(|problem| output::note(format_args!("warning: {problem}")));
-        if findings.candidates.is_empty() {
-            output::note("The page names no service.");
+        let done = match &self.source {
+            FileOrUrl::File(file) if file == Path::new("-") => self.scan_archive(io::stdin().lock()),
+            FileOrUrl::File(file) => self.scan_file(file),
+            FileOrUrl::Url(url) => self.scan_address(url, settings),
+        };
+        done.with_context(|| format!("cannot scan {}", self.source))
+    }
+
+    fn scan_file(&self, file: &Path) -> Result<()> {
+        ensure!(!file.is_dir(), "it is a folder; name a page in it, such as index.html");
+        let mut input = BufReader::new(File::open(file)?);
+        if scan::is_archive(input.fill_buf()?) {
+            return self.scan_archive(input);
         }
-        for Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
-            let (url, kind) = (endpoint.url, endpoint.kind);
-            if self.json {
-                output::json(&json!({
-                    "url": url, "kind": kind, "rule": rule, "found_in": found_in, "line": line, "code": code, "layers": layers
-                }))?;
-            } else {
-                output::line(format_args!("{kind} {url}\n  {found_in}:{line} ({rule})\n  {code}"))?;
+        let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let root = self.root.as_deref().unwrap_or(folder);
+        self.print_page(&scan::scan_folder(&process::scanner()?, file, root, &self.base_url)?)
+    }
+
+    fn scan_address(&self, url: &Url, settings: &Settings) -> Result<()> {
+        let (runtime, fetcher) = (process::runtime()?, self.network.fetcher(settings)?);
+        let get = |url: &Url| {
+            let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
+            runtime.block_on(fetcher.fetch(&request)).and_then(Response::successful).map(crawl::as_file)
+        };
+        self.print_page(&scan::scan_with(&process::scanner()?, &get(url)?, |url| get(url).ok()))
+    }
+
+    fn scan_archive(&self, input: impl BufRead) -> Result<()> {
+        let (mut pages, mut maps, mut candidates) = (0, 0, 0);
+        for page in ArchiveScan::new(&process::scanner()?, input)? {
+            let (url, findings) = page?;
+            (pages, maps) = (pages + 1, maps + usize::from(findings.is_map));
+            candidates += findings.candidates.len();
+            match (findings.is_map, self.json) {
+                (true, true) => output::json(&json!({"url": url, "libraries": findings.libraries}))?,
+                (true, false) => output::line(format!("map {url} {}", findings.libraries.join(", ")).trim_end())?,
+                (false, _) => {}
             }
+            self.print(&findings)?;
+        }
+        let counts = [(pages, "page"), (maps, "map page"), (candidates, "candidate")];
+        output::note(counts.map(|(number, noun)| output::count(number, noun)).join(", "));
+        Ok(())
+    }
+
+    fn print_page(&self, findings: &Findings) -> Result<()> {
+        self.print(findings)?;
+        match (findings.candidates.is_empty(), findings.is_map) {
+            (true, true) => output::note(format_args!("A map ({}), but no service.", findings.libraries.join(", "))),
+            (true, false) => output::note("No map and no service."),
+            (false, _) => {}
         }
         Ok(())
     }
 
-    fn scan(&self, settings: &Settings) -> Result<Findings> {
-        let scanner = process::scanner()?;
-        match &self.page {
-            FileOrUrl::File(file) => {
-                let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-                Ok(scan::scan_folder(&scanner, file, self.root.as_deref().unwrap_or(folder), &self.base_url)?)
+    fn print(&self, findings: &Findings) -> io::Result<()> {
+        findings.problems.iter().for_each(|problem| output::note(format_args!("warning: {problem}")));
+        for Candidate { endpoint, rule, found_in, line, code, layers } in &findings.candidates {
+            let (url, kind) = (&endpoint.url, endpoint.kind);
+            if self.json {
+                output::json(&json!({
+                    "url": url, "kind": kind, "rule": rule, "found_in": found_in, "line": line, "code": code, "layers": layers
+                }))?;
+                continue;
             }
-            FileOrUrl::Url(url) => {
-                let (runtime, fetcher) = (process::runtime()?, self.network.fetcher(settings)?);
-                let get = |url: &Url| {
-                    let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
-                    runtime.block_on(fetcher.fetch(&request)).and_then(Response::successful)
-                };
-                let answer = get(url)?;
-                let page = scan::read_page(&answer.url, &answer.body, answer.content_type());
-                Ok(scan::scan_with(&scanner, page, |url| get(url).ok().map(crawl::as_file)))
+            output::line(format_args!("{kind} {url}\n  {found_in}:{line} ({rule})\n  {code}"))?;
+            if !layers.is_empty() {
+                let more = if layers.len() > LAYERS_SHOWN { ", …" } else { "" };
+                output::line(format_args!("  layers: {}{more}", layers[..layers.len().min(LAYERS_SHOWN)].join(", ")))?;
             }
         }
+        Ok(())
     }
 }

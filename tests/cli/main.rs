@@ -18,4 +18,5 @@ mod profiles;
 mod search;
 mod sources;
 mod standards;
+mod scan;
 mod usage;

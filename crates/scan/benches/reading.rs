@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use scan::{File, Scanner, read_page, scan_with};
+use scan::{File, Scanner, scan_with};
 use url::Url;
 
 const PAGE_RUNS: usize = 30;
@@ -32,9 +32,13 @@ fn best<T>(runs: usize, mut work: impl FnMut() -> T) -> Duration {
     (0..runs).map(timed).min().unwrap_or_default()
 }
 
+fn file(url: &Url, bytes: &[u8]) -> File {
+    File { url: url.clone(), content_type: None, bytes: bytes.to_vec() }
+}
+
 fn page(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
-    let scanner = Scanner::unguarded();
-    let ours = best(PAGE_RUNS, || scan_with(&scanner, read_page(url, bytes, Some("text/html")), |_| None));
+    let (scanner, page) = (Scanner::unguarded(), file(url, bytes));
+    let ours = best(PAGE_RUNS, || scan_with(&scanner, &page, |_| None));
     let bare = best(PAGE_RUNS, || {
         let mut emitter = html5gum::DefaultEmitter::default();
         emitter.naively_switch_states(true);
@@ -46,10 +50,8 @@ fn page(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
 /// A first meeting with the script, on a page that shows a map.
 fn script(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
     let html = b"<script src=leaflet.js></script><script src=app.js></script>";
-    let file = |url: &Url| {
-        (url.path() == "/app.js").then(|| File { url: url.clone(), content_type: None, bytes: bytes.to_vec() })
-    };
-    let ours = best(SCRIPT_RUNS, || scan_with(&Scanner::unguarded(), read_page(url, html, None), file));
+    let fetch = |url: &Url| (url.path() == "/app.js").then(|| file(url, bytes));
+    let ours = best(SCRIPT_RUNS, || scan_with(&Scanner::unguarded(), &file(url, html), fetch));
     let source = String::from_utf8_lossy(bytes);
     let bare = best(SCRIPT_RUNS, || {
         let allocator = oxc_allocator::Allocator::default();

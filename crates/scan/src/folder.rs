@@ -13,10 +13,13 @@ use crate::{File, Findings, Page, Scanner, Step, read_page};
 
 const MAX_FRAMES: usize = 16;
 
-/// Scans a page and the pages that it embeds or redirects to, getting every file from `fetch`.
+/// Scans a page, script or config, and the pages that it embeds or redirects to, getting all else from `fetch`.
 ///
 /// A crawl has no need of this: it reaches frames as links.
-pub fn scan_with(scanner: &Arc<Scanner>, page: Page, mut fetch: impl FnMut(&Url) -> Option<File>) -> Findings {
+pub fn scan_with(scanner: &Arc<Scanner>, start: &File, mut fetch: impl FnMut(&Url) -> Option<File>) -> Findings {
+    let as_page = |file: &File| read_page(&file.url, &file.bytes, file.content_type.as_deref());
+    let page = if start.is_code() { Page::of_script(&start.url) } else { as_page(start) };
+    let mut fetch = |url: &Url| if *url == start.url { Some(start.clone()) } else { fetch(url) };
     let mut all = Findings::default();
     let mut seen = vec![page.url.clone()];
     let mut pages = VecDeque::from([page]);
@@ -32,7 +35,7 @@ pub fn scan_with(scanner: &Arc<Scanner>, page: Page, mut fetch: impl FnMut(&Url)
         merge(&mut all, findings);
         for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(&link.href).ok()) {
             if seen.len() <= MAX_FRAMES && url.scheme().starts_with("http") && !seen.contains(&url) {
-                pages.extend(fetch(&url).map(|file| read_page(&file.url, &file.bytes, file.content_type.as_deref())));
+                pages.extend(fetch(&url).as_ref().map(as_page));
                 seen.push(url);
             }
         }
@@ -56,14 +59,23 @@ fn merge(all: &mut Findings, mut more: Findings) {
 pub fn scan_folder(scanner: &Arc<Scanner>, page_file: &Path, root: &Path, base_url: &Url) -> io::Result<Findings> {
     let mut base = base_url.clone();
     base.set_path(&format!("{}/", base_url.path().trim_end_matches('/')));
-    let site = Site { root: root.canonicalize()?, base };
+    let no_root = |error: io::Error| io::Error::new(error.kind(), format!("cannot open {}: {error}", root.display()));
+    let site = Site { root: root.canonicalize().map_err(no_root)?, base };
     let page_path = page_file.canonicalize()?;
     let outside = || io::Error::new(io::ErrorKind::InvalidInput, format!("it is not within {}", root.display()));
     let url = site.address_of(&page_path).ok_or_else(outside)?;
-    let bytes = std::fs::read(&page_path)?;
-    let is_code = crate::shape::loaded_extension(url.path()).is_some();
-    let page = if is_code { Page::of_script(&url) } else { read_page(&url, &bytes, None) };
-    Ok(scan_with(scanner, page, |url| site.get(url)))
+    let bytes = read_capped(&page_path)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(scan_with(scanner, &File { url, content_type: None, bytes }, |url| site.get(url)))
+}
+
+/// One byte past the limit is enough to refuse a file.
+fn read_capped(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 struct Site {
@@ -91,8 +103,6 @@ impl Site {
             url.set_path(&folder.replace("//", "/"));
         }
         let path = path.canonicalize().ok().filter(|path| path.starts_with(&self.root) && path.is_file())?;
-        let mut bytes = Vec::new();
-        std::fs::File::open(path).ok()?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
-        Some(File { url, content_type: None, bytes })
+        Some(File { url, content_type: None, bytes: read_capped(&path).ok()? })
     }
 }

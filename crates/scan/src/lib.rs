@@ -59,3 +59,11 @@ pub struct File {
     pub content_type: Option<String>,
     pub bytes: Vec<u8>,
 }
+
+impl File {
+    /// Whether it is a script or config. Its name counts first, since servers label those as anything.
+    fn is_code(&self) -> bool {
+        let by_type = |media: &String| knowledge::occurs("script json", media);
+        shape::loaded_extension(self.url.path()).is_some() || self.content_type.as_ref().is_some_and(by_type)
+    }
+}

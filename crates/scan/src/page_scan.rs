@@ -279,6 +279,10 @@ impl PageScan {
             };
             job.entries.extend(index);
         }
+        // A viewer's configs are known by its name, even where its code is not to be had.
+        if job.files.is_empty() {
+            add(&mut job, &self.url, Some(1), &Arc::new(Source::new(String::new())));
+        }
         (job, sources)
     }
 

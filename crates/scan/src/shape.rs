@@ -13,7 +13,7 @@ pub const HOLE: char = '\u{1}';
 
 pub const MAX_ADDRESS_BYTES: usize = 4096;
 
-const LOADED_EXTENSIONS: [&str; 5] = ["json", "json5", "xml", "js", "mjs"];
+const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
 
 const FILE_EXTENSIONS: &str = "png jpg jpeg gif svg webp ico tif tiff pdf zip gz css js mjs ts json json5 geojson \
     topojson kml kmz gpx gml csv txt md html htm xml xsd dtd sld pbf mvt pmtiles mp4 doc docx xls xlsx vue";
@@ -88,7 +88,8 @@ pub fn is_lead(text: &str) -> bool {
     if path.len() > 300 || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
         return addresses_in(text).any(|(_, address)| may_serve(address) && has_service_word(address));
     }
-    let rooted = path.trim_start_matches('.').strip_prefix('/');
+    let after_placeholder = path.split_once('}').filter(|_| path.starts_with(['{', '$'])).map(|(_, rest)| rest);
+    let rooted = after_placeholder.unwrap_or(path).trim_start_matches('.').strip_prefix('/');
     rooted.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.'))
         || loaded_extension(path).is_some()
         || (path.contains('/') || path.len() < text.len()) && (has_service_word(text) || text.contains("http"))

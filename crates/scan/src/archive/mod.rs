@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use quick_cache::unsync::Cache;
 use url::Url;
 
-use crate::{File, Findings, PageScan, Scanner, Step, read_page};
+use crate::{File, Findings, PageScan, Scanner, Step, evidence, read_page};
 pub use records::is_archive;
 use records::{Answer, Records};
 
@@ -34,7 +34,7 @@ pub struct ArchiveScan<'a> {
     awaited: HashMap<Url, BTreeSet<u64>>,
     /// From the target of a redirect to the address that was asked for.
     redirects: Cache<Url, Url>,
-    done: Vec<(Url, Findings)>,
+    done: Vec<(String, Findings)>,
 }
 
 struct Waiting {
@@ -80,7 +80,10 @@ impl<'a> ArchiveScan<'a> {
             }
             Ok(None) => self.is_read = true,
             Err(error) => {
-                let message = format!("it is damaged after {} records: {error}", self.records.count);
+                let message = match self.records.count {
+                    0 => format!("it is no WARC file: {error}"),
+                    count => format!("it is damaged after {count} records: {error}"),
+                };
                 (self.is_read, self.damage) = (true, Some(io::Error::new(error.kind(), message)));
             }
         }
@@ -111,7 +114,7 @@ impl<'a> ArchiveScan<'a> {
         loop {
             match scan.step() {
                 Step::Analyse => scan.analyse(),
-                Step::Done(findings) => return self.done.push((url, findings)),
+                Step::Done(findings) => return self.done.push((evidence::without_secrets(url.as_str()), findings)),
                 Step::Fetch(wanted) if may_wait => {
                     for file in &wanted {
                         self.awaited.entry(file.clone()).or_default().insert(number);
@@ -128,7 +131,7 @@ impl<'a> ArchiveScan<'a> {
 }
 
 impl Iterator for ArchiveScan<'_> {
-    type Item = io::Result<(Url, Findings)>;
+    type Item = io::Result<(String, Findings)>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.done.is_empty() {
@@ -144,9 +147,7 @@ impl Iterator for ArchiveScan<'_> {
     }
 }
 
-/// Servers also label scripts and configs as HTML.
 fn is_page(file: &File) -> bool {
     let is_html = file.content_type.as_ref().map(|media| media.contains("html"));
-    is_html.unwrap_or_else(|| crate::scanner::is_page(&file.bytes))
-        && crate::shape::loaded_extension(file.url.path()).is_none()
+    is_html.unwrap_or_else(|| crate::scanner::is_page(&file.bytes)) && !file.is_code()
 }

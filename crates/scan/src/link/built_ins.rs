@@ -110,7 +110,7 @@ impl<'a> Machine<'a> {
             }
             "reduce" => {
                 let mut total = call.argument(1);
-                self.for_each_entry(call.this, |this, key, value| {
+                self.for_each_entry(call.this, call.argument(0).object(), |this, key, value| {
                     total = this.invoke_any(call.argument(0), Value::Unknown, &[total, value, key]);
                 });
                 total
@@ -127,7 +127,7 @@ impl<'a> Machine<'a> {
 
     fn map(&mut self, collection: Value<'a>, callback: Value<'a>, context: Value<'a>, key_first: bool) -> Value<'a> {
         let mut results = Vec::new();
-        self.for_each_entry(collection, |this, key, value| {
+        self.for_each_entry(collection, callback.object(), |this, key, value| {
             let (context, arguments) = if key_first { (value, [key, value]) } else { (context, [value, key]) };
             results.push(this.invoke_any(callback, context, &arguments));
         });

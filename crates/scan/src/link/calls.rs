@@ -3,6 +3,7 @@
 use super::heap::Place;
 use super::machine::{Activation, Flow, Frame, FunctionState, GLOBAL, Machine};
 use super::value::{Closure, ObjectId, Role, Value, argument};
+use crate::shape;
 use crate::summary::{Function, List, Node, NodeId};
 
 const MAX_CALL_DEPTH: u32 = 28;
@@ -109,6 +110,10 @@ impl<'a> Machine<'a> {
         Some((closure, &self.summaries[closure.file as usize].functions[closure.function as usize]))
     }
 
+    pub fn holds_lead_in_code(&self, function: Option<ObjectId>) -> bool {
+        function.and_then(|id| self.closure_of(id)).is_some_and(|(_, function)| function.has_lead)
+    }
+
     pub fn is_function(&self, value: Value<'a>) -> bool {
         value.object().is_some_and(|id| matches!(self.heap[id].role, Role::Function(_) | Role::Resolver))
     }
@@ -192,7 +197,7 @@ impl<'a> Machine<'a> {
         let is_informed = arguments.iter().any(|value| value.is_known());
         let steps = match () {
             _ if is_primed || self.now.names_chunks => PRIMED_STEPS,
-            _ if function.has_lead && is_informed => PRIMED_STEPS,
+            _ if (function.has_lead || state.is_fruitful) && is_informed => PRIMED_STEPS,
             _ if (function.has_path || self.heap.has_lead(state.result)) && is_informed => PATH_STEPS,
             _ if has_lead_in_reach => PATH_STEPS / 4,
             _ if is_informed => IDLE_STEPS + if function.size < 30 { PATH_STEPS } else { 0 },
@@ -245,12 +250,15 @@ impl<'a> Machine<'a> {
             self.heap.write(Place::Slot(first_slot + slot), all);
         }
         self.assign_all(function.parameters, arguments);
+        let known_leads = self.leads.len();
         self.evaluate(function.body);
+        let is_fruitful = self.leads[known_leads..].last().is_some_and(|lead| shape::is_absolute(lead.text));
         self.depth -= 1;
         let result = std::mem::replace(&mut self.now, caller).result;
         let keeps_result = !arguments.iter().any(|value| self.heap.has_lead(*value)) && !decides;
         let state = self.state(closure);
         state.running -= 1;
+        state.is_fruitful |= is_fruitful;
         if keeps_result {
             state.result = result;
         }

@@ -2,12 +2,13 @@
 
 use super::heap::Place;
 use super::machine::{Flow, Machine};
-use super::value::{Role, Value};
+use super::value::{ObjectId, Role, Value};
 use crate::knowledge::words;
 use crate::summary::{Comparison, List, Node, NodeId, UNKNOWN};
 
-/// A loop is left after this many turns that met no lead.
+/// A loop is left after this many turns that met no lead: few in a library, more where a lead is written nearby.
 const IDLE_TURNS: u32 = 3;
+const PATIENT_TURNS: u32 = 60;
 const TURN_STEPS: usize = 40;
 
 impl<'a> Machine<'a> {
@@ -109,7 +110,7 @@ impl<'a> Machine<'a> {
             Node::Loop { test, update, body } => self.repeat(test, update, body),
             Node::ForEach { target, over, body, keys } => {
                 let over = self.evaluate(over);
-                self.for_each_entry(over, |this, key, value| {
+                self.for_each_entry(over, None, |this, key, value| {
                     this.assign(target, if keys { key } else { value });
                     this.evaluate(body);
                 });
@@ -264,13 +265,19 @@ impl<'a> Machine<'a> {
             self.perhaps(|this| this.evaluate(body));
             self.evaluate(update);
             idle_turns = if self.touches == touches { idle_turns + 1 } else { 0 };
-            if idle_turns >= IDLE_TURNS
+            if idle_turns >= self.patience(None)
                 || !self.spend(turn_steps(test, body))
                 || !matches!(self.evaluate(test), Value::Bool(true))
             {
                 return Value::Unknown;
             }
         }
+    }
+
+    fn patience(&self, callback: Option<ObjectId>) -> u32 {
+        let is_own_code = self.now.code.source.len() < super::SMALL_FILE_BYTES && self.depth <= 2;
+        let is_near_lead = self.holds_lead_in_code(callback) || self.holds_lead_in_code(self.now.callee);
+        if is_own_code || is_near_lead { PATIENT_TURNS } else { IDLE_TURNS }
     }
 
     fn forget_counter(&mut self, update: NodeId) {
@@ -280,14 +287,19 @@ impl<'a> Machine<'a> {
     }
 
     /// Calls `visit` with each key and value of a collection, or once with unknowns.
-    pub fn for_each_entry(&mut self, collection: Value<'a>, mut visit: impl FnMut(&mut Self, Value<'a>, Value<'a>)) {
-        let entries = self.entries(collection);
+    pub fn for_each_entry(
+        &mut self,
+        collection: Value<'a>,
+        callback: Option<ObjectId>,
+        mut visit: impl FnMut(&mut Self, Value<'a>, Value<'a>),
+    ) {
+        let (entries, patience) = (self.entries(collection), self.patience(callback));
         if entries.is_empty() {
             return self.perhaps(|this| visit(this, Value::Unknown, Value::Unknown));
         }
         let mut idle_turns = 0;
         for (key, value) in entries {
-            if idle_turns < IDLE_TURNS || self.heap.has_lead(value) {
+            if idle_turns < patience || self.heap.has_lead(value) {
                 let (touches, slots) = (self.touches, self.heap.slots.len());
                 self.perhaps(|this| visit(this, key, value));
                 idle_turns = if self.touches == touches { idle_turns + 1 } else { 0 };

@@ -66,6 +66,8 @@ pub struct FunctionState<'a> {
     /// It has run with every branch taken.
     pub is_explored: bool,
     pub is_queued: bool,
+    /// A run of it has made a new address.
+    pub is_fruitful: bool,
     pub result: Value<'a>,
 }
 

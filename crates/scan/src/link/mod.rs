@@ -4,6 +4,7 @@ mod built_ins;
 mod calls;
 mod evaluate;
 mod files;
+mod finds;
 mod heap;
 mod machine;
 mod members;

@@ -1,9 +1,10 @@
 //! From claims and leads to candidates. Rule II is here: an address that no use claims counts by its shape.
 
-use foldhash::{HashMap, HashSet};
-use ogc::{Endpoint, Kind};
+use foldhash::HashSet;
+use ogc::Kind;
 
 use super::SMALL_FILE_BYTES;
+use super::finds::{Doubt, Find, distinct};
 use super::machine::Machine;
 use super::uses::{Claim, Strength};
 use super::value::{ObjectId, Origin, Text, Value};
@@ -12,19 +13,6 @@ use crate::shape::{self, Address, HOLE, Shape};
 use crate::{Candidate, evidence};
 
 const MAX_CANDIDATES: usize = 3000;
-const MAX_LAYERS: usize = 100;
-
-struct Find {
-    endpoint: Endpoint,
-    strength: Strength,
-    /// Its kind is stated, not guessed from the path.
-    is_kind_sure: bool,
-    /// Nothing speaks for it but a word in it.
-    is_hinted: bool,
-    rule: String,
-    origin: Origin,
-    layers: Vec<String>,
-}
 
 impl<'a> Machine<'a> {
     pub fn candidates(&mut self) -> Vec<Candidate> {
@@ -180,8 +168,13 @@ impl<'a> Machine<'a> {
             _ => "address".into(),
         };
         let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
-        let is_hinted = strength < Strength::Shaped && matches!(address.shape, Shape::Hint(_));
-        Some(Find { endpoint, strength, is_kind_sure, is_hinted, rule, origin: claim.address.origin, layers })
+        let doubt = match address.shape {
+            _ if !is_absolute => Doubt::Host,
+            _ if text.split('?').next().is_some_and(|path| path.ends_with(HOLE)) => Doubt::Ending,
+            Shape::Hint(_) if strength < Strength::Shaped => Doubt::Hinted,
+            _ => Doubt::None,
+        };
+        Some(Find { endpoint, strength, is_kind_sure, doubt, rule, origin: claim.address.origin, layers })
     }
 
     fn with_evidence(&self, mut finds: Vec<Find>) -> Vec<Candidate> {
@@ -208,40 +201,4 @@ impl<'a> Machine<'a> {
         };
         finds.into_iter().map(candidate).collect()
     }
-}
-
-/// One find for each service, without those that a better one of the same address explains.
-fn distinct(finds: Vec<Find>) -> Vec<Find> {
-    let place = |find: &Find| {
-        find.endpoint.url[url::Position::BeforeHost..url::Position::AfterPath].trim_end_matches('/').to_owned()
-    };
-    let has_map = |find: &Find| find.endpoint.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("map"));
-    let sure: HashSet<String> = finds.iter().filter(|find| find.is_kind_sure).map(place).collect();
-    let with_map: HashSet<String> = finds.iter().filter(|find| has_map(find)).map(place).collect();
-    let whole: HashSet<String> = finds.iter().filter(|find| !find.is_hinted).map(place).collect();
-    let mut positions: HashMap<String, usize> = HashMap::default();
-    let mut kept: Vec<Find> = Vec::new();
-    for mut find in finds {
-        let is_guess =
-            !find.is_kind_sure && find.strength < Strength::Named && !has_map(&find) && sure.contains(&place(&find));
-        let own = place(&find);
-        let lies_in_service = find.is_hinted
-            && (1..own.len())
-                .any(|end| own.get(..end).is_some_and(|start| start.contains('/') && whole.contains(start)));
-        if is_guess || lies_in_service || !has_map(&find) && with_map.contains(&place(&find)) {
-            continue;
-        }
-        let layers = std::mem::take(&mut find.layers);
-        let position = *positions.entry(find.endpoint.identity()).or_insert(kept.len());
-        if position == kept.len() {
-            kept.push(find);
-        }
-        let known = &mut kept[position].layers;
-        for layer in layers {
-            if known.len() < MAX_LAYERS && !known.contains(&layer) {
-                known.push(layer);
-            }
-        }
-    }
-    kept
 }

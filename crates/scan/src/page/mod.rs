@@ -274,7 +274,9 @@ impl Reader<'_> {
                 self.embed(target);
             }
             self.inline(code.to_owned());
-        } else if kind.contains("json") && (kind != "application/ld+json" || code.contains("contentUrl")) {
+        } else if kind == "importmap"
+            || kind.contains("json") && (kind != "application/ld+json" || code.contains("contentUrl"))
+        {
             self.inline(code.to_owned());
         }
     }

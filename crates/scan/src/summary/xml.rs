@@ -63,7 +63,8 @@ impl<'a> Builder<'a> {
             let name = self.copy(attribute.key.local_name().as_ref());
             if attribute.key.as_namespace_binding().is_none() && !name.ends_with("chemaLocation") {
                 let value = self.copy(attribute.value.as_ref());
-                entries.push((name, self.text(value, at as u32)));
+                let within_tag = attribute.value.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
+                entries.push((name, self.text(value, (at + within_tag.min(content_start - at)) as u32)));
             }
         }
         Element { name: self.copy(tag.local_name().as_ref()), entries, content_start }

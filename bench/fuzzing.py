@@ -1,0 +1,41 @@
+"""Run each fuzz target for $FUZZ_SECONDS, starting from the tests' own inputs. Needs cargo-fuzz."""
+
+import gzip
+import hashlib
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+SHARED = Path(os.environ.get("SHARED", "../shared"))
+SECONDS = os.environ.get("FUZZ_SECONDS", "600")
+LONGEST = {"scanner": 1500, "descriptions": 12_000}
+RUST_STRING = re.compile(r'r#"(.*?)"#|"((?:[^"\\]|\\.){20,}?)"', re.S)
+
+
+def samples(target: str) -> Iterator[bytes]:
+    if target == "scanner":
+        for test in Path("tests/cli/scan").glob("*.rs"):
+            for raw, plain in RUST_STRING.findall(test.read_text()):
+                yield (raw or plain.replace('\\"', '"')).encode()
+        block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n3\r\n<p>\r\n0\r\n\r\n"
+        head = b"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.test/\r\nContent-Length: %d\r\n\r\n"
+        yield head % len(block) + block
+    else:
+        for file in (SHARED / "capabilities").rglob("*.*"):
+            yield gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+
+
+def fuzz(target: str) -> None:
+    corpus = Path("fuzz/corpus", target)
+    corpus.mkdir(parents=True, exist_ok=True)
+    for sample in samples(target):
+        (corpus / hashlib.sha1(sample).hexdigest()).write_bytes(sample[: LONGEST[target]])
+    limits = [f"-max_total_time={SECONDS}", f"-max_len={LONGEST[target]}", "-timeout=20", "-verbosity=0"]
+    subprocess.run(["cargo", "fuzz", "run", "-s", "none", target, "--", *limits, "-print_final_stats=1"], check=True)
+
+
+if __name__ == "__main__":
+    for name in LONGEST:
+        fuzz(name)

@@ -1,0 +1,54 @@
+//! Uses, by name and by shape.
+
+use super::script;
+
+const WMS: [&str; 1] = ["wms http://a.test/maps"];
+const WMTS: [&str; 1] = ["wmts http://a.test/maps"];
+const WFS: [&str; 1] = ["wfs http://a.test/maps"];
+const ARCGIS: [&str; 1] = ["arcgis http://a.test/gis/rest/services/Roads/MapServer"];
+
+sites! {
+    openlayers_2_is_read: "<script>new OpenLayers.Layer.WMS('Roads', 'http://a.test/maps', {})</script>" => WMS;
+    openlayers_is_read: "<script>new ol.source.ImageWMS({url: 'http://a.test/maps'})</script>" => WMS;
+    openlayers_is_read_through_a_renamed_import:
+        "<script type=module>import S from 'ol/source/WMTS.js'; new S({url: 'http://a.test/maps'})</script>" => WMTS;
+    minified_code_is_known_by_its_options:
+        "<script>new a.b({source: new c({url: 'http://a.test/maps', params: {LAYERS: 'x'}})})</script>" => WMS;
+    a_leaflet_plug_in_is_read: script("new L.WFST({url: 'http://a.test/maps', typeName: 'x'})") => WFS;
+    react_leaflet_is_read_when_minified:
+        script("(0, r.jsx)(q, {url: 'http://a.test/maps', layers: 'x', format: 'image/png'})") => WMS;
+    esri_leaflet_is_read: script("L.esri.featureLayer({url: 'http://a.test/gis/rest/services/Roads/MapServer/3'})") => ARCGIS;
+    arcgis_3_is_read:
+        "<script>require(['esri/layers/WMSLayer'], function (A) { new A('http://a.test/maps') })</script>" => WMS;
+    arcgis_4_is_read:
+        "<script type=module>import A from '@arcgis/core/layers/WFSLayer.js'; new A({url: 'http://a.test/maps'})</script>" => WFS;
+    cesium_is_read: "<script>new Cesium.WebMapTileServiceImageryProvider({url: 'http://a.test/maps'})</script>" => WMTS;
+    a_request_template_of_maplibre_reduces_to_its_service:
+        "<script>new maplibregl.Map().addSource('s', {type: 'raster',
+            tiles: ['http://a.test/maps?bbox={bbox-epsg-3857}&service=WMS&request=GetMap&layers=x']})</script>" => WMS;
+    a_tile_function_of_google_maps_is_read:
+        "<script>new google.maps.ImageMapType({getTileUrl: function (tile, zoom) {
+            var u = 'http://a.test/maps?'; u += '&REQUEST=GetMap'; u += '&BBOX=' + box(tile, zoom); return u }})</script>" => WMS;
+    deck_gl_is_read: "<script>new deck._WMSLayer({data: 'http://a.test/maps', serviceType: 'wms', layers: ['x']})</script>" => WMS;
+    geoext_is_read: "<script>new GeoExt.data.WMSCapabilitiesStore({url: 'http://a.test/maps'})</script>" => WMS;
+    a_tile_template_of_arcgis_reduces_to_its_service:
+        script("L.tileLayer('http://a.test/gis/rest/services/Roads/MapServer/tile/{z}/{y}/{x}')") => ARCGIS;
+    fetch_is_read_with_its_search_parameters:
+        "<script>fetch('http://a.test/maps?' + new URLSearchParams({service: 'WFS', request: 'GetFeature'}))</script>" => WFS;
+    a_url_object_is_read_with_the_parameters_set_on_it:
+        "<script>const u = new URL('http://a.test/maps'); u.searchParams.set('service', 'WFS'); fetch(u)</script>" => WFS;
+    jquery_is_read_with_its_data: "<script>$.ajax('http://a.test/maps', {data: {service: 'WFS'}})</script>" => WFS;
+    an_xml_http_request_is_read:
+        "<script>var u = 'http://a.test/maps'; new XMLHttpRequest().open('GET', u + '?service=WFS')</script>" => WFS;
+    an_angular_template_is_read_from_its_attribute_array:
+        script("d({consts: [['url', 'http://a.test/maps', 'serverType', 'geoserver', 3, 'params']]})") => WMS;
+    the_rarer_kinds_are_known:
+        "<script>for (const s of ['WCS', 'CSW', 'WPS', 'SOS']) fetch(`http://a.test/${s.length}?service=${s}`);
+            fetch('http://a.test/api/collections/lakes/items?f=json'); new ol.Map()</script>"
+        => ["csw http://a.test/3", "ogcapi http://a.test/api", "sos http://a.test/3", "wcs http://a.test/3", "wps http://a.test/3"];
+    a_link_an_image_and_printed_text_are_read:
+        "<a href='http://a.test/one?service=wfs'>WFS</a><img src='http://a.test/two?REQUEST=GetLegendGraphic&amp;LAYER=x'>
+            <p>Use http://a.test/geoserver/wms.</p>"
+        => ["wfs http://a.test/one", "wms http://a.test/geoserver/wms", "wms http://a.test/two"];
+    the_default_value_of_a_field_is_read: "<input id=wmsAddress value='http://a.test/maps'>" => WMS;
+}

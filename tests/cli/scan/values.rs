@@ -1,0 +1,62 @@
+//! How an address gets to its use. No address here gives itself away by its shape.
+
+use super::script;
+
+const ONE: [&str; 1] = ["wms http://a.test/maps"];
+const TWO: [&str; 2] = ["wms http://a.test/east", "wms http://a.test/west"];
+
+sites! {
+    an_inner_variable_hides_an_outer_one:
+        script("var u = 'http://a.test/other'; function f() { let u = 'http://a.test/maps'; L.tileLayer.wms(u) }") => ONE;
+    a_reassigned_variable_has_its_last_value:
+        script("var u = 'http://a.test/old'; u = 'http://a.test'; u += '/maps'; L.tileLayer.wms(u)") => ONE;
+    templates_concat_join_and_replace_are_worked_out:
+        script("const host = ['a', 'test'].join('.'), u = `http://${host}`.concat('/', 'NAME');
+            L.tileLayer.wms(u.replace('NAME', 'maps'))") => ONE;
+    a_url_object_resolves_against_its_base:
+        script("L.tileLayer.wms(new URL('../maps', 'http://a.test/x/y').href)") => ONE;
+    members_and_destructuring_are_followed:
+        script("const c = {all: [{at: 'http://a.test/maps'}]}; const {all: [{at}]} = c; L.tileLayer.wms(at)") => ONE;
+    a_loop_visits_each_row_of_a_table:
+        script("var rows = [['east', 1], ['west', 2]];
+            for (var i = 0; i < rows.length; i++) L.tileLayer.wms('http://a.test/' + rows[i][0])") => TWO;
+    a_list_of_years_is_mapped_into_paths:
+        script("[2019, 2020].map(year => L.tileLayer.wms(`http://a.test/cover${year}`))")
+        => ["wms http://a.test/cover2019", "wms http://a.test/cover2020"];
+    a_long_table_of_names_is_followed_to_its_end:
+        script("const on = {a: 0, b: 0, c: 0, d: 0, e: 0, east: 1, west: 1};
+            Object.keys(on).forEach(name => { if (name.length > 1) L.tileLayer.wms('http://a.test/' + name) })") => TWO;
+    a_wrapper_is_followed_from_each_call_site:
+        script("function add(name) { return L.tileLayer.wms(base + name) }
+            var base = 'http://a.test/'; add('east'); add('west')") => TWO;
+    class_fields_reach_methods:
+        script("class View { base = 'http://a.test/'; show() { L.tileLayer.wms(this.base + 'maps') } }") => ONE;
+    every_branch_of_a_condition_counts:
+        script("var side = isEast() ? 'east' : 'west'; L.tileLayer.wms('http://a.test/' + side)") => TWO;
+    the_pages_own_host_takes_another_port:
+        script("L.tileLayer.wms(location.protocol + '//' + window.location.hostname + ':8080/maps')")
+        => ["wms http://site.test:8080/maps"];
+    a_pattern_is_applied_to_the_pages_path:
+        script(r"L.tileLayer.wms(location.pathname.replace(/\/[^\/]*$/, '') + '/maps')") => ["wms http://site.test/app/maps"];
+    globals_cross_scripts:
+        "<script src=a.js></script><script src=b.js></script>",
+        "a.js" = "window.App = window.App || {}; App.home = 'http://a.test';",
+        "b.js" = "$(function () { L.tileLayer.wms(App.home + '/maps') })" => ONE;
+    a_response_is_followed_through_promises:
+        script("async function start() { const c = await (await fetch('site.json')).json(); L.tileLayer.wms(c.home + '/maps') }"),
+        "site.json" = r#"{"home": "http://a.test"}"# => ONE;
+    a_components_state_reaches_its_methods:
+        script("new Vue({data: () => ({gisHome: 'http://a.test'}), methods: {show() { L.tileLayer.wms(this.gisHome + '/maps') }}})") => ONE;
+    an_event_handler_passes_its_argument:
+        script("function show(name) { L.tileLayer.wms('http://a.test/' + name) }")
+            + "<button onclick=\"show('east')\"></button><a href=\"javascript:show('west')\">West</a>" => TWO;
+    a_proxy_is_unwrapped:
+        script("L.tileLayer.wms('/proxy.php?url=' + encodeURIComponent('http://a.test/maps'))") => ONE;
+    a_map_file_among_the_parameters_joins_the_address:
+        script("L.tileLayer.wms('http://a.test/cgi-bin/mapserv', {map: '/data/soil.map', layers: 'a'})")
+        => ["wms http://a.test/cgi-bin/mapserv?map=/data/soil.map"];
+    a_subdomain_placeholder_is_filled:
+        script("L.tileLayer.wms('http://{s}.a.test/maps', {subdomains: ['m1', 'm2']})") => ["wms http://m1.a.test/maps"];
+    an_unknown_ending_of_the_path_is_not_guessed:
+        script("L.tileLayer.wms('http://a.test/geoserver/' + prompt() + '/wms')") => [];
+}
