@@ -10,6 +10,8 @@ use crate::table_file::{columns, read_text};
 
 const TEXT: &str = "text|content";
 const CATEGORY: &str = "category|label|class";
+/// Analysing a text takes some thirty times its size in memory.
+const MAX_TEXT_BYTES: usize = 8 << 20;
 /// What Windows leaves in folders.
 const CLUTTER: [&str; 2] = ["thumbs.db", "desktop.ini"];
 
@@ -45,6 +47,7 @@ pub fn examples(path: &Path) -> Result<Vec<Example>> {
     let example = |(line, [text, category]): (u64, [String; 2])| {
         let advice = || format!("name one, or write \"{NO_CATEGORY}\" if the text belongs to none");
         ensure!(!category.trim().is_empty(), "line {line} has an empty category; {}", advice());
+        check_size(&text).with_context(|| format!("line {line}"))?;
         Ok(Example { text, category })
     };
     let examples = rows().and_then(|rows| rows.into_iter().map(example).collect());
@@ -61,7 +64,9 @@ fn examples_in_folders(folder: &Path) -> Result<Vec<Example>> {
             place.display()
         );
         for file in files {
-            examples.push(Example { text: whole_text(&file)?, category: category.to_string() });
+            let text = whole_text(&file)?;
+            check_size(&text).with_context(|| format!("cannot learn from {}", file.display()))?;
+            examples.push(Example { text, category: category.to_string() });
         }
     }
     ensure!(!examples.is_empty(), "{} holds no folders; give each category a folder of texts", folder.display());
@@ -70,6 +75,17 @@ fn examples_in_folders(folder: &Path) -> Result<Vec<Example>> {
 
 /// The rows of JSON lines or of a table, the files of a folder, or any other file as one text.
 pub fn texts(path: &Path) -> Result<Vec<Text>> {
+    let texts = texts_of_any_size(path)?;
+    texts.iter().try_for_each(|it| check_size(&it.text).with_context(|| format!("cannot read the text {}", it.id)))?;
+    Ok(texts)
+}
+
+fn check_size(text: &str) -> Result<()> {
+    ensure!(text.len() <= MAX_TEXT_BYTES, "it is over the limit of 8 MiB for one text; shorten or split it");
+    Ok(())
+}
+
+fn texts_of_any_size(path: &Path) -> Result<Vec<Text>> {
     let named = |file: &Path, text| Text { id: file.display().to_string().into(), text };
     if path.is_dir() {
         return files_under(path)?.iter().map(|file| Ok(named(file, whole_text(file)?))).collect();

@@ -92,16 +92,16 @@ impl Args {
 
     fn answer<'a>(&self, classifier: &'a Classifier, Text { id, text }: &'a Text) -> Answer<'a> {
         let (profiles, scores) = (classifier.profiles(), classifier.scores(text));
-        let ranking = classifier.ranking(&scores);
-        let passed = ranking.iter().take_while(|&&it| scores[it] >= profiles[it].threshold).count();
+        let leaders = classifier.leaders(&scores);
+        let passed = leaders.iter().take_while(|&&it| scores[it] >= profiles[it].threshold).count();
         let explain = || {
             let explained = match self.profile.is_empty() {
-                true => ranking.iter().copied().take(passed.max(1)).collect::<Vec<_>>(),
+                true => leaders.clone(),
                 false => (0..profiles.len()).collect(),
             };
             explained.into_iter().map(|profile| classifier.explain(profile, text)).collect()
         };
-        let mut names = ranking.iter().map(|&profile| profiles[profile].name.as_str());
+        let mut names = leaders.iter().map(|&profile| profiles[profile].name.as_str());
         Answer {
             id,
             categories: names.clone().take(passed).collect(),

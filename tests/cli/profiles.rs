@@ -204,6 +204,13 @@ fn a_list_of_terms_is_read_however_it_is_typed() {
 }
 
 #[test]
+fn a_text_over_the_limit_is_refused() {
+    let deepsonde = Deepsonde::new();
+    deepsonde.write("long.txt", "word ".repeat(2 << 20));
+    deepsonde.fails(&["terms", "long.txt"], 1, "limit of 8 MiB");
+}
+
+#[test]
 fn classifying_without_profiles_says_how_to_get_some() {
     let deepsonde = Deepsonde::new();
     assert_eq!(classify(&deepsonde, "Our geoportal", &["--profile", "maps"])["categories"], json!(["maps"]));

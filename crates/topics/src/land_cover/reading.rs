@@ -190,7 +190,14 @@ impl<'a> Reading<'a> {
         };
         let governor =
             (0..term.start).rev().take_while(|&word| joins(word + 1)).find(|&word| !self.words.is_any_stop_word(word));
-        joins(term.end) && is_unknown(term.end)
+        // A plural is no attribute, and neither is a word before a data set's name ("Forêt swissTLM").
+        let is_attribute = !self.words.folded(term.end - 1).ends_with('s')
+            && self
+                .words
+                .list
+                .get(term.end + 1)
+                .is_none_or(|after| after.gap != Gap::None || after.script == Script::Unspaced);
+        is_attribute && joins(term.end) && is_unknown(term.end)
             || governor.is_some_and(|word| {
                 word + 1 < term.start && is_unknown(word) && !CONJUNCTIONS.contains(&self.words.folded(word + 1))
             })

@@ -60,11 +60,28 @@ impl Classifier {
     /// The profiles by how far these scores lie above their thresholds, best first. Those for which nothing in the text
     /// counted are left out.
     pub fn ranking(&self, scores: &[f64]) -> Vec<usize> {
-        let margin = |profile: usize| scores[profile] - self.profiles[profile].threshold;
-        let counted = |&profile: &usize| scores[profile] != 0.0 || margin(profile) >= 0.0;
-        let mut ranking: Vec<usize> = (0..scores.len().min(self.profiles.len())).filter(counted).collect();
-        ranking.sort_by(|&a, &b| margin(b).total_cmp(&margin(a)));
-        ranking
+        Self::ranked(self.margins(scores).collect())
+    }
+
+    /// The start of [`Self::ranking`]: the profiles whose threshold is reached, or else the one that comes nearest.
+    pub fn leaders(&self, scores: &[f64]) -> Vec<usize> {
+        let best = self.margins(scores).map(|(margin, _)| margin).fold(f64::MIN, f64::max);
+        let mut leaders = Self::ranked(self.margins(scores).filter(|(margin, _)| *margin >= best.min(0.0)).collect());
+        if best < 0.0 {
+            leaders.truncate(1);
+        }
+        leaders
+    }
+
+    fn margins<'a>(&'a self, scores: &'a [f64]) -> impl Iterator<Item = (f64, usize)> + 'a {
+        let scored = scores.iter().zip(&self.profiles).enumerate();
+        let counted = scored.filter(|(_, (score, profile))| **score != 0.0 || profile.threshold <= 0.0);
+        counted.map(|(index, (score, profile))| (score - profile.threshold, index))
+    }
+
+    fn ranked(mut margins: Vec<(f64, usize)>) -> Vec<usize> {
+        margins.sort_by(|a, b| b.0.total_cmp(&a.0));
+        margins.into_iter().map(|(_, profile)| profile).collect()
     }
 
     /// The score of one profile, word by word. It is empty for an index past the last profile.
