@@ -1,0 +1,187 @@
+//! What an editor does to one site. A site is named by its host, or by any address that has this host.
+
+use serde::Deserialize;
+use serde_json::json;
+use store::Db;
+use store::sites::{Decider, Site, Status, SurveyKind};
+use url::Url;
+
+use crate::categories::Tree;
+use crate::error::at_most;
+use crate::{Error, Host, Result, SiteView, Sites, audit, examples, views};
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SiteChange {
+    pub annotation: Option<String>,
+    /// Where a survey starts.
+    pub address: Option<String>,
+    /// The editor's decision, which may be "none at all". It approves the site and makes it an example.
+    pub categories: Option<Vec<String>>,
+}
+
+/// The site with exactly this host, or else the nearest one that covers it.
+pub(crate) fn find(db: &Db, name: &str) -> Result<Site> {
+    for host in Host::parse(name).iter().flat_map(Host::lineage) {
+        if let Some(site) = db.site_named(host)? {
+            return Ok(site);
+        }
+    }
+    Err(Error::NotFound(format!("the site {} is not known; add it with `deepsonde sites add`", name.trim())))
+}
+
+/// A change meant for one subdomain must not reach the whole site.
+fn find_exactly(db: &Db, name: &str) -> Result<Site> {
+    let site = find(db, name)?;
+    match Host::of_typed(name) {
+        Ok(host) if host.as_str() != site.host => Err(Error::NotFound(format!(
+            "{host} is no site of its own but a part of {}; name that, or add {host} first",
+            site.host
+        ))),
+        _ => Ok(site),
+    }
+}
+
+/// The address at which to start, if the text spells one out.
+pub(crate) fn start_address(text: &str, host: &str) -> Option<String> {
+    let text = text.trim();
+    let has_port = text.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let url = match text.contains("://") {
+        true => Url::parse(text).ok()?,
+        false => Url::parse(&format!("{}://{}", if text.ends_with(":443") { "https" } else { "http" }, has_port.then_some(text)?)).ok()?,
+    };
+    let is_within = Host::parse(url.as_str())?.lineage().any(|name| name == host);
+    let is_plain = matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
+    (is_within && is_plain && text.len() <= 2000).then(|| url.into())
+}
+
+fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange) -> Result<()> {
+    if let Some(annotation) = &change.annotation {
+        site.annotation = at_most("annotation", annotation, 2000)?;
+    }
+    if let Some(address) = &change.address {
+        let outside = || Error::Invalid(format!("the address must lie on the site, such as https://{}/", site.host));
+        site.address = start_address(address, &site.host).ok_or_else(outside)?;
+    }
+    if let Some(names) = &change.categories {
+        if site.status == Status::Deleted {
+            return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
+        }
+        site.categories = tree.ids(names)?;
+        (site.status, site.decided_by) = (Status::Approved, Some(Decider::Editor));
+        site.teaches = (site.pages == 0).then(|| site.categories.clone());
+        examples::teach_site(db, user, site, &site.categories)?;
+    }
+    Ok(())
+}
+
+/// Leaves the categories to the profiles again.
+fn undecide(site: &mut Site) {
+    site.decided_by = None;
+    if site.pages > 0 {
+        // It keeps its categories for the moment that classifying takes.
+        (site.status, site.edition) = (Status::Classified, Some(-1));
+    } else {
+        (site.status, site.categories) = (Status::New, Vec::new());
+        (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+    }
+}
+
+impl Sites {
+    /// The site that a host or address belongs to.
+    pub fn site(&self, name: &str) -> Result<SiteView> {
+        self.read(|db| Ok(SiteView::of(find(db, name)?, &Tree::load(db)?)))
+    }
+
+    /// Adds a site and plans its first survey, which starts at `name` if that is a URL.
+    pub fn create_site(&self, user: &str, name: &str, details: &SiteChange) -> Result<SiteView> {
+        let host = Host::of_typed(name)?;
+        self.adopt_profiles()?;
+        self.write(|db| {
+            if let Some(known) = db.site_named(host.as_str())? {
+                let advice = if known.status == Status::Deleted { "but deleted; restore it" } else { "already; change it" };
+                return Err(Error::Invalid(format!("the site {host} is known {advice} instead")));
+            }
+            let (tree, mut site) = (Tree::load(db)?, Site::new(db.next_site_id()?, host.as_str(), store::now()));
+            site.address = start_address(name, &site.host).unwrap_or(site.address);
+            apply(db, user, &tree, &mut site, details)?;
+            audit::record(db, user, "site.create", &site.host, (), views::logged(&site, &tree))?;
+            db.save_site(None, &site)?;
+            Ok(SiteView::of(site, &tree))
+        })
+    }
+
+    /// Also how a site is reviewed: give its categories, as they are or corrected.
+    pub fn change_site(&self, user: &str, name: &str, change: &SiteChange) -> Result<SiteView> {
+        self.edit(user, "site.change", name, |db, tree, site| apply(db, user, tree, site, change))
+    }
+
+    /// Takes back the decision of an editor or a list, with the example that it made.
+    pub fn release_site(&self, user: &str, name: &str) -> Result<SiteView> {
+        self.edit(user, "site.change", name, |db, _, site| {
+            if site.status == Status::Approved {
+                site.teaches = None;
+                undecide(site);
+                db.remove_examples_from(&site.host)?;
+            }
+            Ok(())
+        })?;
+        self.classify_some()?;
+        self.site(name)
+    }
+
+    /// Filters forget it, and no report, link or list brings it back.
+    pub fn delete_site(&self, user: &str, name: &str) -> Result<SiteView> {
+        self.edit(user, "site.delete", name, |_, _, site| {
+            (site.status, site.next_survey, site.due_at) = (Status::Deleted, None, None);
+            Ok(())
+        })
+    }
+
+    pub fn restore_site(&self, user: &str, name: &str) -> Result<SiteView> {
+        self.edit(user, "site.restore", name, |_, _, site| {
+            if site.status == Status::Deleted {
+                if site.pages > 0 {
+                    (site.next_survey, site.due_at) = (Some(SurveyKind::Recheck), Some(store::now()));
+                }
+                if site.decided_by.is_some() { site.status = Status::Approved } else { undecide(site) }
+            }
+            Ok(())
+        })
+    }
+
+    /// Has the site surveyed among the first, starting at `name` if that is a URL.
+    pub fn request_survey(&self, user: &str, name: &str) -> Result<SiteView> {
+        self.edit(user, "site.change", name, |db, _, site| {
+            if site.status == Status::Deleted {
+                return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
+            }
+            site.address = start_address(name, &site.host).unwrap_or_else(|| site.address.clone());
+            (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+            Ok(audit::record(db, user, "site.survey", &site.host, (), json!({"address": site.address}))?)
+        })
+    }
+
+    fn edit(
+        &self,
+        user: &str,
+        action: &str,
+        name: &str,
+        change: impl Fn(&Db, &Tree, &mut Site) -> Result<()>,
+    ) -> Result<SiteView> {
+        self.adopt_profiles()?;
+        self.write(|db| {
+            let (tree, before) = (Tree::load(db)?, find_exactly(db, name)?);
+            let mut site = before.clone();
+            change(db, &tree, &mut site)?;
+            let (old, new) = (views::logged(&before, &tree), views::logged(&site, &tree));
+            if old != new {
+                site.changed_at = store::now();
+            }
+            audit::record(db, user, action, &site.host, old, new)?;
+            db.save_site(Some(&before), &site)?;
+            Ok(SiteView::of(site, &tree))
+        })
+    }
+}

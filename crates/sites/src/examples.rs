@@ -1,0 +1,126 @@
+//! The texts that profiles are trained on: given ones, pages, and whole sites.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::json;
+use store::Db;
+use store::sites::{Example, Site};
+use topics::NO_CATEGORY;
+
+use crate::categories::Tree;
+use crate::search::paging;
+use crate::{Error, Result, Results, Sites, audit, explain, text, views};
+
+/// The category of an example that belongs to none.
+const NONE: i64 = 0;
+/// A site is one example, so that its pages, which share their menus, cannot vouch for each other in validation.
+const SITE_EXAMPLE_BYTES: usize = 40_000;
+const EXCERPT_BYTES: usize = 300;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ExampleView {
+    pub id: i64,
+    /// `none` for a text that counts against every category.
+    pub category: String,
+    /// The site, page or file that it came from.
+    pub origin: String,
+    pub excerpt: String,
+    pub added_by: String,
+    pub added: String,
+}
+
+/// New examples by category.
+pub type ExampleCounts = BTreeMap<String, usize>;
+
+fn example(user: &str, origin: &str, category: i64, text: &str) -> Example {
+    let (origin, added_by, text) = (origin.into(), user.into(), text::kept(text));
+    let (checksum, compressed) = (text::checksum(text), text::compress(text));
+    Example { id: 0, category, checksum, origin, added_by, added_at: store::now(), compressed }
+}
+
+/// Replaces what `origin` has taught before.
+fn teach(db: &Db, user: &str, origin: &str, categories: &[i64], text: &str) -> Result<()> {
+    db.remove_examples_from(origin)?;
+    let categories = if categories.is_empty() { &[NONE] } else { categories };
+    db.add_examples(&categories.iter().map(|category| example(user, origin, *category, text)).collect::<Vec<_>>())?;
+    Ok(())
+}
+
+pub(crate) fn teach_site(db: &Db, user: &str, site: &Site, categories: &[i64]) -> Result<()> {
+    let (pages, mut joined) = (db.pages_of(site.id)?, String::new());
+    for page in &pages {
+        joined += text::start_of(&text::expand(&db.compressed_text(page.id)?)?, SITE_EXAMPLE_BYTES / pages.len());
+        joined += "\n";
+    }
+    if pages.is_empty() { Ok(()) } else { teach(db, user, &site.host, categories, &joined) }
+}
+
+pub(crate) fn category_name(tree: &Tree, category: i64) -> Option<&str> {
+    if category == NONE { Some(NO_CATEGORY) } else { Some(&tree.get(category)?.name) }
+}
+
+fn view(example: Example, tree: &Tree) -> Result<ExampleView> {
+    Ok(ExampleView {
+        id: example.id,
+        category: category_name(tree, example.category).unwrap_or("(deleted)").into(),
+        excerpt: text::start_of(&text::expand(&example.compressed)?, EXCERPT_BYTES).into(),
+        origin: example.origin,
+        added_by: example.added_by,
+        added: views::time(example.added_at),
+    })
+}
+
+impl Sites {
+    /// The newest first; those of one category, of `none`, or with an empty name all.
+    pub fn examples(&self, category: &str, offset: usize, limit: Option<usize>) -> Result<Results<ExampleView>> {
+        let limit = paging(offset, limit)?;
+        self.read(|db| {
+            let tree = Tree::load(db)?;
+            let category = match category.trim() {
+                "" => None,
+                name if name.eq_ignore_ascii_case(NO_CATEGORY) => Some(NONE),
+                name => Some(tree.named(name)?.id),
+            };
+            let found = db.examples(category, offset, limit + 1)?.into_iter().map(|example| view(example, &tree));
+            Ok(Results::of(found.collect::<Result<_>>()?, limit))
+        })
+    }
+
+    /// Stores texts that are not stored yet, and creates the categories that they name. `origin` is for people.
+    pub fn add_examples(&self, user: &str, origin: &str, examples: &[topics::Example]) -> Result<ExampleCounts> {
+        let mut by_name = BTreeMap::<&str, Vec<Example>>::new();
+        for given in examples.iter().filter(|given| given.text.contains(char::is_alphanumeric)) {
+            by_name.entry(given.category.trim()).or_default().push(example(user, origin, NONE, &given.text));
+        }
+        self.write(|db| {
+            let (mut tree, mut counts) = (Tree::load(db)?, ExampleCounts::new());
+            for (name, examples) in &mut by_name {
+                let id = if name.eq_ignore_ascii_case(NO_CATEGORY) { NONE } else { tree.adopt(db, user, name)?.id };
+                examples.iter_mut().for_each(|example| example.category = id);
+                counts.insert((*name).into(), db.add_examples(examples)?);
+            }
+            counts.retain(|_, count| *count > 0);
+            audit::record(db, user, "example.add", origin, (), Some(&counts).filter(|counts| !counts.is_empty()))?;
+            Ok(counts)
+        })
+    }
+
+    /// Makes one page an example of these categories, or with none a counterexample of all.
+    pub fn teach_page(&self, user: &str, page: i64, categories: &[String]) -> Result<()> {
+        self.write(|db| {
+            let (tree, page) = (Tree::load(db)?, explain::find_page(db, page)?);
+            let ids = tree.ids(categories)?;
+            teach(db, user, &page.address, &ids, &text::expand(&db.compressed_text(page.id)?)?)?;
+            Ok(audit::record(db, user, "example.add", &page.address, (), json!({"categories": tree.names(ids)}))?)
+        })
+    }
+
+    pub fn remove_example(&self, user: &str, id: i64) -> Result<()> {
+        self.write(|db| {
+            let missing = || Error::NotFound(format!("there is no example {id}; it may have been removed already"));
+            let removed = view(db.remove_example(id)?.ok_or_else(missing)?, &Tree::load(db)?)?;
+            Ok(audit::record(db, user, "example.remove", &removed.origin, &removed, ())?)
+        })
+    }
+}

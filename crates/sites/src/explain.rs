@@ -1,0 +1,171 @@
+//! Why a page or a site has its categories, and why not others.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use store::Db;
+use store::sites::Page;
+use topics::{Classifier, Explanation};
+
+use crate::categories::Tree;
+use crate::judge::{Count, Judge};
+use crate::{Error, PageView, Result, SiteView, Sites, editing, profiles, text};
+
+const TERMS_FOR: usize = 15;
+const TERMS_AGAINST: usize = 8;
+/// A site's terms are taken from this many of the pages that belong to a category.
+const PAGES_SAMPLED: usize = 6;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteExplanation {
+    pub site: SiteView,
+    /// Each category that a page belongs to or comes near, the one with most pages first.
+    pub evidence: Vec<CategoryEvidence>,
+    pub pages: Vec<PageView>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CategoryEvidence {
+    pub category: String,
+    /// The pages that belong to it.
+    pub pages: usize,
+    /// The pages that just miss its threshold.
+    pub near: usize,
+    pub needed: usize,
+    /// Whether the profiles give it to the site. An editor may have decided otherwise.
+    pub enough: bool,
+    pub terms: Vec<TermWeight>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TermWeight {
+    pub term: String,
+    pub weight: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PageExplanation {
+    pub page: PageView,
+    /// The one explained; `None` if no profile finds anything in the page.
+    pub category: Option<String>,
+    pub score: f64,
+    pub threshold: f64,
+    pub belongs: bool,
+    /// The strongest for the category, down to the strongest against it.
+    pub terms: Vec<TermWeight>,
+    /// The whole text, cut where those terms start and end.
+    pub text: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Mark {
+    pub text: String,
+    /// Of the term that stands here; 0 between terms.
+    pub weight: f64,
+}
+
+pub(crate) fn find_page(db: &Db, id: i64) -> Result<Page> {
+    db.page(id)?.ok_or_else(|| Error::NotFound(format!("there is no page {id}; a later survey may not have found it")))
+}
+
+impl Sites {
+    pub fn explain_site(&self, name: &str) -> Result<SiteExplanation> {
+        let judge = self.judge()?;
+        let (tree, site, stored) = self.read(|db| {
+            let site = editing::find(db, name)?;
+            Ok((Tree::load(db)?, site.clone(), db.pages_of(site.id)?))
+        })?;
+        let current = |page: Page| if page.edition < judge.edition { self.score(&judge, page) } else { Ok(page) };
+        let pages = stored.into_iter().map(current).collect::<Result<Vec<_>>>()?;
+        let mut evidence = Vec::new();
+        for (at, category) in judge.categories.iter().enumerate() {
+            let count = Count::of(category, &pages);
+            if count.pages + count.near > 0 {
+                evidence.push(CategoryEvidence {
+                    category: category.name.clone(),
+                    pages: count.pages,
+                    near: count.near,
+                    needed: count.needed,
+                    enough: count.is_enough(),
+                    terms: self.common_terms(&judge, at, &pages)?,
+                });
+            }
+        }
+        evidence.sort_by_key(|it| std::cmp::Reverse((it.pages, it.near)));
+        let pages = pages.into_iter().map(|page| PageView::of(page, &site.host, &tree)).collect();
+        Ok(SiteExplanation { site: SiteView::of(site, &tree), evidence, pages })
+    }
+
+    /// For one category, or with an empty name the page's best; by its published profile, or by its draft.
+    pub fn explain_page(&self, id: i64, category: &str, draft: bool) -> Result<PageExplanation> {
+        let judge = self.judge()?;
+        let (tree, page, host, text) = self.read(|db| {
+            let page = find_page(db, id)?;
+            let host = db.site(page.site)?.map(|site| site.host).unwrap_or_default();
+            Ok((Tree::load(db)?, page, host, text::expand(&db.compressed_text(id)?)?))
+        })?;
+        let category = match category.trim() {
+            "" => judge.classifier.ranking(&judge.classifier.scores(&text)).first().map(|at| &judge.categories[*at]),
+            name => Some(tree.named(name)?),
+        };
+        let explanation = match category {
+            None => Explanation::default(),
+            Some(category) if draft => {
+                Classifier::new(vec![self.read(|db| profiles::working(db, category))?]).explain(0, &text)
+            }
+            Some(category) => {
+                let unpublished = || Error::NotFound(format!("{:?} has no published profile; train one", category.name));
+                let at = judge.categories.iter().position(|it| it.id == category.id).ok_or_else(unpublished)?;
+                judge.classifier.explain(at, &text)
+            }
+        };
+        let mut parts: Vec<_> = explanation.parts_for().take(TERMS_FOR).collect();
+        parts.extend(explanation.parts_against().take(TERMS_AGAINST));
+        parts.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        Ok(PageExplanation {
+            page: PageView::of(page, &host, &tree),
+            category: category.map(|category| category.name.clone()),
+            score: explanation.score,
+            threshold: explanation.threshold,
+            belongs: explanation.belongs,
+            terms: parts.iter().map(|part| TermWeight { term: part.term.clone(), weight: part.weight }).collect(),
+            text: mark(&text, &parts),
+        })
+    }
+
+    /// The strongest terms of the pages that belong to a category, by their mean weight.
+    fn common_terms(&self, judge: &Judge, profile: usize, pages: &[Page]) -> Result<Vec<TermWeight>> {
+        let belongs = |page: &&Page| page.categories().any(|id| id == judge.categories[profile].id);
+        let sample: Vec<&Page> = pages.iter().filter(belongs).take(PAGES_SAMPLED).collect();
+        let mut weights = HashMap::<String, f64>::new();
+        for page in &sample {
+            let text = text::expand(&self.store.read(|db| db.compressed_text(page.id))?)?;
+            for part in judge.classifier.explain(profile, &text).parts_for() {
+                *weights.entry(part.term.clone()).or_default() += part.weight / sample.len() as f64;
+            }
+        }
+        let mut terms: Vec<_> = weights.into_iter().map(|(term, weight)| TermWeight { term, weight }).collect();
+        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight).then_with(|| a.term.cmp(&b.term)));
+        terms.truncate(TERMS_FOR);
+        Ok(terms)
+    }
+}
+
+fn mark(text: &str, parts: &[&topics::Part]) -> Vec<Mark> {
+    let mut spans: Vec<_> = parts.iter().flat_map(|part| part.spans.iter().map(|span| (span, part.weight))).collect();
+    // Where a word and a phrase start together, the phrase is marked.
+    spans.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    let (mut marks, mut done) = (Vec::new(), 0);
+    let mut cut = |end: usize, weight: f64| {
+        if let Some(piece) = text.get(done..end).filter(|piece| !piece.is_empty()) {
+            marks.push(Mark { text: piece.into(), weight });
+            done = end;
+        }
+    };
+    for (span, weight) in spans {
+        cut(span.start, 0.0);
+        cut(span.end, weight);
+    }
+    cut(text.len(), 0.0);
+    marks
+}

@@ -1,0 +1,89 @@
+//! Keeps the local copy in step with the server, and reports the sites that it lacks.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use store::Cursor;
+
+use super::LocalCopy;
+use super::journal::Journal;
+use crate::{Batch, Error, MAX_REPORTED, Report, Result};
+
+/// The way to the server's exchange routes.
+pub trait Server {
+    /// The body of a successful answer to a GET, or with `body` a POST, of a path such as `changes?epoch=1`.
+    fn ask(&self, path: &str, body: Option<Vec<u8>>) -> Result<Vec<u8>, String>;
+}
+
+pub struct Follower {
+    copy: Arc<LocalCopy>,
+    journal: Journal,
+    /// What the server was last told.
+    committed: Option<Cursor>,
+}
+
+impl Follower {
+    pub fn new(copy: Arc<LocalCopy>, folder: &Path) -> Self {
+        Self { copy, journal: Journal::new(folder), committed: None }
+    }
+
+    /// Reads what the copy on disk has gained. It needs no server.
+    pub fn load(&mut self) -> Result<()> {
+        self.journal.replay(&self.copy.table)
+    }
+
+    /// Fetches all changes, unless another helper is doing so; then false. If the copy cannot be written, the table
+    /// is brought up to date all the same, and the error comes afterwards.
+    pub fn catch_up(&mut self, server: &impl Server) -> Result<bool> {
+        let lock = self.journal.lock();
+        let mut stored = match &lock {
+            Ok(None) => return self.load().map(|()| false),
+            Ok(Some(_)) => self.load(),
+            Err(error) => Err(Error::Invalid(error.to_string())),
+        };
+        loop {
+            let cursor = self.copy.table.read().cursor;
+            let answer = server.ask(&format!("changes?epoch={}&position={}", cursor.epoch, cursor.position), None);
+            let no_batch = |_| Error::Invalid("the answer is no batch of sites; check that --server names a deepsonde".into());
+            let batch: Batch = serde_json::from_slice(&answer.map_err(Error::Invalid)?).map_err(no_batch)?;
+            let (more, is_news) = (batch.more, batch.snapshot || batch.position != cursor.position);
+            if !is_news {
+                break;
+            }
+            stored = stored.and_then(|()| self.journal.append(&batch).inspect_err(|_| self.journal.forget()));
+            self.copy.table.write().apply(batch);
+            if !more {
+                break;
+            }
+        }
+        stored?;
+        self.journal.tidy(&self.copy.table.read())?;
+        let cursor = self.copy.table.read().cursor;
+        if self.committed != Some(cursor) {
+            server.ask("commit", serde_json::to_vec(&cursor).ok()).map_err(Error::Invalid)?;
+            self.committed = Some(cursor);
+        }
+        Ok(true)
+    }
+
+    /// Sends the unknown sites. Those that cannot be sent wait for the next time.
+    pub fn report(&self, server: &impl Server) -> Result<()> {
+        if !self.copy.table.read().is_complete() {
+            return Ok(());
+        }
+        let mut sites: Vec<_> = self.copy.unknown.lock().drain().collect();
+        let table = self.copy.table.read();
+        sites.retain(|site| table.look_up(site).next().is_none());
+        drop(table);
+        while !sites.is_empty() {
+            let rest = sites.len().saturating_sub(MAX_REPORTED);
+            let report = Report { addresses: sites[rest..].iter().map(ToString::to_string).collect() };
+            if let Err(reason) = server.ask("unknown", serde_json::to_vec(&report).ok()) {
+                sites.into_iter().for_each(|site| self.copy.note_unknown(site));
+                return Err(Error::Invalid(reason));
+            }
+            sites.truncate(rest);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The local copy on disk: a first line that names this file, then a batch on each line.
+//!
+//! A batch counts once its line is complete, so a kill loses at most that one, which the server sends again. Squid
+//! may start several helpers on one copy: whoever holds the lock writes, and each reads what the others wrote.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use parking_lot::RwLock;
+
+use super::table::Table;
+use crate::installations::random_token;
+use crate::{Batch, Error, Result, lists};
+
+const FORMAT: &str = "deepsonde sites 1";
+/// The file is written afresh once it holds this many entries more than twice the table's.
+const SLACK: usize = 5000;
+
+pub struct Journal {
+    path: PathBuf,
+    first_line: String,
+    /// The end of the last line that was applied.
+    end: u64,
+    entries: usize,
+}
+
+impl Journal {
+    pub fn new(folder: &Path) -> Self {
+        Self { path: folder.join("sites.jsonl"), first_line: String::new(), end: 0, entries: 0 }
+    }
+
+    /// The right to write, until the file is dropped; `None` while another process has it.
+    pub fn lock(&self) -> Result<Option<File>> {
+        let path = self.path.with_extension("lock");
+        let file = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&path));
+        let file = file.map_err(Error::writing(&path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(Error::writing(&path)(error)),
+        }
+    }
+
+    /// Applies the lines that this process has not seen, up to the first that is torn or damaged.
+    pub fn replay(&mut self, table: &RwLock<Table>) -> Result<()> {
+        match self.read_on(table) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(self.forget()),
+            outcome => outcome.map_err(Error::reading(&self.path)),
+        }
+    }
+
+    fn read_on(&mut self, table: &RwLock<Table>) -> io::Result<()> {
+        let (mut file, mut line) = (BufReader::new(File::open(&self.path)?), Vec::new());
+        file.read_until(b'\n', &mut line)?;
+        if !line.starts_with(format!("{FORMAT} ").as_bytes()) || !line.ends_with(b"\n") {
+            self.forget();
+            return Ok(());
+        }
+        if line != self.first_line.as_bytes() {
+            (self.first_line, self.end, self.entries) = (String::from_utf8_lossy(&line).into(), line.len() as u64, 0);
+        }
+        file.seek(SeekFrom::Start(self.end))?;
+        loop {
+            line.clear();
+            file.read_until(b'\n', &mut line)?;
+            let Some(batch) = serde_json::from_slice::<Batch>(&line).ok().filter(|_| line.ends_with(b"\n")) else {
+                return Ok(());
+            };
+            self.end += line.len() as u64;
+            self.entries += batch.sites.len() + 1;
+            table.write().apply(batch);
+        }
+    }
+
+    /// Marks the file as unusable, so that it is written afresh.
+    pub fn forget(&mut self) {
+        (self.first_line, self.end, self.entries) = (String::new(), 0, 0);
+    }
+
+    /// Needs the lock. A batch that the file has no start for is left to [`Journal::tidy`].
+    pub fn append(&mut self, batch: &Batch) -> Result<()> {
+        if self.end == 0 {
+            return if batch.snapshot { self.rewrite([batch.clone()].into_iter()) } else { Ok(()) };
+        }
+        let append = || {
+            let (mut file, line) = (File::options().write(true).open(&self.path)?, line_of(batch)?);
+            file.set_len(self.end)?;
+            file.seek(SeekFrom::Start(self.end))?;
+            file.write_all(&line)?;
+            file.sync_data().map(|()| line.len() as u64)
+        };
+        self.end += append().map_err(Error::writing(&self.path))?;
+        self.entries += batch.sites.len() + 1;
+        Ok(())
+    }
+
+    /// Needs the lock. Writes the table afresh if the file is missing or holds much that is outdated.
+    pub fn tidy(&mut self, table: &Table) -> Result<()> {
+        let is_needed = self.end == 0 || self.entries > 2 * table.len() + SLACK;
+        if is_needed && table.is_complete() { self.rewrite(table.to_batches()) } else { Ok(()) }
+    }
+
+    fn rewrite(&mut self, mut batches: impl Iterator<Item = Batch>) -> Result<()> {
+        let first_line = format!("{FORMAT} {}\n", random_token()?);
+        let (mut end, mut entries) = (first_line.len(), 0);
+        lists::replace(&self.path, |out| {
+            out.write_all(first_line.as_bytes())?;
+            batches.try_for_each(|batch| {
+                let line = line_of(&batch)?;
+                (end, entries) = (end + line.len(), entries + batch.sites.len() + 1);
+                out.write_all(&line)
+            })
+        })?;
+        (self.first_line, self.end, self.entries) = (first_line, end as u64, entries);
+        Ok(())
+    }
+}
+
+fn line_of(batch: &Batch) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(batch)?;
+    line.push(b'\n');
+    Ok(line)
+}

@@ -1,0 +1,141 @@
+//! The register of filters. Each installation has its own keys, of which only the hashes are stored.
+
+use serde::Serialize;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use store::sites::Filter;
+use store::Db;
+
+use crate::error::{at_most, within};
+use crate::{Error, Result, Sites, audit, exchange, views};
+
+const DEFAULT_BATCH_SIZE: u32 = 10_000;
+pub(crate) const MAX_BATCH_SIZE: u32 = 100_000;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FilterView {
+    pub name: String,
+    pub batch_size: usize,
+    /// When it last committed its position.
+    pub committed: Option<String>,
+    pub up_to_date: bool,
+    pub keys: Vec<KeyView>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct KeyView {
+    pub id: i64,
+    pub created: String,
+    pub revoked: Option<String>,
+}
+
+/// The only time that a key can be seen.
+#[derive(Clone, Debug, Serialize)]
+pub struct IssuedKey {
+    pub filter: String,
+    pub id: i64,
+    pub key: String,
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A key is random and long, so a fast hash is enough.
+pub(crate) fn hash(key: &str) -> String {
+    hex(&Sha256::digest(key.trim()))
+}
+
+pub(crate) fn random_token() -> Result<String> {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).map_err(|error| Error::Invalid(format!("the system gives no random numbers: {error}")))?;
+    Ok(hex(&bytes))
+}
+
+fn find(db: &Db, name: &str) -> Result<Filter> {
+    let missing = || Error::NotFound(format!("there is no filter {name:?}; `deepsonde filters list` shows them"));
+    db.filters()?.into_iter().find(|filter| filter.name == name.trim()).ok_or_else(missing)
+}
+
+fn issue(db: &Db, user: &str, filter: &Filter) -> Result<IssuedKey> {
+    let key = format!("dsf_{}", random_token()?);
+    let id = db.add_filter_key(filter.id, &hash(&key), store::now())?;
+    audit::record(db, user, "filter.key", &filter.name, (), json!({"key": id}))?;
+    Ok(IssuedKey { filter: filter.name.clone(), id, key })
+}
+
+fn checked_size(size: u32) -> Result<usize> {
+    Ok(within("the batch size", size, 1..=MAX_BATCH_SIZE)? as usize)
+}
+
+impl Sites {
+    pub fn filters(&self) -> Result<Vec<FilterView>> {
+        self.read(|db| {
+            let end = exchange::feed_end(db)?;
+            let view = |filter: Filter| {
+                let keys = db.filter_keys(filter.id)?.into_iter().map(|key| KeyView {
+                    id: key.id,
+                    created: views::time(key.created_at),
+                    revoked: key.revoked_at.map(views::time),
+                });
+                Ok(FilterView {
+                    name: filter.name,
+                    batch_size: filter.batch_size,
+                    committed: filter.committed_at.map(views::time),
+                    up_to_date: filter.committed == end,
+                    keys: keys.collect(),
+                })
+            };
+            db.filters()?.into_iter().map(view).collect()
+        })
+    }
+
+    /// Registers an installation and gives its first key.
+    pub fn create_filter(&self, user: &str, name: &str, batch_size: Option<u32>) -> Result<IssuedKey> {
+        let (name, size) = (at_most("filter's name", name, 80)?, checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?);
+        if name.is_empty() || name.contains(char::is_control) {
+            return Err(Error::Invalid("a filter needs a name on one line, such as \"library\"".into()));
+        }
+        self.write(|db| {
+            if db.filters()?.iter().any(|filter| filter.name == name) {
+                return Err(Error::Invalid(format!("the filter {name:?} exists; give it a new key, or choose another name")));
+            }
+            db.add_filter(&name, size)?;
+            audit::record(db, user, "filter.create", &name, (), json!({"batch_size": size}))?;
+            issue(db, user, &find(db, &name)?)
+        })
+    }
+
+    pub fn set_batch_size(&self, user: &str, name: &str, batch_size: u32) -> Result<()> {
+        let size = checked_size(batch_size)?;
+        self.write(|db| {
+            let filter = find(db, name)?;
+            let (before, after) = (json!({"batch_size": filter.batch_size}), json!({"batch_size": size}));
+            audit::record(db, user, "filter.change", &filter.name, before, after)?;
+            Ok(db.set_batch_size(filter.id, size)?)
+        })
+    }
+
+    /// One more key; the earlier ones work until they are revoked.
+    pub fn issue_key(&self, user: &str, name: &str) -> Result<IssuedKey> {
+        self.write(|db| issue(db, user, &find(db, name)?))
+    }
+
+    /// Revokes one of a filter's keys, or all, and says how many worked until now.
+    pub fn revoke_keys(&self, user: &str, name: &str, key: Option<i64>) -> Result<usize> {
+        self.write(|db| {
+            let filter = find(db, name)?;
+            let mut keys = db.filter_keys(filter.id)?;
+            keys.retain(|it| key.is_none_or(|id| id == it.id));
+            if let (Some(id), true) = (key, keys.is_empty()) {
+                return Err(Error::NotFound(format!("{name:?} has no key {id}; `deepsonde filters list` shows its keys")));
+            }
+            keys.retain(|key| key.revoked_at.is_none());
+            for key in &keys {
+                db.revoke_filter_key(key.id, store::now())?;
+                audit::record(db, user, "filter.revoke", &filter.name, json!({"key": key.id}), ())?;
+            }
+            Ok(keys.len())
+        })
+    }
+}

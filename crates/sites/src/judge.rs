@@ -1,0 +1,114 @@
+//! From the scores of pages to a site's categories.
+
+use std::sync::Arc;
+
+use store::Db;
+use store::sites::{Category, Page};
+use topics::{Classifier, Profile};
+
+use crate::categories::{Tree, is_for};
+use crate::{Result, Sites};
+
+const RULES_FACT: &str = "category rules";
+/// A page this far below a threshold does not count, but makes the verdict less sure.
+const NEAR: f64 = 0.25;
+/// Below this confidence a site gets an extended survey.
+pub const UNSURE: f64 = 0.3;
+
+/// The profiles of the categories, ready to apply.
+pub struct Judge {
+    pub edition: i64,
+    pub classifier: Classifier,
+    /// One for each profile.
+    pub categories: Vec<Category>,
+}
+
+pub struct Verdict {
+    pub categories: Vec<i64>,
+    pub confidence: f64,
+}
+
+/// How a site's pages stand to one category.
+pub struct Count {
+    pub pages: usize,
+    pub near: usize,
+    pub needed: usize,
+}
+
+/// A number that rises whenever the same page could get another verdict.
+pub fn edition(db: &Db) -> store::Result<i64> {
+    Ok(db.publications()? + db.numeric_fact(RULES_FACT)?)
+}
+
+pub fn raise_edition(db: &Db) -> store::Result<()> {
+    db.set_fact(RULES_FACT, &(db.numeric_fact(RULES_FACT)? + 1).to_string())
+}
+
+impl Judge {
+    /// Profiles without a category are left out.
+    pub fn new(edition: i64, tree: &Tree, mut profiles: Vec<Profile>) -> Self {
+        let mut take = |category: &Category| {
+            let at = profiles.iter().position(|profile| is_for(&profile.name, category))?;
+            Some((category.clone(), profiles.swap_remove(at)))
+        };
+        let (categories, profiles) = tree.live().filter_map(&mut take).unzip();
+        Self { edition, classifier: Classifier::new(profiles), categories }
+    }
+
+    pub fn margins(&self, text: &str) -> Vec<(i64, f64)> {
+        let (scores, profiles) = (self.classifier.scores(text), self.classifier.profiles());
+        let margin = |at: usize| (self.categories[at].id, ((scores[at] - profiles[at].threshold) * 1e3).floor() / 1e3);
+        self.classifier.ranking(&scores).into_iter().map(margin).filter(|(_, margin)| *margin > -NEAR).collect()
+    }
+
+    pub fn verdict(&self, pages: &[Page]) -> Verdict {
+        let (mut categories, mut clarity) = (Vec::new(), 1.0_f64);
+        for category in &self.categories {
+            let count = Count::of(category, pages);
+            categories.extend(count.is_enough().then_some(category.id));
+            clarity = clarity.min(count.clarity());
+        }
+        // Few pages say little, and a site in no category may be of one that the profiles missed.
+        let size = pages.len() as f64;
+        let confidence = clarity * size / (size + 1.0) * if categories.is_empty() { 0.5 } else { 1.0 };
+        Verdict { categories, confidence: (confidence * 1e3).round() / 1e3 }
+    }
+}
+
+impl Count {
+    pub fn of(category: &Category, pages: &[Page]) -> Self {
+        let margins = || pages.iter().flat_map(|page| &page.margins).filter(|(id, _)| *id == category.id);
+        let belonging = margins().filter(|(_, margin)| *margin >= 0.0).count();
+        // One page is never enough, unless the site has no other.
+        let needed = (pages.len() * category.share as usize).div_ceil(100).max(pages.len().clamp(1, 2));
+        Self { pages: belonging, near: margins().count() - belonging, needed }
+    }
+
+    pub fn is_enough(&self) -> bool {
+        self.pages >= self.needed
+    }
+
+    /// 0 where the count stands on the line, up to 1 where it is twice as high, or nothing.
+    fn clarity(&self) -> f64 {
+        let line = self.needed as f64 - 0.5;
+        let distance = match self.is_enough() {
+            true => self.pages as f64 - line,
+            false => line - self.pages as f64 - self.near as f64 / 2.0,
+        };
+        (distance / line).clamp(0.0, 1.0)
+    }
+}
+
+impl Sites {
+    /// The published profiles, loaded again only when they have changed.
+    pub(crate) fn judge(&self) -> Result<Arc<Judge>> {
+        let mut kept = self.judge.lock();
+        let current = self.store.read(edition)?;
+        if let Some(judge) = kept.as_ref().filter(|judge| judge.edition == current) {
+            return Ok(judge.clone());
+        }
+        self.adopt_profiles()?;
+        let judge = self.read(|db| Ok(Judge::new(edition(db)?, &Tree::load(db)?, db.published_profiles()?)))?;
+        Ok(kept.insert(Arc::new(judge)).clone())
+    }
+}

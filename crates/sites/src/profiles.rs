@@ -1,0 +1,162 @@
+//! A category's draft: editing it, seeing what it would change, publishing it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::sites::{Category, Page};
+use store::{Db, Stage};
+use topics::Profile;
+
+use crate::categories::{Tree, is_for};
+use crate::judge::{Count, Judge};
+use crate::{Error, Result, Sites, audit};
+
+/// A preview reads the pages of the sites that were surveyed last, up to this many.
+const PREVIEW_PAGES: usize = 5000;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProfileEdit {
+    /// Terms to add or to give another weight; a whole list of them for an import.
+    pub weights: BTreeMap<String, f64>,
+    /// Terms that are to count for nothing.
+    pub ban: Vec<String>,
+    /// Terms whose typed weight or ban is taken back.
+    pub forget: Vec<String>,
+    pub threshold: Option<f64>,
+    /// Goes back to the threshold that training chose.
+    pub automatic_threshold: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Preview {
+    pub category: String,
+    pub sites_checked: usize,
+    pub pages_checked: usize,
+    /// False if there are more surveyed sites than were checked.
+    pub complete: bool,
+    pub gained: Vec<PreviewedSite>,
+    pub lost: Vec<PreviewedSite>,
+    /// Sites on which an editor or a list has decided, and which therefore stay: how often the draft agrees.
+    pub decided_agreeing: usize,
+    pub decided_differing: Vec<PreviewedSite>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PreviewedSite {
+    pub host: String,
+    pub pages: usize,
+    /// The pages that belong to the category now, and by the draft.
+    pub before: usize,
+    pub after: usize,
+}
+
+/// The name that the category's profile is stored under, which may differ in letter case.
+pub(crate) fn profile_name(db: &Db, category: &Category) -> Result<String> {
+    let names = db.profile_versions()?.into_iter().map(|version| version.name);
+    Ok(names.into_iter().find(|name| is_for(name, category)).unwrap_or_else(|| category.name.clone()))
+}
+
+/// The draft, else the published profile, else an empty one.
+pub(crate) fn working(db: &Db, category: &Category) -> Result<Profile> {
+    let name = profile_name(db, category)?;
+    Ok(db.working_profile(&name)?.unwrap_or_else(|| Profile::new(&name)))
+}
+
+/// What the audit log keeps of a profile; each typed or banned term is a field, so that only changed ones show.
+pub(crate) fn logged(profile: &Profile) -> Value {
+    let mut fields = json!({"threshold": profile.threshold, "terms": profile.term_count()});
+    if let Some(report) = &profile.report {
+        (fields["examples"], fields["precision"]) = (json!(report.examples), json!(report.precision));
+        fields["recall"] = json!(report.recall);
+    }
+    profile.typed_terms().iter().for_each(|(term, weight)| fields[format!("term {term}")] = json!(weight));
+    profile.banned_terms().iter().for_each(|term| fields[format!("term {term}")] = json!("banned"));
+    fields
+}
+
+impl Sites {
+    /// The category's draft, else its published profile, else an empty one. Its `report` has the curve of precision
+    /// and recall.
+    pub fn profile(&self, category: &str) -> Result<Profile> {
+        self.adopt_profiles()?;
+        self.read(|db| working(db, Tree::load(db)?.named(category)?))
+    }
+
+    /// Changes the draft, or starts one. Nothing reaches a filter before it is published.
+    pub fn edit_profile(&self, user: &str, category: &str, edit: &ProfileEdit) -> Result<Profile> {
+        self.adopt_profiles()?;
+        self.write(|db| {
+            let mut profile = working(db, Tree::load(db)?.named(category)?)?;
+            let before = logged(&profile);
+            edit.forget.iter().for_each(|term| _ = profile.forget(term));
+            edit.weights.iter().try_for_each(|(term, weight)| profile.set_weight(term, *weight))?;
+            edit.ban.iter().try_for_each(|term| profile.ban(term))?;
+            if edit.threshold.is_some() || edit.automatic_threshold {
+                profile.set_threshold(edit.threshold.filter(|_| !edit.automatic_threshold))?;
+            }
+            audit::record(db, user, "profile.edit", &profile.name, before, logged(&profile))?;
+            db.save_draft(&profile)?;
+            Ok(profile)
+        })
+    }
+
+    /// The sites that would gain or lose the category if its draft were published.
+    pub fn preview(&self, category: &str) -> Result<Preview> {
+        self.adopt_profiles()?;
+        let (category, judge, sites) = self.read(|db| {
+            let tree = Tree::load(db)?;
+            let category = tree.named(category)?.clone();
+            let judge = Judge::new(0, &tree, vec![working(db, &category)?]);
+            Ok((category, judge, db.surveyed_sites(PREVIEW_PAGES + 1)?))
+        })?;
+        let mut preview = Preview { category: category.name.clone(), ..Preview::default() };
+        for site in &sites {
+            if preview.pages_checked >= PREVIEW_PAGES {
+                break;
+            }
+            let stored = self.store.read(|db| db.pages_of(site.id))?;
+            let before = Count::of(&category, &stored).pages;
+            let pages = stored.into_iter().map(|page| self.score(&judge, page)).collect::<Result<Vec<Page>>>()?;
+            let count = Count::of(&category, &pages);
+            let seen = PreviewedSite { host: site.host.clone(), pages: pages.len(), before, after: count.pages };
+            match (site.decided_by, site.categories.contains(&category.id), count.is_enough()) {
+                (Some(_), has, would) if has == would => preview.decided_agreeing += 1,
+                (Some(_), ..) => preview.decided_differing.push(seen),
+                (None, false, true) => preview.gained.push(seen),
+                (None, true, false) => preview.lost.push(seen),
+                (None, ..) => {}
+            }
+            preview.sites_checked += 1;
+            preview.pages_checked += pages.len();
+        }
+        preview.complete = preview.sites_checked == sites.len();
+        Ok(preview)
+    }
+
+    /// Publishes the draft. Surveyed sites follow as [`Sites::reclassify`] or a running scheduler gets to them.
+    pub fn publish(&self, user: &str, category: &str) -> Result<()> {
+        self.adopt_profiles()?;
+        self.write(|db| {
+            let draft = working(db, Tree::load(db)?.named(category)?)?;
+            if !db.profile_versions()?.iter().any(|it| it.name == draft.name && it.stage == Stage::Draft) {
+                return Err(Error::Invalid(format!("{:?} has no draft; train it or edit its terms first", draft.name)));
+            }
+            let before = db.published_profile(&draft.name)?.as_ref().map(logged);
+            db.publish_draft(&draft.name)?;
+            let mut after = logged(&draft);
+            after["version"] = json!(db.profile_versions()?.iter().find(|it| it.name == draft.name).map(|it| it.version));
+            Ok(audit::record(db, user, "profile.publish", &draft.name, before, after)?)
+        })
+    }
+
+    /// Classifies every site that is behind its pages or the published profiles, and says how many there were.
+    pub fn reclassify(&self) -> Result<usize> {
+        let mut total = 0;
+        while let count @ 1.. = self.classify_some()? {
+            total += count;
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,172 @@
+//! Lists of sites and pages, and the review queue.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use store::sites::{Listing, Sort, Status};
+use store::{DAY, Db};
+
+use crate::categories::Tree;
+use crate::{Error, Host, PageView, Result, SiteView, Sites, editing};
+
+const DEFAULT_LIMIT: usize = 50;
+const MAX_LIMIT: usize = 1000;
+const MAX_OFFSET: usize = 100_000_000;
+
+/// An empty text means no condition.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Query {
+    /// Words of the pages, the annotation or the host. One word with a dot or `*` in it is taken as `host`.
+    pub q: String,
+    /// The start of the host; `*` stands for any characters.
+    pub host: String,
+    /// One site, for a list of its pages.
+    pub site: String,
+    /// Without one, deleted sites are left out.
+    pub status: Option<Status>,
+    /// With the categories below it.
+    pub category: String,
+    pub min_rating: Option<i64>,
+    /// Which date `since` and `until` are about; by default `created`.
+    pub date: Option<Sort>,
+    /// A day or a time; a day counts in full at both ends.
+    pub since: String,
+    pub until: String,
+    pub sort: Sort,
+    pub descending: bool,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Results<T> {
+    pub items: Vec<T>,
+    /// Whether a higher offset has more.
+    pub more: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StatusCounts {
+    pub new: i64,
+    /// The length of the review queue.
+    pub classified: i64,
+    pub approved: i64,
+    pub unreachable: i64,
+    pub deleted: i64,
+    /// Surveys under way.
+    pub surveying: usize,
+}
+
+impl<T> Results<T> {
+    /// From a query for one item more than `limit`.
+    pub(crate) fn of(mut items: Vec<T>, limit: usize) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        Self { items, more }
+    }
+}
+
+/// The limit to use.
+pub(crate) fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
+    match limit.unwrap_or(DEFAULT_LIMIT) {
+        limit @ 1..=MAX_LIMIT if offset <= MAX_OFFSET => Ok(limit),
+        _ => Err(Error::Invalid(format!("give a limit from 1 to {MAX_LIMIT}, and an offset of at most {MAX_OFFSET}"))),
+    }
+}
+
+/// The first moment of a period and the first one past it; `None` if neither end is given.
+pub(crate) fn period(since: &str, until: &str) -> Result<Option<(i64, i64)>> {
+    let moment = |text: &str, is_end: bool| {
+        let day = || text.parse::<Date>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok();
+        let exact = text.parse::<Timestamp>().ok().map(|at| at.as_millisecond() + if is_end { 1000 } else { 0 });
+        let at = exact.or_else(|| Some(day()?.timestamp().as_millisecond() + if is_end { DAY } else { 0 }));
+        at.ok_or_else(|| Error::Invalid(format!("{text:?} is no date; write it as 2026-03-31 or 2026-03-31T08:00:00Z")))
+    };
+    Ok(match (since.trim(), until.trim()) {
+        ("", "") => None,
+        (since, "") => Some((moment(since, false)?, i64::MAX)),
+        // "Never" is stored as 0, and lies in no period.
+        ("", until) => Some((1, moment(until, true)?)),
+        (since, until) => Some((moment(since, false)?, moment(until, true)?)),
+    })
+}
+
+impl Query {
+    fn listing(&self, db: &Db, tree: &Tree) -> Result<Listing> {
+        let q = self.q.trim();
+        let is_host = self.host.trim().is_empty() && q.contains(['.', '*']) && !q.contains(' ');
+        let (words, host) = if is_host { ("", q) } else { (q, self.host.trim()) };
+        let date = self.date.unwrap_or(Sort::Created);
+        if !matches!(date, Sort::Created | Sort::Changed | Sort::Surveyed | Sort::Reported) {
+            return Err(Error::Invalid("the date must be created, changed, surveyed or reported".into()));
+        }
+        Ok(Listing {
+            words: words.into(),
+            host: host_pattern(host),
+            site: if self.site.trim().is_empty() { None } else { Some(editing::find(db, &self.site)?.id) },
+            status: self.status,
+            categories: if self.category.trim().is_empty() { Vec::new() } else { tree.branch(tree.named(&self.category)?.id) },
+            least_rating: self.min_rating,
+            period: period(&self.since, &self.until)?.map(|(since, until)| (date, since, until)),
+            sort: self.sort,
+            descending: self.descending,
+            offset: self.offset,
+            limit: paging(self.offset, self.limit)? + 1,
+        })
+    }
+}
+
+/// A pasted address finds its site.
+fn host_pattern(typed: &str) -> String {
+    let whole = Host::of_typed(typed).ok().filter(|_| !typed.contains('*') && !typed.ends_with('.'));
+    whole.map_or_else(|| typed.to_lowercase(), |host| host.to_string())
+}
+
+impl Sites {
+    pub fn search_sites(&self, query: &Query) -> Result<Results<SiteView>> {
+        self.read(|db| {
+            let tree = Tree::load(db)?;
+            let listing = query.listing(db, &tree)?;
+            let sites = db.list_sites(&listing)?.into_iter().map(|site| SiteView::of(site, &tree));
+            Ok(Results::of(sites.collect(), listing.limit - 1))
+        })
+    }
+
+    /// Words, category, address and dates are the page's own; host, status, rating and `reported` are its site's.
+    pub fn search_pages(&self, query: &Query) -> Result<Results<PageView>> {
+        self.read(|db| {
+            let (tree, mut hosts, mut pages) = (Tree::load(db)?, HashMap::new(), Vec::new());
+            let listing = query.listing(db, &tree)?;
+            for page in db.list_pages(&listing)? {
+                let host = match hosts.get(&page.site) {
+                    Some(host) => host,
+                    None => &*hosts.entry(page.site).or_insert(db.site(page.site)?.map(|it| it.host).unwrap_or_default()),
+                };
+                pages.push(PageView::of(page, host, &tree));
+            }
+            Ok(Results::of(pages, listing.limit - 1))
+        })
+    }
+
+    /// The sites that the profiles have classified and nobody has reviewed, the least sure first.
+    pub fn review_queue(&self, offset: usize, limit: Option<usize>) -> Result<Results<SiteView>> {
+        let limit = paging(offset, limit)?;
+        self.read(|db| {
+            let tree = Tree::load(db)?;
+            let sites = db.sites_to_review(offset, limit + 1)?.into_iter().map(|site| SiteView::of(site, &tree));
+            Ok(Results::of(sites.collect(), limit))
+        })
+    }
+
+    pub fn counts(&self) -> Result<StatusCounts> {
+        self.read(|db| {
+            let tallies = db.tallies()?;
+            let [new, classified, approved, unreachable, deleted] =
+                Status::ALL.map(|status| tallies.get(&status.tally()).copied().unwrap_or(0));
+            Ok(StatusCounts { new, classified, approved, unreachable, deleted, surveying: db.surveys()?.len() })
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The plan and the results of surveys. The crawler fetches; this decides what, and keeps what it brings.
+
+use std::collections::BTreeSet;
+
+use store::sites::{Page, Site, Status, Survey, SurveyKind, Words};
+use store::{DAY, Db, HOUR};
+
+use crate::classify::is_unsure;
+use crate::{Host, Result, Settings, Sites, text};
+
+const KEY_TERMS: usize = 10;
+/// A page with fewer letters says nothing about its site.
+const MIN_LETTERS: usize = 20;
+const MAX_TITLE_BYTES: usize = 300;
+const LINKED_FACT: &str = "linked sites";
+
+/// A fetched page, made ready for the store outside any transaction.
+pub struct ReadPage {
+    address: String,
+    title: String,
+    checksum: i64,
+    key_terms: Vec<String>,
+    compressed: Vec<u8>,
+    words: Words,
+}
+
+impl ReadPage {
+    /// `None` for a page with next to no text.
+    pub fn new(address: &str, title: &str, body: &str, language: Option<&str>) -> Option<Self> {
+        let title = text::start_of(title.trim(), MAX_TITLE_BYTES);
+        let whole = format!("{title}\n{}", text::kept(body));
+        let text = text::kept(&whole);
+        text.chars().filter(|c| c.is_alphabetic()).nth(MIN_LETTERS).map(|_| Self {
+            address: address.into(),
+            title: title.into(),
+            checksum: text::checksum(text),
+            key_terms: topics::key_terms(text, KEY_TERMS),
+            compressed: text::compress(text),
+            words: Words::of(text, language),
+        })
+    }
+
+    /// Stores it and counts it for the survey, unless the survey has met the same text before.
+    pub fn keep(&self, db: &Db, survey: &mut Survey, now: i64) -> store::Result<()> {
+        let pages = db.pages_of(survey.site)?;
+        if pages.iter().any(|page| page.checksum == self.checksum && page.surveyed_at >= survey.started_at) {
+            return Ok(());
+        }
+        let before = pages.iter().find(|page| page.address == self.address);
+        let Some(id) = before.map(|page| page.id).or_else(|| Page::free_id(survey.site, &pages)) else { return Ok(()) };
+        survey.pages += 1;
+        if let Some(same) = before.filter(|page| page.checksum == self.checksum) {
+            return db.save_page(before, &Page { surveyed_at: now, ..same.clone() });
+        }
+        let page = Page {
+            id,
+            site: survey.site,
+            address: self.address.clone(),
+            title: self.title.clone(),
+            checksum: self.checksum,
+            key_terms: self.key_terms.clone(),
+            margins: Vec::new(),
+            edition: -1,
+            created_at: before.map_or(now, |page| page.created_at),
+            changed_at: now,
+            surveyed_at: now,
+        };
+        db.save_page(before, &page)?;
+        db.save_text(id, &self.compressed, &self.words)
+    }
+}
+
+/// Adds those of the sites that surveyed pages link to which are not known, as far as the day's cap allows.
+pub fn add_linked_sites(db: &Db, hosts: &BTreeSet<Host>, now: i64) -> store::Result<()> {
+    let (day, added): (i64, usize) = serde_json::from_str(db.fact(LINKED_FACT)?.as_deref().unwrap_or("[0,0]"))?;
+    let added = if day == now / DAY { added } else { 0 };
+    let room = (Settings::load(db)?.linked_sites_per_day as usize).saturating_sub(added);
+    if room == 0 {
+        return Ok(());
+    }
+    let known = db.sites_named(hosts.iter().map(Host::as_str))?;
+    let unknown = hosts.iter().filter(|host| known.iter().all(|site| site.host != host.as_str())).take(room);
+    let new: Vec<_> = unknown.zip(db.next_site_id()?..).map(|(host, id)| (None, Site::new(id, host.as_str(), now))).collect();
+    db.save_sites(&new)?;
+    db.set_fact(LINKED_FACT, &format!("[{},{}]", now / DAY, added + new.len()))
+}
+
+/// What one round of the scheduler did.
+#[derive(Debug, Default)]
+pub struct Round {
+    /// The hosts of the surveys that ended.
+    pub finished: Vec<String>,
+    pub classified: usize,
+    pub under_way: usize,
+}
+
+impl Sites {
+    /// Ends the surveys that have nothing left to fetch, classifies some sites, and starts surveys that are due, up
+    /// to `most` at once. `plant` puts a survey's start address into the frontier.
+    pub fn advance_surveys(
+        &self,
+        most: usize,
+        plant: impl Fn(&Db, &Survey, &str) -> store::Result<()>,
+    ) -> Result<Round> {
+        let mut finished = Vec::new();
+        if !self.store.read(ended)?.is_empty() {
+            finished = self.store.write(|db| ended(db)?.into_iter().map(|survey| finish(db, survey)).collect())?;
+        }
+        let classified = self.classify_some()?;
+        let due = |db: &Db| db.sites_due(store::now(), most.saturating_sub(db.surveys()?.len()));
+        if !self.store.read(due)?.is_empty() {
+            self.store.write(|db| due(db)?.iter().try_for_each(|site| start(db, site, &plant)))?;
+        }
+        Ok(Round { finished, classified, under_way: self.store.read(Db::surveys)?.len() })
+    }
+}
+
+fn ended(db: &Db) -> store::Result<Vec<Survey>> {
+    let mut ended = Vec::new();
+    for survey in db.surveys()? {
+        let (_, open) = db.survey_addresses(survey.site)?;
+        ended.extend((open == 0).then_some(survey));
+    }
+    Ok(ended)
+}
+
+fn start(db: &Db, site: &Site, plant: impl Fn(&Db, &Survey, &str) -> store::Result<()>) -> store::Result<()> {
+    db.save_site(Some(site), &Site { next_survey: None, due_at: None, ..site.clone() })?;
+    if db.survey(site.id)?.is_some() {
+        return Ok(());
+    }
+    let settings = Settings::load(db)?;
+    let kind = match site.next_survey {
+        Some(SurveyKind::Extended) if !is_unsure(site) => SurveyKind::Recheck,
+        planned => planned.unwrap_or(SurveyKind::First),
+    };
+    // A verdict that took an extended survey is checked on as many pages.
+    let is_wide = kind == SurveyKind::Extended || site.pages > settings.pages;
+    let survey = Survey {
+        site: site.id,
+        host: site.host.clone(),
+        kind,
+        started_at: store::now(),
+        max_depth: settings.depth + u32::from(is_wide),
+        max_pages: if is_wide { settings.extended_pages.max(settings.pages) } else { settings.pages },
+        pages: 0,
+        problem: None,
+    };
+    db.save_survey(&survey)?;
+    plant(db, &survey, &site.address)
+}
+
+fn finish(db: &Db, survey: Survey) -> store::Result<String> {
+    let (has_more, settings, now) = (db.remove_survey(survey.site)?, Settings::load(db)?, store::now());
+    let Some(before) = db.site(survey.site)? else { return Ok(survey.host) };
+    let mut site = Site { surveyed_at: now, problem: None, ..before.clone() };
+    let mut pause = i64::from(settings.recheck_days) * DAY;
+    if survey.pages > 0 {
+        let (kept, gone): (Vec<_>, Vec<_>) = db.pages_of(site.id)?.into_iter().partition(|it| it.surveyed_at >= survey.started_at);
+        gone.iter().try_for_each(|page| db.remove_page(page))?;
+        (site.pages, site.edition) = (kept.len() as u32, Some(-1));
+    } else {
+        // A site that is down keeps its pages and its categories.
+        site.problem = Some(survey.problem.unwrap_or_else(|| "it has no page with text".into()));
+        if site.status == Status::New {
+            (site.status, site.changed_at) = (Status::Unreachable, now);
+        }
+        // An outage may pass, so the first retry comes soon, and each later one after as long as the site is known.
+        pause = if before.problem.is_none() { HOUR } else { (now - site.created_at).clamp(HOUR, pause) };
+    }
+    if site.status != Status::Deleted && site.next_survey.is_none() {
+        let can_extend = has_more && survey.max_pages < settings.extended_pages;
+        site.next_survey = Some(if can_extend { SurveyKind::Extended } else { SurveyKind::Recheck });
+        site.due_at = Some(now + pause);
+    }
+    db.save_site(Some(&before), &site)?;
+    Ok(survey.host)
+}

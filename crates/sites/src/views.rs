@@ -1,0 +1,99 @@
+//! Sites and pages as people and the API see them.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::sites::{Decider, Page, Site, Status};
+
+use crate::categories::Tree;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteView {
+    pub host: String,
+    /// Where a survey starts.
+    pub address: String,
+    pub annotation: String,
+    pub status: Status,
+    pub categories: Vec<String>,
+    /// `None` while the categories are left to the profiles.
+    pub decided_by: Option<Decider>,
+    /// How sure the profiles are, from 0 to 1.
+    pub confidence: Option<f64>,
+    /// How often filters have reported it.
+    pub rating: i64,
+    pub pages: u32,
+    /// Why the last survey brought nothing.
+    pub problem: Option<String>,
+    pub created: String,
+    pub changed: String,
+    pub surveyed: Option<String>,
+    pub reported: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PageView {
+    pub id: i64,
+    /// The host of its site.
+    pub site: String,
+    pub address: String,
+    pub title: String,
+    pub categories: Vec<String>,
+    pub key_terms: Vec<String>,
+    pub checksum: String,
+    pub created: String,
+    pub changed: String,
+    pub surveyed: String,
+}
+
+pub(crate) fn time(at: i64) -> String {
+    jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
+}
+
+impl SiteView {
+    pub(crate) fn of(site: Site, tree: &Tree) -> Self {
+        let if_ever = |at: i64| (at > 0).then(|| time(at));
+        Self {
+            host: site.host,
+            address: site.address,
+            annotation: site.annotation,
+            status: site.status,
+            categories: tree.names(site.categories),
+            decided_by: site.decided_by,
+            confidence: site.confidence,
+            rating: site.rating,
+            pages: site.pages,
+            problem: site.problem,
+            created: time(site.created_at),
+            changed: time(site.changed_at),
+            surveyed: if_ever(site.surveyed_at),
+            reported: if_ever(site.reported_at),
+        }
+    }
+}
+
+impl PageView {
+    pub(crate) fn of(page: Page, host: &str, tree: &Tree) -> Self {
+        Self {
+            id: page.id,
+            site: host.into(),
+            categories: tree.names(page.categories()),
+            address: page.address,
+            title: page.title,
+            key_terms: page.key_terms,
+            checksum: format!("{:016x}", page.checksum),
+            created: time(page.created_at),
+            changed: time(page.changed_at),
+            surveyed: time(page.surveyed_at),
+        }
+    }
+}
+
+/// What the audit log keeps of a site.
+pub(crate) fn logged(site: &Site, tree: &Tree) -> Value {
+    json!({
+        "address": site.address,
+        "annotation": site.annotation,
+        "status": site.status,
+        "categories": tree.names(site.categories.iter().copied()),
+        "decided_by": site.decided_by,
+    })
+}

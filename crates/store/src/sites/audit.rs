@@ -1,0 +1,48 @@
+//! Who changed what and when.
+
+use crate::sql::{Value, json, values};
+use crate::{Db, Result};
+
+#[derive(Clone, Debug)]
+pub struct AuditEntry {
+    pub at: i64,
+    pub user: String,
+    pub action: String,
+    pub subject: String,
+    pub before: serde_json::Value,
+    pub after: serde_json::Value,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AuditFilter<'a> {
+    pub user: Option<&'a str>,
+    pub action: Option<&'a str>,
+    pub subject: Option<&'a str>,
+    pub since: i64,
+    /// The first time past the period.
+    pub until: i64,
+}
+
+impl Db {
+    pub fn add_audit_entry(&self, entry: &AuditEntry) -> Result<()> {
+        let AuditEntry { at, user, action, subject, before, after } = entry;
+        let row = values![self.next_id("audit")?, *at, user, action, subject, json(before), json(after)];
+        self.execute("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7)", &row)
+    }
+
+    /// The newest first.
+    pub fn audit_entries(&self, filter: &AuditFilter<'_>, offset: usize, limit: usize) -> Result<Vec<AuditEntry>> {
+        let mut sql = "SELECT at, actor, action, subject, old_value, new_value FROM audit WHERE at >= $3 AND at < $4".to_owned();
+        let mut parameters: Vec<Value<'_>> = values![limit, offset, filter.since, filter.until].into();
+        for (column, wanted) in [("actor", filter.user), ("action", filter.action), ("subject", filter.subject)] {
+            if let Some(wanted) = wanted {
+                parameters.push(wanted.into());
+                sql += &format!(" AND {column} = ${}", parameters.len());
+            }
+        }
+        self.list(&format!("{sql} ORDER BY at DESC, id DESC LIMIT $1 OFFSET $2"), &parameters, |row| {
+            let (at, user, action, subject) = (row.next()?, row.next()?, row.next()?, row.next()?);
+            Ok(AuditEntry { at, user, action, subject, before: row.json()?, after: row.json()? })
+        })
+    }
+}

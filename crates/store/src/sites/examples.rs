@@ -1,0 +1,53 @@
+//! The texts that profiles are trained on.
+
+use std::collections::BTreeMap;
+
+use crate::sql::{Row, values};
+use crate::{Db, Result};
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub id: i64,
+    /// 0 for a text that belongs to no category.
+    pub category: i64,
+    pub checksum: i64,
+    pub origin: String,
+    pub added_by: String,
+    pub added_at: i64,
+    pub compressed: Vec<u8>,
+}
+
+fn read(row: &mut Row) -> Result<Example> {
+    let (id, category, checksum, origin) = (row.next()?, row.next()?, row.next()?, row.next()?);
+    Ok(Example { id, category, checksum, origin, added_by: row.next()?, added_at: row.next()?, compressed: row.next()? })
+}
+
+impl Db {
+    /// Gives the examples their ids, and says how many of them were new to their category.
+    pub fn add_examples(&self, examples: &[Example]) -> Result<usize> {
+        let rows = examples.iter().zip(self.next_id("examples")?..).map(|(it, id)| {
+            values![id, it.category, it.checksum, &it.origin, &it.added_by, it.added_at, &it.compressed[..]]
+        });
+        let sql = "INSERT INTO examples VALUES {rows} ON CONFLICT (category, checksum) DO NOTHING RETURNING id";
+        Ok(self.in_bulk(sql, rows)?.len())
+    }
+
+    pub fn remove_example(&self, id: i64) -> Result<Option<Example>> {
+        self.first("DELETE FROM examples WHERE id = $1 RETURNING *", &values![id], read)
+    }
+
+    pub fn remove_examples_from(&self, origin: &str) -> Result<()> {
+        self.execute("DELETE FROM examples WHERE origin = $1", &values![origin])
+    }
+
+    /// The newest first.
+    pub fn examples(&self, category: Option<i64>, offset: usize, limit: usize) -> Result<Vec<Example>> {
+        let sql = "SELECT * FROM examples WHERE category = COALESCE($1, category) ORDER BY id DESC LIMIT $2 OFFSET $3";
+        self.list(sql, &values![category, limit, offset], read)
+    }
+
+    pub fn example_counts(&self) -> Result<BTreeMap<i64, i64>> {
+        let sql = "SELECT category, COUNT(*) FROM examples GROUP BY category";
+        Ok(self.list(sql, &[], |row| Ok((row.next()?, row.next()?)))?.into_iter().collect())
+    }
+}

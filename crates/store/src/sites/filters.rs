@@ -1,0 +1,68 @@
+//! The register of filter installations and the hashes of their keys.
+
+use crate::sql::{Row, values};
+use crate::{Cursor, Db, Result};
+
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub id: i64,
+    pub name: String,
+    pub batch_size: usize,
+    pub committed: Cursor,
+    pub committed_at: Option<i64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FilterKey {
+    pub id: i64,
+    pub created_at: i64,
+    pub revoked_at: Option<i64>,
+}
+
+fn read(row: &mut Row) -> Result<Filter> {
+    let (id, name, batch_size) = (row.next()?, row.next()?, row.next()?);
+    let committed = Cursor { epoch: row.next()?, position: row.next()? };
+    Ok(Filter { id, name, batch_size, committed, committed_at: row.next()? })
+}
+
+impl Db {
+    pub fn filters(&self) -> Result<Vec<Filter>> {
+        self.list("SELECT * FROM filters ORDER BY name", &[], read)
+    }
+
+    /// The installation that a key belongs to, unless the key is revoked.
+    pub fn filter_with_key(&self, hash: &str) -> Result<Option<Filter>> {
+        let sql = "SELECT * FROM filters WHERE id IN (SELECT filter_id FROM filter_keys WHERE hash = $1 AND revoked_at IS NULL)";
+        self.first(sql, &values![hash], read)
+    }
+
+    pub fn add_filter(&self, name: &str, batch_size: usize) -> Result<i64> {
+        let id = self.next_id("filters")?;
+        self.execute("INSERT INTO filters VALUES ($1, $2, $3, 0, 0, NULL)", &values![id, name, batch_size])?;
+        Ok(id)
+    }
+
+    pub fn set_batch_size(&self, filter: i64, batch_size: usize) -> Result<()> {
+        self.execute("UPDATE filters SET batch_size = $2 WHERE id = $1", &values![filter, batch_size])
+    }
+
+    pub fn commit_filter(&self, filter: i64, cursor: Cursor, now: i64) -> Result<()> {
+        let sql = "UPDATE filters SET epoch = $2, position = $3, committed_at = $4 WHERE id = $1";
+        self.execute(sql, &values![filter, cursor.epoch, cursor.position, now])
+    }
+
+    pub fn filter_keys(&self, filter: i64) -> Result<Vec<FilterKey>> {
+        let sql = "SELECT id, created_at, revoked_at FROM filter_keys WHERE filter_id = $1 ORDER BY id";
+        self.list(sql, &values![filter], |row| Ok(FilterKey { id: row.next()?, created_at: row.next()?, revoked_at: row.next()? }))
+    }
+
+    pub fn add_filter_key(&self, filter: i64, hash: &str, now: i64) -> Result<i64> {
+        let id = self.next_id("filter_keys")?;
+        self.execute("INSERT INTO filter_keys VALUES ($1, $2, $3, $4, NULL)", &values![id, filter, hash, now])?;
+        Ok(id)
+    }
+
+    pub fn revoke_filter_key(&self, key: i64, now: i64) -> Result<()> {
+        self.execute("UPDATE filter_keys SET revoked_at = $2 WHERE id = $1", &values![key, now])
+    }
+}

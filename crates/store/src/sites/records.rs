@@ -1,0 +1,252 @@
+//! Sites. Every change goes through [`Db::save_sites`], which keeps postings, tallies and the feed in step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::postings::{Key, MAX_SITES, PAGE_SLOTS, Refiling};
+use super::{SurveyKind, Words, name_of};
+use crate::sql::{Row, json, values};
+use crate::{Db, Error, Result, Topic};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Not surveyed yet.
+    New,
+    /// Its categories come from the profiles, and nobody has reviewed them.
+    Classified,
+    Approved,
+    /// No survey has found a page with text.
+    Unreachable,
+    Deleted,
+}
+
+impl Status {
+    pub const ALL: [Self; 5] = [Self::New, Self::Classified, Self::Approved, Self::Unreachable, Self::Deleted];
+
+    /// Its key in [`Db::tallies`].
+    pub fn tally(self) -> i64 {
+        -1 - self as i64
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decider {
+    List,
+    Editor,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub id: i64,
+    pub host: String,
+    /// Where a survey starts.
+    pub address: String,
+    pub annotation: String,
+    pub status: Status,
+    /// In rising order.
+    pub categories: Vec<i64>,
+    /// `None` leaves the categories to the profiles.
+    pub decided_by: Option<Decider>,
+    pub confidence: Option<f64>,
+    pub rating: i64,
+    pub pages: u32,
+    /// Why the last survey brought nothing.
+    pub problem: Option<String>,
+    pub teaches: Option<Vec<i64>>,
+    pub edition: Option<i64>,
+    pub next_survey: Option<SurveyKind>,
+    pub due_at: Option<i64>,
+    pub created_at: i64,
+    pub changed_at: i64,
+    pub surveyed_at: i64,
+    pub reported_at: i64,
+}
+
+impl Site {
+    pub fn new(id: i64, host: &str, now: i64) -> Self {
+        Self {
+            id,
+            host: host.into(),
+            address: format!("https://{host}/"),
+            annotation: String::new(),
+            status: Status::New,
+            categories: Vec::new(),
+            decided_by: None,
+            confidence: None,
+            rating: 0,
+            pages: 0,
+            problem: None,
+            teaches: None,
+            edition: None,
+            next_survey: Some(SurveyKind::First),
+            due_at: None,
+            created_at: now,
+            changed_at: now,
+            surveyed_at: 0,
+            reported_at: 0,
+        }
+    }
+
+    /// What filters are told: `None` while the site is to count as unknown.
+    pub fn verdict(&self) -> Option<&[i64]> {
+        matches!(self.status, Status::Classified | Status::Approved).then_some(&self.categories)
+    }
+
+    fn keys(&self) -> BTreeSet<Key> {
+        let name = self.host.rsplit_once('.').map_or(self.host.as_str(), |(name, _)| name);
+        let words = name.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 1).map(Key::word);
+        let mut keys = if self.annotation.is_empty() { BTreeSet::new() } else { Words::of(&self.annotation, None).0 };
+        keys.extend(words.chain(self.categories.iter().copied().map(Key::site_category)));
+        keys
+    }
+
+    fn tallies(&self) -> impl Iterator<Item = i64> {
+        self.verdict().unwrap_or_default().iter().copied().chain([self.status.tally()])
+    }
+
+    /// Reads all columns, in the table's order.
+    pub(super) fn read(row: &mut Row) -> Result<Self> {
+        fn optional_name<T: serde::de::DeserializeOwned>(row: &mut Row) -> Result<Option<T>> {
+            Ok(serde_json::from_value(row.next::<Option<String>>()?.into())?)
+        }
+        Ok(Self {
+            id: row.next()?,
+            host: row.next()?,
+            address: row.next()?,
+            annotation: row.next()?,
+            status: row.named()?,
+            categories: row.json()?,
+            decided_by: optional_name(row)?,
+            confidence: row.next()?,
+            rating: row.next()?,
+            pages: row.next()?,
+            problem: row.next()?,
+            teaches: row.json()?,
+            edition: row.next()?,
+            next_survey: optional_name(row)?,
+            due_at: row.next()?,
+            created_at: row.next()?,
+            changed_at: row.next()?,
+            surveyed_at: row.next()?,
+            reported_at: row.next()?,
+        })
+    }
+}
+
+impl Db {
+    pub fn site(&self, id: i64) -> Result<Option<Site>> {
+        self.first("SELECT * FROM sites WHERE id = $1", &values![id], Site::read)
+    }
+
+    pub fn site_named(&self, host: &str) -> Result<Option<Site>> {
+        self.first("SELECT * FROM sites WHERE host = $1", &values![host], Site::read)
+    }
+
+    /// In no order. `hosts` must be distinct.
+    pub fn sites_named<'a>(&self, hosts: impl IntoIterator<Item = &'a str>) -> Result<Vec<Site>> {
+        let rows = hosts.into_iter().map(|host| values![host]);
+        self.in_bulk("SELECT * FROM sites WHERE host IN ({rows})", rows)?.iter_mut().map(Site::read).collect()
+    }
+
+    /// The id for the next new site; further ones count on from it.
+    pub fn next_site_id(&self) -> Result<i64> {
+        self.next_id("sites")
+    }
+
+    pub fn save_site(&self, before: Option<&Site>, after: &Site) -> Result<()> {
+        self.save_sites(&[(before.cloned(), after.clone())])
+    }
+
+    /// Takes distinct sites, each as this transaction read it and as it is to be.
+    pub fn save_sites(&self, changes: &[(Option<Site>, Site)]) -> Result<()> {
+        let (mut refiling, mut tallies) = (Refiling::default(), BTreeMap::<i64, i64>::new());
+        let (mut replaced, mut announced) = (Vec::new(), Vec::new());
+        for (before, after) in changes {
+            if after.id > MAX_SITES {
+                return Err(Error::Refused(format!("a store holds at most {MAX_SITES} sites; start another")));
+            }
+            let before = before.as_ref();
+            replaced.extend(before.map(|site| site.id));
+            refiling.change(after.id * PAGE_SLOTS, &before.map(Site::keys).unwrap_or_default(), &after.keys());
+            before.into_iter().flat_map(Site::tallies).for_each(|id| *tallies.entry(id).or_default() -= 1);
+            after.tallies().for_each(|id| *tallies.entry(id).or_default() += 1);
+            announced.extend((before.and_then(Site::verdict) != after.verdict()).then_some(after.id));
+        }
+        self.for_ids("DELETE FROM sites WHERE id IN {ids}", &replaced)?;
+        let rows = changes.iter().map(|(_, site)| {
+            values![
+                site.id,
+                &site.host,
+                &site.address,
+                &site.annotation,
+                name_of(&site.status),
+                json(&site.categories),
+                name_of(&site.decided_by),
+                site.confidence,
+                site.rating,
+                site.pages,
+                site.problem.as_ref(),
+                json(&site.teaches),
+                site.edition,
+                name_of(&site.next_survey),
+                site.due_at,
+                site.created_at,
+                site.changed_at,
+                site.surveyed_at,
+                site.reported_at,
+            ]
+        });
+        self.in_bulk("INSERT INTO sites VALUES {rows}", rows)?;
+        refiling.write(self)?;
+        let sql = "INSERT INTO tallies VALUES {rows} ON CONFLICT (id) DO UPDATE SET sites = tallies.sites + excluded.sites";
+        self.in_bulk(sql, tallies.into_iter().filter(|(_, by)| *by != 0).map(|(id, by)| values![id, by]))?;
+        self.announce(Topic::Site, &announced)
+    }
+
+    /// The host and the [verdict](Site::verdict) of each of these sites, in no order.
+    pub fn verdicts(&self, ids: &[i64]) -> Result<Vec<(String, Option<Vec<i64>>)>> {
+        let sql = "SELECT host, CASE WHEN status IN ('classified', 'approved') THEN categories END
+                   FROM sites WHERE id IN {ids}";
+        self.for_ids(sql, ids)?.iter_mut().map(|row| Ok((row.next()?, row.json()?))).collect()
+    }
+
+    /// The hosts that filters know under this category.
+    pub fn hosts_in(&self, category: i64) -> Result<Vec<String>> {
+        self.list(&members_of(category, "s.host", ""), &[], Row::next)
+    }
+
+    /// The addresses of their pages.
+    pub fn page_addresses_in(&self, category: i64) -> Result<Vec<String>> {
+        self.list(&members_of(category, "p.address", "JOIN pages p ON p.site = s.id"), &[], Row::next)
+    }
+
+    /// Classified sites, the least sure first.
+    pub fn sites_to_review(&self, offset: usize, limit: usize) -> Result<Vec<Site>> {
+        let sql = "SELECT * FROM sites WHERE status = 'classified' ORDER BY confidence, id LIMIT $1 OFFSET $2";
+        self.list(sql, &values![limit, offset], Site::read)
+    }
+
+    /// Sites with pages that older rules classified, or none yet; the latter first.
+    pub fn sites_behind(&self, edition: i64, limit: usize) -> Result<Vec<Site>> {
+        let sql = "SELECT * FROM sites WHERE edition < $1 ORDER BY edition LIMIT $2";
+        self.list(sql, &values![edition, limit], Site::read)
+    }
+
+    /// The sites with pages that were surveyed last.
+    pub fn surveyed_sites(&self, limit: usize) -> Result<Vec<Site>> {
+        let sql = "SELECT * FROM sites WHERE surveyed_at > 0 AND pages > 0 AND status <> 'deleted'
+                   ORDER BY surveyed_at DESC LIMIT $1";
+        self.list(sql, &values![limit], Site::read)
+    }
+}
+
+fn members_of(category: i64, column: &str, join: &str) -> String {
+    format!(
+        "SELECT {column} FROM ({}) AS found CROSS JOIN sites s {join}
+         WHERE s.id = found.page / {PAGE_SLOTS} AND s.status <> 'deleted'",
+        Key::site_category(category).pages()
+    )
+}
