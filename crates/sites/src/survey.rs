@@ -1,9 +1,10 @@
 //! The plan and the results of surveys. The crawler fetches; this decides what, and keeps what it brings.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use store::sites::{Page, Site, Status, Survey, SurveyKind, Words};
 use store::{DAY, Db, HOUR};
+use url::Url;
 
 use crate::classify::is_unsure;
 use crate::{Host, Result, Settings, Sites, text};
@@ -71,16 +72,24 @@ impl ReadPage {
 }
 
 /// Adds those of the sites that surveyed pages link to which are not known, as far as the day's cap allows.
-pub fn add_linked_sites(db: &Db, hosts: &BTreeSet<Host>, now: i64) -> store::Result<()> {
+pub fn add_linked_sites(db: &Db, links: &BTreeMap<Host, &Url>, now: i64) -> store::Result<()> {
     let (day, added): (i64, usize) = serde_json::from_str(db.fact(LINKED_FACT)?.as_deref().unwrap_or("[0,0]"))?;
     let added = if day == now / DAY { added } else { 0 };
     let room = (Settings::load(db)?.linked_sites_per_day as usize).saturating_sub(added);
     if room == 0 {
         return Ok(());
     }
-    let known = db.sites_named(hosts.iter().map(Host::as_str))?;
-    let unknown = hosts.iter().filter(|host| known.iter().all(|site| site.host != host.as_str())).take(room);
-    let new: Vec<_> = unknown.zip(db.next_site_id()?..).map(|(host, id)| (None, Site::new(id, host.as_str(), now))).collect();
+    let known = db.sites_named(links.keys().map(Host::as_str))?;
+    let unknown = links.iter().filter(|(host, _)| known.iter().all(|site| site.host != host.as_str())).take(room);
+    let mut new = Vec::new();
+    for ((host, link), id) in unknown.zip(db.next_site_id()?..) {
+        let mut site = Site::new(id, host.as_str(), now);
+        // A server that has no name seldom has the usual port.
+        if host.address().is_some() {
+            site.address = format!("{}/", link.origin().ascii_serialization());
+        }
+        new.push((None, site));
+    }
     db.save_sites(&new)?;
     db.set_fact(LINKED_FACT, &format!("[{},{}]", now / DAY, added + new.len()))
 }
@@ -96,10 +105,11 @@ pub struct Round {
 
 impl Sites {
     /// Ends the surveys that have nothing left to fetch, classifies some sites, and starts surveys that are due, up
-    /// to `most` at once. `plant` puts a survey's start address into the frontier.
+    /// to `most` at once, and of `only` these hosts if any are given. `plant` puts a survey's start address into the frontier.
     pub fn advance_surveys(
         &self,
         most: usize,
+        only: &[String],
         plant: impl Fn(&Db, &Survey, &str) -> store::Result<()>,
     ) -> Result<Round> {
         let mut finished = Vec::new();
@@ -107,12 +117,21 @@ impl Sites {
             finished = self.store.write(|db| ended(db)?.into_iter().map(|survey| finish(db, survey)).collect())?;
         }
         let classified = self.classify_some()?;
-        let due = |db: &Db| db.sites_due(store::now(), most.saturating_sub(db.surveys()?.len()));
+        let due = |db: &Db| due(db, only, most.saturating_sub(db.surveys()?.len()));
         if !self.store.read(due)?.is_empty() {
             self.store.write(|db| due(db)?.iter().try_for_each(|site| start(db, site, &plant)))?;
         }
         Ok(Round { finished, classified, under_way: self.store.read(Db::surveys)?.len() })
     }
+}
+
+fn due(db: &Db, only: &[String], limit: usize) -> store::Result<Vec<Site>> {
+    let now = store::now();
+    if only.is_empty() {
+        return db.sites_due(now, limit);
+    }
+    let is_due = |site: &Site| site.next_survey.is_some() && site.due_at.is_none_or(|at| at <= now);
+    Ok(db.sites_named(only.iter().map(String::as_str))?.into_iter().filter(is_due).take(limit).collect())
 }
 
 fn ended(db: &Db) -> store::Result<Vec<Survey>> {

@@ -9,6 +9,8 @@ use crate::{Db, Result};
 #[derive(Clone, Copy)]
 pub enum Topic {
     Service,
+    Site,
+    Category,
 }
 
 /// A follower's place. Positions of different epochs cannot be compared.
@@ -22,6 +24,8 @@ impl Topic {
     fn as_str(self) -> &'static str {
         match self {
             Self::Service => "service",
+            Self::Site => "site",
+            Self::Category => "category",
         }
     }
 }

@@ -15,6 +15,7 @@ mod pool;
 mod profiles;
 mod schema;
 mod services;
+pub mod sites;
 mod sql;
 
 pub use endpoints::{Evidence, Refusal};

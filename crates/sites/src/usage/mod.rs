@@ -4,7 +4,7 @@
 mod chart;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
@@ -48,6 +48,20 @@ impl Traffic {
     fn add(&mut self, other: Self) {
         self.requests += other.requests;
         self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+}
+
+impl Usage {
+    pub fn write_csv(&self, out: impl Write) -> std::io::Result<()> {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record(["day", "category", "requests", "bytes"])?;
+        for row in &self.rows {
+            // A spreadsheet would run such a name as a formula.
+            let guard = if row.category.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            let category = format!("{guard}{}", row.category);
+            table.write_record([&row.day, &category, &row.requests.to_string(), &row.bytes.to_string()])?;
+        }
+        table.flush()
     }
 }
 

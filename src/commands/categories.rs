@@ -1,0 +1,121 @@
+use anyhow::Result;
+use clap::Subcommand;
+use sites::{CategoryChange, CategoryView, Sites};
+
+use super::sites::{open, user};
+use crate::output;
+use crate::settings::{Settings, StoreArgs};
+
+/// The tree of site categories
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the tree, with the number of sites and examples
+    List(Common),
+    /// Create a category
+    Add(Details),
+    /// Change a category
+    Set(Details),
+    /// Delete a category softly: filters forget it, and its sites and examples are kept
+    Delete(Named),
+    /// Bring a deleted category back
+    Restore(Named),
+    /// Show which sites would gain or lose a category if its draft were published
+    Preview(Named),
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// Print a JSON object on each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+#[derive(clap::Args)]
+struct Named {
+    name: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Details {
+    /// The category above it; "" puts it at the top
+    #[arg(long, value_name = "NAME")]
+    parent: Option<String>,
+    /// What belongs to it, for editors
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The percentage of a site's pages that gives the site this category
+    #[arg(long, value_name = "PERCENT")]
+    share: Option<u32>,
+    #[command(flatten)]
+    named: Named,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        match self.command {
+            Command::List(common) => common.print(open(&common.store, settings)?.categories()?),
+            Command::Add(details) => details.run(settings, Sites::create_category),
+            Command::Set(details) => details.run(settings, Sites::change_category),
+            Command::Delete(named) => named.run(settings, Sites::delete_category),
+            Command::Restore(named) => named.run(settings, Sites::restore_category),
+            Command::Preview(named) => named.preview(settings),
+        }
+    }
+}
+
+impl Details {
+    fn run(self, settings: &Settings, act: fn(&Sites, &str, &str, &CategoryChange) -> sites::Result<CategoryView>) -> Result<()> {
+        let change = CategoryChange { description: self.description, parent: self.parent, share: self.share };
+        self.named.run(settings, |sites, user, name| act(sites, user, name, &change))
+    }
+}
+
+impl Named {
+    fn run(self, settings: &Settings, act: impl Fn(&Sites, &str, &str) -> sites::Result<CategoryView>) -> Result<()> {
+        self.common.print(vec![act(&open(&self.common.store, settings)?, &user(), &self.name)?])
+    }
+
+    fn preview(self, settings: &Settings) -> Result<()> {
+        let preview = open(&self.common.store, settings)?.preview(&self.name)?;
+        if self.common.json {
+            return Ok(output::json(&preview)?);
+        }
+        let (checked, rest) = (output::count(preview.sites_checked, "site"), if preview.complete { "" } else { ", the latest only" });
+        output::note(format_args!("Checked {checked}{rest}: {} gain it, {} lose it.", preview.gained.len(), preview.lost.len()));
+        let groups = [("gains it", preview.gained), ("loses it", preview.lost), ("stays as decided", preview.decided_differing)];
+        let mut rows = Vec::new();
+        for (change, sites) in groups {
+            rows.extend(sites.into_iter().map(|it| [it.host, change.into(), format!("{} → {} of {}", it.before, it.after, it.pages)]));
+        }
+        if rows.is_empty() { Ok(()) } else { Ok(output::table(["site", "change", "pages in it"], rows)?) }
+    }
+}
+
+impl Common {
+    fn print(&self, categories: Vec<CategoryView>) -> Result<()> {
+        if categories.is_empty() {
+            output::note("There are no categories yet; `deepsonde train` and `deepsonde sites import` create them.");
+            return Ok(());
+        }
+        if self.json {
+            return Ok(categories.iter().try_for_each(output::json)?);
+        }
+        let row = |it: CategoryView| {
+            let name = format!("{}{}{}", "· ".repeat(it.level), it.name, if it.deleted { " (deleted)" } else { "" });
+            let stages = [(it.published, "published"), (it.draft, "draft")];
+            let profile: Vec<&str> = stages.into_iter().filter_map(|(has, stage)| has.then_some(stage)).collect();
+            [name, it.sites.to_string(), it.examples.to_string(), profile.join(", "), format!("{} %", it.share), it.description]
+        };
+        Ok(output::table(["category", "sites", "examples", "profile", "share", "description"], categories.into_iter().map(row))?)
+    }
+}

@@ -1,0 +1,99 @@
+use anyhow::Result;
+use clap::Subcommand;
+use sites::{FilterView, IssuedKey};
+
+use super::sites::{open, user};
+use crate::output::{self, count};
+use crate::settings::{Settings, StoreArgs};
+
+/// The filter installations that may follow the site categories, and their keys
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the installations, their keys, and whether they are up to date
+    List {
+        /// Print a JSON object on each line
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        store: StoreArgs,
+    },
+    /// Register an installation, and print its first key
+    Add {
+        /// How many sites one answer holds [default: 10000]
+        #[arg(long, value_name = "N")]
+        batch_size: Option<u32>,
+        #[command(flatten)]
+        filter: Named,
+    },
+    /// Change an installation
+    Set {
+        /// How many sites one answer holds
+        #[arg(long, value_name = "N")]
+        batch_size: u32,
+        #[command(flatten)]
+        filter: Named,
+    },
+    /// Print a new key for an installation; its other keys go on working
+    Key(Named),
+    /// Revoke an installation's keys
+    Revoke {
+        /// Only the key with this number
+        #[arg(long, value_name = "NUMBER")]
+        key: Option<i64>,
+        #[command(flatten)]
+        filter: Named,
+    },
+}
+
+#[derive(clap::Args)]
+struct Named {
+    name: String,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        match self.command {
+            Command::List { json, store } => list(open(&store, settings)?.filters()?, json),
+            Command::Add { batch_size, filter } => {
+                print_key(&open(&filter.store, settings)?.create_filter(&user(), &filter.name, batch_size)?)
+            }
+            Command::Set { batch_size, filter } => {
+                Ok(open(&filter.store, settings)?.set_batch_size(&user(), &filter.name, batch_size)?)
+            }
+            Command::Key(filter) => print_key(&open(&filter.store, settings)?.issue_key(&user(), &filter.name)?),
+            Command::Revoke { key, filter } => {
+                let revoked = open(&filter.store, settings)?.revoke_keys(&user(), &filter.name, key)?;
+                Ok(output::line(format_args!("Revoked {}.", count(revoked, "key")))?)
+            }
+        }
+    }
+}
+
+fn print_key(issued: &IssuedKey) -> Result<()> {
+    output::note(format_args!("Key {} of {}. Save it now: it cannot be shown again.", issued.id, issued.filter));
+    Ok(output::line(&issued.key)?)
+}
+
+fn list(filters: Vec<FilterView>, json: bool) -> Result<()> {
+    if filters.is_empty() {
+        output::note("There are no filters yet; `deepsonde filters add NAME` registers one.");
+        return Ok(());
+    }
+    if json {
+        return Ok(filters.iter().try_for_each(output::json)?);
+    }
+    let row = |it: FilterView| {
+        let keys: Vec<String> = it.keys.iter().filter(|key| key.revoked.is_none()).map(|key| key.id.to_string()).collect();
+        let state = if it.up_to_date { "up to date" } else { "behind" };
+        [it.name, keys.join(", "), it.batch_size.to_string(), state.into(), it.committed.unwrap_or_else(|| "never".into())]
+    };
+    Ok(output::table(["filter", "keys", "batch size", "state", "last commit"], filters.into_iter().map(row))?)
+}

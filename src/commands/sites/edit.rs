@@ -1,0 +1,50 @@
+use anyhow::Result;
+use sites::{SiteChange, SiteView, Sites};
+
+use super::{open, print_site, user};
+use crate::Usage;
+use crate::settings::{Settings, StoreArgs};
+
+#[derive(clap::Args)]
+pub struct Named {
+    /// A host name or an address
+    site: String,
+    /// Print the site as a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+#[derive(clap::Args)]
+pub struct Details {
+    /// Approve the site in this category, or in `none`, and make it a training example; may be repeated
+    #[arg(long = "category", value_name = "NAME")]
+    categories: Vec<String>,
+    /// A note for editors
+    #[arg(long, value_name = "TEXT")]
+    annotation: Option<String>,
+    /// Where a survey starts
+    #[arg(long, value_name = "URL")]
+    address: Option<String>,
+    #[command(flatten)]
+    named: Named,
+}
+
+impl Named {
+    pub fn run(self, settings: &Settings, act: impl Fn(&Sites, &str, &str) -> sites::Result<SiteView>) -> Result<()> {
+        Ok(print_site(&act(&open(&self.store, settings)?, &user(), &self.site)?, self.json)?)
+    }
+}
+
+impl Details {
+    pub fn run(self, settings: &Settings, act: fn(&Sites, &str, &str, &SiteChange) -> sites::Result<SiteView>) -> Result<()> {
+        let categories = match self.categories.iter().any(|name| name.eq_ignore_ascii_case(topics::NO_CATEGORY)) {
+            true if self.categories.len() > 1 => return Err(Usage("give either `none` or categories".into()).into()),
+            true => Some(Vec::new()),
+            false => Some(self.categories).filter(|names| !names.is_empty()),
+        };
+        let change = SiteChange { annotation: self.annotation, address: self.address, categories };
+        self.named.run(settings, |sites, user, site| act(sites, user, site, &change))
+    }
+}

@@ -1,0 +1,86 @@
+use anyhow::Result;
+use serde::Serialize;
+use sites::{PageView, Query, Results, SiteView, Sort, Status};
+
+use super::{keyword, open, word};
+use crate::output;
+use crate::settings::{Settings, StoreArgs};
+
+/// Search sites or their pages
+#[derive(clap::Args)]
+pub struct Args {
+    /// Words of the pages, the annotation or the host
+    words: Vec<String>,
+    /// The start of the host; * stands for any characters
+    #[arg(long, value_name = "PATTERN")]
+    host: Option<String>,
+    /// Only this category and those below it
+    #[arg(long, value_name = "NAME")]
+    category: Option<String>,
+    /// new, classified, approved, unreachable or deleted [default: all but deleted]
+    #[arg(long, value_parser = keyword::<Status>)]
+    status: Option<Status>,
+    /// host, address, rating, status, created, changed, surveyed or reported
+    #[arg(long, default_value = "host", value_parser = keyword::<Sort>)]
+    sort: Sort,
+    /// Sort from the highest or latest
+    #[arg(long)]
+    descending: bool,
+    /// List pages instead of sites
+    #[arg(long)]
+    pages: bool,
+    /// List the review queue: classified sites, the least sure first
+    #[arg(long, conflicts_with_all = ["words", "host", "category", "status", "sort", "descending", "pages"])]
+    review: bool,
+    /// How many to list, at most 1000 [default: 50]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// How many to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Print a JSON object on each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let sites = open(&self.store, settings)?;
+        let query = Query {
+            q: self.words.join(" "),
+            host: self.host.clone().unwrap_or_default(),
+            category: self.category.clone().unwrap_or_default(),
+            status: self.status,
+            sort: self.sort,
+            descending: self.descending,
+            offset: self.offset,
+            limit: self.limit,
+            ..Query::default()
+        };
+        if self.pages {
+            let row = |page: PageView| [page.address, page.categories.join(", "), page.title];
+            return self.print(sites.search_pages(&query)?, ["address", "categories", "title"], row);
+        }
+        let found = if self.review { sites.review_queue(self.offset, self.limit) } else { sites.search_sites(&query) };
+        let row = |site: SiteView| {
+            let confidence = site.confidence.map(|it| format!("{it:.2}")).unwrap_or_default();
+            [site.host, word(&site.status), site.categories.join(", "), confidence, site.pages.to_string(), site.rating.to_string()]
+        };
+        self.print(found?, ["site", "status", "categories", "confidence", "pages", "rating"], row)
+    }
+
+    fn print<T: Serialize, const N: usize>(&self, found: Results<T>, headings: [&str; N], row: fn(T) -> [String; N]) -> Result<()> {
+        let next = self.offset + found.items.len();
+        match found.items.is_empty() {
+            true => output::note("Nothing matches."),
+            false if self.json => found.items.iter().try_for_each(output::json)?,
+            false => output::table(headings, found.items.into_iter().map(row))?,
+        }
+        if found.more {
+            output::note(format_args!("There is more: add --offset {next}."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use indicatif::{DecimalBytes, HumanCount};
+use sites::UsageRow;
+
+use super::{open, user};
+use crate::output::{self, count};
+use crate::settings::{NetworkArgs, Settings, StoreArgs};
+
+/// Count requests and bytes by category and day in Squid's access log
+///
+/// Clients, user names and paths are never stored.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Logs in Squid's native format, plain or gzipped; - is standard input
+    #[arg(value_name = "LOG", required = true)]
+    logs: Vec<PathBuf>,
+    /// Print CSV instead of a table
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// Print a JSON object for each day and category
+    #[arg(long)]
+    json: bool,
+    /// Also draw a chart into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Queue the unknown sites for a survey
+    #[arg(long)]
+    queue: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    network: NetworkArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let logs = self.logs.iter().map(|path| open_log(path)).collect::<Result<Vec<_>>>()?;
+        let sites = open(&self.store, settings)?;
+        let usage = sites.usage(logs)?;
+        if let Some(file) = &self.chart {
+            output::to_file_or_stdout(Some(file), |out| Ok(out.write_all(usage.chart().as_bytes())?))?;
+        }
+        if usage.unreadable_lines > 0 {
+            output::note(format_args!("Left out {} in another format.", count(usage.unreadable_lines, "line")));
+        }
+        if self.queue {
+            let private = self.network.fetcher(settings)?.settings().private.clone();
+            let receipt = sites.queue_unknown(&user(), &usage.unknown_sites, |host| private.wants_internal(host.address()))?;
+            output::note(format_args!("Queued {} for a survey.", count(receipt.new, "new site")));
+        } else if !usage.unknown_sites.is_empty() {
+            output::note(format_args!("{}; --queue has them surveyed.", count(usage.unknown_sites.len(), "unknown site")));
+        }
+        if self.json {
+            return Ok(usage.rows.iter().try_for_each(output::json)?);
+        }
+        if self.csv {
+            return output::to_file_or_stdout(None, |out| Ok(usage.write_csv(out)?));
+        }
+        let row = |it: UsageRow| [it.day, it.category, HumanCount(it.requests).to_string(), DecimalBytes(it.bytes).to_string()];
+        Ok(output::table(["day", "category", "requests", "bytes"], usage.rows.into_iter().map(row))?)
+    }
+}
+
+fn open_log(path: &Path) -> Result<Box<dyn Read>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(std::io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
+}
