@@ -43,7 +43,9 @@ impl Args {
         match found.items.is_empty() {
             true => output::note("Nothing matches."),
             false if self.json => found.items.iter().try_for_each(output::json)?,
-            false => output::table(["at", "user", "action", "subject", "before", "after"], found.items.into_iter().map(row))?,
+            false => {
+                output::table(["at", "user", "action", "subject", "before", "after"], found.items.into_iter().map(row))?
+            }
         }
         if found.more {
             output::note("There is more: raise --limit, or go back with --until.");

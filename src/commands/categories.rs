@@ -74,7 +74,11 @@ impl Args {
 }
 
 impl Details {
-    fn run(self, settings: &Settings, act: fn(&Sites, &str, &str, &CategoryChange) -> sites::Result<CategoryView>) -> Result<()> {
+    fn run(
+        self,
+        settings: &Settings,
+        act: fn(&Sites, &str, &str, &CategoryChange) -> sites::Result<CategoryView>,
+    ) -> Result<()> {
         let change = CategoryChange { description: self.description, parent: self.parent, share: self.share };
         self.named.run(settings, |sites, user, name| act(sites, user, name, &change))
     }
@@ -90,12 +94,22 @@ impl Named {
         if self.common.json {
             return Ok(output::json(&preview)?);
         }
-        let (checked, rest) = (output::count(preview.sites_checked, "site"), if preview.complete { "" } else { ", the latest only" });
-        output::note(format_args!("Checked {checked}{rest}: {} gain it, {} lose it.", preview.gained.len(), preview.lost.len()));
-        let groups = [("gains it", preview.gained), ("loses it", preview.lost), ("stays as decided", preview.decided_differing)];
+        let (checked, rest) =
+            (output::count(preview.sites_checked, "site"), if preview.complete { "" } else { ", the latest only" });
+        output::note(format_args!(
+            "Checked {checked}{rest}: {} gain it, {} lose it.",
+            preview.gained.len(),
+            preview.lost.len()
+        ));
+        let groups =
+            [("gains it", preview.gained), ("loses it", preview.lost), ("stays as decided", preview.decided_differing)];
         let mut rows = Vec::new();
         for (change, sites) in groups {
-            rows.extend(sites.into_iter().map(|it| [it.host, change.into(), format!("{} → {} of {}", it.before, it.after, it.pages)]));
+            rows.extend(
+                sites
+                    .into_iter()
+                    .map(|it| [it.host, change.into(), format!("{} → {} of {}", it.before, it.after, it.pages)]),
+            );
         }
         if rows.is_empty() { Ok(()) } else { Ok(output::table(["site", "change", "pages in it"], rows)?) }
     }
@@ -114,8 +128,18 @@ impl Common {
             let name = format!("{}{}{}", "· ".repeat(it.level), it.name, if it.deleted { " (deleted)" } else { "" });
             let stages = [(it.published, "published"), (it.draft, "draft")];
             let profile: Vec<&str> = stages.into_iter().filter_map(|(has, stage)| has.then_some(stage)).collect();
-            [name, it.sites.to_string(), it.examples.to_string(), profile.join(", "), format!("{} %", it.share), it.description]
+            [
+                name,
+                it.sites.to_string(),
+                it.examples.to_string(),
+                profile.join(", "),
+                format!("{} %", it.share),
+                it.description,
+            ]
         };
-        Ok(output::table(["category", "sites", "examples", "profile", "share", "description"], categories.into_iter().map(row))?)
+        Ok(output::table(
+            ["category", "sites", "examples", "profile", "share", "description"],
+            categories.into_iter().map(row),
+        )?)
     }
 }

@@ -91,9 +91,16 @@ fn list(filters: Vec<FilterView>, json: bool) -> Result<()> {
         return Ok(filters.iter().try_for_each(output::json)?);
     }
     let row = |it: FilterView| {
-        let keys: Vec<String> = it.keys.iter().filter(|key| key.revoked.is_none()).map(|key| key.id.to_string()).collect();
+        let keys: Vec<String> =
+            it.keys.iter().filter(|key| key.revoked.is_none()).map(|key| key.id.to_string()).collect();
         let state = if it.up_to_date { "up to date" } else { "behind" };
-        [it.name, keys.join(", "), it.batch_size.to_string(), state.into(), it.committed.unwrap_or_else(|| "never".into())]
+        [
+            it.name,
+            keys.join(", "),
+            it.batch_size.to_string(),
+            state.into(),
+            it.committed.unwrap_or_else(|| "never".into()),
+        ]
     };
     Ok(output::table(["filter", "keys", "batch size", "state", "last commit"], filters.into_iter().map(row))?)
 }

@@ -1,11 +1,14 @@
 mod add;
+mod audit;
 mod backup;
+mod categories;
 mod check;
 mod classify;
 mod completions;
 mod crawl;
 mod demo;
 mod export;
+mod filters;
 mod inspect;
 mod profiles;
 mod restore;
@@ -14,6 +17,8 @@ mod scan;
 mod search;
 mod serve;
 mod services;
+mod sites;
+mod squid_helper;
 mod status;
 mod tags;
 mod terms;
@@ -52,6 +57,11 @@ enum Command {
     Classify(classify::Args),
     Profiles(profiles::Args),
     Terms(terms::Args),
+    Sites(sites::Args),
+    Categories(categories::Args),
+    Filters(filters::Args),
+    SquidHelper(squid_helper::Args),
+    Audit(audit::Args),
     Serve(serve::Args),
     Run(run::Args),
     Status(status::Args),
@@ -78,6 +88,11 @@ impl Cli {
             Command::Classify(args) => args.run(&settings),
             Command::Profiles(args) => args.run(&settings),
             Command::Terms(args) => args.run(),
+            Command::Sites(args) => args.run(&settings),
+            Command::Categories(args) => args.run(&settings),
+            Command::Filters(args) => args.run(&settings),
+            Command::SquidHelper(args) => args.run(&settings),
+            Command::Audit(args) => args.run(&settings),
             Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),
             Command::Status(args) => args.run(&settings),

@@ -96,7 +96,13 @@ impl Exchange {
         ensure!(is_key, "{} must hold the key and nothing else", self.key_file.display());
         let url = format!("{}/exchange/{path}", self.server.as_str().trim_end_matches('/')).parse()?;
         let headers = vec![("authorization", format!("Bearer {key}"))];
-        let request = Request { headers, json, max_bytes: MAX_ANSWER_BYTES, patience: 4, ..Request::new(url, Purpose::Configured) };
+        let request = Request {
+            headers,
+            json,
+            max_bytes: MAX_ANSWER_BYTES,
+            patience: 4,
+            ..Request::new(url, Purpose::Configured)
+        };
         let response = self.runtime.block_on(self.fetcher.fetch(&request))?;
         if response.is_success() {
             return Ok(response.body);

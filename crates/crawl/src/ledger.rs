@@ -16,6 +16,9 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
     let (mut links, mut found) = (Vec::<&Address>::new(), Vec::new());
     for visit in visits {
         db.end_visit(visit.id, &visit.ending, now)?;
+        if let Some(surveyed) = &visit.surveyed {
+            crate::survey::record(db, surveyed, &visit.ending, now)?;
+        }
         let is_open = |traps: &Traps, link: &Address| link.task != "page" || !traps.is_trap(&link.url);
         let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && is_open(traps, link));
         let is_followed = match visit.footprint.as_ref().filter(|_| visit.finds.is_empty()) {

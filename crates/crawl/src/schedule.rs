@@ -10,7 +10,7 @@ use tokio::task::{JoinSet, block_in_place};
 use tokio_util::sync::CancellationToken;
 use topics::Profile;
 
-use crate::{Scope, Source, SourceSettings};
+use crate::{Scope, Source, SourceSettings, Surveyor};
 
 const BEAT: Duration = Duration::from_secs(3);
 const AFTER_FAILURE: i64 = HOUR;
@@ -39,6 +39,7 @@ impl Jobs {
             let (name, store, jobs) = (format!("seeds {}", source.as_str()), jobs.store.clone(), jobs.clone());
             running.spawn(repeat(store, name, DAY, stop.clone(), move || jobs.clone().renew(source)));
         }
+        running.spawn(Surveyor { sites: sites::Sites::new(jobs.store.clone()), only: Vec::new() }.run(stop.clone()));
         running.spawn(repeat(jobs.store.clone(), "check".into(), BETWEEN_CHECKS, stop, move || jobs.clone().check()));
         running.join_all().await;
     }

@@ -24,12 +24,15 @@ pub enum Task {
     /// A service that we expect beside another; robots.txt applies to it.
     Sibling(Kind),
     Harvest(Harvest),
+    /// A page of a site that is being surveyed.
+    Survey,
 }
 
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Page => write!(f, "page"),
+            Self::Survey => write!(f, "survey"),
             Self::Service(kind) => write!(f, "service {kind}"),
             Self::Sibling(kind) => write!(f, "sibling {kind}"),
             Self::Harvest(harvest) => write!(f, "harvest {}", harvest.as_str()),
@@ -40,6 +43,7 @@ impl fmt::Display for Task {
 impl Task {
     pub(crate) fn parse(text: &str) -> Option<Self> {
         match text.split_once(' ') {
+            None if text == "survey" => Some(Self::Survey),
             None => (text == "page").then_some(Self::Page),
             Some(("service", kind)) => kind.parse().ok().map(Self::Service),
             Some(("sibling", kind)) => kind.parse().ok().map(Self::Sibling),

@@ -150,7 +150,11 @@ impl Fetcher {
             None => None,
         };
 
-        let mut outgoing = if is_trusted { &self.trusting } else { &self.guarded }.get(url.clone());
+        let client = if is_trusted { &self.trusting } else { &self.guarded };
+        let mut outgoing = match request.json.clone().filter(|_| is_own_host) {
+            Some(json) => client.post(url.clone()).header("content-type", "application/json").body(json),
+            None => client.get(url.clone()),
+        };
         // A key in a header is not for the host that a redirect leads to.
         for (name, value) in request.headers.iter().filter(|_| is_own_host) {
             outgoing = outgoing.header(*name, value);

@@ -52,6 +52,11 @@ impl FromStr for PrivateAccess {
 }
 
 impl PrivateAccess {
+    /// Whether a bare IP address, or with `None` an internal name, is wanted as a site.
+    pub fn wants_internal(&self, address: Option<IpAddr>) -> bool {
+        *self != Self::None && address.is_none_or(|address| self.check(address).is_ok())
+    }
+
     pub fn check(&self, address: IpAddr) -> Result<(), FetchError> {
         let plain = embedded_v4(address).map_or(address, IpAddr::V4);
         let within = |networks: &[IpNet]| networks.iter().any(|network| network.contains(&plain));

@@ -34,6 +34,8 @@ pub struct Request {
     /// How many times the timeout the whole answer may take while it keeps coming.
     pub patience: u32,
     pub headers: Vec<(&'static str, String)>,
+    /// Makes the request a POST of this document.
+    pub json: Option<Vec<u8>>,
 }
 
 impl Request {
@@ -48,6 +50,7 @@ impl Request {
             retries: 0,
             patience: 1,
             headers: Vec::new(),
+            json: None,
         }
     }
 }

@@ -106,15 +106,23 @@ impl Sites {
         let limit = paging(query.offset, query.limit)?;
         let filter = AuditFilter { user, action, subject, since, until };
         let entries = self.store.read(|db| db.audit_entries(&filter, query.offset, limit + 1))?;
-        let view = |AuditEntry { at, user, action, subject, before, after }| {
-            Entry { at: views::time(at), user, action, subject, before, after }
+        let view = |AuditEntry { at, user, action, subject, before, after }| Entry {
+            at: views::time(at),
+            user,
+            action,
+            subject,
+            before,
+            after,
         };
         Ok(Results::of(entries.into_iter().map(view).collect(), limit))
     }
 
     pub fn logged_actions(&self) -> Result<Vec<Choice>> {
         let unlogged = self.store.read(unlogged)?;
-        Ok(ACTIONS.iter().map(|&(action, meaning)| Choice { action, meaning, logged: !unlogged.contains(action) }).collect())
+        Ok(ACTIONS
+            .iter()
+            .map(|&(action, meaning)| Choice { action, meaning, logged: !unlogged.contains(action) })
+            .collect())
     }
 
     /// Logs these actions from now on, and no others.
@@ -126,7 +134,8 @@ impl Sites {
         }
         let chosen: BTreeSet<&str> = all().filter(|action| logged.iter().all(|given| given != action)).collect();
         Ok(self.store.write(|db| {
-            let (before, after) = (serde_json::json!({"unlogged": unlogged(db)?}), serde_json::json!({"unlogged": chosen}));
+            let (before, after) =
+                (serde_json::json!({"unlogged": unlogged(db)?}), serde_json::json!({"unlogged": chosen}));
             record(db, user, CHOICE, "audit log", before, after)?;
             db.set_fact(UNLOGGED_FACT, &serde_json::to_string(&chosen)?)
         })?)

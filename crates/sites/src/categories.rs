@@ -106,12 +106,19 @@ impl Tree {
 
     fn fresh(&self, name: &str) -> Result<Category> {
         let name = at_most("category's name", name, MAX_NAME_CHARACTERS)?;
-        if !name.contains(char::is_alphanumeric) || name.contains(char::is_control) || name.eq_ignore_ascii_case(NO_CATEGORY) {
-            return Err(Error::Invalid(format!("a category cannot be called {name:?}; give it a name such as \"games\"")));
+        if !name.contains(char::is_alphanumeric)
+            || name.contains(char::is_control)
+            || name.eq_ignore_ascii_case(NO_CATEGORY)
+        {
+            return Err(Error::Invalid(format!(
+                "a category cannot be called {name:?}; give it a name such as \"games\""
+            )));
         }
         let id = self.0.last().map_or(0, |last| last.id) + 1;
         if id > MAX_CATEGORIES {
-            return Err(Error::Invalid(format!("there can be at most {MAX_CATEGORIES} categories; use one that exists")));
+            return Err(Error::Invalid(format!(
+                "there can be at most {MAX_CATEGORIES} categories; use one that exists"
+            )));
         }
         Ok(Category { id, name, description: String::new(), parent: None, share: DEFAULT_SHARE, deleted: false })
     }
@@ -127,7 +134,10 @@ impl Tree {
             Some(name) => category.parent = Some(self.named(name)?.id),
         }
         if category.parent.is_some_and(|parent| self.branch(category.id).contains(&parent)) {
-            return Err(Error::Invalid(format!("{:?} cannot stand below itself; choose another parent", category.name)));
+            return Err(Error::Invalid(format!(
+                "{:?} cannot stand below itself; choose another parent",
+                category.name
+            )));
         }
         Ok(category)
     }

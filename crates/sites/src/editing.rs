@@ -49,7 +49,12 @@ pub(crate) fn start_address(text: &str, host: &str) -> Option<String> {
     let has_port = text.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let url = match text.contains("://") {
         true => Url::parse(text).ok()?,
-        false => Url::parse(&format!("{}://{}", if text.ends_with(":443") { "https" } else { "http" }, has_port.then_some(text)?)).ok()?,
+        false => Url::parse(&format!(
+            "{}://{}",
+            if text.ends_with(":443") { "https" } else { "http" },
+            has_port.then_some(text)?
+        ))
+        .ok()?,
     };
     let is_within = Host::parse(url.as_str())?.lineage().any(|name| name == host);
     let is_plain = matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
@@ -100,7 +105,8 @@ impl Sites {
         self.adopt_profiles()?;
         self.write(|db| {
             if let Some(known) = db.site_named(host.as_str())? {
-                let advice = if known.status == Status::Deleted { "but deleted; restore it" } else { "already; change it" };
+                let advice =
+                    if known.status == Status::Deleted { "but deleted; restore it" } else { "already; change it" };
                 return Err(Error::Invalid(format!("the site {host} is known {advice} instead")));
             }
             let (tree, mut site) = (Tree::load(db)?, Site::new(db.next_site_id()?, host.as_str(), store::now()));

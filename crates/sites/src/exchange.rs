@@ -16,6 +16,7 @@ use crate::{Error, Host, Result, Sites, audit, installations};
 pub const MAX_REPORTED: usize = 5000;
 
 /// A filter that has shown a valid key.
+#[derive(Clone)]
 pub struct Installation(Filter);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -114,7 +115,12 @@ impl Sites {
     }
 
     /// What a user queues is logged; the stream from the filters is not.
-    pub(crate) fn take_report(&self, addresses: &[String], allows: impl Fn(&Host) -> bool, user: Option<&str>) -> Result<Receipt> {
+    pub(crate) fn take_report(
+        &self,
+        addresses: &[String],
+        allows: impl Fn(&Host) -> bool,
+        user: Option<&str>,
+    ) -> Result<Receipt> {
         let is_wanted = |site: &Host| !site.is_internal() || allows(site);
         let sites: Vec<Host> = addresses.iter().filter_map(|it| Host::parse(it)?.site().filter(is_wanted)).collect();
         let dropped = addresses.len() - sites.len();

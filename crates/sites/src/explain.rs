@@ -114,7 +114,8 @@ impl Sites {
                 Classifier::new(vec![self.read(|db| profiles::working(db, category))?]).explain(0, &text)
             }
             Some(category) => {
-                let unpublished = || Error::NotFound(format!("{:?} has no published profile; train one", category.name));
+                let unpublished =
+                    || Error::NotFound(format!("{:?} has no published profile; train one", category.name));
                 let at = judge.categories.iter().position(|it| it.id == category.id).ok_or_else(unpublished)?;
                 judge.classifier.explain(at, &text)
             }

@@ -27,7 +27,9 @@ impl Host {
         // Squid escapes the brackets of an IPv6 address.
         let url = Url::parse(&format!("http://{}", authority.replace("%5B", "[").replace("%5D", "]"))).ok()?;
         match url.host()? {
-            url::Host::Domain(name) => Some(name.trim_end_matches('.')).filter(|it| is_name(it)).map(|it| Self(it.into())),
+            url::Host::Domain(name) => {
+                Some(name.trim_end_matches('.')).filter(|it| is_name(it)).map(|it| Self(it.into()))
+            }
             // A bare number parses as an address too, but in a list it is a row number.
             url::Host::Ipv4(_) if authority.matches('.').count() < 3 => None,
             address => Some(Self(address.to_string())),
@@ -44,9 +46,11 @@ impl Host {
             return Ok(host);
         }
         match psl::domain_str(&host.0) {
-            None if psl::suffix(host.0.as_bytes()).is_some_and(|suffix| suffix.is_known()) => Err(Error::Invalid(format!(
-                "{host} is a public suffix, which many unrelated sites share; name one of them, such as example.{host}"
-            ))),
+            None if psl::suffix(host.0.as_bytes()).is_some_and(|suffix| suffix.is_known()) => {
+                Err(Error::Invalid(format!(
+                    "{host} is a public suffix, which many unrelated sites share; name one of them, such as example.{host}"
+                )))
+            }
             None => Err(no_host()),
             Some(domain) if domain == host.0 => Ok(host),
             Some(_) => Ok(host.0.strip_prefix("www.").map_or_else(|| host.clone(), |rest| Self(rest.into()))),
@@ -87,12 +91,14 @@ impl std::fmt::Display for Host {
 }
 
 pub(crate) fn address(host: &str) -> Option<IpAddr> {
-    host.ends_with(|last: char| last == ']' || last.is_ascii_digit()).then(|| host.trim_matches(['[', ']']).parse().ok())?
+    host.ends_with(|last: char| last == ']' || last.is_ascii_digit())
+        .then(|| host.trim_matches(['[', ']']).parse().ok())?
 }
 
 pub(crate) fn lineage(host: &str) -> impl Iterator<Item = &str> {
     let shortest = psl::domain_str(host).filter(|_| address(host).is_none()).map_or(host.len(), str::len);
-    std::iter::successors(Some(host), |name| Some(name.split_once('.')?.1)).take_while(move |name| name.len() >= shortest)
+    std::iter::successors(Some(host), |name| Some(name.split_once('.')?.1))
+        .take_while(move |name| name.len() >= shortest)
 }
 
 /// What stands between the scheme and the path, without login and port.
@@ -110,7 +116,8 @@ fn is_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-' || byte == b'_';
     let is_label = |label: &str| (1..=MAX_LABEL_BYTES).contains(&label.len()) && label.bytes().all(is_allowed);
     // In a response policy zone, a last label such as `rpz-ip` makes a rule about addresses.
-    let is_last = |label: &str| label.starts_with(|first: char| first.is_ascii_lowercase()) && !label.starts_with("rpz-");
+    let is_last =
+        |label: &str| label.starts_with(|first: char| first.is_ascii_lowercase()) && !label.starts_with("rpz-");
     name.len() <= MAX_NAME_BYTES && name.split('.').all(is_label) && name.rsplit('.').next().is_some_and(is_last)
 }
 
@@ -145,7 +152,8 @@ mod tests {
 
     #[test]
     fn whatever_parses_is_safe_in_a_list_and_parses_to_itself() {
-        let pieces = ["a", "B", ".", "-", "1", ":", "/", "@", "%5B", "]", "[", "é", " ", "\n", "*", ";", "%0a", "org", "://"];
+        let pieces =
+            ["a", "B", ".", "-", "1", ":", "/", "@", "%5B", "]", "[", "é", " ", "\n", "*", ";", "%0a", "org", "://"];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let text: String = (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use store::sites::Filter;
 use store::Db;
+use store::sites::Filter;
 
 use crate::error::{at_most, within};
 use crate::{Error, Result, Sites, audit, exchange, views};
@@ -48,7 +48,8 @@ pub(crate) fn hash(key: &str) -> String {
 
 pub(crate) fn random_token() -> Result<String> {
     let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|error| Error::Invalid(format!("the system gives no random numbers: {error}")))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::Invalid(format!("the system gives no random numbers: {error}")))?;
     Ok(hex(&bytes))
 }
 
@@ -92,13 +93,16 @@ impl Sites {
 
     /// Registers an installation and gives its first key.
     pub fn create_filter(&self, user: &str, name: &str, batch_size: Option<u32>) -> Result<IssuedKey> {
-        let (name, size) = (at_most("filter's name", name, 80)?, checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?);
+        let (name, size) =
+            (at_most("filter's name", name, 80)?, checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?);
         if name.is_empty() || name.contains(char::is_control) {
             return Err(Error::Invalid("a filter needs a name on one line, such as \"library\"".into()));
         }
         self.write(|db| {
             if db.filters()?.iter().any(|filter| filter.name == name) {
-                return Err(Error::Invalid(format!("the filter {name:?} exists; give it a new key, or choose another name")));
+                return Err(Error::Invalid(format!(
+                    "the filter {name:?} exists; give it a new key, or choose another name"
+                )));
             }
             db.add_filter(&name, size)?;
             audit::record(db, user, "filter.create", &name, (), json!({"batch_size": size}))?;
@@ -128,7 +132,9 @@ impl Sites {
             let mut keys = db.filter_keys(filter.id)?;
             keys.retain(|it| key.is_none_or(|id| id == it.id));
             if let (Some(id), true) = (key, keys.is_empty()) {
-                return Err(Error::NotFound(format!("{name:?} has no key {id}; `deepsonde filters list` shows its keys")));
+                return Err(Error::NotFound(format!(
+                    "{name:?} has no key {id}; `deepsonde filters list` shows its keys"
+                )));
             }
             keys.retain(|key| key.revoked_at.is_none());
             for key in &keys {

@@ -146,7 +146,8 @@ impl Sites {
             let before = db.published_profile(&draft.name)?.as_ref().map(logged);
             db.publish_draft(&draft.name)?;
             let mut after = logged(&draft);
-            after["version"] = json!(db.profile_versions()?.iter().find(|it| it.name == draft.name).map(|it| it.version));
+            after["version"] =
+                json!(db.profile_versions()?.iter().find(|it| it.name == draft.name).map(|it| it.version));
             Ok(audit::record(db, user, "profile.publish", &draft.name, before, after)?)
         })
     }

@@ -108,7 +108,11 @@ impl Query {
             host: host_pattern(host),
             site: if self.site.trim().is_empty() { None } else { Some(editing::find(db, &self.site)?.id) },
             status: self.status,
-            categories: if self.category.trim().is_empty() { Vec::new() } else { tree.branch(tree.named(&self.category)?.id) },
+            categories: if self.category.trim().is_empty() {
+                Vec::new()
+            } else {
+                tree.branch(tree.named(&self.category)?.id)
+            },
             least_rating: self.min_rating,
             period: period(&self.since, &self.until)?.map(|(since, until)| (date, since, until)),
             sort: self.sort,
@@ -143,7 +147,9 @@ impl Sites {
             for page in db.list_pages(&listing)? {
                 let host = match hosts.get(&page.site) {
                     Some(host) => host,
-                    None => &*hosts.entry(page.site).or_insert(db.site(page.site)?.map(|it| it.host).unwrap_or_default()),
+                    None => {
+                        &*hosts.entry(page.site).or_insert(db.site(page.site)?.map(|it| it.host).unwrap_or_default())
+                    }
                 };
                 pages.push(PageView::of(page, host, &tree));
             }

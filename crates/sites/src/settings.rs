@@ -58,7 +58,11 @@ impl Sites {
                 depth: within("the depth", change.depth.unwrap_or(before.depth), 0..=10)?,
                 pages: within("the number of pages", change.pages.unwrap_or(before.pages), 1..=MAX_PAGES)?,
                 extended_pages: within("the number of pages of an extended survey", extended_pages, 1..=MAX_PAGES)?,
-                recheck_days: within("the days to a recheck", change.recheck_days.unwrap_or(before.recheck_days), 1..=3650)?,
+                recheck_days: within(
+                    "the days to a recheck",
+                    change.recheck_days.unwrap_or(before.recheck_days),
+                    1..=3650,
+                )?,
                 linked_sites_per_day: within("the linked sites a day", linked, 0..=1_000_000)?,
             };
             audit::record(db, user, "settings.change", "survey", &before, &after)?;

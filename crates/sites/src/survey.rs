@@ -175,7 +175,8 @@ fn finish(db: &Db, survey: Survey) -> store::Result<String> {
     let mut site = Site { surveyed_at: now, problem: None, ..before.clone() };
     let mut pause = i64::from(settings.recheck_days) * DAY;
     if survey.pages > 0 {
-        let (kept, gone): (Vec<_>, Vec<_>) = db.pages_of(site.id)?.into_iter().partition(|it| it.surveyed_at >= survey.started_at);
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            db.pages_of(site.id)?.into_iter().partition(|it| it.surveyed_at >= survey.started_at);
         gone.iter().try_for_each(|page| db.remove_page(page))?;
         (site.pages, site.edition) = (kept.len() as u32, Some(-1));
     } else {

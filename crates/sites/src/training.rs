@@ -96,7 +96,10 @@ impl Sites {
                 let before = db.working_profile(&profile.name)?;
                 let started_from = earlier.iter().find(|it| it.name == profile.name);
                 if before.as_ref().is_some_and(|before| Some(before) != started_from) {
-                    return Err(Error::Invalid(format!("{:?} was edited during the training; train again", profile.name)));
+                    return Err(Error::Invalid(format!(
+                        "{:?} was edited during the training; train again",
+                        profile.name
+                    )));
                 }
                 let before = before.as_ref().map(profiles::logged);
                 audit::record(db, user, "profile.train", &profile.name, before, profiles::logged(profile))?;

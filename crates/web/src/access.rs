@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
 
-use crate::{Portal, Problem, Settings};
+use crate::{Portal, Problem, Settings, exchange};
 
 /// Each role may do all that the ones before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +21,8 @@ pub enum Access {
     /// Everyone, or viewers where the settings require a login.
     Catalogue,
     Role(Role),
+    /// Only a filter with its key, whatever role a visitor has.
+    FilterKey,
 }
 
 /// Who sent a request. Handlers get it as an `Extension`.
@@ -36,6 +38,7 @@ impl Access {
             Self::Everyone => true,
             Self::Catalogue => !settings.require_login || visitor.role.is_some(),
             Self::Role(needed) => visitor.role >= Some(needed),
+            Self::FilterKey => false,
         }
     }
 }
@@ -46,6 +49,9 @@ pub(crate) async fn guard(
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
+    if access == Access::FilterKey {
+        return exchange::guard(&portal, request, next).await;
+    }
     let visitor = request.extensions().get::<Visitor>().cloned().unwrap_or_default();
     match (access.admits(&visitor, &portal.settings), visitor.role) {
         (true, _) => Ok(next.run(request).await),

@@ -8,6 +8,7 @@ mod api;
 mod assets;
 mod csw;
 mod envelope;
+mod exchange;
 mod export;
 mod extract;
 mod pages;

@@ -34,6 +34,7 @@ pub struct Portal(Arc<Shared>);
 pub struct Shared {
     pub(crate) store: Store,
     pub(crate) index: Index,
+    pub(crate) sites: sites::Sites,
     pub(crate) fetcher: Arc<Fetcher>,
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
@@ -57,6 +58,7 @@ impl Portal {
         let ip_database = settings.ip_database.as_deref().map(IpDatabase::open).transpose();
         Ok(Self(Arc::new(Shared {
             index: Index::open(&store)?,
+            sites: sites::Sites::new(store.clone()),
             preview_rate: RateLimit::per_minute(settings.previews_per_minute),
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
             figures: FigureCache::default(),

@@ -83,6 +83,18 @@ impl From<search::Error> for Problem {
     }
 }
 
+impl From<sites::Error> for Problem {
+    fn from(error: sites::Error) -> Self {
+        match error {
+            sites::Error::NotFound(_) => Self::not_found(error),
+            sites::Error::Invalid(_) => Self::bad_request(error),
+            sites::Error::BadKey => Self::new(StatusCode::UNAUTHORIZED, error),
+            sites::Error::File { .. } => Self::internal(error),
+            sites::Error::Store(error) => error.into(),
+        }
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let body = serde_json::json!({

@@ -8,8 +8,8 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, MethodRouter, on};
 use tower_http::compression::CompressionLayer;
 
-use crate::Access::{self, Catalogue, Everyone};
-use crate::{Portal, Problem, access, api, assets, csw, envelope, export, pages, proxy, records};
+use crate::Access::{self, Catalogue, Everyone, FilterKey};
+use crate::{Portal, Problem, access, api, assets, csw, envelope, exchange, export, pages, proxy, records};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -47,6 +47,11 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/records/collections/layers/queryables", Catalogue, records::queryables),
         Route::new(Method::GET, "/records/collections/layers/items", Catalogue, records::items::search),
         Route::new(Method::GET, "/records/collections/layers/items/{id}", Catalogue, records::items::one),
+        // The exchange with filters
+        Route::new(Method::GET, "/exchange/snapshot", FilterKey, exchange::snapshot),
+        Route::new(Method::GET, "/exchange/changes", FilterKey, exchange::changes),
+        Route::new(Method::POST, "/exchange/commit", FilterKey, exchange::commit),
+        Route::new(Method::POST, "/exchange/unknown", FilterKey, exchange::unknown),
         // Accounts, sites and the console
     ]
 }

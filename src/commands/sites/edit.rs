@@ -38,7 +38,11 @@ impl Named {
 }
 
 impl Details {
-    pub fn run(self, settings: &Settings, act: fn(&Sites, &str, &str, &SiteChange) -> sites::Result<SiteView>) -> Result<()> {
+    pub fn run(
+        self,
+        settings: &Settings,
+        act: fn(&Sites, &str, &str, &SiteChange) -> sites::Result<SiteView>,
+    ) -> Result<()> {
         let categories = match self.categories.iter().any(|name| name.eq_ignore_ascii_case(topics::NO_CATEGORY)) {
             true if self.categories.len() > 1 => return Err(Usage("give either `none` or categories".into()).into()),
             true => Some(Vec::new()),

@@ -35,7 +35,9 @@ impl Args {
             return Ok(());
         }
         if self.categories.is_empty() {
-            return Err(Usage("name what to list with --category; `deepsonde categories list` shows them".into()).into());
+            return Err(
+                Usage("name what to list with --category; `deepsonde categories list` shows them".into()).into()
+            );
         }
         let list = open(&self.store, settings)?.export(self.format, &self.categories)?;
         if let Some(file) = &self.output {

@@ -44,7 +44,8 @@ impl Args {
             (done.kept, "kept as an editor left them"),
             (done.skipped, "skipped"),
         ];
-        let others: String = others.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!(", {n} {what}")).collect();
+        let others: String =
+            others.iter().filter(|(number, _)| *number > 0).map(|(n, what)| format!(", {n} {what}")).collect();
         output::line(format_args!("{} added{others}.", count(done.added, "site")))?;
         if self.examples {
             output::note("`deepsonde sites survey` fetches their texts; `deepsonde train` then learns from them.");

@@ -66,12 +66,24 @@ impl Args {
         let found = if self.review { sites.review_queue(self.offset, self.limit) } else { sites.search_sites(&query) };
         let row = |site: SiteView| {
             let confidence = site.confidence.map(|it| format!("{it:.2}")).unwrap_or_default();
-            [site.host, word(&site.status), site.categories.join(", "), confidence, site.pages.to_string(), site.rating.to_string()]
+            [
+                site.host,
+                word(&site.status),
+                site.categories.join(", "),
+                confidence,
+                site.pages.to_string(),
+                site.rating.to_string(),
+            ]
         };
         self.print(found?, ["site", "status", "categories", "confidence", "pages", "rating"], row)
     }
 
-    fn print<T: Serialize, const N: usize>(&self, found: Results<T>, headings: [&str; N], row: fn(T) -> [String; N]) -> Result<()> {
+    fn print<T: Serialize, const N: usize>(
+        &self,
+        found: Results<T>,
+        headings: [&str; N],
+        row: fn(T) -> [String; N],
+    ) -> Result<()> {
         let next = self.offset + found.items.len();
         match found.items.is_empty() {
             true => output::note("Nothing matches."),

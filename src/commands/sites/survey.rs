@@ -34,13 +34,16 @@ impl Args {
         let only = self.sites.iter().map(|name| request(&sites, name)).collect::<sites::Result<BTreeSet<_>>>()?;
         let focus = Focus::named(sites.store(), "none")?.context("the crawler has no topic \"none\"")?;
         // With no budget for other pages, the crawler fetches only for the surveys.
-        let options = Options { focus, scope: Scope::default(), max_pages: Some(0), connections: CONNECTIONS, continuous: true };
+        let options =
+            Options { focus, scope: Scope::default(), max_pages: Some(0), connections: CONNECTIONS, continuous: true };
         let crawler = Crawler::new(sites.store().clone(), fetcher, process::scanner()?, options);
-        let crawler = crawler.context("the sites are queued, and a `deepsonde run` will survey them, but this command cannot")?;
+        let crawler =
+            crawler.context("the sites are queued, and a `deepsonde run` will survey them, but this command cannot")?;
 
         let runtime = process::runtime()?;
         let interrupted = process::stop_signal(&runtime);
-        let (stop, surveyor) = (interrupted.child_token(), Surveyor { sites: sites.clone(), only: only.into_iter().collect() });
+        let (stop, surveyor) =
+            (interrupted.child_token(), Surveyor { sites: sites.clone(), only: only.into_iter().collect() });
         let mut finished = BTreeSet::new();
         let (crawled, surveyed) = std::thread::scope(|scope| {
             let surveys = scope.spawn(|| {
@@ -48,7 +51,11 @@ impl Args {
                 let spinner = indicatif::ProgressBar::new_spinner();
                 let outcome = surveyor.run_once(&stop, |round| {
                     finished.extend(round.finished);
-                    spinner.set_message(format!("{} surveyed, {} under way", count(finished.len(), "site"), round.under_way));
+                    spinner.set_message(format!(
+                        "{} surveyed, {} under way",
+                        count(finished.len(), "site"),
+                        round.under_way
+                    ));
                 });
                 spinner.finish_and_clear();
                 outcome

@@ -49,10 +49,14 @@ impl Args {
         }
         if self.queue {
             let private = self.network.fetcher(settings)?.settings().private.clone();
-            let receipt = sites.queue_unknown(&user(), &usage.unknown_sites, |host| private.wants_internal(host.address()))?;
+            let receipt =
+                sites.queue_unknown(&user(), &usage.unknown_sites, |host| private.wants_internal(host.address()))?;
             output::note(format_args!("Queued {} for a survey.", count(receipt.new, "new site")));
         } else if !usage.unknown_sites.is_empty() {
-            output::note(format_args!("{}; --queue has them surveyed.", count(usage.unknown_sites.len(), "unknown site")));
+            output::note(format_args!(
+                "{}; --queue has them surveyed.",
+                count(usage.unknown_sites.len(), "unknown site")
+            ));
         }
         if self.json {
             return Ok(usage.rows.iter().try_for_each(output::json)?);
@@ -60,7 +64,9 @@ impl Args {
         if self.csv {
             return output::to_file_or_stdout(None, |out| Ok(usage.write_csv(out)?));
         }
-        let row = |it: UsageRow| [it.day, it.category, HumanCount(it.requests).to_string(), DecimalBytes(it.bytes).to_string()];
+        let row = |it: UsageRow| {
+            [it.day, it.category, HumanCount(it.requests).to_string(), DecimalBytes(it.bytes).to_string()]
+        };
         Ok(output::table(["day", "category", "requests", "bytes"], usage.rows.into_iter().map(row))?)
     }
 }

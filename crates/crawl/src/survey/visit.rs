@@ -38,7 +38,8 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
     let (site, depth) = (queued.address.source.parse().unwrap_or_default(), queued.address.depth);
     let mut surveyed = Surveyed { site, url: url.clone(), depth, page: None, links: Vec::new() };
     let request = Request::new(url, Purpose::Crawl);
-    let request = Request { follow_redirects: false, text_only: true, max_bytes: MAX_PAGE_BYTES, truncate: true, ..request };
+    let request =
+        Request { follow_redirects: false, text_only: true, max_bytes: MAX_PAGE_BYTES, truncate: true, ..request };
     let mut visit = Visit::done(queued);
     match Visit::answered(queued, context.fetcher.fetch(&request).await) {
         Err(failed) => visit = *failed,
@@ -61,7 +62,8 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
 
 fn links(context: &Context, page: &Page) -> Vec<Link> {
     let found = page.links.iter().take(MAX_LINKS);
-    let mut links: Vec<Link> = found.filter_map(|it| link(context, page.base.join(&it.href).ok()?, it.embedded)).collect();
+    let mut links: Vec<Link> =
+        found.filter_map(|it| link(context, page.base.join(&it.href).ok()?, it.embedded)).collect();
     let mut seen = HashSet::default();
     links.retain(|link| seen.insert(link.url.clone()));
     links.sort_by_cached_key(|link| (!link.embedded, is_routine(&link.url), link.url.query().is_some()));

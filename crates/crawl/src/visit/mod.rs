@@ -17,7 +17,7 @@ use url::Url;
 
 use crate::seen::Seen;
 use crate::traps::Footprint;
-use crate::{Options, Progress, Task, harvest};
+use crate::{Options, Progress, Task, harvest, survey};
 
 /// The first retry falls within the crawl; the others wait for a later one.
 const RETRY_PAUSES: [i64; 3] = [2 * SECOND, 10 * MINUTE, 6 * HOUR];
@@ -45,6 +45,7 @@ pub struct Visit {
     pub relevant: Option<bool>,
     /// The key terms of a page that named services.
     pub terms: Vec<String>,
+    pub surveyed: Option<Box<survey::Surveyed>>,
 }
 
 impl Visit {
@@ -61,6 +62,7 @@ impl Visit {
             footprint: None,
             relevant: None,
             terms,
+            surveyed: None,
         }
     }
 
@@ -118,6 +120,7 @@ pub async fn visit(context: &Context, queued: &Queued) -> Visit {
             Box::pin(service::visit(context, queued, Endpoint { kind, url }, false)).await
         }
         (Some(Task::Harvest(harvest)), Ok(url)) => Box::pin(harvest::visit(context, queued, harvest, url)).await,
+        (Some(Task::Survey), Ok(url)) => Box::pin(survey::visit(context, queued, url)).await,
         _ => Visit::failed(queued, "unknown task".into(), "this deepsonde does not know the task".into(), None),
     }
 }

@@ -44,7 +44,8 @@ impl Follower {
         loop {
             let cursor = self.copy.table.read().cursor;
             let answer = server.ask(&format!("changes?epoch={}&position={}", cursor.epoch, cursor.position), None);
-            let no_batch = |_| Error::Invalid("the answer is no batch of sites; check that --server names a deepsonde".into());
+            let no_batch =
+                |_| Error::Invalid("the answer is no batch of sites; check that --server names a deepsonde".into());
             let batch: Batch = serde_json::from_slice(&answer.map_err(Error::Invalid)?).map_err(no_batch)?;
             let (more, is_news) = (batch.more, batch.snapshot || batch.position != cursor.position);
             if !is_news {

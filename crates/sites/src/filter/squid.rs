@@ -14,7 +14,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 
 /// Answers until the input ends.
 pub fn answer_squid(copy: &LocalCopy, input: impl Read, output: impl Write) -> io::Result<()> {
-    let (mut input, mut output, mut line) = (BufReader::with_capacity(1 << 16, input), BufWriter::new(output), Vec::new());
+    let (mut input, mut output, mut line) =
+        (BufReader::with_capacity(1 << 16, input), BufWriter::new(output), Vec::new());
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         if !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;

@@ -47,8 +47,10 @@ impl Layer {
             found.extend(parent);
             next += 1;
         }
-        let name = |(at, it): (usize, &BatchCategory)| {
-            Name { written: it.name.clone(), lower_case: it.name.to_lowercase(), is_inherited: at >= own }
+        let name = |(at, it): (usize, &BatchCategory)| Name {
+            written: it.name.clone(),
+            lower_case: it.name.to_lowercase(),
+            is_inherited: at >= own,
         };
         found.into_iter().enumerate().map(name).collect()
     }
@@ -115,7 +117,8 @@ impl Table {
     /// A snapshot that makes an equal table.
     pub fn to_batches(&self) -> impl Iterator<Item = Batch> {
         let (layer, Cursor { epoch, position }) = (&self.current, self.cursor);
-        let mut sites = layer.sites.iter().map(|(host, set)| (host.to_string(), Some(layer.sets[*set as usize].ids.clone())));
+        let mut sites =
+            layer.sites.iter().map(|(host, set)| (host.to_string(), Some(layer.sets[*set as usize].ids.clone())));
         let count = self.len() / SITES_PER_BATCH + 1;
         (0..count).map(move |at| Batch {
             snapshot: at == 0,

@@ -74,7 +74,11 @@ fn without_covered(hosts: Vec<String>) -> Vec<String> {
 
 /// A name for a category's folder that stays inside the export, and needs no quoting in a filter's settings.
 fn folder_name(category: &str) -> String {
-    category.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+    category
+        .split(|c: char| !c.is_alphanumeric() && c != '-')
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
 }
 
 impl Sites {
@@ -112,10 +116,16 @@ impl Sites {
     pub fn export_ut1(&self, categories: &[String], folder: &Path) -> Result<Vec<(String, usize)>> {
         self.adopt_profiles()?;
         let tree = self.store.read(Tree::load)?;
-        let names = tree.names(if categories.is_empty() { tree.live().map(|it| it.id).collect() } else { tree.ids(categories)? });
+        let names = tree.names(if categories.is_empty() {
+            tree.live().map(|it| it.id).collect()
+        } else {
+            tree.ids(categories)?
+        });
         let mut folders = BTreeSet::new();
         if let Some(name) = names.iter().find(|name| !folders.insert(folder_name(name).to_lowercase())) {
-            return Err(Error::Invalid(format!("{name:?} would share its folder with another category; export them apart")));
+            return Err(Error::Invalid(format!(
+                "{name:?} would share its folder with another category; export them apart"
+            )));
         }
         let export = |name: &String| {
             let (list, own) = (self.export(Format::Ut1, std::slice::from_ref(name))?, folder.join(folder_name(name)));

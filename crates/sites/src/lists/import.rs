@@ -63,7 +63,13 @@ impl Imported {
 impl Sites {
     /// A site may be listed under several categories, and keeps those of earlier lists. `origin` is for the audit
     /// log. An import that was broken off can be run again.
-    pub fn import(&self, user: &str, origin: &str, list: impl IntoIterator<Item = ListedSite>, mode: Import) -> Result<Imported> {
+    pub fn import(
+        &self,
+        user: &str,
+        origin: &str,
+        list: impl IntoIterator<Item = ListedSite>,
+        mode: Import,
+    ) -> Result<Imported> {
         let (mut outcome, mut entries) = (Imported::default(), Vec::new());
         let mut ids = HashMap::<String, Result<Option<i64>, String>>::new();
         for ListedSite { site, category } in list {
@@ -179,6 +185,8 @@ fn list(site: &mut Site, mut categories: Vec<i64>, mode: Import) {
             }
         }
         Import::Examples if site.pages > 0 => (site.teaches, site.edition) = (Some(categories), Some(-1)),
-        Import::Examples => (site.teaches, site.next_survey, site.due_at) = (Some(categories), Some(SurveyKind::First), None),
+        Import::Examples => {
+            (site.teaches, site.next_survey, site.due_at) = (Some(categories), Some(SurveyKind::First), None)
+        }
     }
 }

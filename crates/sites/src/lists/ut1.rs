@@ -14,7 +14,9 @@ pub fn read_ut1(folder: &Path) -> Result<Vec<ListedSite>> {
     let own_name = folder.file_name().unwrap_or_default().to_string_lossy();
     if read_folder(&folder, &own_name, 0, &mut list)? == 0 {
         let folder = folder.display();
-        return Err(Error::Invalid(format!("{folder} holds no file CATEGORY/domains; name the unpacked list's folder")));
+        return Err(Error::Invalid(format!(
+            "{folder} holds no file CATEGORY/domains; name the unpacked list's folder"
+        )));
     }
     Ok(list)
 }
@@ -25,7 +27,8 @@ fn read_folder(folder: &Path, category: &str, depth: usize, list: &mut Vec<Liste
     if domains.is_file() {
         let bytes = std::fs::read(&domains).map_err(Error::reading(&domains))?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let names = text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|name| !name.is_empty());
+        let names =
+            text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|name| !name.is_empty());
         list.extend(names.map(|name| ListedSite { site: name.into(), category: category.into() }));
         files += 1;
     }

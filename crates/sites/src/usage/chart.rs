@@ -79,16 +79,24 @@ impl Usage {
         }
         let step = grid_step(stacks.values().map(|stack| stack.iter().sum()).fold(0.0, f64::max));
         let (bottom, scale) = (panel.top + HEIGHT, HEIGHT / (4.0 * step));
-        let mut svg = format!("<text x=\"{LEFT}\" y=\"{}\" font-weight=\"bold\">{}</text>\n", panel.top - 14.0, panel.title);
+        let mut svg =
+            format!("<text x=\"{LEFT}\" y=\"{}\" font-weight=\"bold\">{}</text>\n", panel.top - 14.0, panel.title);
         for value in (0..=4).map(|line| f64::from(line) * step) {
             let y = bottom - value * scale;
             svg += &format!("<path d=\"M{LEFT} {y:.1}h{WIDTH}\" stroke=\"#ddd\"/>");
-            svg += &format!("<text x=\"{}\" y=\"{:.1}\" text-anchor=\"end\">{}</text>\n", LEFT - 8.0, y + 4.0, short(value));
+            svg += &format!(
+                "<text x=\"{}\" y=\"{:.1}\" text-anchor=\"end\">{}</text>\n",
+                LEFT - 8.0,
+                y + 4.0,
+                short(value)
+            );
         }
         let slot = WIDTH / stacks.len().max(DAY_LABELS) as f64;
         for (at, (day, stack)) in stacks.iter().enumerate() {
             let (x, mut y) = (LEFT + slot * at as f64, bottom);
-            for ((amount, name), colour) in stack.iter().zip(series).zip(COLOURS).filter(|((amount, _), _)| **amount > 0.0) {
+            for ((amount, name), colour) in
+                stack.iter().zip(series).zip(COLOURS).filter(|((amount, _), _)| **amount > 0.0)
+            {
                 let (left, width, height, name) = (x + slot * 0.1, slot * 0.8, amount * scale, escaped(name));
                 y -= height;
                 svg += &format!(
@@ -97,7 +105,11 @@ impl Usage {
                 );
             }
             if at % stacks.len().div_ceil(DAY_LABELS) == 0 {
-                svg += &format!("<text x=\"{:.1}\" y=\"{}\" text-anchor=\"middle\">{day}</text>\n", x + slot / 2.0, bottom + 18.0);
+                svg += &format!(
+                    "<text x=\"{:.1}\" y=\"{}\" text-anchor=\"middle\">{day}</text>\n",
+                    x + slot / 2.0,
+                    bottom + 18.0
+                );
             }
         }
         svg

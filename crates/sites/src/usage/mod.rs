@@ -103,7 +103,9 @@ impl Sites {
             }
         }
         if usage.requests == 0 && usage.unreadable_lines > 0 {
-            return Err(Error::Invalid("no line is in Squid's native format; have Squid write a log with `logformat=squid`".into()));
+            return Err(Error::Invalid(
+                "no line is in Squid's native format; have Squid write a log with `logformat=squid`".into(),
+            ));
         }
         self.categorise(&traffic, usage)
     }
@@ -111,7 +113,8 @@ impl Sites {
     fn categorise(&self, traffic: &HashMap<Host, BTreeMap<Date, Traffic>>, usage: Usage) -> Result<Usage> {
         let names: BTreeSet<&str> = traffic.keys().flat_map(Host::lineage).collect();
         let (tree, sites) = self.read(|db| Ok((Tree::load(db)?, db.sites_named(names.iter().copied())?)))?;
-        let verdicts: HashMap<&str, &[i64]> = sites.iter().filter_map(|it| Some((it.host.as_str(), it.verdict()?))).collect();
+        let verdicts: HashMap<&str, &[i64]> =
+            sites.iter().filter_map(|it| Some((it.host.as_str(), it.verdict()?))).collect();
         let (mut totals, mut unknown) = (BTreeMap::<(Date, String), Traffic>::new(), BTreeMap::<Host, u64>::new());
         for (host, days) in traffic {
             let found: Vec<&[i64]> = host.lineage().filter_map(|name| verdicts.get(name).copied()).collect();
@@ -127,8 +130,11 @@ impl Sites {
                 categories.iter().for_each(|category| totals.entry((*day, category.clone())).or_default().add(*amount));
             }
         }
-        let row = |((day, category), Traffic { requests, bytes }): ((Date, String), Traffic)| {
-            UsageRow { day: day.to_string(), category, requests, bytes }
+        let row = |((day, category), Traffic { requests, bytes }): ((Date, String), Traffic)| UsageRow {
+            day: day.to_string(),
+            category,
+            requests,
+            bytes,
         };
         let mut unknown: Vec<(Host, u64)> = unknown.into_iter().collect();
         unknown.sort_by_key(|(_, requests)| std::cmp::Reverse(*requests));

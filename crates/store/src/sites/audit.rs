@@ -32,7 +32,8 @@ impl Db {
 
     /// The newest first.
     pub fn audit_entries(&self, filter: &AuditFilter<'_>, offset: usize, limit: usize) -> Result<Vec<AuditEntry>> {
-        let mut sql = "SELECT at, actor, action, subject, old_value, new_value FROM audit WHERE at >= $3 AND at < $4".to_owned();
+        let mut sql =
+            "SELECT at, actor, action, subject, old_value, new_value FROM audit WHERE at >= $3 AND at < $4".to_owned();
         let mut parameters: Vec<Value<'_>> = values![limit, offset, filter.since, filter.until].into();
         for (column, wanted) in [("actor", filter.user), ("action", filter.action), ("subject", filter.subject)] {
             if let Some(wanted) = wanted {

@@ -19,7 +19,15 @@ pub struct Example {
 
 fn read(row: &mut Row) -> Result<Example> {
     let (id, category, checksum, origin) = (row.next()?, row.next()?, row.next()?, row.next()?);
-    Ok(Example { id, category, checksum, origin, added_by: row.next()?, added_at: row.next()?, compressed: row.next()? })
+    Ok(Example {
+        id,
+        category,
+        checksum,
+        origin,
+        added_by: row.next()?,
+        added_at: row.next()?,
+        compressed: row.next()?,
+    })
 }
 
 impl Db {

@@ -53,7 +53,9 @@ impl Db {
 
     pub fn filter_keys(&self, filter: i64) -> Result<Vec<FilterKey>> {
         let sql = "SELECT id, created_at, revoked_at FROM filter_keys WHERE filter_id = $1 ORDER BY id";
-        self.list(sql, &values![filter], |row| Ok(FilterKey { id: row.next()?, created_at: row.next()?, revoked_at: row.next()? }))
+        self.list(sql, &values![filter], |row| {
+            Ok(FilterKey { id: row.next()?, created_at: row.next()?, revoked_at: row.next()? })
+        })
     }
 
     pub fn add_filter_key(&self, filter: i64, hash: &str, now: i64) -> Result<i64> {

@@ -68,7 +68,9 @@ impl Db {
     }
 
     pub fn compressed_text(&self, page: i64) -> Result<Vec<u8>> {
-        Ok(self.first("SELECT compressed FROM page_texts WHERE id = $1", &values![page], Row::next)?.unwrap_or_default())
+        Ok(self
+            .first("SELECT compressed FROM page_texts WHERE id = $1", &values![page], Row::next)?
+            .unwrap_or_default())
     }
 
     /// `before` is the page as this transaction read it.
@@ -111,7 +113,8 @@ impl Db {
     }
 
     fn remove_text(&self, page: i64) -> Result<Words> {
-        let keys = self.first("DELETE FROM page_texts WHERE id = $1 RETURNING keys", &values![page], Row::next::<Vec<u8>>)?;
+        let keys =
+            self.first("DELETE FROM page_texts WHERE id = $1 RETURNING keys", &values![page], Row::next::<Vec<u8>>)?;
         Ok(Words::from_bytes(&keys.unwrap_or_default()))
     }
 }

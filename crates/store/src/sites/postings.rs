@@ -109,7 +109,8 @@ impl Db {
 
     /// Counts no further than `most` for each key.
     pub(super) fn count_postings(&self, keys: &[Key], most: usize) -> Result<i64> {
-        let sql = "SELECT COUNT(*) FROM (SELECT id FROM postings WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3) AS found";
+        let sql =
+            "SELECT COUNT(*) FROM (SELECT id FROM postings WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3) AS found";
         let count = |key: &Key| self.number(sql, &values![key.posting(0), key.posting((1 << PAGE_ID_BITS) - 1), most]);
         keys.iter().map(count).sum()
     }

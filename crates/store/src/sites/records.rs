@@ -201,7 +201,8 @@ impl Db {
         });
         self.in_bulk("INSERT INTO sites VALUES {rows}", rows)?;
         refiling.write(self)?;
-        let sql = "INSERT INTO tallies VALUES {rows} ON CONFLICT (id) DO UPDATE SET sites = tallies.sites + excluded.sites";
+        let sql =
+            "INSERT INTO tallies VALUES {rows} ON CONFLICT (id) DO UPDATE SET sites = tallies.sites + excluded.sites";
         self.in_bulk(sql, tallies.into_iter().filter(|(_, by)| *by != 0).map(|(id, by)| values![id, by]))?;
         self.announce(Topic::Site, &announced)
     }

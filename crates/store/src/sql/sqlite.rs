@@ -27,7 +27,9 @@ pub fn open(path: &Path) -> Result<Connection> {
 }
 
 pub fn script(connection: &Connection, sql: &str) -> Result<()> {
-    Ok(connection.execute_batch(&sql.replace("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY").replace("BYTEA", "BLOB").replace("COLLATE \"C\"", ""))?)
+    Ok(connection.execute_batch(
+        &sql.replace("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY").replace("BYTEA", "BLOB").replace("COLLATE \"C\"", ""),
+    )?)
 }
 
 pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<Row>> {
