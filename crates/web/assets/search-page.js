@@ -6,7 +6,7 @@ import { extentOf, parseBox, rectangle } from "./geometry.js";
 import { offerDrawing, showArea } from "./search-area.js";
 import { Stage, mapAddress } from "./stage.js";
 
-/** A footprint wider than this would pull the view out to the whole world. */
+/** A wider footprint is shown only with its result: it would be lines across the map, and pull the view far out. */
 const REGIONAL_METRES = 15_000_000;
 /** The built-in map shows too little any closer. */
 const CLOSEST_OVERVIEW = 7;
@@ -16,7 +16,7 @@ const form = find(document, "form.query", HTMLFormElement);
 const area = parseBox(find(document, ".finder", HTMLElement).dataset.area);
 const buttons = findAll(document, "[data-preview]");
 
-/** Draws them, lights each up with its result, and gives their extents. */
+/** Draws them, lights each up with its result, and gives the extents of the regional ones. */
 function showFootprints() {
   const [accent, source] = [colour("accent"), new ol.source.Vector()];
   const stroke = (/** @type {number} */ width) => new ol.style.Stroke({ color: accent, width });
@@ -24,15 +24,23 @@ function showFootprints() {
   const extents = [];
   for (const hit of findAll(document, ".hit[data-bbox]")) {
     const extent = extentOf(parseBox(hit.dataset.bbox) ?? [0, 0, 0, 0]);
-    const footprint = rectangle(extent);
+    const isRegional = ol.extent.getWidth(extent) < REGIONAL_METRES;
+    const [footprint, resting] = [rectangle(extent), isRegional ? new ol.style.Style({ stroke: stroke(1.25) }) : []];
+    footprint.setStyle(resting);
     for (const name of ["pointerenter", "focusin"]) hit.addEventListener(name, () => footprint.setStyle(lit));
-    for (const name of ["pointerleave", "focusout"]) hit.addEventListener(name, () => footprint.setStyle());
+    for (const name of ["pointerleave", "focusout"]) hit.addEventListener(name, () => footprint.setStyle(resting));
     source.addFeature(footprint);
-    extents.push(extent);
+    if (isRegional) extents.push(extent);
   }
   // Under the previews, whose colours must stay true.
-  stage.map.addLayer(new ol.layer.Vector({ source, style: new ol.style.Style({ stroke: stroke(1.25) }), zIndex: 0 }));
+  stage.map.addLayer(new ol.layer.Vector({ source, zIndex: 0 }));
   return extents;
+}
+
+/** @param {number[][]} footprints */
+function frame(footprints) {
+  if (area) stage.fit(extentOf(area));
+  else if (footprints.length > 0) stage.fit(footprints.reduce(ol.extent.extend, ol.extent.createEmpty()), CLOSEST_OVERVIEW);
 }
 
 /** @param {string} id */
@@ -80,10 +88,12 @@ find(form, "[name=relation]", HTMLElement).addEventListener("change", () => area
 
 offerDrawing(stage, form);
 if (area) showArea(stage, area);
-const regional = showFootprints().filter((extent) => ol.extent.getWidth(extent) < REGIONAL_METRES);
-if (area) stage.fit(extentOf(area));
-else if (regional.length > 0) stage.fit(regional.reduce(ol.extent.extend, ol.extent.createEmpty()), CLOSEST_OVERVIEW);
-
-if (chosenLayers().length > 0) await stage.add(chosenLayers()).catch((error) => stage.say(explain(error)));
+const footprints = showFootprints();
+frame(footprints);
+if (chosenLayers().length > 0) {
+  await stage.add(chosenLayers()).catch((error) => stage.say(explain(error)));
+  // Their cards have taken room from the map.
+  frame(footprints);
+}
 record();
 stage.addEventListener("change", record);
