@@ -14,6 +14,7 @@ mod fetching;
 mod harvest;
 mod land_cover;
 mod monitoring;
+mod portal;
 mod profiles;
 mod search;
 mod sources;

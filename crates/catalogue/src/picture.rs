@@ -5,12 +5,16 @@ use std::io::Cursor;
 use fetch::{FetchError, Fetcher, Purpose, Request};
 use image::{ImageReader, Limits, RgbaImage};
 use ogc::ReadError;
+use tokio::sync::Semaphore;
 use url::Url;
 
 use crate::Failure;
 
 const MAX_BYTES: usize = 8 << 20;
 const MAX_SIDE: u32 = 4096;
+
+/// A small file can hold a huge image, so only a few are decoded at once.
+static DECODING: Semaphore = Semaphore::const_new(4);
 
 /// `None` where a tile server says that it has nothing at this place.
 pub async fn fetch_image(
@@ -20,6 +24,7 @@ pub async fn fetch_image(
     is_tile: bool,
 ) -> Result<Option<RgbaImage>, Failure> {
     let response = fetcher.fetch(&Request { max_bytes: MAX_BYTES, ..Request::new(url, purpose) }).await?;
+    let _turn = DECODING.acquire().await;
     tokio::task::block_in_place(|| {
         if let Some(image) = decode(&response.body).filter(|_| response.is_success()) {
             return Ok(Some(image));

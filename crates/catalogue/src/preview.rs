@@ -24,8 +24,7 @@ const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_INFO_LINES: usize = 60;
 const MAX_LINE_CHARACTERS: usize = 300;
 const MAX_LEGEND_ENTRIES: usize = 200;
-/// What the swatches of one legend may add up to, since a small file can hold a huge image.
-const MAX_SWATCH_PIXELS: u32 = 2 << 20;
+const MAX_LEGEND_PIXELS: u32 = 4 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PreviewError {
@@ -93,15 +92,16 @@ impl Previewer<'_> {
             return Err(PreviewError::NoSuchTile);
         }
         let (tile, drawing) = (Tile { zoom, x, y }, self.drawing()?);
-        let mut images = Vec::new();
+        let mut canvas = RgbaImage::new(SIZE, SIZE);
         for bounds in self.visible(tile.bbox(), &drawing.crs).iter().filter_map(|area| drawing.crs.bounds_of(area)) {
             for picture in drawing.pictures(bounds, SIZE) {
                 let is_tile = drawing.tile_matrix_set().is_some();
-                let image = fetch_image(self.fetcher, picture.url, Purpose::Preview, is_tile).await?;
-                images.extend(image.map(|image| (image, picture.bounds)));
+                if let Some(image) = fetch_image(self.fetcher, picture.url, Purpose::Preview, is_tile).await? {
+                    block_in_place(|| tile.paint(&mut canvas, &image, picture.bounds, &drawing.crs));
+                }
             }
         }
-        Ok(block_in_place(|| png(&tile.warp(&drawing.crs, &images))))
+        Ok(block_in_place(|| png(&canvas)))
     }
 
     /// What to ask for: a national system cannot hold a tile of half the world, so there it is cut to the layer.
@@ -123,6 +123,7 @@ impl Previewer<'_> {
     pub async fn legend(&self) -> Result<Vec<LegendEntry>, PreviewError> {
         for url in self.drawing()?.legend_urls() {
             if let Ok(Some(image)) = fetch_image(self.fetcher, url, Purpose::Preview, false).await
+                && image.width() * image.height() <= MAX_LEGEND_PIXELS
                 && !is_blank(&image)
             {
                 return Ok(vec![LegendEntry {
@@ -185,22 +186,18 @@ impl Tile {
         BBox { west, south, east, north }
     }
 
-    /// The nearest pixel is taken, so that class colours stay exact.
-    fn warp(self, crs: &Crs, images: &[(RgbaImage, Bounds)]) -> RgbaImage {
-        if images.is_empty() {
-            return RgbaImage::new(SIZE, SIZE);
-        }
+    /// Fills the empty pixels of `canvas` that `image` covers. The nearest pixel is taken, so class colours stay exact.
+    fn paint(self, canvas: &mut RgbaImage, image: &RgbaImage, bounds: Bounds, crs: &Crs) {
         let middle = |at: u32| (f64::from(at) + 0.5) / f64::from(SIZE);
         let project = |column, row| crs.project(self.degrees(middle(column), middle(row)));
         let diagonal: Vec<_> = (0..SIZE).map(|at| project(at, at)).collect();
-        let colour = |column: u32, row: u32| {
-            let point = match is_cylindrical(crs) {
-                true => (diagonal[column as usize]?.0, diagonal[row as usize]?.1),
-                false => project(column, row)?,
-            };
-            images.iter().find_map(|(image, bounds)| pixel_at(image, *bounds, point))
+        let place = |column: u32, row: u32| match is_cylindrical(crs) {
+            true => Some((diagonal[column as usize]?.0, diagonal[row as usize]?.1)),
+            false => project(column, row),
         };
-        RgbaImage::from_fn(SIZE, SIZE, |column, row| colour(column, row).unwrap_or(Rgba([0; 4])))
+        for (column, row, pixel) in canvas.enumerate_pixels_mut().filter(|(_, _, pixel)| pixel[3] == 0) {
+            *pixel = place(column, row).and_then(|point| pixel_at(image, bounds, point)).unwrap_or(*pixel);
+        }
     }
 }
 
@@ -227,7 +224,7 @@ fn swatches(answer: &str, layer: Option<&str>) -> Vec<LegendEntry> {
     let json: Value = serde_json::from_str(answer).unwrap_or_default();
     let is_wanted = |own: &&Value| layer.is_none_or(|name| own["layerId"].as_i64() == name.parse().ok());
     let layers = json["layers"].as_array().into_iter().flatten().filter(is_wanted);
-    let mut pixels_left = MAX_SWATCH_PIXELS;
+    let mut pixels_left = MAX_LEGEND_PIXELS;
     let swatch = |entry: &Value| {
         let image = decode(&BASE64_STANDARD.decode(entry["imageData"].as_str()?).ok()?)?;
         pixels_left = pixels_left.checked_sub(image.width() * image.height())?;

@@ -25,6 +25,8 @@ export class Swipe {
     this.button.ariaPressed = String(!this.overlay.hidden);
     this.overlay.style.setProperty("--at", `${this.slider.value}%`);
     findAll(this.overlay, "span").forEach((label, side) => (label.textContent = previews[side]?.title ?? ""));
+    // A third layer would show through under the name of one of the two.
+    previews.forEach(({ layer }, position) => layer.setVisible(this.overlay.hidden || position < 2));
     map.render();
   }
 
@@ -41,7 +43,7 @@ export class Swipe {
   clip(event, position) {
     const context = /** @type {CanvasRenderingContext2D} */ (event.context);
     context.save();
-    if (this.overlay.hidden || position > 1) return;
+    if (this.overlay.hidden) return;
     const [width, height] = this.stage.map.getSize() ?? [0, 0];
     const [divider, edge] = [(width * this.slider.valueAsNumber) / 100, position === 0 ? 0 : width];
     context.beginPath();

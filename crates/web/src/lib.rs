@@ -6,6 +6,7 @@
 mod access;
 mod api;
 mod assets;
+mod connections;
 mod csw;
 mod envelope;
 mod exchange;

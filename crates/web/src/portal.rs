@@ -1,13 +1,11 @@
 //! The running portal: what handlers share, and the work that goes on beside them.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::HeaderValue;
-use axum::serve::ListenerExt;
 use catalogue::IpDatabase;
 use fetch::Fetcher;
 use search::Index;
@@ -18,12 +16,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::pages::overview::FigureCache;
 use crate::rate::RateLimit;
-use crate::{Problem, Settings, envelope, routes};
+use crate::{Problem, Settings, connections, envelope, routes};
 
 /// More than this would only wait for the processor, each with a database connection of its own.
 const BLOCKING_CALLS: usize = 16;
-/// How long answers under way may take once the portal is told to stop.
-const LAST_ANSWERS: Duration = Duration::from_secs(2);
 const INDEX_PAUSE: Duration = Duration::from_secs(1);
 const LOCATING_PAUSE: Duration = Duration::from_secs(300);
 
@@ -72,21 +68,13 @@ impl Portal {
 
     /// Answers requests, and keeps the index up to date, until `stop` is cancelled.
     pub async fn serve(self, listener: TcpListener, stop: CancellationToken) -> std::io::Result<()> {
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let service = routes::router(&self).into_make_service_with_connect_info::<SocketAddr>();
-        let server = axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned());
-        let deadline = async {
-            stop.cancelled().await;
-            tokio::time::sleep(LAST_ANSWERS).await;
-        };
         let locating = stop.clone();
         let locate = move |portal: &Self| match &portal.ip_database {
             Some(database) => Ok(database.locate_hosts(&portal.store, || locating.is_cancelled())?),
             None => Ok(()),
         };
         tokio::select! {
-            result = server => result,
-            () = deadline => Ok(()),
+            () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
             never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
             never = self.repeat(LOCATING_PAUSE, locate) => match never {},
         }

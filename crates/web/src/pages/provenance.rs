@@ -52,9 +52,9 @@ pub fn uptime(detail: &ServiceDetail) -> Markup {
                         li.(tone.class()) title=(text) { span.unseen { (text) } }
                     }
                 }
-                .row.apart.fine {
+                p.fine {
                     (ui::time(&date_time(oldest.at)))
-                    @if detail.checks.len() > 1 { (ui::time(&date_time(newest.at))) }
+                    @if detail.checks.len() > 1 { " to " (ui::time(&date_time(newest.at))) }
                 }
             } @else {
                 p.muted { "It has not been checked yet. " code { "deepsonde check" } " asks each service and tries whether its layers draw." }

@@ -3,6 +3,7 @@
 use axum::extract::{Path, State};
 use catalogue::{ServiceDetail, date_time};
 use maud::{Markup, html};
+use search::Facet;
 use store::{Event, StoredLayer, StoredService, parse_public_id};
 
 use super::locator::locator;
@@ -131,7 +132,7 @@ fn changes(events: &[Event]) -> Markup {
         @for event in events {
             tr {
                 td { (ui::time(&date_time(event.at))) }
-                td { @if let Some(layer) = &event.layer { code { (layer) } " " } (event.what) }
+                td { @if let Some(layer) = &event.layer { code { (layer) } ": " } (labels::facet_value(Facet::State, &event.what)) }
             }
         }
     };

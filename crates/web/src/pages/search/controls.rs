@@ -9,7 +9,7 @@ use store::StoredService;
 use super::href;
 use crate::Parameters;
 use crate::pages::labels;
-use crate::ui::{self, Icon, icon};
+use crate::ui::{self, Icon, Tone, icon};
 
 /// It shows what was typed, even where that is a mistake.
 pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
@@ -32,12 +32,22 @@ pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
                     }
                 }
                 input name="bbox" value=[parameters.get("bbox")] list="countries" aria-label="Area" autocomplete="off"
-                    placeholder="Country, or west,south,east,north" aria-invalid=[area.0] aria-describedby=[area.1];
+                    placeholder="Country or W,S,E,N" title="A country, or west,south,east,north in degrees" aria-invalid=[area.0] aria-describedby=[area.1];
                 datalist #countries { @for country in Country::all() { option value=(country.name()) {} } }
             }
+            @if let Some(mistake) = mistake { #mistake { (refusal(mistake)) } }
             (ui::hidden_fields(&parameters.without(&["q", "bbox", "relation", "offset", wrong.unwrap_or_default()])))
         }
     }
+}
+
+fn refusal(mistake: &QueryError) -> Markup {
+    let part = match mistake.parameter.as_str() {
+        "q" => "The words".into(),
+        "bbox" => "The area".into(),
+        name => format!("The value of “{name}”"),
+    };
+    ui::notice(Tone::Bad, html! { b { (part) " cannot be used. " } (ui::sentence(&mistake.reason)) })
 }
 
 fn relation_label(relation: Relation) -> &'static str {

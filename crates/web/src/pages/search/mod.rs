@@ -19,9 +19,7 @@ pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Resul
     portal
         .blocking(move |portal| match parse(&parameters) {
             Ok(query) => Ok((StatusCode::OK, layout(portal, &parameters, Ok(&query), answer(portal, &query)?))),
-            Err(mistake) => {
-                Ok((StatusCode::BAD_REQUEST, layout(portal, &parameters, Err(&mistake), refusal(&mistake))))
-            }
+            Err(mistake) => Ok((StatusCode::BAD_REQUEST, layout(portal, &parameters, Err(&mistake), html! {}))),
         })
         .await
 }
@@ -56,15 +54,6 @@ fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &Query
     };
     let title = parameters.get("q").map_or("Search".into(), |words| ui::shortened(words, 60));
     Page::new(title, body).with(&stage::ASSETS).with(&["search.css", "search-page.js"])
-}
-
-fn refusal(mistake: &QueryError) -> Markup {
-    let part = match mistake.parameter.as_str() {
-        "q" => "The words",
-        "bbox" => "The area",
-        name => name,
-    };
-    html! { #mistake { (notice(Tone::Bad, html! { b { (part) " cannot be used. " } (ui::sentence(&mistake.reason)) })) } }
 }
 
 fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
