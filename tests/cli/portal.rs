@@ -162,8 +162,7 @@ fn a_bad_request_gets_its_cause_as_a_page_or_as_problem_details() {
 
 #[test]
 fn fetched_text_stays_text_on_every_page() {
-    // Escaped twice, since markup in a description is also taken out when it is read.
-    let title = "Forest &amp;lt;script&amp;gt;alert(1)&amp;lt;/script&amp;gt; \"x\" onload=\"y\" &lt;3";
+    let title = "Forest &lt;script&gt;alert(1)&lt;/script&gt; \"x\" onload=\"y\" &lt;3";
     let link = r#"<MetadataURL><OnlineResource xlink:href="javascript:alert(2)"/></MetadataURL>"#;
     let site = service(layer_with(title, &format!("<Abstract>{title}</Abstract>{link}")), |request| {
         match request.parameter("request").as_str() {

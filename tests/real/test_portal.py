@@ -127,7 +127,7 @@ def test_an_analyst_searches_draws_a_box_and_previews_a_mapserver_layer(page, po
     expect(page.get_by_alt_text("Legend")).to_be_visible()
 
     page.locator(".map").click()
-    expect(page.get_by_label("What lies here")).to_contain_text("value_0")
+    expect(page.get_by_label("What lies here")).to_contain_text(re.compile("class = [A-Z]"))
 
     drag_box(page, (0.01, 0.2), (0.04, 0.3))
     expect(page.get_by_role("heading", name="No layers found")).to_be_visible()
@@ -236,7 +236,9 @@ os._exit(0)
 
 def draw_in_qgis(portal, folder, layers):
     """The colours that QGIS draws from each layer's file."""
-    files = [urllib.request.urlretrieve(f"{portal}/layers/{layer}/qgis", folder / f"{layer}.qlr")[0] for layer in layers]
+    files = [
+        urllib.request.urlretrieve(f"{portal}/layers/{layer}/qgis", folder / f"{layer}.qlr")[0] for layer in layers
+    ]
     environment = {"HOME": str(folder), "QT_QPA_PLATFORM": "offscreen"}
     subprocess.run([SYSTEM_PYTHON, "-c", DRAW_IN_QGIS, *files], env=environment, check=True, timeout=300)
     return [colours(f"{file}.png") for file in files]

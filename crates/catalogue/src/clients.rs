@@ -104,7 +104,10 @@ fn source(service: &StoredService, layer: &Layer, drawing: Option<&Drawing<'_>>)
         (Kind::Wmts, Some(drawing)) => wmts(endpoint, layer, drawing),
         (Kind::ArcGis, Some(drawing)) => arcgis_map(endpoint, layer, drawing),
         (Kind::Wcs, _) => {
-            let coverage = [("version", service.about.version.as_deref()?), ("coverage", name?)];
+            // GDAL refuses a description in 1.0 that gives a coverage no label.
+            let is_readable = |version: &&str| layer.title.is_some() || !version.starts_with("1.0");
+            let version = service.about.version.as_deref().filter(is_readable).unwrap_or("2.0.1");
+            let coverage = [("version", version), ("coverage", name?)];
             let gdal = format!("WCS:{}", with_parameters(&endpoint.url, &coverage));
             let qgis = query_string(&[("IgnoreGetMapUrl", "1"), ("identifier", name?), ("url", url)]);
             Some(Source { gdal, is_raster: true, provider: "wcs", qgis })
@@ -162,7 +165,8 @@ fn arcgis_map(endpoint: &Endpoint, layer: &Layer, drawing: &Drawing<'_>) -> Opti
         endpoint.description_url().into()
     } else {
         let is_image = endpoint.url.path().to_lowercase().ends_with("imageserver");
-        let url = endpoint.below(if is_image { "exportImage" } else { "export" });
+        // Without a query, GDAL adds a path of its own.
+        let url = with_parameters(&endpoint.below(if is_image { "exportImage" } else { "export" }), &[("f", "image")]);
         let (url, shown) = (escape(url.as_str()), escape(name.map(|name| format!("show:{name}")).unwrap_or_default()));
         let [left, bottom, right, top] = bounds(layer, drawing)?;
         let height = (f64::from(SAVED_PIXELS) * (top - bottom) / (right - left).max(1.0)).ceil().max(1.0);

@@ -6,6 +6,7 @@
 mod clients;
 mod describe;
 mod export;
+mod feature_info;
 mod monitor;
 mod overview;
 mod picture;

@@ -15,14 +15,13 @@ use tokio::task::block_in_place;
 use url::Url;
 
 use crate::Failure;
+use crate::feature_info::{self, cut_short};
 use crate::picture::{decode, fetch_image, is_blank};
 use crate::time_steps::time_steps;
 use crate::trial::SIZE;
 
 const MAX_ZOOM: u8 = 24;
 const MAX_TEXT_BYTES: usize = 4 << 20;
-const MAX_INFO_LINES: usize = 60;
-const MAX_LINE_CHARACTERS: usize = 300;
 const MAX_LEGEND_ENTRIES: usize = 200;
 const MAX_LEGEND_PIXELS: u32 = 4 << 20;
 
@@ -155,7 +154,7 @@ impl Previewer<'_> {
         let text = self.fetch_text(url.ok_or(PreviewError::NotOffered("feature info"))?).await?;
         block_in_place(|| match ogc::read(text.as_bytes(), None) {
             Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Err(Failure::from(error).into()),
-            _ => Ok(info_lines(&text).iter().take(MAX_INFO_LINES).map(|line| cut_short(line)).collect()),
+            _ => Ok(feature_info::lines(&text)),
         })
     }
 
@@ -231,23 +230,4 @@ fn swatches(answer: &str, layer: Option<&str>) -> Vec<LegendEntry> {
         Some(LegendEntry { image: BASE64_STANDARD.encode(png(&image)), label: entry["label"].as_str().map(cut_short) })
     };
     layers.filter_map(|own| own["legend"].as_array()).flatten().take(MAX_LEGEND_ENTRIES).map_while(swatch).collect()
-}
-
-fn info_lines(text: &str) -> Vec<String> {
-    match serde_json::from_str::<Value>(text) {
-        Ok(json) if json.is_object() => {
-            let features = ["features", "results"].into_iter().filter_map(|list| json[list].as_array()).flatten();
-            let fields = features.filter_map(|it| it["properties"].as_object().or(it["attributes"].as_object()));
-            let line = |(name, value): (&String, &Value)| {
-                format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), Into::into))
-            };
-            fields.flatten().map(line).collect()
-        }
-        _ if text.trim_start().starts_with('<') => text.split("</tr>").filter_map(ogc::xml::without_markup).collect(),
-        _ => text.lines().filter_map(ogc::xml::tidy).collect(),
-    }
-}
-
-fn cut_short(line: &str) -> String {
-    line.chars().take(MAX_LINE_CHARACTERS).collect()
 }

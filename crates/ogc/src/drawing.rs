@@ -9,6 +9,15 @@ use crate::{BBox, Bounds, Crs, Endpoint, Kind, Layer, Service, TileMatrix, TileM
 /// The size of a pixel by which the standards define scale.
 pub(crate) const PIXEL_METRES: f64 = 0.000_28;
 const MAX_TILES: f64 = 9.0;
+/// The best first. Some servers leave the values out of their plain text.
+const INFO_FORMATS: [&str; 6] = [
+    "application/json",
+    "application/geo+json",
+    "application/geojson",
+    "application/vnd.ogc.gml",
+    "text/plain",
+    "text/html",
+];
 
 /// One layer of a service that draws; `layer` is nameless where the service is drawn as a whole.
 pub struct Drawing<'a> {
@@ -95,7 +104,7 @@ impl<'a> Drawing<'a> {
             ));
         }
         let offered = |format: &&str| self.service.info_formats.iter().any(|own| own == format);
-        let format = ["application/json", "text/plain", "text/html"].into_iter().find(offered)?;
+        let format = INFO_FORMATS.into_iter().find(offered)?;
         let [column, row] = if self.is_wms_13() { ["I", "J"] } else { ["X", "Y"] };
         let query = [("REQUEST", "GetFeatureInfo"), ("QUERY_LAYERS", name), ("INFO_FORMAT", format)];
         let url =
