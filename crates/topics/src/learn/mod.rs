@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Profile, ProfileError};
 use svm::{Fit, LANES};
@@ -84,14 +85,14 @@ pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, 
 fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a str>, Vec<Category>), TrainError> {
     let mut texts = Vec::new();
     let mut numbers: HashMap<&str, usize> = HashMap::default();
-    // By the name in lower case: its first spelling, and its texts.
+    // By each name's key: its first spelling, and its texts.
     let mut by_name: BTreeMap<String, (&str, Vec<usize>)> = BTreeMap::new();
     for (example, number) in examples.iter().zip(1..) {
         let (name, text) = (example.category.trim(), example.text.trim());
         if name.is_empty() {
             return Err(TrainError::EmptyCategory(number));
         }
-        let (_, members) = by_name.entry(name.to_lowercase()).or_insert((name, Vec::new()));
+        let (_, members) = by_name.entry(name_key(name)).or_insert((name, Vec::new()));
         if text.contains(char::is_alphanumeric) {
             members.push(*numbers.entry(text).or_insert_with(|| {
                 texts.push(text);
@@ -103,14 +104,14 @@ fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a s
     if by_name.is_empty() {
         return Err(TrainError::NoExamples);
     }
-    let category = |(lower_case, (name, listed)): (String, (&str, Vec<usize>))| {
+    let category = |(key, (name, listed)): (String, (&str, Vec<usize>))| {
         let mut members = vec![false; texts.len()];
         listed.into_iter().for_each(|text| members[text] = true);
         let count = members.iter().filter(|&&is_member| is_member).count();
         if count < MIN_EXAMPLES {
             return Err(TrainError::TooFewExamples { category: name.to_owned(), count });
         }
-        let namesakes = earlier.iter().filter(|it| it.name.to_lowercase() == lower_case);
+        let namesakes = earlier.iter().filter(|it| name_key(&it.name) == key);
         let profile = namesakes.min_by_key(|it| it.name != name).cloned().unwrap_or_else(|| Profile::new(name));
         profile.check()?;
         Ok(Category { profile, members })
@@ -120,6 +121,11 @@ fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a s
         Some(alone) => Err(TrainError::NoCounterexamples(alone.profile.name.clone())),
         None => Ok((texts, categories)),
     }
+}
+
+/// The same for a name in any letter case, and however its accents are encoded.
+fn name_key(name: &str) -> String {
+    name.to_lowercase().nfkc().collect()
 }
 
 /// Deals each category's texts out over the folds in turn.

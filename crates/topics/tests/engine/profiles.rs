@@ -75,6 +75,12 @@ fn a_word_is_shown_once_whatever_stems_it_has() {
 }
 
 #[test]
+fn spellings_of_a_category_are_one_category() {
+    let rows = examples(&[("Café", "espresso"), (" cafe\u{301}", "latte"), ("NONE", "brick"), ("none", "stone")]);
+    assert_eq!(train(&rows, &[]).unwrap().into_iter().map(|it| it.name).collect::<Vec<_>>(), ["Café"]);
+}
+
+#[test]
 fn repeats_and_blank_texts_are_no_examples() {
     let rows = examples(&[("a", "same"), ("a", "same"), ("a", " - "), ("b", "one"), ("b", "two")]);
     assert_eq!(train(&rows, &[]), Err(TrainError::TooFewExamples { category: "a".into(), count: 1 }));
