@@ -76,7 +76,7 @@ fn ends(word: &str, known: &[Range<usize>]) -> Option<Vec<Range<usize>>> {
     let is_last = |part: &&Range<usize>| word.get(part.end..).is_some_and(|rest| JOINTS.contains(&rest));
     let last = sure().filter(is_last).find(|part| part.start >= MIN_SURE_BYTES).cloned();
     let room = last.as_ref().map_or(word.len() - MIN_SURE_BYTES - 1, |last| last.start);
-    let first = sure().filter(|part| part.start == 0 && part.end <= room).next_back().cloned();
+    let first = sure().rfind(|part| part.start == 0 && part.end <= room).cloned();
     let middle = first.as_ref().map_or(0, |first| first.end)..last.as_ref().map_or(word.len(), |last| last.start);
     let middle = Some(middle).filter(|middle| middle.len() >= MIN_SURE_BYTES);
     Some([first, middle, last].into_iter().flatten().collect())
