@@ -11,9 +11,10 @@ use crate::texts;
 #[derive(clap::Args)]
 pub struct Args {
     /// JSON lines or CSV with `text` and `category`, or a folder with a folder of texts for each category.
-    /// The category `none` counts against all others
+    /// The category `none` counts against all others [default: the stored examples, which are those of earlier files and
+    /// the reviewed sites]
     #[arg(long, value_name = "FILE|FOLDER")]
-    examples: PathBuf,
+    examples: Option<PathBuf>,
     /// Keep the profiles as drafts, to publish later
     #[arg(long)]
     draft: bool,
@@ -26,14 +27,19 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let examples = texts::examples(&self.examples)?;
-        let store = self.store.open(settings)?;
+        let given = self.examples.as_deref().map(texts::examples).transpose()?;
+        let (store, user) = (self.store.open(settings)?, super::sites::user());
+        let sites = sites::Sites::new(store.clone());
+        let examples = given.map_or_else(|| sites.stored_examples(), Ok)?;
         let learned = topics::train(&examples, &store.read(store::Db::working_profiles)?)?;
+        if let Some(file) = &self.examples {
+            sites.add_examples(&user, &file.display().to_string(), &examples)?;
+        }
         let versions = store.write(|db| {
             for profile in &learned {
-                db.save_draft(profile)?;
+                sites::save_draft(db, &user, "profile.train", profile)?;
                 if !self.draft {
-                    db.publish_draft(&profile.name)?;
+                    sites::publish_draft(db, &user, &profile.name)?;
                 }
             }
             db.profile_versions()

@@ -21,7 +21,11 @@ pub struct Answer {
 
 impl Served {
     pub fn new(deepsonde: &Deepsonde) -> Self {
-        let process = deepsonde.start(&["serve", "--listen", "127.0.0.1:0"]);
+        Self::with(deepsonde, &[])
+    }
+
+    pub fn with(deepsonde: &Deepsonde, flags: &[&str]) -> Self {
+        let process = deepsonde.start(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat());
         let origin = || Some(format!("http://{}", process.stderr().split_once("http://")?.1.split_once('/')?.0));
         wait_until("the portal listens", || origin().is_some());
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();

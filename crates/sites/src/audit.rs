@@ -28,6 +28,7 @@ pub const ACTIONS: &[(&str, &str)] = &[
     ("profile.train", "A draft is trained"),
     ("profile.edit", "A draft's terms or threshold are edited"),
     ("profile.publish", "A draft is published"),
+    ("profile.withdraw", "A profile is taken out of use"),
     ("filter.create", "A filter is registered"),
     ("filter.change", "A filter's batch size is changed"),
     ("filter.key", "A filter gets a key"),

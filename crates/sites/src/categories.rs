@@ -106,10 +106,7 @@ impl Tree {
 
     fn fresh(&self, name: &str) -> Result<Category> {
         let name = at_most("category's name", name, MAX_NAME_CHARACTERS)?;
-        if !name.contains(char::is_alphanumeric)
-            || name.contains(char::is_control)
-            || name.eq_ignore_ascii_case(NO_CATEGORY)
-        {
+        if !is_valid(&name) {
             return Err(Error::Invalid(format!(
                 "a category cannot be called {name:?}; give it a name such as \"games\""
             )));
@@ -161,6 +158,16 @@ impl Tree {
 
 pub(crate) fn is_for(profile: &str, category: &Category) -> bool {
     profile.to_lowercase() == category.name.to_lowercase()
+}
+
+fn is_valid(name: &str) -> bool {
+    let is_readable = name.contains(char::is_alphanumeric) && !name.contains(char::is_control);
+    is_readable && name.chars().count() <= MAX_NAME_CHARACTERS && !name.eq_ignore_ascii_case(NO_CATEGORY)
+}
+
+/// Whether a profile of this name is for sites. The built-in names are topics of the crawl.
+pub(crate) fn can_be_category(name: &str) -> bool {
+    is_valid(name) && !topics::BUILT_IN_PROFILES.contains(&name)
 }
 
 fn missing(name: &str) -> Error {
@@ -255,13 +262,12 @@ impl Sites {
         self.category(name)
     }
 
-    /// Gives each published profile its category. The built-in names are topics of the crawl, not of sites.
+    /// Gives each published profile its category.
     pub(crate) fn adopt_profiles(&self) -> Result<()> {
         let orphans = self.read(|db| {
             let tree = Tree::load(db)?;
             let published = db.profile_versions()?.into_iter().filter(|it| it.stage == store::Stage::Published);
-            let names = published.map(|it| it.name).filter(|name| !topics::BUILT_IN_PROFILES.contains(&name.as_str()));
-            Ok(names.filter(|name| tree.find(name).is_none() && tree.fresh(name).is_ok()).collect::<Vec<_>>())
+            Ok(published.map(|it| it.name).filter(|name| can_be_category(name) && tree.find(name).is_none()).collect::<Vec<_>>())
         })?;
         if orphans.is_empty() {
             return Ok(());

@@ -8,7 +8,7 @@ use store::Db;
 use store::sites::{Example, Site};
 use topics::NO_CATEGORY;
 
-use crate::categories::Tree;
+use crate::categories::{Tree, can_be_category};
 use crate::search::paging;
 use crate::{Error, Result, Results, Sites, audit, explain, text, views};
 
@@ -56,6 +56,10 @@ pub(crate) fn teach_site(db: &Db, user: &str, site: &Site, categories: &[i64]) -
     if pages.is_empty() { Ok(()) } else { teach(db, user, &site.host, categories, &joined) }
 }
 
+fn is_none(name: &str) -> bool {
+    name.eq_ignore_ascii_case(NO_CATEGORY)
+}
+
 pub(crate) fn category_name(tree: &Tree, category: i64) -> Option<&str> {
     if category == NONE { Some(NO_CATEGORY) } else { Some(&tree.get(category)?.name) }
 }
@@ -79,7 +83,7 @@ impl Sites {
             let tree = Tree::load(db)?;
             let category = match category.trim() {
                 "" => None,
-                name if name.eq_ignore_ascii_case(NO_CATEGORY) => Some(NONE),
+                name if is_none(name) => Some(NONE),
                 name => Some(tree.named(name)?.id),
             };
             let found = db.examples(category, offset, limit + 1)?.into_iter().map(|example| view(example, &tree));
@@ -95,8 +99,8 @@ impl Sites {
         }
         self.write(|db| {
             let (mut tree, mut counts) = (Tree::load(db)?, ExampleCounts::new());
-            for (name, examples) in &mut by_name {
-                let id = if name.eq_ignore_ascii_case(NO_CATEGORY) { NONE } else { tree.adopt(db, user, name)?.id };
+            for (name, examples) in by_name.iter_mut().filter(|(name, _)| can_be_category(name) || is_none(name)) {
+                let id = if is_none(name) { NONE } else { tree.adopt(db, user, name)?.id };
                 examples.iter_mut().for_each(|example| example.category = id);
                 counts.insert((*name).into(), db.add_examples(examples)?);
             }

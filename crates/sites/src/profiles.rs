@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use store::Db;
 use store::sites::{Category, Page};
-use store::{Db, Stage};
 use topics::Profile;
 
-use crate::categories::{Tree, is_for};
+use crate::categories::Tree;
 use crate::judge::{Count, Judge};
 use crate::{Error, Result, Sites, audit};
 
@@ -52,20 +52,14 @@ pub struct PreviewedSite {
     pub after: usize,
 }
 
-/// The name that the category's profile is stored under, which may differ in letter case.
-pub(crate) fn profile_name(db: &Db, category: &Category) -> Result<String> {
-    let names = db.profile_versions()?.into_iter().map(|version| version.name);
-    Ok(names.into_iter().find(|name| is_for(name, category)).unwrap_or_else(|| category.name.clone()))
-}
-
 /// The draft, else the published profile, else an empty one.
 pub(crate) fn working(db: &Db, category: &Category) -> Result<Profile> {
-    let name = profile_name(db, category)?;
+    let name = db.profile_name(&category.name)?;
     Ok(db.working_profile(&name)?.unwrap_or_else(|| Profile::new(&name)))
 }
 
 /// What the audit log keeps of a profile; each typed or banned term is a field, so that only changed ones show.
-pub(crate) fn logged(profile: &Profile) -> Value {
+fn logged(profile: &Profile) -> Value {
     let mut fields = json!({"threshold": profile.threshold, "terms": profile.term_count()});
     if let Some(report) = &profile.report {
         (fields["examples"], fields["precision"]) = (json!(report.examples), json!(report.precision));
@@ -74,6 +68,31 @@ pub(crate) fn logged(profile: &Profile) -> Value {
     profile.typed_terms().iter().for_each(|(term, weight)| fields[format!("term {term}")] = json!(weight));
     profile.banned_terms().iter().for_each(|term| fields[format!("term {term}")] = json!("banned"));
     fields
+}
+
+/// Saves the draft of any profile, with its entry in the audit log.
+pub fn save_draft(db: &Db, user: &str, action: &str, profile: &Profile) -> store::Result<()> {
+    let before = db.working_profile(&profile.name)?;
+    audit::record(db, user, action, &profile.name, before.as_ref().map(logged), logged(profile))?;
+    db.save_draft(profile)
+}
+
+/// Publishes the draft of any profile, with its entry in the audit log; false if there is none.
+pub fn publish_draft(db: &Db, user: &str, name: &str) -> store::Result<bool> {
+    let before = published(db, name)?;
+    let had_draft = db.publish_draft(name)?;
+    audit::record(db, user, "profile.publish", name, before, published(db, name)?).map(|()| had_draft)
+}
+
+pub fn withdraw_profile(db: &Db, user: &str, name: &str) -> store::Result<()> {
+    audit::record(db, user, "profile.withdraw", name, published(db, name)?, ())?;
+    db.withdraw_profile(name)
+}
+
+/// What the audit log keeps of a publication. The entries of its draft say what is new in it.
+fn published(db: &Db, name: &str) -> store::Result<Option<Value>> {
+    let published = db.versions_of_profile(name)?.into_iter().find(|it| it.stage == store::Stage::Published);
+    Ok(published.map(|it| json!({"version": it.version})))
 }
 
 impl Sites {
@@ -89,15 +108,13 @@ impl Sites {
         self.adopt_profiles()?;
         self.write(|db| {
             let mut profile = working(db, Tree::load(db)?.named(category)?)?;
-            let before = logged(&profile);
             edit.forget.iter().for_each(|term| _ = profile.forget(term));
             edit.weights.iter().try_for_each(|(term, weight)| profile.set_weight(term, *weight))?;
             edit.ban.iter().try_for_each(|term| profile.ban(term))?;
             if edit.threshold.is_some() || edit.automatic_threshold {
                 profile.set_threshold(edit.threshold.filter(|_| !edit.automatic_threshold))?;
             }
-            audit::record(db, user, "profile.edit", &profile.name, before, logged(&profile))?;
-            db.save_draft(&profile)?;
+            save_draft(db, user, "profile.edit", &profile)?;
             Ok(profile)
         })
     }
@@ -139,21 +156,18 @@ impl Sites {
     pub fn publish(&self, user: &str, category: &str) -> Result<()> {
         self.adopt_profiles()?;
         self.write(|db| {
-            let draft = working(db, Tree::load(db)?.named(category)?)?;
-            if !db.profile_versions()?.iter().any(|it| it.name == draft.name && it.stage == Stage::Draft) {
-                return Err(Error::Invalid(format!("{:?} has no draft; train it or edit its terms first", draft.name)));
-            }
-            let before = db.published_profile(&draft.name)?.as_ref().map(logged);
-            db.publish_draft(&draft.name)?;
-            let mut after = logged(&draft);
-            after["version"] =
-                json!(db.profile_versions()?.iter().find(|it| it.name == draft.name).map(|it| it.version));
-            Ok(audit::record(db, user, "profile.publish", &draft.name, before, after)?)
+            let name = db.profile_name(&Tree::load(db)?.named(category)?.name)?;
+            let no_draft = || Error::Invalid(format!("{name:?} has no draft; train it or edit its terms first"));
+            publish_draft(db, user, &name)?.then_some(()).ok_or_else(no_draft)
         })
     }
 
     /// Classifies every site that is behind its pages or the published profiles, and says how many there were.
     pub fn reclassify(&self) -> Result<usize> {
+        // Without surveyed sites there is no need to load the profiles.
+        if self.store.read(|db| db.sites_behind(i64::MAX, 1))?.is_empty() {
+            return Ok(0);
+        }
         let mut total = 0;
         while let count @ 1.. = self.classify_some()? {
             total += count;

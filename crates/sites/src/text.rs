@@ -9,6 +9,11 @@ use crate::Result;
 
 /// What is kept of a page or an example.
 const MAX_TEXT_BYTES: usize = 64 << 10;
+/// A headline gains nothing, and starting the compressor would be most of the cost of storing it.
+const SHORT_TEXT_BYTES: usize = 300;
+/// The first byte of a stored text.
+const PLAIN: u8 = 0;
+const DEFLATED: u8 = 1;
 
 pub fn start_of(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
@@ -23,13 +28,19 @@ pub fn checksum(text: &str) -> i64 {
 }
 
 pub fn compress(text: &str) -> Vec<u8> {
-    let mut compressed = Vec::new();
+    if text.len() < SHORT_TEXT_BYTES {
+        return [&[PLAIN], text.as_bytes()].concat();
+    }
+    let mut compressed = vec![DEFLATED];
     // Reading from memory cannot fail.
-    let _ = DeflateEncoder::new(text.as_bytes(), Compression::default()).read_to_end(&mut compressed);
+    let _ = DeflateEncoder::new(text.as_bytes(), Compression::new(3)).read_to_end(&mut compressed);
     compressed
 }
 
 pub fn expand(compressed: &[u8]) -> Result<String> {
-    let text = std::io::read_to_string(DeflateDecoder::new(compressed).take(MAX_TEXT_BYTES as u64));
+    let text = match compressed {
+        [DEFLATED, deflated @ ..] => std::io::read_to_string(DeflateDecoder::new(deflated).take(MAX_TEXT_BYTES as u64)),
+        plain => std::io::read_to_string(plain.get(1..).unwrap_or_default()),
+    };
     Ok(text.map_err(|error| store::Error::Damaged(error.to_string()))?)
 }

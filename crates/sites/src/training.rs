@@ -6,7 +6,7 @@ use serde::Serialize;
 use topics::{MIN_EXAMPLES, NO_CATEGORY};
 
 use crate::categories::Tree;
-use crate::{Error, Result, Sites, audit, examples, profiles, text, views};
+use crate::{Error, Result, Sites, examples, profiles, text, views};
 
 /// The state of the training that this process started last.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -61,19 +61,21 @@ impl Sites {
         self.training.lock().clone()
     }
 
-    /// Saves a draft for each category that has enough examples. What an editor typed, banned or fixed stays.
-    pub fn train(&self, user: &str) -> Result<Vec<Trained>> {
-        self.report_step("reading the examples", 0.0);
-        let (examples, earlier) = self.read(|db| {
-            let (tree, mut names, mut earlier) = (Tree::load(db)?, BTreeMap::new(), Vec::new());
+    /// The stored examples, each under the name of its category's profile.
+    pub fn stored_examples(&self) -> Result<Vec<topics::Example>> {
+        self.read(|db| {
+            let (tree, mut names, mut examples) = (Tree::load(db)?, BTreeMap::new(), Vec::new());
             for (id, count) in db.example_counts()? {
                 if let Some(category) = tree.get(id).filter(|_| count >= MIN_EXAMPLES as i64) {
-                    let profile = profiles::working(db, category)?;
-                    names.insert(id, profile.name.clone());
-                    earlier.push(profile);
+                    names.insert(id, db.profile_name(&category.name)?);
                 }
             }
-            let mut examples = Vec::new();
+            if names.is_empty() {
+                return Err(Error::Invalid(format!(
+                    "no category has {MIN_EXAMPLES} stored examples yet; give a file of examples, review sites, or \
+                     import a list as examples"
+                )));
+            }
             for stored in db.examples(None, 0, usize::MAX)?.iter().rev() {
                 if examples::category_name(&tree, stored.category).is_some() {
                     // A category with too few examples gets no profile, but they still count against the others.
@@ -81,14 +83,15 @@ impl Sites {
                     examples.push(topics::Example { text: text::expand(&stored.compressed)?, category });
                 }
             }
-            Ok((examples, earlier))
-        })?;
-        if earlier.is_empty() {
-            return Err(Error::Invalid(format!(
-                "no category has {MIN_EXAMPLES} stored examples yet; add texts, review sites, or import a list as examples"
-            )));
-        }
-        self.report_step(&format!("learning {} categories from {} examples", earlier.len(), examples.len()), 0.1);
+            Ok(examples)
+        })
+    }
+
+    /// Saves a draft for each category that has enough examples. What an editor typed, banned or fixed stays.
+    pub fn train(&self, user: &str) -> Result<Vec<Trained>> {
+        self.report_step("reading the examples", 0.0);
+        let (examples, earlier) = (self.stored_examples()?, self.store.read(store::Db::working_profiles)?);
+        self.report_step(&format!("learning from {} examples", examples.len()), 0.1);
         let learned = topics::train(&examples, &earlier).map_err(|error| Error::Invalid(error.to_string()))?;
         self.report_step("saving the drafts", 0.9);
         self.write(|db| {
@@ -101,9 +104,7 @@ impl Sites {
                         profile.name
                     )));
                 }
-                let before = before.as_ref().map(profiles::logged);
-                audit::record(db, user, "profile.train", &profile.name, before, profiles::logged(profile))?;
-                db.save_draft(profile)?;
+                profiles::save_draft(db, user, "profile.train", profile)?;
             }
             Ok(())
         })?;

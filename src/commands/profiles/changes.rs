@@ -7,6 +7,7 @@ use store::Store;
 use topics::Profile;
 
 use super::term_list::{self, Weight};
+use crate::commands::sites::user;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 use crate::table_file;
@@ -117,14 +118,14 @@ fn change_draft(store: &Store, name: &str, change: impl Fn(&mut Profile) -> Resu
         let mut profile = known.unwrap_or_else(|| Profile::new(&name));
         let changed = change(&mut profile).and_then(|()| Ok(profile.check()?));
         changed.map_err(|error| store::Error::Refused(format!("{error:#}")))?;
-        db.save_draft(&profile).map(|()| profile)
+        sites::save_draft(db, &user(), "profile.edit", &profile).map(|()| profile)
     })?;
     report_draft(&profile);
     Ok(())
 }
 
 pub fn replace_draft(store: &Store, profile: &Profile) -> Result<()> {
-    store.write(|db| db.shelve_draft(&profile.name).and_then(|()| db.save_draft(profile)))?;
+    store.write(|db| db.shelve_draft(&profile.name).and_then(|()| sites::save_draft(db, &user(), "profile.edit", profile)))?;
     report_draft(profile);
     Ok(())
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use store::Store;
 use topics::Profile;
 
+use super::sites::user;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 pub use views::{Summary, print_summaries};
@@ -92,7 +93,7 @@ impl Args {
 fn publish(store: &Store, names: &[String]) -> Result<()> {
     store.write(|db| {
         for name in names {
-            if !db.publish_draft(&db.profile_name(name)?)? {
+            if !sites::publish_draft(db, &user(), &db.profile_name(name)?)? {
                 let reason = format!("{name:?} has no draft to publish; `deepsonde profiles list` shows the drafts");
                 return Err(store::Error::Refused(reason));
             }
@@ -107,7 +108,7 @@ fn withdraw(store: &Store, name: &str) -> Result<()> {
     let name = store.read(|db| db.profile_name(name))?;
     let is_published = store.read(|db| db.published_profile(&name))?.is_some();
     ensure!(is_published, "{name:?} is not published; `deepsonde profiles list` shows what is");
-    store.write(|db| db.withdraw_profile(&name))?;
+    store.write(|db| sites::withdraw_profile(db, &user(), &name))?;
     output::note(format_args!("Withdrew {name}. `deepsonde profiles restore` brings a version back."));
     retag(store)
 }
@@ -115,6 +116,9 @@ fn withdraw(store: &Store, name: &str) -> Result<()> {
 pub fn retag(store: &Store) -> Result<()> {
     if let changed @ 1.. = catalogue::retag(store)? {
         output::note(format_args!("Changed the tags of {}.", count(changed, "layer")));
+    }
+    if let classified @ 1.. = sites::Sites::new(store.clone()).reclassify()? {
+        output::note(format_args!("Classified {} again.", count(classified, "site")));
     }
     Ok(())
 }

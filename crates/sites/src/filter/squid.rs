@@ -8,7 +8,7 @@ use super::LocalCopy;
 use super::table::Name;
 use crate::Host;
 
-/// The host stands at the start of a line, and Squid's own limit for a URL is far lower.
+/// Squid's own limit for a URL is far lower. Of a longer line, only the number is answered.
 const MAX_LINE_BYTES: u64 = 1 << 17;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -17,8 +17,9 @@ pub fn answer_squid(copy: &LocalCopy, input: impl Read, output: impl Write) -> i
     let (mut input, mut output, mut line) =
         (BufReader::with_capacity(1 << 16, input), BufWriter::new(output), Vec::new());
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-        if !line.ends_with(b"\n") {
+        if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
+            line.truncate(line.iter().take_while(|byte| byte.is_ascii_digit()).count());
         }
         answer(copy, &String::from_utf8_lossy(&line), &mut output)?;
         line.clear();
