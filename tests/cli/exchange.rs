@@ -23,11 +23,16 @@ fn call(portal: &Served, key: &str, path: &str, body: Option<Value>) -> (u16, Va
     let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
     let (address, key) = (format!("{}/exchange/{path}", portal.origin), format!("Bearer {key}"));
     let response = match body {
-        Some(body) => agent.post(address).header("authorization", key).content_type("application/json").send(body.to_string()),
+        Some(body) => {
+            agent.post(address).header("authorization", key).content_type("application/json").send(body.to_string())
+        }
         None => agent.get(address).header("authorization", key).call(),
     };
     let mut response = response.unwrap();
-    (response.status().as_u16(), serde_json::from_str(&response.body_mut().read_to_string().unwrap()).unwrap_or_default())
+    (
+        response.status().as_u16(),
+        serde_json::from_str(&response.body_mut().read_to_string().unwrap()).unwrap_or_default(),
+    )
 }
 
 fn helper<'a>(server: &'a str, more: &[&'a str]) -> Vec<&'a str> {
@@ -50,7 +55,8 @@ fn a_filter_gets_a_snapshot_in_batches_and_then_the_changes_since_its_commit() {
     let (_, first) = call(&portal, &key, "snapshot", None);
     assert_eq!(json!([first["snapshot"], first["more"], first["categories"][1]["name"]]), json!([true, true, "news"]));
     assert_eq!(first["sites"].as_array().unwrap().len(), 2);
-    let (_, second) = call(&portal, &key, &format!("changes?epoch={}&position={}", first["epoch"], first["position"]), None);
+    let (_, second) =
+        call(&portal, &key, &format!("changes?epoch={}&position={}", first["epoch"], first["position"]), None);
     assert_eq!(json!([second["snapshot"], second["more"], second["sites"]]), json!([false, false, [["c.test", [2]]]]));
 
     let end = json!({"epoch": second["epoch"], "position": second["position"]});
@@ -70,7 +76,9 @@ fn only_a_key_that_is_not_revoked_opens_the_exchange_and_none_is_stored() {
     let (old, portal) = (register(&deepsonde, "10"), Served::new(&deepsonde));
     let new = deepsonde.ok(&["filters", "key", "school"]).stdout.trim().to_owned();
     deepsonde.ok(&["filters", "revoke", "school", "--key", "1"]);
-    for (path, body) in [("snapshot", None), ("changes", None), ("commit", Some(json!({}))), ("unknown", Some(json!({})))] {
+    for (path, body) in
+        [("snapshot", None), ("changes", None), ("commit", Some(json!({}))), ("unknown", Some(json!({})))]
+    {
         for key in [&old, "", "dsf_0"] {
             assert_eq!(call(&portal, key, path, body.clone()).0, 401, "{path}");
         }
@@ -85,7 +93,8 @@ fn only_a_key_that_is_not_revoked_opens_the_exchange_and_none_is_stored() {
 fn reported_addresses_become_sites_and_internal_ones_only_if_allowed() {
     let deepsonde = Deepsonde::new();
     let key = register(&deepsonde, "10");
-    let addresses = ["https://a.example.org/x?y", "b.example.org:443", "ann.github.io", "github.io", "127.0.0.9", "wiki.lan", "%"];
+    let addresses =
+        ["https://a.example.org/x?y", "b.example.org:443", "ann.github.io", "github.io", "127.0.0.9", "wiki.lan", "%"];
     let report = Some(json!({"addresses": addresses}));
     let strict = Served::with(&deepsonde, &["--allow-private=none"]);
     assert_eq!(call(&strict, &key, "unknown", report.clone()).1, json!({"new": 2, "known": 0, "dropped": 4}));
@@ -98,7 +107,10 @@ fn reported_addresses_become_sites_and_internal_ones_only_if_allowed() {
 #[test]
 fn the_helper_answers_every_line_from_its_copy_while_the_server_is_down() {
     let deepsonde = Deepsonde::new();
-    import(&deepsonde, "games.test,games\npoker.games.test,gambling\nnews.test,news\ngym.test,Health and Fitness\n[::1],games\n");
+    import(
+        &deepsonde,
+        "games.test,games\npoker.games.test,gambling\nnews.test,news\ngym.test,Health and Fitness\n[::1],games\n",
+    );
     deepsonde.ok(&["categories", "add", "leisure"]);
     deepsonde.ok(&["categories", "set", "games", "--parent", "leisure"]);
     register(&deepsonde, "2");
@@ -129,7 +141,13 @@ fn running_helpers_follow_changes_and_report_only_the_sites_of_unknown_addresses
     register(&deepsonde, "10");
     let portal = Served::new(&deepsonde);
     let relay = Relay::to(&portal);
-    let start = || deepsonde.command(&helper(&relay.origin, &["--every", "1"])).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let start = || {
+        deepsonde
+            .command(&helper(&relay.origin, &["--every", "1"]))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+    };
     let mut helpers = [start().unwrap(), start().unwrap()];
     let mut ask = |which: usize| {
         let (child, mut answer) = (&mut helpers[which], String::new());
@@ -142,7 +160,10 @@ fn running_helpers_follow_changes_and_report_only_the_sites_of_unknown_addresses
     deepsonde.ok(&["sites", "set", "example.org", "--category", "games"]);
     wait_until("both helpers block it", || ask(0).starts_with("OK") && ask(1).starts_with("OK"));
     let sent = String::from_utf8_lossy(&relay.state.sent.lock().unwrap()).into_owned();
-    assert!(sent.contains("example.org") && ["pupil17", "inbox", "secret"].iter().all(|it| !sent.contains(it)), "{sent}");
+    assert!(
+        sent.contains("example.org") && ["pupil17", "inbox", "secret"].iter().all(|it| !sent.contains(it)),
+        "{sent}"
+    );
     assert!(helpers.iter_mut().all(|child| child.wait().unwrap().success()));
 }
 
@@ -193,7 +214,8 @@ fn the_copy_ends_equal_to_the_server_whenever_either_is_killed() {
     let known = truth.values().flatten().count();
     assert_eq!(deepsonde.ok(&helper(&portal.origin, &["--once"])).stdout, format!("The copy holds {known} sites.\n"));
     assert_eq!(hosts(&deepsonde, &["--limit", "1000"]).len(), known);
-    let answers = ask_offline(&deepsonde, truth.keys().map(|host| format!("{host} x\n")).collect::<String>().as_bytes());
+    let answers =
+        ask_offline(&deepsonde, truth.keys().map(|host| format!("{host} x\n")).collect::<String>().as_bytes());
     let expected = truth.values().map(|category| category.map_or("ERR".into(), |name| format!("ERR log={name}")));
     assert_eq!(answers.stdout.lines().collect::<Vec<_>>(), expected.collect::<Vec<_>>());
 }
@@ -231,7 +253,12 @@ impl Relay {
     fn to(portal: &Served) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Some(portal.origin.replace("http://", "")).into();
-        let state = RelayState { sent: Mutex::default(), bytes_to_mark: i64::MAX.into(), connections: Mutex::default(), server };
+        let state = RelayState {
+            sent: Mutex::default(),
+            bytes_to_mark: i64::MAX.into(),
+            connections: Mutex::default(),
+            server,
+        };
         let relay = Self { origin: format!("http://{}", listener.local_addr().unwrap()), state: Arc::new(state) };
         let state = relay.state.clone();
         std::thread::spawn(move || listener.incoming().flatten().for_each(|client| _ = state.connect(client)));

@@ -47,9 +47,13 @@ fn survey(deepsonde: &Deepsonde, sites: &[&Site]) -> Vec<serde_json::Value> {
 #[test]
 fn a_site_takes_the_category_of_enough_pages_and_not_that_of_one_stray_page() {
     let deepsonde = with_profiles();
-    let (casino, pair, single) = (site_of(2, &[SOUP, POKER, POKER, POKER]), site_of(3, &[POKER, WEATHER]), site_of(4, &[SOUP]));
+    let (casino, pair, single) =
+        (site_of(2, &[SOUP, POKER, POKER, POKER]), site_of(3, &[POKER, WEATHER]), site_of(4, &[SOUP]));
     let found = survey(&deepsonde, &[&casino, &pair, &single]);
-    assert_eq!(json!(found.iter().map(|it| &it["categories"]).collect::<Vec<_>>()), json!([["gambling"], [], ["food"]]));
+    assert_eq!(
+        json!(found.iter().map(|it| &it["categories"]).collect::<Vec<_>>()),
+        json!([["gambling"], [], ["food"]])
+    );
     assert_eq!(hosts(&deepsonde, &["--review"]), ["127.0.0.3", "127.0.0.2", "127.0.0.4"]);
 
     let evidence = &deepsonde.json(&["sites", "show", "127.0.0.2"])[0]["evidence"][0];
@@ -123,10 +127,16 @@ fn changed_pages_are_classified_again_but_an_editors_decision_stays() {
 
     sold.store(true, Relaxed);
     let found = survey(&deepsonde, &[&left, &decided]);
-    assert_eq!(json!([found[0]["categories"], found[0]["pages"], found[1]["categories"]]), json!([["gambling"], 2, ["food"]]));
+    assert_eq!(
+        json!([found[0]["categories"], found[0]["pages"], found[1]["categories"]]),
+        json!([["gambling"], 2, ["food"]])
+    );
     assert!(hosts(&deepsonde, &["onion"]).is_empty());
     for sort in ["host", "address", "rating", "status", "created", "changed", "surveyed", "reported"] {
-        assert_eq!(deepsonde.json(&["sites", "list", "casino", "--pages", "--category", "gambling", "--sort", sort]).len(), 4);
+        assert_eq!(
+            deepsonde.json(&["sites", "list", "casino", "--pages", "--category", "gambling", "--sort", sort]).len(),
+            4
+        );
         assert_eq!(deepsonde.json(&["sites", "list", "--pages", "--sort", sort, "--limit", "2"]).len(), 2);
     }
     assert_eq!(deepsonde.json(&["sites", "release", "127.0.0.3"])[0]["categories"], json!(["gambling"]));
@@ -210,7 +220,9 @@ fn a_backup_carries_sites_pages_and_their_index() {
     let backup = first.path("backup.sqlite");
     first.ok(&["backup", backup.to_str().unwrap()]);
     second.ok(&["restore", backup.to_str().unwrap()]);
-    for arguments in [&["sites", "show", "127.0.0.2"][..], &["sites", "list", "casino"], &["categories", "list"], &["audit"]] {
+    for arguments in
+        [&["sites", "show", "127.0.0.2"][..], &["sites", "list", "casino"], &["categories", "list"], &["audit"]]
+    {
         assert!(!first.json(arguments).is_empty());
         assert_eq!(second.json(arguments), first.json(arguments));
     }

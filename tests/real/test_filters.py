@@ -128,7 +128,9 @@ def test_squid_lets_an_unknown_site_through_then_blocks_it_until_an_editor_corre
     flags = ["--listen", PORTAL, "--proxy", "http://127.0.0.1:80", "--settings", "settings.toml"]
     server = deepsonde.start("run", *flags)
 
-    helper = f"{BINARY} squid-helper --server http://127.0.0.1:{PORTAL} --key-file {tmp_path}/key --copy {tmp_path}/copy"
+    helper = (
+        f"{BINARY} squid-helper --server http://127.0.0.1:{PORTAL} --key-file {tmp_path}/key --copy {tmp_path}/copy"
+    )
     rules = f"""
         external_acl_type category ipv4 concurrency=100 children-max=2 ttl=1 negative_ttl=1 %DST {helper} --every 1
         acl blocked external category gambling
@@ -168,7 +170,7 @@ def test_squid_loads_an_export_of_overlapping_categories(isolated, deepsonde, tm
     import_overlapping_sites(deepsonde)
     deepsonde.run("sites", "export", "--format", "squid", "--category", "games", "--category", "gambling", "-o", "list")
     with squid(tmp_path, f'acl blocked dstdomain -n "{tmp_path}/list"', ["news.test", "notgames.test"]):
-        for host in ["games.test", "y.deep.games.test", "xn--c1akw0c.test", "192.0.2.7"]:
+        for host in ["games.test", "y.deep.games.test", "xn--c1ajz8b.test", "192.0.2.7"]:
             assert through_squid(f"http://{host}/") == 403, host
         assert (through_squid("http://news.test/"), through_squid("http://notgames.test/")) == (200, 200)
 
@@ -207,6 +209,6 @@ def test_unbound_loads_the_policy_zone_and_hides_the_listed_sites(isolated, deep
         """
     )
     with running(["unbound", "-d", "-c", tmp_path / "unbound.conf"], DNS):
-        for name in ["games.test", "www.games.test", "y.deep.games.test", "xn--c1akw0c.test"]:
+        for name in ["games.test", "www.games.test", "y.deep.games.test", "xn--c1ajz8b.test"]:
             assert not name_exists(name), name
         assert name_exists("news.test") and name_exists("notgames.test")

@@ -267,7 +267,10 @@ impl Sites {
         let orphans = self.read(|db| {
             let tree = Tree::load(db)?;
             let published = db.profile_versions()?.into_iter().filter(|it| it.stage == store::Stage::Published);
-            Ok(published.map(|it| it.name).filter(|name| can_be_category(name) && tree.find(name).is_none()).collect::<Vec<_>>())
+            Ok(published
+                .map(|it| it.name)
+                .filter(|name| can_be_category(name) && tree.find(name).is_none())
+                .collect::<Vec<_>>())
         })?;
         if orphans.is_empty() {
             return Ok(());

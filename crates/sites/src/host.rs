@@ -133,7 +133,7 @@ mod tests {
     fn a_site_ends_where_the_public_suffix_list_says() {
         assert_eq!(site("HTTPS://me:secret@A.B.Example.CO.UK.:8443/x?y=http://z.org").unwrap(), "example.co.uk");
         assert_eq!(site("cdn.ann.github.io:443").unwrap(), "ann.github.io");
-        assert_eq!(site("www.игры.рф").unwrap(), "xn--c1akw0c.xn--p1ai");
+        assert_eq!(site("www.игры.рф").unwrap(), "xn--c1ajz8b.xn--p1ai");
         assert_eq!(site("%5B::1%5D:443").unwrap(), "[::1]");
         assert_eq!(site("10.1.2.3:80").unwrap(), "10.1.2.3");
         for text in ["github.io", "co.uk", "com", "", "12", "a b.org", "8.0.0.0.10.rpz-ip", "a..org"] {

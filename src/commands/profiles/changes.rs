@@ -125,7 +125,9 @@ fn change_draft(store: &Store, name: &str, change: impl Fn(&mut Profile) -> Resu
 }
 
 pub fn replace_draft(store: &Store, profile: &Profile) -> Result<()> {
-    store.write(|db| db.shelve_draft(&profile.name).and_then(|()| sites::save_draft(db, &user(), "profile.edit", profile)))?;
+    store.write(|db| {
+        db.shelve_draft(&profile.name).and_then(|()| sites::save_draft(db, &user(), "profile.edit", profile))
+    })?;
     report_draft(profile);
     Ok(())
 }
