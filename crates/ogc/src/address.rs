@@ -13,7 +13,7 @@ const REQUEST_PARAMETERS: &str = "service request version acceptversions acceptf
     tilecol typename typenames outputformat maxfeatures count startindex propertyname featureid resulttype sortby \
     storedquery_id coverage coverageid identifier identifiers subset elementsetname outputschema maxrecords \
     startposition constraint constraintlanguage constraint_language_version id offering observedproperty procedure \
-    responseformat datainputs callback f _";
+    responseformat datainputs namespace namespaces callback f _";
 
 const SECRET_PARAMETERS: &str = "key apikey api_key api-key token access_token accesstoken authkey auth authorization \
     password passwd pwd pass user username login secret client_secret signature sig tk ak appid app_id app_code \

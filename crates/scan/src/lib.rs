@@ -29,6 +29,9 @@ pub use page::{Link, Page, read_page};
 pub use page_scan::{PageScan, Step};
 pub use scanner::Scanner;
 
+/// For a page's markup, and again for its scripts.
+const MAX_CANDIDATES: usize = 3000;
+
 /// An address that is probably a service, and why.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Candidate {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use foldhash::HashSet;
 use url::Url;
@@ -21,9 +22,14 @@ const MAX_BLIND_FILES: usize = 80;
 const MAX_INLINE_SCRIPTS: usize = 2000;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_ROUNDS: u32 = 16;
+const MAX_PROBLEMS: usize = 20;
 
-/// After this many scripts have each cost a child process, the rest are not parsed.
-const MAX_FAILURES: u32 = 12;
+/// Processor time for all of a page's scripts. Past it, a last round reads only their plain addresses.
+const PAGE_TIME: Duration = Duration::from_secs(20);
+const LAST_ROUND_TIME: Duration = Duration::from_secs(3);
+
+/// What a script that takes its child process with it is charged.
+const FAILURE_TIME: Duration = Duration::from_secs(2);
 
 pub enum Step {
     /// Each of these is to be given to [`PageScan::supply`].
@@ -52,6 +58,7 @@ pub struct PageScan {
     loaders: ContentHash,
     bytes: usize,
     rounds: u32,
+    time_left: Duration,
     /// Whether another analysis could find more.
     has_news: bool,
     /// Whether the last analysis has other places to try for a file that turns out missing.
@@ -75,6 +82,7 @@ impl PageScan {
             loaders: 0,
             bytes: 0,
             rounds: 0,
+            time_left: PAGE_TIME,
             has_news: true,
             has_fallbacks: false,
             surface: page.surface.clone(),
@@ -86,7 +94,9 @@ impl PageScan {
             match code {
                 Code::Inline { source, line } => {
                     inline_scripts += 1;
-                    if inline_scripts <= MAX_INLINE_SCRIPTS || source.signs.may_be_map() {
+                    if inline_scripts <= MAX_INLINE_SCRIPTS
+                        || source.signs.may_be_map() && scan.entries.len() < 2 * MAX_INLINE_SCRIPTS
+                    {
                         scan.notice(source.hash, source.signs);
                         scan.entries.push(Entry::Inline { source: Arc::clone(source), line: *line });
                     }
@@ -157,10 +167,11 @@ impl PageScan {
     pub fn analyse(&mut self) {
         self.has_news = false;
         self.rounds += 1;
-        for failures in 0.. {
-            let (job, sources) = self.job(failures >= MAX_FAILURES);
+        while !self.time_left.is_zero() {
+            let (job, sources) = self.job();
             match self.scanner.run(&job, &sources) {
                 Ok(outcome) => {
+                    self.time_left = self.time_left.saturating_sub(outcome.time_taken);
                     if !outcome.is_partial {
                         self.found = outcome.candidates;
                     }
@@ -168,16 +179,17 @@ impl PageScan {
                     outcome.problems.into_iter().for_each(|problem| self.report(problem));
                     return self.follow(outcome.wanted);
                 }
-                Err(Failure::File(index))
-                    if job.files.get(index).is_some_and(|file| file.reading != Reading::Plain) =>
-                {
-                    let file = &job.files[index];
-                    self.scanner.hostile.insert(file.hash, ());
+                Err(Failure::File(index)) => {
+                    job.files.get(index).into_iter().for_each(|file| self.scanner.hostile.insert(file.hash, ()));
+                    self.time_left = self.time_left.saturating_sub(FAILURE_TIME);
                 }
-                Err(Failure::File(_)) => return self.report("the page's scripts broke the limits of analysis".into()),
+                Err(Failure::Time) => self.time_left = Duration::ZERO,
                 Err(Failure::Worker(error)) => return self.report(format!("scripts could not be analysed: {error}")),
             }
         }
+        let (job, sources) = self.job();
+        self.found.extend(self.scanner.run(&job, &sources).unwrap_or_default().candidates);
+        self.report(format!("the scripts of {} took over {PAGE_TIME:?}; only plain addresses were read", self.url));
     }
 
     fn follow(&mut self, wanted: Vec<Url>) {
@@ -255,11 +267,12 @@ impl PageScan {
         }
     }
 
-    fn job(&self, plain_only: bool) -> (Job, Vec<Arc<Source>>) {
+    fn job(&self) -> (Job, Vec<Arc<Source>>) {
         let mut job = Job::new(self.url.clone(), self.base.clone(), self.signs);
+        job.time_left = if self.time_left.is_zero() { LAST_ROUND_TIME } else { self.time_left };
         let mut sources = Vec::new();
         let mut add = |job: &mut Job, url: &Url, line: Option<u32>, source: &Arc<Source>| {
-            let is_hostile = plain_only || self.scanner.hostile.get(&source.hash).is_some();
+            let is_hostile = self.time_left.is_zero() || self.scanner.hostile.get(&source.hash).is_some();
             let reading = if is_hostile { Reading::Plain } else { Reading::Parsed };
             job.files.push(JobFile { url: url.clone(), line, hash: source.hash, reading });
             sources.push(Arc::clone(source));
@@ -288,7 +301,7 @@ impl PageScan {
 
     fn report(&mut self, problem: String) {
         let problem = evidence::without_secrets(&problem);
-        if !self.problems.contains(&problem) {
+        if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
     }

@@ -163,11 +163,18 @@ impl Address {
         if known.is_empty() || has_open_host || place.contains(['<', '>', '"', '\n', '[']) || place.contains("$_") {
             return None;
         }
-        let mut url = base.join(known).ok()?;
-        if !matches!(url.scheme(), "http" | "https") || stock::hosts_no_service(url.host_str()?) {
+        // A sentence that ends in an address is no relative address.
+        if !is_absolute(known) && !known.starts_with('/') && known.contains([' ', ':']) {
             return None;
         }
-        if query.split('&').any(|pair| pair.to_ascii_lowercase().starts_with("map=") && pair.contains('{')) {
+        let mut url = base.join(known).ok()?;
+        if !matches!(url.scheme(), "http" | "https")
+            || stock::hosts_no_service(url.host_str()?)
+            || url.host_str()?.contains("..")
+        {
+            return None;
+        }
+        if query.split('&').any(|pair| pair.to_ascii_lowercase().starts_with("map=") && pair.contains(['{', '['])) {
             return None;
         }
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
@@ -257,7 +264,9 @@ fn shape_of(url: &Url) -> Shape {
         && let Some(endpoint) = Endpoint::recognise(url)
         && (by_path != Some(endpoint.kind) || has_parameter("service request"))
     {
-        return Shape::Request(endpoint.kind);
+        // A bare GetCapabilities goes to any kind.
+        let is_any = by_path.is_none() && endpoint.kind == Kind::Wms && !has_parameter("service layers layer");
+        return Shape::Request(hint.filter(|hint| is_any && hint.has_capabilities()).unwrap_or(endpoint.kind));
     }
     let is_prose = segments().any(|segment| lists(PROSE_SEGMENTS, segment));
     if let Some(kind) =

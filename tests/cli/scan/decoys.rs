@@ -19,6 +19,14 @@ sites! {
         "<script src=lib/x.js></script>",
         "lib/x.js" = "/* esri-leaflet - v3 */ t = 'https://server.arcgisonline.com/ArcGIS/rest/services/World_Imagery/MapServer'" => [];
     routes_within_the_page_are_no_services: script("routes = [{path: '/wms', component: A}]; u.replace('/ows', '/wfs')") => [];
+    the_ending_of_an_unknown_address_is_no_service: script("fetch(layer.host + '/ows?service=WFS')") => [];
+    placeholders_for_a_host_are_no_services:
+        script("a = 'http://.../geoserver/ows?service=wms'; b = '<Reference href=\"http://geoserver/wcs\"/>'") => [];
+    a_message_that_ends_in_an_address_is_no_relative_address:
+        script("var u = 'http://a.test/maps?service=WFS'; alert('Cannot reach ' + u)") => ["wfs http://a.test/maps"];
+    a_bundled_catalogue_of_base_maps_is_passed_over:
+        script("p = {OpenStreetMap: 0, OpenSeaMap: 0, Thunderforest: 0, a, b, c, d, e, f, g,
+            Relief: {url: 'http://a.test/rest/services/Relief/MapServer/tile/{z}/{y}/{x}'}}") => [];
     a_geocoder_is_no_service: script("services = [{typ: 'WFS', url: 'http://a.test/search?'}]") => [];
     a_base_is_no_service_beside_the_services_under_it:
         script("var wmsBase = 'http://a.test/geoserver'; L.tileLayer.wms(wmsBase + '/town/wms')") => ["wms http://a.test/geoserver/town/wms"];

@@ -33,6 +33,10 @@ sites! {
     geoext_is_read: "<script>new GeoExt.data.WMSCapabilitiesStore({url: 'http://a.test/maps'})</script>" => WMS;
     a_tile_template_of_arcgis_reduces_to_its_service:
         script("L.tileLayer('http://a.test/gis/rest/services/Roads/MapServer/tile/{z}/{y}/{x}')") => ARCGIS;
+    a_query_may_hold_stars_and_quotes:
+        script(r#"fetch('http://a.test/gis/rest/services/Roads/MapServer/0/query?outFields=*&where="a" < 3')"#) => ARCGIS;
+    a_bare_request_for_capabilities_takes_its_kind_from_the_path:
+        script("fetch('http://a.test/wmts.cgi?request=GetCapabilities')") => ["wmts http://a.test/wmts.cgi"];
     fetch_is_read_with_its_search_parameters:
         "<script>fetch('http://a.test/maps?' + new URLSearchParams({service: 'WFS', request: 'GetFeature'}))</script>" => WFS;
     a_url_object_is_read_with_the_parameters_set_on_it:

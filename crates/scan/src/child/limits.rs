@@ -46,6 +46,6 @@ impl Watchdog {
     }
 }
 
-fn used_time() -> Duration {
+pub fn used_time() -> Duration {
     ProcessTime::try_now().map_or(Duration::ZERO, |time| time.as_duration())
 }

@@ -9,6 +9,7 @@ mod worker;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,8 @@ pub struct Job {
     pub page: Url,
     pub base: Url,
     pub signs: Signs,
+    /// The processor time after which no further file is begun.
+    pub time_left: Duration,
     pub files: Vec<JobFile>,
     /// The files that the page runs itself, in order.
     pub entries: Vec<usize>,
@@ -48,7 +51,15 @@ pub struct Job {
 
 impl Job {
     pub fn new(page: Url, base: Url, signs: Signs) -> Self {
-        Self { page, base, signs, files: Vec::new(), entries: Vec::new(), addresses: BTreeMap::new() }
+        Self {
+            page,
+            base,
+            signs,
+            time_left: Duration::ZERO,
+            files: Vec::new(),
+            entries: Vec::new(),
+            addresses: BTreeMap::new(),
+        }
     }
 }
 
@@ -61,6 +72,7 @@ pub struct Outcome {
     /// No candidates were looked for, because imported modules must come first.
     pub is_partial: bool,
     pub problems: Vec<String>,
+    pub time_taken: Duration,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +83,7 @@ enum Reply {
     /// Stands if the script engine, which comes next, takes the process with it.
     Provisional(Outcome),
     Finished(Outcome),
+    OutOfTime,
 }
 
 fn send_bytes(pipe: &mut impl Write, bytes: &[u8]) -> io::Result<()> {

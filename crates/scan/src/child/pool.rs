@@ -15,6 +15,8 @@ const MAX_WORKERS: usize = 8;
 pub enum Failure {
     /// The child died while it worked on this file of the job.
     File(usize),
+    /// The job used up the time of its page.
+    Time,
     Worker(io::Error),
 }
 
@@ -58,6 +60,7 @@ impl Pool {
                 *place = Some(worker);
                 Ok(outcome)
             }
+            (Err(error), _) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::Time),
             (Err(_), Progress { provisional: Some(mut outcome), .. }) => {
                 outcome.problems.push("the script engine was stopped at its limits".into());
                 Ok(outcome)
@@ -103,6 +106,7 @@ impl Worker {
                 }
                 Reply::WorkingOn(index) => progress.file = Some(index),
                 Reply::Provisional(outcome) => progress.provisional = Some(outcome),
+                Reply::OutOfTime => return Err(io::ErrorKind::TimedOut.into()),
                 Reply::Finished(outcome) => return Ok(outcome),
             }
         }

@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::limits::Watchdog;
-use super::{Job, Reply, receive, receive_bytes, send};
+use super::limits::{Watchdog, used_time};
+use super::{Job, Outcome, Reply, receive, receive_bytes, send};
 use crate::link::{self, Stage};
 use crate::summary::Summaries;
 
@@ -32,13 +32,21 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
     loop {
         watchdog.rest();
         let job: Job = receive(&mut input)?;
+        let start = used_time();
+        // Between two pieces of work the child can end itself, with no file to blame.
+        let tell = |output: &mut _, reply: Reply| {
+            let is_late = used_time() > start + job.time_left * SLOWNESS;
+            if send(output, if is_late { &Reply::OutOfTime } else { &reply }).is_err() || is_late {
+                std::process::exit(1);
+            }
+        };
         let mut summaries = Vec::new();
         for (index, file) in job.files.iter().enumerate() {
             if let Some(summary) = cache.get(file.hash, file.reading) {
                 summaries.push(summary);
                 continue;
             }
-            send(&mut output, &Reply::Send(index))?;
+            tell(&mut output, Reply::Send(index));
             let text = String::from_utf8(receive_bytes(&mut input)?).map_err(io::Error::other)?;
             allow(text.len());
             summaries.push(cache.summarise(file.hash, file.reading, text));
@@ -50,11 +58,8 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
                 Stage::File(index) => Reply::WorkingOn(index),
                 Stage::Engine(outcome) => Reply::Provisional(outcome.clone()),
             };
-            // Without a parent there is nobody to work for.
-            if send(&mut output, &reply).is_err() {
-                std::process::exit(1);
-            }
+            tell(&mut output, reply);
         });
-        send(&mut output, &Reply::Finished(outcome))?;
+        send(&mut output, &Reply::Finished(Outcome { time_taken: (used_time() - start) / SLOWNESS, ..outcome }))?;
     }
 }

@@ -73,12 +73,15 @@ const NO_SERVICE_HOSTS: &str = "w3.org opengis.net opengeospatial.org ogc.org pu
     wikipedia.org github.com gitlab.com stackoverflow.com stackexchange.com npmjs.com leafletjs.com openlayers.org \
     docs.geoserver.org developers.arcgis.com creativecommons.org mozilla.org apache.org reactjs.org react.dev \
     vuejs.org angular.io youtube.com facebook.com twitter.com linkedin.com unpkg.com jsdelivr.net cdnjs.cloudflare.com \
-    tile.openstreetmap.org api.mapbox.com";
+    tile.openstreetmap.org nominatim.openstreetmap.org api.mapbox.com";
 
 /// Services that libraries have built in as base maps or defaults, as the start of host and path.
 const BUILT_IN_SERVICES: &str = "server.arcgisonline.com/ services.arcgisonline.com/ a.arcgisonline.com/ \
     .maptiles.arcgis.com/ basemaps-api.arcgis.com/ basemaps.arcgis.com/ elevation3d.arcgis.com/ \
     elevation.arcgis.com/ static.arcgis.com/ tiledbasemaps.arcgis.com/";
+
+/// Keys by which a plug-in's catalogue of base maps is known, wherever it is bundled.
+pub const PROVIDER_CATALOGUE: [&str; 3] = ["OpenStreetMap", "OpenSeaMap", "Thunderforest"];
 
 /// Parts of the paths of files that hold no layer definitions.
 const IDLE_FILES: &str = "/node_modules/ /bower_components/ /locale /i18n/ /nls/ /lang/ /translations/ /package.json \

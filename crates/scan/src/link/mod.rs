@@ -70,7 +70,7 @@ pub fn interpret(job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut
     let candidates = machine.candidates();
     let open_files = machine.uses.iter().filter(|(_, is_settled)| !**is_settled).map(|(place, _)| place.file as usize);
     let (wanted, has_fallbacks) = (machine.files.wanted, machine.files.has_fallbacks);
-    (Outcome { candidates, wanted, has_fallbacks, is_partial: false, problems }, open_files.collect())
+    (Outcome { candidates, wanted, has_fallbacks, problems, ..Outcome::default() }, open_files.collect())
 }
 
 /// Static imports are known without running anything, so all of them are brought first.

@@ -10,9 +10,7 @@ use super::uses::{Claim, Strength};
 use super::value::{ObjectId, Origin, Text, Value};
 use crate::knowledge::{stock, viewers, words};
 use crate::shape::{self, Address, HOLE, Shape};
-use crate::{Candidate, evidence};
-
-const MAX_CANDIDATES: usize = 3000;
+use crate::{Candidate, MAX_CANDIDATES, evidence};
 
 impl<'a> Machine<'a> {
     pub fn candidates(&mut self) -> Vec<Candidate> {
@@ -70,9 +68,9 @@ impl<'a> Machine<'a> {
 
     fn find(&self, claim: &Claim<'a>) -> Vec<Find> {
         let text = claim.address.text.trim();
-        if !text.contains(['<', '"', '*', '\n']) && text.matches(' ').count() <= 2
-            || shape::is_absolute(text) && !text.contains(['*', '"'])
-        {
+        // A query may hold anything: filters, quotes, markup.
+        let place = text.split('?').next().unwrap_or_default();
+        if !place.contains(['<', '"', '*', '\n']) && (shape::is_absolute(place) || place.matches(' ').count() <= 2) {
             return Vec::from_iter(self.find_whole(claim, &self.filled(text, &claim.options)));
         }
         // Markup, serialised data and the like. Sample code, which quotes addresses otherwise, does not count.
@@ -129,6 +127,8 @@ impl<'a> Machine<'a> {
         let counts = match (address.shape, strength) {
             _ if address.url.path() == self.job.page.path() && !is_absolute || address.url == self.job.page => false,
             _ if stock::is_built_in(&address.url) && (is_in_library || address.is_template) => false,
+            // GeoServer's name for itself within requests.
+            _ if strength < Strength::Named && address.url.host_str() == Some("geoserver") => false,
             (Shape::Request(_), _) => {
                 !is_suffix || !is_in_library && !self.suffixes.contains(text) && !text.starts_with(['?', '&'])
             }

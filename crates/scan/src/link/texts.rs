@@ -76,8 +76,12 @@ impl<'a> Machine<'a> {
                     if shape::is_lead(start) && !self.prefixes.contains(start) {
                         self.prefixes.insert(self.heap.arena.alloc_str(start));
                     }
-                    // A rooted path after an unknown start may still lie on the page's own host.
-                    if text.is_lead && !(partial.text.starts_with(HOLE) && text.text.starts_with('/')) {
+                    // After an unknown start, `/geoserver/wms` may still lie on the page's own host, but hardly `/wms`.
+                    let is_rooted = text
+                        .text
+                        .strip_prefix('/')
+                        .is_some_and(|path| path.split('?').next().is_some_and(|path| path.contains('/')));
+                    if text.is_lead && !(partial.text.starts_with(HOLE) && is_rooted) {
                         self.suffixes.insert(text.text);
                     }
                 }

@@ -155,8 +155,9 @@ impl<'a> Machine<'a> {
             return shaped(kind, format!("option {name}"));
         }
         let is_other = types().any(|(_, value)| words::OTHER_TYPES.has(value));
-        let layers =
-            options.iter().find(|(name, value)| name.eq_ignore_ascii_case("layers") && value.object().is_none());
+        let layers = options.iter().find(|(name, value)| {
+            name.eq_ignore_ascii_case("layers") && value.object().is_none() && !self.heap.has_lead(*value)
+        });
         match layers {
             Some(("LAYERS", _)) => shaped(Kind::Wms, "option LAYERS".into()),
             Some((name, value)) if !is_other && (value.text().is_some() || has(&words::IMAGE_OPTIONS).is_some()) => {

@@ -1,5 +1,7 @@
 //! Code and configs in attributes: event handlers, `data-` attributes, and the values of form fields.
 
+use std::cell::LazyCell;
+
 use serde_json::Value;
 
 use super::tags::Tag;
@@ -14,6 +16,7 @@ impl Reader<'_> {
     pub(super) fn rich_attributes(&mut self, tag: &Tag) {
         let is_custom = tag.full_name().contains('-');
         let mut is_config = false;
+        let shows_service = LazyCell::new(|| Signs::of(tag.source.as_bytes()).service);
         for (name, value) in tag.attributes() {
             if name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("on")) {
                 self.handler(&htmlize::unescape_attribute(value));
@@ -28,7 +31,7 @@ impl Reader<'_> {
                 || name == "url"
             {
                 let names_config = shape::loaded_extension(value).is_some_and(|extension| extension != "js");
-                is_config |= names_config || value.contains('/') && Signs::of(tag.source.as_bytes()).service;
+                is_config |= names_config || value.contains('/') && *shows_service;
                 if is_config {
                     break;
                 }

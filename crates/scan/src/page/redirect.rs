@@ -1,5 +1,7 @@
 //! Where a page sends its visitor without a click.
 
+const MAX_STATEMENT_BYTES: usize = 500;
+
 /// The target in the content of a refresh, such as `0; url='next.html'`.
 pub fn of_refresh(content: &str) -> &str {
     let target = content.trim_start_matches(|c: char| c.is_ascii_digit() || ".;, \t\n".contains(c));
@@ -18,7 +20,7 @@ pub fn of_script(code: &str) -> Option<&str> {
         let rest = rest.strip_prefix("location").filter(|_| is_of_window || !is_other_name)?;
         let assigned = || rest.strip_prefix(".href").unwrap_or(rest).trim_start().strip_prefix('=');
         let value = rest.strip_prefix(".replace(").or_else(|| rest.strip_prefix(".assign(")).or_else(assigned)?;
-        let value = value.trim_start();
+        let value = value.get(..value.floor_char_boundary(MAX_STATEMENT_BYTES))?.trim_start();
         let quote = value.chars().next().filter(|c| "\"'".contains(*c))?;
         let (target, after) = value.get(1..)?.split_once(quote)?;
         let is_whole = !after.trim_start().starts_with('+') || after.contains("location.");

@@ -5,7 +5,7 @@ use ogc::Kind;
 
 use super::Page;
 use crate::shape::{Address, Shape};
-use crate::{Candidate, evidence};
+use crate::{Candidate, MAX_CANDIDATES, evidence};
 
 pub const LINK: &str = "link";
 pub const TEXT: &str = "text";
@@ -39,5 +39,5 @@ pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
             layers: address.layers(),
         })
     };
-    mentions.into_iter().filter_map(candidate).collect()
+    mentions.into_iter().filter_map(candidate).take(MAX_CANDIDATES).collect()
 }

@@ -4,6 +4,7 @@ use oxc_ast::ast::*;
 
 use super::builder::Builder;
 use super::{Comparison, List, Node, NodeId, UNKNOWN};
+use crate::knowledge::stock::PROVIDER_CATALOGUE;
 
 /// Longer arrays of numbers are coordinates, not years or layer ids.
 const MAX_NUMBERS: usize = 64;
@@ -201,6 +202,9 @@ impl<'a> Builder<'a> {
     }
 
     fn object(&mut self, object: &ObjectExpression<'a>) -> NodeId {
+        if is_provider_catalogue(object) {
+            return UNKNOWN;
+        }
         let entries = self.list(|this| {
             for property in &object.properties {
                 let (key, value) = match property {
@@ -320,6 +324,11 @@ impl<'a> Builder<'a> {
             default => self.add(Node::Or(target, default)),
         }
     }
+}
+
+fn is_provider_catalogue(object: &ObjectExpression) -> bool {
+    let keys = || object.properties.iter().filter_map(|property| Some(&property.as_property()?.key));
+    object.properties.len() > 10 && PROVIDER_CATALOGUE.iter().all(|name| keys().any(|key| key.is_specific_id(name)))
 }
 
 /// Geometry makes up most of many files, and never holds an address.
