@@ -86,7 +86,8 @@ pub fn is_lead(text: &str) -> bool {
     }
     let path = text.split('?').next().unwrap_or_default();
     if path.len() > 300 || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
-        return addresses_in(text).any(|(_, address)| may_serve(address) && has_service_word(address));
+        return text.contains("<script")
+            || addresses_in(text).any(|(_, address)| may_serve(address) && has_service_word(address));
     }
     let after_placeholder = path.split_once('}').filter(|_| path.starts_with(['{', '$'])).map(|(_, rest)| rest);
     let rooted = after_placeholder.unwrap_or(path).trim_start_matches('.').strip_prefix('/');
@@ -174,9 +175,12 @@ impl Address {
         {
             return None;
         }
-        if query.split('&').any(|pair| pair.to_ascii_lowercase().starts_with("map=") && pair.contains(['{', '['])) {
+        if query.split('&').any(|pair| {
+            pair.to_ascii_lowercase().starts_with("map=") && (pair.contains(['{', '[']) || pair.ends_with('/'))
+        }) {
             return None;
         }
+        url.set_path(&url.path().replace("//", "/"));
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         // An unknown ending right after a whole name is a query string more often than not.
         let is_open_ended = place.strip_prefix(known).is_some_and(|rest| rest.trim_start_matches("{}").is_empty());

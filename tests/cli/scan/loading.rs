@@ -31,6 +31,11 @@ sites! {
             self.webpackChunkapp = []; r.e(8).then(r.bind(r, 41)) })()",
         "js/8.bb.js" = "self.webpackChunkapp.push([[8], {40: (m, e, r) => { r.d(e, {Z: () => h}); const h = 'http://a.test/' },
             41: (m, e, r) => { var w = r(40); new x({url: w.Z + 'maps', params: {LAYERS: 'x'}}) }}])" => ONE;
+    a_bundle_of_browserify_is_linked:
+        script("run({1: [function (require) { L.tileLayer.wms(require('./c').u + '/maps') }, {'./c': 2}],
+            2: [function (require, module) { module.exports = {u: 'http://a.test'} }, {}]})") => ONE;
+    a_script_that_a_script_writes_is_loaded:
+        script(r#"document.write('<scr' + 'ipt src="js/v.js"></scr' + 'ipt>')"#), "js/v.js" = USE => ONE;
     a_lazy_route_of_vite_or_angular_is_imported:
         "<script type=module src=assets/index-1.js></script>",
         "assets/index-1.js" = "const routes = [{path: '/wms', component: () => p(() => import('./Map-2.js'), [])}]",

@@ -47,6 +47,24 @@ sites! {
         "site.json" = r#"{"home": "http://a.test"}"# => ONE;
     a_components_state_reaches_its_methods:
         script("new Vue({data: () => ({gisHome: 'http://a.test'}), methods: {show() { L.tileLayer.wms(this.gisHome + '/maps') }}})") => ONE;
+    a_vue_components_data_and_methods_share_one_this:
+        script("c = {data() { return {base: 'http://a.test', at: 'maps'} }, mounted() { this.show() },
+            methods: {show() { L.tileLayer.wms(this.base + '/' + this.at) }}}") => ONE;
+    a_method_of_an_injected_service_is_found_by_its_name:
+        script("class View { constructor(s) { this.s = s } start() { L.tileLayer.wms(this.s.addressOf('maps')) } }
+            class Where { constructor() { this.base = 'http://a.test' } addressOf(name) { return this.base + '/' + name } }") => ONE;
+    a_class_compiled_by_babel_keeps_its_methods:
+        script("function A() { this.h = 'http://a.test/' } helper(A, [{key: 'u', value: function (n) { return this.h + n }},
+            {key: 's', value: function () { L.tileLayer.wms(this.u('maps')) }}])") => ONE;
+    a_subclass_takes_what_its_library_class_takes:
+        script("var A = L.WMS.Source.extend({}); new A('http://a.test/east');
+            class B extends L.TileLayer.WMS {} new B('http://a.test/west')") => TWO;
+    a_librarys_template_is_filled: script("L.tileLayer.wms(L.Util.template('http://a.test/{w}', {w: 'maps'}))") => ONE;
+    a_clients_base_goes_before_its_requests:
+        script("axios.create({baseURL: 'http://a.test/'}).get('/maps', {params: {service: 'WMS'}})") => ONE;
+    values_are_read_from_the_markup:
+        script("L.tileLayer.wms($('#at').val() + 'east'); L.tileLayer.wms(box.dataset.homeBase + 'west')")
+            + "<input type=hidden id=at value='http://a.test/'><div data-home-base='http://a.test/'>" => TWO;
     an_event_handler_passes_its_argument:
         script("function show(name) { L.tileLayer.wms('http://a.test/' + name) }")
             + "<button onclick=\"show('east')\"></button><a href=\"javascript:show('west')\">West</a>" => TWO;

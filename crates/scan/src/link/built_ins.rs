@@ -6,6 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use super::calls::Call;
 use super::machine::Machine;
 use super::value::{Closure, ObjectId, Role, Value, argument};
+use crate::knowledge::words;
 use crate::shape;
 
 /// Characters that `encodeURIComponent` leaves alone, and the mark of an unknown part.
@@ -14,11 +15,13 @@ const ENCODED: &percent_encoding::AsciiSet =
 
 impl<'a> Machine<'a> {
     /// Calls that mean the same whether or not the page brings the library that defines them.
-    pub fn is_conventional(call: Call) -> bool {
+    pub fn is_conventional(&self, call: Call<'a, '_>) -> bool {
         match call.name {
             "createElement" | "jsx" | "jsxs" | "jsxDEV" | "useState" | "useRef" | "useMemo" | "useCallback" => true,
             "define" | "requirejs" | "Promise" | "URL" | "URLSearchParams" | "getParamString" => true,
             "require" => call.arguments.len() > 1,
+            "create" => call.argument(0).object().is_some_and(|id| self.heap.has_lead(self.heap.own(id, "baseURL"))),
+            "$" | "jQuery" => self.element_by_id(call.argument(0)).is_some(),
             "each" | "extend" | "param" => matches!(call.owner, "$" | "jQuery" | "_" | "Ext"),
             _ => false,
         }
@@ -187,6 +190,19 @@ impl<'a> Machine<'a> {
                 }
                 Value::Unknown
             }
+            (_, "create") if self.is_conventional(call) => first,
+            (_, "template" | "format" | "substitute") if self.heap.has_lead(first) => {
+                self.fill_template(first, second.object()?)
+            }
+            (_, "getElementById" | "querySelector" | "$" | "jQuery") => self.element_by_id(first)?,
+            (_, "val") if call.arguments.is_empty() => self.heap.own(call.this.object()?, "value"),
+            (_, "data" | "attr" | "getAttribute") if call.arguments.len() == 1 => {
+                self.data_attribute(first.whole_text()?)
+            }
+            // A subclass takes what the library's class takes.
+            (_, "extend") if matches!(call.this, Value::Foreign(class) if class.owner.is_some_and(|owner| words::library_call(owner.name, class.name).is_some())) => {
+                call.this
+            }
             ("Object", "create") => {
                 let object = self.heap.create(Role::Plain);
                 self.heap[object].prototype = first.object();
@@ -265,6 +281,6 @@ impl<'a> Machine<'a> {
         }
         let only = argument(call.arguments, 0);
         let is_wrapper = matches!(call.name, "memo" | "forwardRef" | "debounce" | "throttle" | "defineComponent");
-        if is_wrapper { only } else { Value::Unknown }
+        if is_wrapper { only } else { self.compiled_class(call).unwrap_or_default() }
     }
 }

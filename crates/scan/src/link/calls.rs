@@ -3,6 +3,7 @@
 use super::heap::Place;
 use super::machine::{Activation, Flow, Frame, FunctionState, GLOBAL, Machine};
 use super::value::{Closure, ObjectId, Role, Value, argument};
+use crate::knowledge::words;
 use crate::shape;
 use crate::summary::{Function, List, Node, NodeId};
 
@@ -18,6 +19,9 @@ const FIRST_RUN_STEPS: i64 = 2;
 
 /// Classes with more methods than this are a library's, whose methods need no second run for an instance.
 const MAX_PRIMED_METHODS: usize = 24;
+
+/// The property in which a class keeps what it extends, which may be foreign.
+const PARENT: &str = "extends";
 
 /// A call as it is written.
 #[derive(Clone, Copy)]
@@ -56,6 +60,11 @@ impl<'a> Machine<'a> {
                 owner = self.written_name(object);
                 let this = self.evaluate(object);
                 let function = if this.text().is_some() { Value::Unknown } else { self.member(this, code.text(name)) };
+                let function = if function.is_known() || this.is_known() {
+                    function
+                } else {
+                    self.method_by_name(code.text(name)).unwrap_or(function)
+                };
                 (if matches!(code.node(object), Node::Super) { self.now.this } else { this }, function)
             }
             Node::Super => (self.now.this, self.parent_class()),
@@ -74,6 +83,9 @@ impl<'a> Machine<'a> {
                 *argument = self.lead_near(at);
             }
         }
+        if let (true, Some(path)) = (this.object().is_some() && words::REQUEST_CALLS.has(name), arguments.first_mut()) {
+            *path = self.with_client_base(this, *path).unwrap_or(*path);
+        }
         self.dispatch(function, Call { owner, name, this, arguments: &arguments, written, at, is_new })
     }
 
@@ -85,7 +97,7 @@ impl<'a> Machine<'a> {
         let is_library_use = self.notice_call(call, has_lead);
         let loaded = if has_lead { self.load_by_call(call) } else { Value::Unknown };
         let mut result = Value::Unknown;
-        if (!function.is_known() || Self::is_conventional(call))
+        if (!function.is_known() || self.is_conventional(call))
             && let Some(value) = self.built_in(call)
         {
             return value;
@@ -97,7 +109,9 @@ impl<'a> Machine<'a> {
                 let value = if call.is_new {
                     self.construct(id, call.arguments)
                 } else {
-                    self.invoke(id, call.this, call.arguments)
+                    let is_injected = !call.this.is_known() && !call.owner.is_empty();
+                    let this = if is_injected { self.home_of(id).unwrap_or(call.this) } else { call.this };
+                    self.invoke(id, this, call.arguments)
                 };
                 result = if result.is_known() { self.heap.join(result, value) } else { value };
             }
@@ -120,6 +134,11 @@ impl<'a> Machine<'a> {
 
     pub fn is_getter(&self, id: ObjectId) -> bool {
         self.closure_of(id).is_some_and(|(closure, _)| closure.is_getter)
+    }
+
+    pub fn has_never_run(&mut self, function: ObjectId) -> bool {
+        self.depth < MAX_CALL_DEPTH
+            && self.closure_of(function).is_some_and(|(closure, _)| self.state(closure).runs == 0)
     }
 
     fn state(&mut self, closure: Closure) -> &mut FunctionState<'a> {
@@ -160,13 +179,10 @@ impl<'a> Machine<'a> {
             return;
         }
         // A constructor leaves its fields on the prototype, where the methods will look for them.
-        let this = match (self.heap.own(id, "prototype"), self.heap[id].owner) {
+        let this = match self.heap.own(id, "prototype") {
             _ if instance.is_known() => instance,
-            (prototype @ Value::Object(_), _) => prototype,
-            (_, Some(owner)) if owner != GLOBAL && !matches!(self.heap[owner].role, Role::Array) => {
-                Value::Object(owner)
-            }
-            _ => closure.this,
+            prototype @ Value::Object(_) => prototype,
+            _ => self.home_of(id).unwrap_or(closure.this),
         };
         let is_primed = instance.is_known() || closure.is_primed;
         self.perhaps(|machine| machine.enter(id, this, &[], false, is_primed));
@@ -181,7 +197,15 @@ impl<'a> Machine<'a> {
     pub fn invoke(&mut self, id: ObjectId, this: Value<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let Some((closure, function)) = self.closure_of(id) else {
             return match self.heap[id].role {
-                Role::Require(file) => self.require_module(file, argument(arguments, 0)),
+                Role::Require(file) => {
+                    let name = argument(arguments, 0);
+                    let renamed = name
+                        .whole_text()
+                        .filter(|name| name.len() > 1)
+                        .map(|name| self.heap.own(id, name))
+                        .filter(|id| id.object().is_none());
+                    self.require_module(file, renamed.filter(|id| id.is_known()).unwrap_or(name))
+                }
                 Role::Constant => self.heap.own(id, "a"),
                 Role::Resolver => {
                     self.heap.push(id, argument(arguments, 0));
@@ -298,12 +322,14 @@ impl<'a> Machine<'a> {
     }
 
     pub fn class(&mut self, constructor: NodeId, parent: NodeId, methods: NodeId, statics: NodeId) -> Value<'a> {
-        let parent = self.evaluate(parent).object();
+        let written_parent = self.evaluate(parent);
+        let parent = written_parent.object();
         let (Value::Object(class), Value::Object(prototype)) = (self.evaluate(constructor), self.evaluate(methods))
         else {
             return Value::Unknown;
         };
         self.heap[class].prototype = parent;
+        self.heap[class].properties.push((PARENT, written_parent));
         self.heap[prototype].prototype = parent.map(|parent| self.prototype_of(parent));
         self.heap.set(class, "prototype", Value::Object(prototype));
         let statics = self.evaluate(statics);
@@ -312,7 +338,7 @@ impl<'a> Machine<'a> {
     }
 
     fn parent_class(&self) -> Value<'a> {
-        self.now.callee.and_then(|class| self.heap[class].prototype).map_or(Value::Unknown, Value::Object)
+        self.now.callee.map_or(Value::Unknown, |class| self.heap.own(class, PARENT))
     }
 
     pub fn parent_prototype(&self) -> Value<'a> {

@@ -35,8 +35,9 @@ impl<'a> Machine<'a> {
                 self.touched(value)
             }
             Node::Member { object, name } => {
+                let is_data = !self.elements.is_empty() && self.written_name(object) == "dataset";
                 let object = self.evaluate(object);
-                self.member(object, code.text(name))
+                if is_data { self.data_attribute(code.text(name)) } else { self.member(object, code.text(name)) }
             }
             Node::Index { object, key } => {
                 let (object, key) = (self.evaluate(object), self.evaluate(key));
@@ -335,6 +336,9 @@ impl<'a> Machine<'a> {
                     self.set_element(Value::Object(object), key, value);
                 }
             }
+        }
+        if !code.is_config {
+            self.assemble_component(object);
         }
         Value::Object(object)
     }

@@ -206,17 +206,19 @@ impl<'a> Machine<'a> {
     pub fn load_named_files(&mut self) {
         while let Some(&lead) = self.leads.get(self.files.leads_done) {
             self.files.leads_done += 1;
-            let Some(extension) = shape::loaded_extension(lead.text) else { continue };
-            if lead.text.contains('<') {
+            if lead.text.contains("<script") {
                 let sources = lead
                     .text
                     .split("src=")
                     .skip(1)
                     .filter_map(|rest| rest.split(['"', '\'', '>']).find(|part| !part.is_empty()));
-                for source in sources {
+                for source in sources.filter(|source| shape::loaded_extension(source).is_some()) {
                     self.load(self.places(source, lead.origin.file));
                 }
-            } else if !self.suffixes.contains(lead.text) && self.is_worth_guessing(lead, extension) {
+            } else if let Some(extension) = shape::loaded_extension(lead.text)
+                && !self.suffixes.contains(lead.text)
+                && self.is_worth_guessing(lead, extension)
+            {
                 self.files.guesses += 1;
                 self.load_named(lead);
             }

@@ -82,6 +82,10 @@ pub struct Machine<'a> {
     pub queues: [VecDeque<(ObjectId, Value<'a>)>; 2],
     /// What properties of each name have held, for reading from objects that are not known.
     pub fields: HashMap<&'a str, Vec<Value<'a>>>,
+    /// Methods that build paths, by name.
+    pub path_methods: HashMap<&'a str, Vec<Value<'a>>>,
+    /// Elements of the page that hold an address in an attribute.
+    pub elements: Vec<ObjectId>,
     /// What scripts have put under foreign names, as into a library's namespace.
     pub foreign_members: HashMap<u64, Value<'a>>,
     pub patterns: HashMap<&'a str, Option<regex_lite::Regex>>,
@@ -142,6 +146,8 @@ impl<'a> Machine<'a> {
             functions: summaries.iter().map(|code| vec![FunctionState::default(); code.functions.len()]).collect(),
             queues: Default::default(),
             fields: HashMap::default(),
+            path_methods: HashMap::default(),
+            elements: Vec::new(),
             foreign_members: HashMap::default(),
             patterns: HashMap::default(),
             files: Files::new(summaries.len()),
@@ -168,9 +174,13 @@ impl<'a> Machine<'a> {
 
     pub fn run(&mut self) {
         let job = self.job;
-        for &entry in &job.entries {
+        // Markup is all there before most scripts look at it.
+        let (data, scripts): (Vec<&usize>, Vec<_>) =
+            job.entries.iter().partition(|entry| self.summaries[**entry].is_config);
+        for &entry in data.into_iter().chain(scripts) {
             self.work_on(entry);
-            self.run_file(entry);
+            let value = self.run_file(entry).object();
+            self.elements.extend(value.filter(|id| self.heap.own(*id, "tag").is_known()));
         }
         self.load_viewer_files();
         loop {

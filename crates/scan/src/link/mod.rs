@@ -5,6 +5,7 @@ mod calls;
 mod evaluate;
 mod files;
 mod finds;
+mod frameworks;
 mod heap;
 mod machine;
 mod members;

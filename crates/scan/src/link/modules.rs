@@ -83,7 +83,8 @@ impl<'a> Machine<'a> {
                 Node::Number(number) => self.key_name(Value::Number(number)),
                 _ => None,
             };
-            let Node::Function(index) = code.node(entry[1]) else { continue };
+            let function = if let Node::Array(parts) = code.node(entry[1]) { code.list(parts)[0] } else { entry[1] };
+            let Node::Function(index) = code.node(function) else { continue };
             if let (Some(id), false) =
                 (id, std::mem::replace(&mut self.functions[file as usize][index as usize].is_queued, true))
             {
@@ -118,8 +119,15 @@ impl<'a> Machine<'a> {
             let home = Activation { code, file, frame, is_primed: false, names_chunks: false, ..self.now };
             let (caller, depth) = (std::mem::replace(&mut self.now, home), std::mem::take(&mut self.depth));
             self.modules.depth += 1;
-            let arguments = [Value::Object(module), exports, Value::Object(self.bundle_require(file))];
-            if let Value::Object(function) = self.evaluate(node) {
+            let (function, arguments) = match code.node(node) {
+                Node::Array(parts) => {
+                    let [function, ids] = [0, 1].map(|part| self.evaluate(code.list(parts)[part]));
+                    ids.objects().for_each(|ids| self.heap[ids].role = Role::Require(file));
+                    (function, [ids, Value::Object(module), exports])
+                }
+                _ => (self.evaluate(node), [Value::Object(module), exports, Value::Object(self.bundle_require(file))]),
+            };
+            if let Value::Object(function) = function {
                 self.enter(function, exports, &arguments, false, false);
             }
             self.modules.depth -= 1;

@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
                 let listed = value.objects().flat_map(|id| &self.heap[id].items).filter_map(|item| item.text());
                 layers.extend(value.texts().chain(listed).flat_map(|names| shape::layer_names(names.text)));
             } else if let Some(file) =
-                value.whole_text().filter(|file| name.eq_ignore_ascii_case("map") && file.contains(['.', '/']))
+                value.whole_text().filter(|file| name == "MAP" || name == "map" && file.contains(['.', '/']))
                 && !address.url.query_pairs().any(|(name, _)| name.eq_ignore_ascii_case("map"))
             {
                 let query = address.url.query().map_or(format!("map={file}"), |query| format!("map={file}&{query}"));

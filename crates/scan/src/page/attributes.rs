@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::tags::Tag;
 use super::{Reader, redirect, surface};
 use crate::knowledge::signs::Signs;
+use crate::knowledge::words;
 use crate::shape;
 
 /// A handler that only calls a function without arguments adds nothing, as every function is looked at anyway.
@@ -31,7 +32,11 @@ impl Reader<'_> {
                 || name == "url"
             {
                 let names_config = shape::loaded_extension(value).is_some_and(|extension| extension != "js");
-                is_config |= names_config || value.contains('/') && *shows_service;
+                // A script may read a server's address from it. Lazy pictures and share buttons are not worth keeping.
+                let is_server = shape::is_absolute(value)
+                    && !value.rsplit('/').next().is_some_and(|last| last.contains('.'))
+                    && tag.name.as_bytes() != b"a";
+                is_config |= names_config || is_server || value.contains('/') && *shows_service;
                 if is_config {
                     break;
                 }
@@ -64,18 +69,17 @@ fn href_as_specifier(href: &str) -> String {
 /// The element as one line of JSON.
 fn as_config(tag: &Tag) -> String {
     let mut entries = vec![format!("\"tag\": {}", Value::from(tag.full_name()))];
-    // A form field says what its value is for in its label or its name, never in its type.
-    let is_field = tag.name.as_bytes() == b"input";
     for (name, value) in tag.attributes().filter(|(name, _)| !matches!(*name, "href" | "style")) {
         let value = htmlize::unescape_attribute(value);
         let data = value.starts_with(['{', '[']).then(|| serde_json::from_str(&value).ok()).flatten();
-        let name = match name {
-            "value" if is_field => "url",
-            "id" | "name" if is_field => "class",
-            "placeholder" | "aria-label" if is_field && !value.contains('/') => "kind",
-            _ => name.strip_prefix("data-").unwrap_or(name),
-        };
+        let name = name.strip_prefix("data-").unwrap_or(name);
         entries.push(format!("{}: {}", Value::from(name), data.unwrap_or_else(|| Value::from(value))));
+    }
+    // A form field says what its value is for in its labels.
+    if let Some(value) = tag.get("value").filter(|_| tag.name.as_bytes() == b"input") {
+        let labels = ["id", "name", "placeholder", "aria-label"].into_iter().filter_map(|name| tag.get(name));
+        let kind = labels.filter(|label| !label.contains('/')).find_map(|label| words::kind_in_name(&label));
+        entries.extend(kind.map(|kind| format!("\"service\": \"{kind}\", \"url\": {}", Value::from(value))));
     }
     format!("{{{}}}", entries.join(", "))
 }

@@ -46,6 +46,9 @@ impl<'a> Builder<'a> {
         if entries.len > 0 && pairs().all(|pair| is_id(pair[0]) && self.is_module(pair[1])) {
             return self.add(Node::Modules(entries));
         }
+        if entries.len > 0 && pairs().all(|pair| self.is_listed_module(pair[1])) {
+            return self.add(Node::Modules(entries));
+        }
         // A lazy context maps each path to a module id and then chunk ids.
         let mut chunk_ids = Vec::new();
         for pair in pairs() {
@@ -58,6 +61,12 @@ impl<'a> Builder<'a> {
         }
         self.summary.chunk_ids.extend::<Vec<NodeId>>(chunk_ids);
         self.add(Node::Object(entries))
+    }
+
+    /// Browserify and Parcel keep a module as its function and the ids of the names that it requires.
+    fn is_listed_module(&self, id: NodeId) -> bool {
+        let Node::Array(parts) = self.node(id) else { return false };
+        matches!(*self.summary.list(parts), [code, ids] if self.is_module(code) && matches!(self.node(ids), Node::Object(_)))
     }
 
     fn is_module(&self, id: NodeId) -> bool {

@@ -1,0 +1,111 @@
+//! What frameworks and compilers do with objects behind the code's back.
+
+use super::calls::Call;
+use super::machine::{GLOBAL, Machine};
+use super::value::{ObjectId, Role, Value};
+use crate::knowledge::words;
+use crate::shape;
+
+/// A name that more methods than this have says nothing about an unknown object.
+const MAX_NAMESAKES: usize = 2;
+
+impl<'a> Machine<'a> {
+    /// Vue gives all of a component's functions one `this`, which holds its data, methods and computed values.
+    pub fn assemble_component(&mut self, component: ObjectId) {
+        let data = self.heap.own(component, "data");
+        if !self.is_function(data) && self.heap.own(component, "methods").object().is_none() {
+            return;
+        }
+        let [methods, computed, watch] = ["methods", "computed", "watch"].map(|part| self.heap.own(component, part));
+        let instance = methods.object().unwrap_or_else(|| self.heap.create(Role::Plain));
+        for part in [Value::Object(component), computed, watch].iter().flat_map(Value::objects) {
+            self.heap[part].prototype = Some(instance);
+        }
+        for (name, function) in self.entries(computed) {
+            let getter = function.object().map_or(Value::Unknown, |function| self.getter(function));
+            self.set_element(Value::Object(instance), name, getter);
+        }
+        let state = if self.is_function(data) { self.invoke_any(data, Value::Object(instance), &[]) } else { data };
+        self.copy_properties(instance, state);
+    }
+
+    /// Babel's `_createClass(Class, [{key, value}])`, where the helper itself is out of sight.
+    pub fn compiled_class(&mut self, call: Call<'a, '_>) -> Option<Value<'a>> {
+        let class = call.argument(0).object().filter(|id| self.closure_of(*id).is_some())?;
+        let first = self.heap[call.argument(1).object()?].items.first()?.object()?;
+        self.heap.own(first, "key").text()?;
+        let prototype = Value::Object(self.prototype_of(class));
+        for member in self.items(call.argument(1)).into_iter().filter_map(Value::object) {
+            self.define_property(prototype, self.heap.own(member, "key"), Value::Object(member));
+        }
+        Some(Value::Object(class))
+    }
+
+    pub fn remember_method(&mut self, name: &'a str, function: Value<'a>) {
+        let builds_path = function.object().and_then(|id| self.closure_of(id)).is_some_and(|(_, code)| code.has_path);
+        if builds_path && (name.len() >= 6 || words::kind_in_name(name).is_some()) && !words::COMMON_NAMES.has(name) {
+            let namesakes = self.path_methods.entry(name).or_default();
+            if namesakes.len() <= MAX_NAMESAKES && !namesakes.iter().any(|known| known.is_same(function)) {
+                namesakes.push(function);
+            }
+        }
+    }
+
+    /// The method of this name that builds addresses, for a call on an object that was injected.
+    pub fn method_by_name(&self, name: &str) -> Option<Value<'a>> {
+        let namesakes = self.path_methods.get(name).filter(|namesakes| namesakes.len() <= MAX_NAMESAKES)?;
+        Some(self.heap.any_of(namesakes.iter().copied()))
+    }
+
+    /// What stands for `this` in a method whose receiver is unknown: the object that it was written in.
+    ///
+    /// If that is a prototype, the constructor runs first and leaves its fields there.
+    pub fn home_of(&mut self, method: ObjectId) -> Option<Value<'a>> {
+        let home = self.heap[method].owner.filter(|id| *id != GLOBAL && !matches!(self.heap[*id].role, Role::Array))?;
+        let class = self.heap[home].owner.filter(|class| self.heap.own(*class, "prototype").object() == Some(home));
+        if let Some(class) = class.filter(|class| self.has_never_run(*class)) {
+            self.perhaps(|machine| machine.enter(class, Value::Object(home), &[], false, false));
+        }
+        Some(Value::Object(home))
+    }
+
+    /// The first argument of a request, with the `baseURL` of the client that makes it.
+    pub fn with_client_base(&mut self, client: Value<'a>, path: Value<'a>) -> Option<Value<'a>> {
+        let base = self.heap.own(client.object()?, "baseURL");
+        base.texts().next()?;
+        path.texts().all(|path| !shape::is_absolute(path.text)).then_some(())?;
+        let slash = self.plain("/");
+        let trimmed = self.map_texts(base, |base| Some(base.trim_end_matches('/').to_owned()));
+        self.suffixes.extend(path.texts().map(|path| path.text));
+        let path = self.map_texts(path, |path| Some(path.trim_start_matches('/').to_owned()));
+        Some(self.concatenate(&[trimmed, slash, path]))
+    }
+
+    /// `template("…/{name}", {name: "x"})` of Leaflet, OpenLayers 2 and Dojo.
+    pub fn fill_template(&mut self, template: Value<'a>, values: ObjectId) -> Value<'a> {
+        let known = |(name, value): &(&'a str, Value<'a>)| Some((*name, self.key_name(*value)?));
+        let values: Vec<_> = self.heap[values].properties.iter().take(16).filter_map(known).collect();
+        self.map_texts(template, |text| {
+            let fill = |text: String, (name, value): &(&str, &str)| {
+                text.replacen(&format!("${{{name}}}"), value, 1).replacen(&format!("{{{name}}}"), value, 1)
+            };
+            Some(values.iter().fold(text.to_owned(), fill))
+        })
+    }
+
+    /// An element that the page reader has kept for its address, by `id` or `#id`.
+    pub fn element_by_id(&self, selector: Value<'a>) -> Option<Value<'a>> {
+        let id = selector.whole_text()?.trim_start_matches('#');
+        let has_id = |element: &&ObjectId| self.heap.own(**element, "id").whole_text() == Some(id);
+        self.elements.iter().take(super::heap::MAX_CHOICES).find(has_id).map(|element| Value::Object(*element))
+    }
+
+    /// The value of `data-some-name`, asked for as that or as `someName`, on whichever element has it.
+    pub fn data_attribute(&self, name: &str) -> Value<'a> {
+        let letters = |name: &'_ str| name.replace('-', "").to_ascii_lowercase();
+        let wanted = letters(name.trim_start_matches("data-"));
+        let elements = self.elements.iter().take(super::heap::MAX_CHOICES);
+        let attributes = elements.flat_map(|element| self.heap[*element].properties.iter().take(16));
+        self.heap.any_of(attributes.filter(|(name, _)| letters(name) == wanted).map(|(_, value)| *value))
+    }
+}
