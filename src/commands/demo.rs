@@ -37,7 +37,7 @@ impl Args {
         let drawing = checked.layers.get(&store::State::Draws).unwrap_or(&0);
         output::line(format_args!("\n{drawing} of {} draw.", count(checked.layers.values().sum::<usize>(), "layer")))?;
 
-        output::line("\n$ deepsonde search land cover")?;
+        output::line("\nA search for \"land cover\":")?;
         let query = search::Query::from_pairs([("q", "land cover")])?;
         let results = search::Index::open(&store)?.search(&query)?;
         super::search::print(&query, &results, &results.hits)?;

@@ -96,7 +96,8 @@ def test_owslib_searches_through_records_and_gets_a_working_wms(portal):
 
 def test_gdal_searches_through_csw_and_gets_a_working_wms(portal):
     source = f"CSW:{portal}/csw"
-    [record] = ogr(source, "-spat", *HERE, "-where", f"anytext LIKE '%{LAYER}%' AND NOT source LIKE 'Well%'")
+    assert ogr(source, "-spat", *HERE, "-where", "anytext LIKE '%well%' OR source = 'Wells'") == []
+    record = ogr(source, "-spat", *HERE, "-where", "anytext LIKE '%land cover%' AND NOT source LIKE 'Well%'")[0]
     assert [round(edge) for edge in record["geometry"]["coordinates"][0][0]] == [10, 50]
     assert_draws(record["references"], LAYER)
     assert (

@@ -34,13 +34,14 @@ pub enum Property {
     Type,
     Format,
     Publisher,
+    Language,
     Source,
     Rights,
     Date,
     References,
 }
 
-pub const PROPERTIES: [(&str, Property); 14] = [
+pub const PROPERTIES: [(&str, Property); 16] = [
     ("csw:AnyText", Property::AnyText),
     ("dc:identifier", Property::Identifier),
     ("dc:title", Property::Title),
@@ -50,6 +51,8 @@ pub const PROPERTIES: [(&str, Property); 14] = [
     ("dc:type", Property::Type),
     ("dc:format", Property::Format),
     ("dc:publisher", Property::Publisher),
+    ("dc:creator", Property::Publisher),
+    ("dc:language", Property::Language),
     ("dc:source", Property::Source),
     ("dc:rights", Property::Rights),
     ("dc:date", Property::Date),
@@ -106,6 +109,7 @@ impl Property {
             Self::Type => one(Some(record.resource_type())),
             Self::Format => one(Some(record.links[0].protocol)),
             Self::Publisher => one(record.publisher()),
+            Self::Language => one(record.service.about.language.as_deref()),
             Self::Source => one(Some(record.service.label())),
             Self::Rights => one(record.rights()),
             Self::Date => one(Some(&record.created())),

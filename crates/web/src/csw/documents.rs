@@ -62,10 +62,12 @@ fn record(record: &Record, detail: Detail, base: &str) -> Markup {
         }
         @if detail == Detail::Full {
             dct:references scheme="WWW:LINK" { (record.page(base)) }
+            // Not in the schema either, but where GeoNetwork and pycsw put the layer's name, and so where clients look.
             @for link in &record.links { dc:URI protocol=(link.protocol) name=[&link.layer_name] { (link.url) } }
             dc:source { (record.service.label()) }
             dc:date { (record.created()) }
-            @if let Some(name) = record.publisher() { dc:publisher { (name) } }
+            @if let Some(name) = record.publisher() { dc:publisher { (name) } dc:creator { (name) } }
+            @if let Some(tag) = &record.service.about.language { dc:language { (tag) } }
             @if let Some(text) = record.rights() { dc:rights { (text) } }
         }
         @if let Some(bbox) = record.bbox() {
