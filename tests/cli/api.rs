@@ -139,6 +139,33 @@ fn the_route_pages_through_what_the_command_prints() {
 }
 
 #[test]
+fn a_short_page_is_the_start_of_the_whole_list_though_fewer_layers_are_scored_for_it() {
+    let (deepsonde, mut random) = (Deepsonde::new(), fastrand::Rng::with_seed(7));
+    for host in 0..8 {
+        let (x, y) = (f64::from(host) * 10.0, f64::from(host) * 5.0);
+        let one = |n: u32| match random.u8(..8) {
+            0 => layer(&format!("shared{n}"), "Soil survey", GERMANY),
+            size => {
+                let title = format!("{}{}", "Soil ".repeat(random.usize(..3)), "survey ".repeat(random.usize(1..4)));
+                layer(&format!("own{n}"), &title, [x, y, x + f64::from(size) * 3.0, y + random.f64() * 20.0])
+            }
+        };
+        add(&deepsonde, &format!("h{host}.example"), &Vec::from_iter((0..100).map(one)));
+    }
+    let served = Served::new(&deepsonde);
+    for asked in
+        ["", "q=soil+survey", "bbox=5,5,60,50", "q=survey&bbox=0,0,90,60&relation=within", "q=soil&group=service"]
+    {
+        let all = served.json(&format!("/api/search?{asked}&limit=1000"));
+        assert_eq!(all["total"], results(&all).len());
+        for (offset, limit) in [(0, 7), (3, 4)] {
+            let page = served.json(&format!("/api/search?{asked}&offset={offset}&limit={limit}"));
+            assert_eq!(results(&page), &results(&all)[offset..offset + limit], "{asked}");
+        }
+    }
+}
+
+#[test]
 fn every_filter_count_is_the_total_that_choosing_it_gives() {
     let deepsonde = sample();
     add(

@@ -1,22 +1,20 @@
-//! One pass over the layers whose text matches: box and filters are applied, duplicates folded, and facets counted.
+//! One pass over the layers whose text matches, a block at a time. All that lie in the box are counted; only those that
+//! might reach the page are scored.
 
 use std::cmp::Reverse;
 
-use crate::matching::{Demand, tally};
+use foldhash::HashMap;
+
+use crate::area::AreaTest;
+use crate::counting::Counter;
+use crate::matching::{Demand, TextMatches};
 use crate::plan::Plan;
-use crate::ranking::{Candidate, Fit, Ranker};
+use crate::ranking::{Candidate, Ranker};
 use crate::results::Ranked;
-use crate::schema::DEMO_SLOT;
-use crate::snapshot::{Combination, NONE, Segment, Snapshot};
-use crate::{Facet, FacetCounts, FacetValue, Query};
+use crate::snapshot::{Block, Columns, NONE, Snapshot};
+use crate::{FacetCounts, Query, bits};
 
 const FOLDED_LISTED: usize = 5;
-/// Enough for every country and year; hosts are many more.
-const VALUES_LISTED: usize = 300;
-const HOSTS_LISTED: usize = 30;
-
-/// A set of facets, a bit for each, with one more for being a sample layer.
-type Slots = u16;
 
 pub struct Collected {
     pub total: usize,
@@ -27,237 +25,204 @@ pub struct Collected {
 }
 
 pub fn collect(snapshot: &Snapshot, plan: &Plan, query: &Query) -> tantivy::Result<Collected> {
-    let mut collector = Collector::new(snapshot, query);
-    let any_matched = collector.read(plan, Demand::All)?;
-    let is_partial = match Demand::half(plan).filter(|_| !any_matched && query.allows_partial) {
-        Some(demand) => collector.read(plan, demand)?,
-        None => false,
+    let mut collector = Collector {
+        snapshot,
+        query,
+        counter: Counter::new(snapshot, query),
+        ranker: Ranker::new(query.offset.saturating_add(query.limit), snapshot.values.len()),
+        total: 0,
+        duplicates: Vec::new(),
+        last_duplicate: vec![NONE; snapshot.duplicate_sets],
+        folded: HashMap::default(),
+        services_read: 0,
     };
+    let any_matched = collector.read(plan, Demand::All)?;
+    let is_partial =
+        !any_matched && query.allows_partial && plan.can_match_in_part() && collector.read(plan, Demand::Half)?;
     Ok(collector.finish(is_partial))
 }
 
-/// A layer that shares its result with others: its duplicates, or its service's layers in a grouped search.
-struct Member {
+/// A matching layer that has duplicates. They are folded when all are known.
+struct Duplicate {
     candidate: Candidate,
-    failed: Slots,
-    /// The set's member before it, or [`NONE`].
+    host: u32,
+    combination: u32,
+    /// The one before it in its set, or [`NONE`].
     previous: u32,
 }
 
 struct Collector<'a> {
     snapshot: &'a Snapshot,
     query: &'a Query,
-    /// The number of the one service asked for.
-    service: Option<u32>,
-    filtered: Slots,
-    /// For each value, its facet's bit if the query has chosen it.
-    chosen: Vec<Slots>,
-    /// For each value.
-    counts: Vec<u32>,
-    total: usize,
+    counter: Counter<'a>,
     ranker: Ranker,
-    members: Vec<Member>,
+    total: usize,
+    duplicates: Vec<Duplicate>,
     /// For each set.
-    last_member: Vec<u32>,
+    last_duplicate: Vec<u32>,
+    /// By the id of the layer that is shown: the best of those folded into it, and how many they are.
+    folded: HashMap<i64, (Vec<i64>, usize)>,
+    services_read: u32,
 }
 
-impl<'a> Collector<'a> {
-    fn new(snapshot: &'a Snapshot, query: &'a Query) -> Self {
-        let mut chosen = vec![0; snapshot.values.len()];
-        for (facet, wanted) in &query.filters {
-            for (bit, value) in chosen.iter_mut().zip(&snapshot.values) {
-                if value.slot == *facet as u8 && value.text.eq_ignore_ascii_case(wanted) {
-                    *bit = 1 << value.slot;
-                }
-            }
-        }
-        let number = |id: i64| snapshot.services.iter().position(|own| *own == id).map_or(NONE, |at| at as u32);
-        let sets = if query.by_service { snapshot.services.len() } else { snapshot.duplicate_sets };
-        Self {
-            snapshot,
-            query,
-            service: query.service.map(number),
-            filtered: query.filters.iter().fold(0, |slots, (facet, _)| slots | 1 << *facet as u8),
-            chosen,
-            counts: vec![0; snapshot.values.len()],
-            total: 0,
-            ranker: Ranker::new(query.offset.saturating_add(query.limit), snapshot.values.len()),
-            members: Vec::new(),
-            last_member: vec![NONE; sets],
+/// What gives the layers of one segment their scores.
+struct Scorer<'a> {
+    snapshot: &'a Snapshot,
+    segment: usize,
+    columns: &'a Columns,
+    text: &'a TextMatches<'a>,
+    area: Option<&'a AreaTest>,
+}
+
+impl Scorer<'_> {
+    /// The block's layers that match the words and the box.
+    #[inline]
+    fn matches(&self, block: &Block) -> u64 {
+        match (self.text.layers[block.word] & block.layers, self.area) {
+            (word @ 1.., Some(area)) => area.keep(&block.extent, &self.columns.boxes, block.first(), word),
+            (word, _) => word,
         }
     }
 
+    #[inline]
+    fn candidate(&self, layer: usize) -> Candidate {
+        let standing = self.snapshot.combinations[self.columns.combination[layer] as usize].standing;
+        let fit = self.area.map_or(1.0, |area| area.fit(&self.columns.boxes[layer]));
+        Candidate::new(self.text.score(layer) * standing * fit, self.columns.tie_breaks[layer], self.segment, layer)
+    }
+
+    /// None of the block's layers in `word` is a better candidate.
+    #[inline]
+    fn bound(&self, block: &Block, word: u64) -> Candidate {
+        let fit = self.area.map_or(1.0, |area| area.best_fit(&block.extent, word));
+        Candidate::new(self.text.best_score(block) * block.best_standing * fit, block.best_tie_break, 0, 0)
+    }
+}
+
+impl Collector<'_> {
     /// Gives whether any layer's text matched, wherever it lies.
     fn read(&mut self, plan: &Plan, demand: Demand) -> tantivy::Result<bool> {
-        let (snapshot, mut tallies, mut any_matched) = (self.snapshot, Vec::new(), false);
+        let (snapshot, query) = (self.snapshot, self.query);
+        let area = query.area.map(|area| AreaTest::new(area.bbox, query.relation));
+        let (mut text, mut any_matched, mut passing) = (TextMatches::new(plan, demand), false, Vec::new());
         for (number, segment) in snapshot.segments.iter().enumerate() {
-            let boxes = segment.columns.boxes.as_slice();
-            if plan.choices.is_empty() && plan.phrases.is_empty() && plan.branches.is_empty() {
-                any_matched |= self.read_segment(number, (0..boxes.len()).map(|layer| (layer, 1.0)));
-            } else if tally(plan, &segment.reader, &snapshot.fields, &mut tallies)? || plan.branches.is_empty() {
-                let layers = tallies.iter().zip(boxes).enumerate();
-                let matches =
-                    layers.filter_map(|(layer, (tally, bbox))| Some((layer, demand.score(plan, tally, bbox)?)));
-                any_matched |= self.read_segment(number, matches);
+            if !text.read(snapshot, number)? {
+                continue;
+            }
+            any_matched = true;
+            let scorer =
+                Scorer { snapshot, segment: number, columns: &segment.columns, text: &text, area: area.as_ref() };
+            let services = segment.columns.blocks.chunk_by(|a, b| a.service == b.service);
+            for blocks in services.filter(|blocks| query.service.is_none_or(|id| id == blocks[0].service)) {
+                match query.by_service {
+                    true => self.read_service(&scorer, blocks, &mut passing),
+                    false => blocks.iter().for_each(|block| self.read_layers(&scorer, block)),
+                }
             }
         }
         Ok(any_matched)
     }
 
-    fn read_segment(&mut self, number: usize, matches: impl Iterator<Item = (usize, f32)>) -> bool {
-        let segment = &self.snapshot.segments[number];
-        let (columns, alive, sets) = (&*segment.columns, segment.reader.alive_bitset(), self.sets(segment));
-        let (area, relation) = (self.query.area.map(|area| (area.bbox, Fit::new(area.bbox))), self.query.relation);
-        // For each combination: the filters that it fails, once that is known, and the layers counted for it.
-        let mut verdicts: Vec<(Option<Slots>, u32)> = vec![(None, 0); columns.combinations.len()];
-        let mut any_matched = false;
-        for (layer, text_score) in matches {
-            if alive.is_some_and(|alive| alive.is_deleted(layer as u32)) {
-                continue;
+    #[inline]
+    fn read_layers(&mut self, scorer: &Scorer<'_>, block: &Block) {
+        let matches = scorer.matches(block);
+        if matches == 0 {
+            return;
+        }
+        let (segment, combinations) = (&self.snapshot.segments[scorer.segment], scorer.columns.combination.as_slice());
+        let (first, host, duplicated) = (block.first(), block.host, segment.duplicated[block.word]);
+        for layer in bits::layers(first, matches & duplicated) {
+            let last = &mut self.last_duplicate[segment.duplicate_set[layer] as usize];
+            let previous = std::mem::replace(last, self.duplicates.len() as u32);
+            self.duplicates.push(Duplicate {
+                candidate: scorer.candidate(layer),
+                host,
+                combination: combinations[layer],
+                previous,
+            });
+        }
+        let has_allowed_host = self.counter.allows_host(host);
+        let allowed = bits::keep(first, matches & !duplicated, |layer| {
+            if has_allowed_host {
+                self.counter.count_layer(combinations[layer]);
             }
-            any_matched = true;
-            let bbox = &columns.boxes[layer];
-            if area.as_ref().is_some_and(|(asked, _)| !relation.holds(bbox, asked))
-                || self.service.is_some_and(|service| columns.services[layer] != service)
+            self.counter.allows(combinations[layer])
+        });
+        self.counter.count_host(host, allowed.count_ones());
+        if has_allowed_host && allowed != 0 {
+            self.total += allowed.count_ones() as usize;
+            if self.ranker.would_take(scorer.bound(block, allowed), host) {
+                bits::layers(first, allowed).for_each(|layer| self.ranker.offer(scorer.candidate(layer), host));
+            }
+        }
+    }
+
+    /// `passing` is only room to work in.
+    fn read_service(&mut self, scorer: &Scorer<'_>, blocks: &[Block], passing: &mut Vec<(usize, u64)>) {
+        let mut bound = None;
+        self.services_read += 1;
+        passing.clear();
+        for block in blocks {
+            let count = |layer: usize| {
+                self.counter.count_member(self.services_read, block.host, scorer.columns.combination[layer])
+            };
+            let word = bits::keep(block.first(), scorer.matches(block), count);
+            if word != 0 {
+                passing.push((block.first(), word));
+                bound = bound.max(Some((scorer.bound(block, word), block.host)));
+            }
+        }
+        let Some((bound, host)) = bound else { return };
+        self.total += 1;
+        if self.ranker.would_take(bound, host) {
+            let layers = passing.iter().flat_map(|(first, word)| bits::layers(*first, *word));
+            self.offer_folded(&mut layers.map(|layer| scorer.candidate(layer)).collect::<Vec<_>>(), host);
+        }
+    }
+
+    /// Each set is one result, shown by the best of its members that pass the filters.
+    fn fold_duplicates(&mut self) {
+        let (duplicates, mut passing) = (std::mem::take(&mut self.duplicates), Vec::new());
+        for (set, last) in (0..).zip(std::mem::take(&mut self.last_duplicate)) {
+            let mut best = None;
+            passing.clear();
+            for member in
+                std::iter::successors(duplicates.get(last as usize), |it| duplicates.get(it.previous as usize))
             {
-                continue;
-            }
-            let at = columns.combination[layer] as usize;
-            let (combination, (verdict, count)) = (&columns.combinations[at], &mut verdicts[at]);
-            let failed = *verdict.get_or_insert_with(|| self.failed_filters(combination));
-            // A layer that fails one filter still counts for the other values of that filter's facet.
-            if failed & failed.wrapping_sub(1) != 0 {
-                continue;
-            }
-            let score = text_score * combination.standing * area.as_ref().map_or(1.0, |(_, fit)| fit.of(bbox));
-            let candidate = Candidate::new(score, columns.tie_breaks[layer], number, layer);
-            if sets[layer] != NONE {
-                let previous =
-                    std::mem::replace(&mut self.last_member[sets[layer] as usize], self.members.len() as u32);
-                self.members.push(Member { candidate, failed, previous });
-                continue;
-            }
-            *count += 1;
-            if failed == 0 {
-                self.total += 1;
-                self.ranker.offer(candidate, combination.host);
-            }
-        }
-        for (combination, (verdict, count)) in columns.combinations.iter().zip(verdicts) {
-            if let Some(failed) = verdict.filter(|_| count > 0) {
-                counted_values(self.snapshot, combination, failed).for_each(|value| self.counts[value] += count);
-            }
-        }
-        any_matched
-    }
-
-    fn failed_filters(&self, combination: &Combination) -> Slots {
-        let is_hidden = combination.is_demo && !self.query.with_demos && self.service.is_none();
-        let unmet = match self.filtered {
-            0 => 0,
-            filtered => combination.values.iter().fold(filtered, |left, value| left & !self.chosen[*value as usize]),
-        };
-        unmet | Slots::from(is_hidden) << DEMO_SLOT
-    }
-
-    /// For each of the segment's layers, the number of the set that it belongs to.
-    fn sets(&self, segment: &'a Segment) -> &'a [u32] {
-        if self.query.by_service { &segment.columns.services } else { &segment.duplicate_set }
-    }
-
-    /// Each set is one result, shown by its best member, and counts once for every value that some member has.
-    fn fold_sets(&mut self) {
-        let mut counted_for = vec![NONE; self.counts.len()];
-        for (set, last) in (0..).zip(&self.last_member) {
-            let (mut best, mut before) = (None, None);
-            for member in chain(&self.members, *last) {
-                let combination = combination_of(self.snapshot, member.candidate);
-                if member.failed == 0 {
-                    best = best.max(Some((member.candidate, combination.host)));
-                }
-                if before.replace(combination).is_some_and(|before| std::ptr::eq(before, combination)) {
-                    continue;
-                }
-                for value in counted_values(self.snapshot, combination, member.failed) {
-                    self.counts[value] += u32::from(std::mem::replace(&mut counted_for[value], set) != set);
+                if self.counter.count_member(set, member.host, member.combination) {
+                    passing.push(member.candidate);
+                    best = best.max(Some((member.candidate, member.host)));
                 }
             }
-            if let Some((candidate, host)) = best {
-                self.total += 1;
-                self.ranker.offer(candidate, host);
+            self.total += usize::from(best.is_some());
+            if let Some((_, host)) = best.filter(|(candidate, host)| self.ranker.would_take(*candidate, *host)) {
+                self.offer_folded(&mut passing, host);
             }
         }
+    }
+
+    /// Offers the best of the candidates, with the others folded into it.
+    fn offer_folded(&mut self, candidates: &mut [Candidate], host: u32) {
+        candidates.sort_unstable_by_key(|candidate| Reverse(*candidate));
+        let Some((best, others)) = candidates.split_first() else { return };
+        let listed = others.iter().take(FOLDED_LISTED).map(|other| id_of(self.snapshot, *other)).collect();
+        self.folded.insert(id_of(self.snapshot, *best), (listed, others.len()));
+        self.ranker.offer(*best, host);
     }
 
     fn finish(mut self, is_partial: bool) -> Collected {
-        self.fold_sets();
-        let page = self.ranker.ordered().into_iter().skip(self.query.offset).take(self.query.limit);
-        let demos = self.snapshot.values.iter().position(|value| value.slot == DEMO_SLOT);
-        let hides_demos = !self.query.with_demos && self.service.is_none();
-        Collected {
-            total: self.total,
-            ranked: page.map(|candidate| self.ranked(candidate)).collect(),
-            facets: self.facets(),
-            is_partial,
-            hidden_demos: demos.filter(|_| hides_demos).map_or(0, |value| self.counts[value] as usize),
-        }
-    }
-
-    fn ranked(&self, shown: Candidate) -> Ranked {
-        let id = |candidate: &Candidate| self.snapshot.segments[candidate.segment()].columns.ids[candidate.layer()];
-        let set = self.sets(&self.snapshot.segments[shown.segment()])[shown.layer()];
-        let members = chain(&self.members, self.last_member.get(set as usize).copied().unwrap_or(NONE));
-        let mut others: Vec<Candidate> = members.filter(|it| it.failed == 0).map(|it| it.candidate).collect();
-        others.retain(|other| id(other) != id(&shown));
-        others.sort_unstable_by_key(|other| Reverse(*other));
-        let folded = others.iter().take(FOLDED_LISTED).map(id).collect();
-        Ranked { layer: id(&shown), score: shown.score(), folded, folded_count: others.len() }
-    }
-
-    fn facets(&self) -> Vec<FacetCounts> {
-        let mut by_slot = vec![Vec::new(); usize::from(DEMO_SLOT) + 1];
-        for ((value, count), chosen) in self.snapshot.values.iter().zip(&self.counts).zip(&self.chosen) {
-            if *count > 0 {
-                // Chosen values sort first, so that none is cut off.
-                by_slot[usize::from(value.slot)].push((*chosen == 0, Reverse(*count as usize), &*value.text));
-            }
-        }
-        let counts = |(facet, mut found): (Facet, Vec<(_, _, &str)>)| {
-            let listed = if facet == Facet::Host { HOSTS_LISTED } else { VALUES_LISTED };
-            let listed = listed.max(self.query.filters.len());
-            if found.len() > listed {
-                found.select_nth_unstable(listed);
-                found.truncate(listed);
-            }
-            found.sort_unstable_by_key(|(_, count, text)| (*count, *text));
-            let value = |(is_free, Reverse(count), text): (bool, _, &str)| FacetValue {
-                value: text.into(),
-                count,
-                is_chosen: !is_free,
-            };
-            let mut values: Vec<FacetValue> = found.into_iter().map(value).collect();
-            for (_, wanted) in self.query.filters.iter().filter(|(own, _)| *own == facet) {
-                if !values.iter().any(|it| it.value.eq_ignore_ascii_case(wanted)) {
-                    values.push(FacetValue { value: wanted.clone(), count: 0, is_chosen: true });
-                }
-            }
-            FacetCounts { facet, values }
+        self.fold_duplicates();
+        let ranked = |candidate: Candidate| {
+            let layer = id_of(self.snapshot, candidate);
+            let (folded, folded_count) = self.folded.remove(&layer).unwrap_or_default();
+            Ranked { layer, score: candidate.score(), folded, folded_count }
         };
-        Facet::ALL.into_iter().zip(by_slot).map(counts).collect()
+        let page = self.ranker.ordered().into_iter().skip(self.query.offset).take(self.query.limit);
+        let (ranked, (facets, hidden_demos)) = (page.map(ranked).collect(), self.counter.finish());
+        Collected { total: self.total, ranked, facets, is_partial, hidden_demos }
     }
 }
 
-fn chain(members: &[Member], last: u32) -> impl Iterator<Item = &Member> {
-    std::iter::successors(members.get(last as usize), |member| members.get(member.previous as usize))
-}
-
-fn combination_of(snapshot: &Snapshot, candidate: Candidate) -> &Combination {
-    let columns = &snapshot.segments[candidate.segment()].columns;
-    &columns.combinations[columns.combination[candidate.layer()] as usize]
-}
-
-/// All values of a combination that passes every filter; else those of the one facet that it fails.
-fn counted_values(snapshot: &Snapshot, combination: &Combination, failed: Slots) -> impl Iterator<Item = usize> {
-    let values = combination.values.iter().map(|value| *value as usize);
-    values.filter(move |value| failed == 0 || failed == 1 << snapshot.values[*value].slot)
+fn id_of(snapshot: &Snapshot, candidate: Candidate) -> i64 {
+    snapshot.segments[candidate.segment()].columns.ids[candidate.layer()]
 }

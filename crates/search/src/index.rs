@@ -9,9 +9,10 @@ use parking_lot::{Mutex, RwLock};
 use store::{Cursor, Store, Topic};
 
 use crate::collect::collect;
+use crate::loader::Loader;
 use crate::plan::Plan;
 use crate::results::Ranked;
-use crate::snapshot::{Loader, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::writer::Writer;
 use crate::{Error, Hit, Query, Result, Results, results, syntax};
 
@@ -19,8 +20,6 @@ const FOLDER_NAME: &str = "index";
 const LOCK_NAME: &str = "index.lock";
 const LOCK_POLL: Duration = Duration::from_millis(20);
 const CHANGES_AT_ONCE: usize = 200;
-/// A long rebuild that is interrupted goes on from its last commit.
-const LAYERS_PER_COMMIT: usize = 100_000;
 const HITS_LOADED_AT_ONCE: usize = 500;
 
 /// Clones share their state. Calls block.
@@ -139,7 +138,7 @@ impl Index {
         }
         let writer = if from.is_some() { Writer::open(folder) } else { Writer::create(folder) };
         let mut writer = writer.map_err(|error| self.failure(error))?;
-        let (mut cursor, mut uncommitted) = (from.unwrap_or(Cursor { position: 0, ..end }), 0);
+        let mut cursor = from.unwrap_or(Cursor { position: 0, ..end });
         while cursor.position < end.position {
             let changes = store.read(|db| db.changes(Topic::Service, cursor.position, CHANGES_AT_ONCE))?;
             if changes.is_empty() {
@@ -148,10 +147,9 @@ impl Index {
             for (position, id) in changes {
                 let (service, layers) = store.snapshot(|db| Ok((db.service(id)?, db.layers(id)?)))?;
                 writer.replace(id, service.as_ref(), &layers).map_err(|error| self.failure(error))?;
-                (cursor.position, uncommitted) = (position, uncommitted + layers.len());
-                if uncommitted >= LAYERS_PER_COMMIT {
+                cursor.position = position;
+                if writer.is_full() {
                     writer.commit(cursor).map_err(|error| self.failure(error))?;
-                    uncommitted = 0;
                 }
             }
         }

@@ -3,16 +3,20 @@
 //! A [`Query`] is parsed from name-value pairs, whoever asks. [`Index::catch_up`] follows the store's change feed, and
 //! [`Index::search`] gives [`Results`].
 //!
-//! Writing: `document` turns a layer into weighted terms, and `writer` files them. Reading: `snapshot` holds one commit
-//! with its boxes and facets in memory; `syntax` and `plan` turn words into terms, `matching` scores the text, `collect`
-//! applies box and filters, folds and counts, and `ranking` orders what is left.
+//! Writing: `document` turns a layer into weighted terms, and `writer` files them. Reading: `loader` makes a `snapshot`
+//! of one commit, with its boxes and facets in memory; `syntax` and `plan` turn words into terms; `collect` goes through
+//! what `matching` and `area` let pass, with `counting` for the filters and `ranking` for the order.
 
+mod area;
+mod bits;
 mod collect;
+mod counting;
 mod document;
 mod error;
 mod facet;
 mod highlight;
 mod index;
+mod loader;
 mod matching;
 mod plan;
 mod query;

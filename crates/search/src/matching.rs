@@ -1,114 +1,161 @@
-//! Scores the text of a segment's layers, a term at a time, and says which are matches.
+//! The text of one segment's layers against a plan: which match, and with what score.
 
-use ogc::BBox;
+use tantivy::Term;
 use tantivy::query::{EnableScoring, PhraseQuery, Query, TermQuery};
 use tantivy::schema::IndexRecordOption;
-use tantivy::{SegmentReader, Term};
 
-use crate::plan::{Bits, EXCLUDED, Plan};
-use crate::schema::{Fields, LEVELS};
+use crate::bits::{self, WORD};
+use crate::plan::{Branch, Clause, Plan};
+use crate::schema::LEVELS;
+use crate::snapshot::{Block, Segment, Snapshot};
 
 /// The share of a country's box that a layer must cover to count as being of that country.
 const COVERS_COUNTRY: f64 = 0.7;
 
-/// What one layer has of the query.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    found: Bits,
-    score: f32,
-    /// The part of `score` that comes from the word being read.
-    latest: f32,
-}
-
-/// Leaves a tally for each of the segment's layers; `false` if none has anything.
-pub fn tally(plan: &Plan, reader: &SegmentReader, fields: &Fields, tallies: &mut Vec<Tally>) -> tantivy::Result<bool> {
-    tallies.clear();
-    tallies.resize(reader.max_doc() as usize, Tally::default());
-    let (index, mut has_any) = (reader.inverted_index(fields.terms)?, false);
-    for choice in &plan.choices {
-        for weighted in &choice.terms {
-            let term = Term::from_field_text(fields.terms, &weighted.term);
-            let Some(mut block) = index.read_block_postings(&term, IndexRecordOption::WithFreqs)? else { continue };
-            let step = weighted.weight / f32::from(LEVELS);
-            has_any = true;
-            while !block.docs().is_empty() {
-                for (layer, level) in block.docs().iter().zip(block.freqs()) {
-                    let tally = &mut tallies[*layer as usize];
-                    let before = if tally.found & choice.bit == 0 { 0.0 } else { tally.latest };
-                    tally.latest = before.max(step * *level as f32);
-                    tally.score += tally.latest - before;
-                    tally.found |= choice.bit;
-                }
-                block.advance();
-            }
-        }
-    }
-    for (bit, words) in &plan.phrases {
-        let terms: Vec<Term> = words.iter().map(|word| Term::from_field_text(fields.words, word)).collect();
-        let query: Box<dyn Query> = match terms.as_slice() {
-            [word] => Box::new(TermQuery::new(word.clone(), IndexRecordOption::Basic)),
-            _ => Box::new(PhraseQuery::new(terms)),
-        };
-        let mut mark = |layers: &[u32]| layers.iter().for_each(|layer| tallies[*layer as usize].found |= bit);
-        query.weight(EnableScoring::disabled_from_schema(reader.schema()))?.for_each_no_score(reader, &mut mark)?;
-    }
-    Ok(has_any)
-}
-
 /// How much of the query a match must have.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Demand {
     All,
-    /// All of these phrases, and half of these words.
-    Half {
-        phrases: Bits,
-        words: Bits,
-    },
+    /// All phrases, and half of the words. Countries do not count: whatever lies in one is no answer to a question
+    /// about something in it.
+    Half,
 }
 
-impl Demand {
-    /// `None` where asking for half would be no different, or would make no sense.
-    pub fn half(plan: &Plan) -> Option<Self> {
-        let [required] = plan.branches[..] else { return None };
-        let phrases = plan.phrases.iter().fold(0, |bits, (bit, _)| bits | bit) & required;
-        // Whatever lies in a country is no answer to a question about something in it.
-        let places = plan.places.iter().fold(0, |bits, (own, _)| bits | own);
-        let words = required & !phrases & !places;
-        (words != 0 && required.count_ones() > 1).then_some(Self::Half { phrases, words })
+pub struct TextMatches<'a> {
+    plan: &'a Plan,
+    demand: Demand,
+    /// For each clause, a byte for each layer: how much the layer has of it. Empty where no layer has anything.
+    lanes: Vec<Vec<u8>>,
+    /// The living layers that match, as bits.
+    pub layers: Vec<u64>,
+}
+
+impl<'a> TextMatches<'a> {
+    pub fn new(plan: &'a Plan, demand: Demand) -> Self {
+        Self { plan, demand, lanes: vec![Vec::new(); plan.clauses.len()], layers: Vec::new() }
     }
 
-    /// The text score of a layer that matches.
+    /// Turns to another segment, and gives whether any of its layers matches.
+    pub fn read(&mut self, snapshot: &Snapshot, number: usize) -> tantivy::Result<bool> {
+        let segment = &snapshot.segments[number];
+        for (clause, lane) in self.plan.clauses.iter().zip(&mut self.lanes) {
+            fill(lane, clause, snapshot, number)?;
+        }
+        self.layers = match &self.plan.branches {
+            None => segment.alive.clone(),
+            Some(branches) => {
+                let mut layers = vec![0; segment.alive.len()];
+                for branch in branches {
+                    layers.iter_mut().zip(self.meeting(branch, segment)).for_each(|(word, met)| *word |= met);
+                }
+                layers
+            }
+        };
+        for clause in &self.plan.excluded {
+            let lane = self.lanes[*clause].as_chunks().0;
+            self.layers.iter_mut().zip(lane).for_each(|(word, bytes)| *word &= !bits::of_bytes(bytes));
+        }
+        Ok(self.layers.iter().any(|word| *word != 0))
+    }
+
     #[inline]
-    pub fn score(self, plan: &Plan, tally: &Tally, bbox: &BBox) -> Option<f32> {
-        if tally.found & EXCLUDED != 0 {
-            return None;
+    pub fn score(&self, layer: usize) -> f32 {
+        let score = self.sum(|lane| lane[layer]);
+        match (self.demand, self.plan.branches.as_deref()) {
+            (Demand::Half, Some([Branch { words, .. }])) => {
+                let has = |clause: &&usize| self.lanes[**clause].get(layer).is_some_and(|byte| *byte != 0);
+                score * (words.iter().filter(has).count() as f32 / words.len() as f32)
+            }
+            _ => score,
         }
-        if tally.found == 0 || plan.branches.is_empty() {
-            return plan.branches.is_empty().then_some(1.0);
+    }
+
+    /// No layer of the block has a higher score.
+    #[inline]
+    pub fn best_score(&self, block: &Block) -> f32 {
+        let start = block.first() + block.layers.trailing_zeros() as usize;
+        let end = block.first() + WORD - block.layers.leading_zeros() as usize;
+        self.sum(|lane| lane[start..end].iter().copied().fold(0, u8::max))
+    }
+
+    #[inline]
+    fn sum(&self, amount: impl Fn(&[u8]) -> u8) -> f32 {
+        if self.plan.branches.is_none() {
+            return 1.0;
         }
-        match self {
-            Self::All => {
-                let is_met = |required: &Bits| match required & !tally.found {
-                    0 => true,
-                    missing => missing != *required && covers_the_places(plan, missing, bbox),
+        let filled = self.plan.clauses.iter().zip(&self.lanes).filter(|(_, lane)| !lane.is_empty());
+        filled.map(|(clause, lane)| clause.weight() * f32::from(amount(lane))).sum::<f32>() / f32::from(u8::MAX)
+    }
+
+    fn meeting(&self, branch: &Branch, segment: &Segment) -> Vec<u64> {
+        let having = |clause: usize, at: usize| self.lanes[clause].as_chunks().0.get(at).map_or(0, bits::of_bytes);
+        let having_all = |clauses: &[usize], at: usize, word: u64| {
+            clauses.iter().fold(word, |word, clause| if word == 0 { 0 } else { word & having(*clause, at) })
+        };
+        let has_only_places = branch.words.is_empty() && branch.phrases.is_empty();
+        let meet = |(at, alive): (usize, &u64)| {
+            let word = having_all(&branch.phrases, at, *alive);
+            if self.demand == Demand::Half {
+                // The layers that have no word, at least one, at least two, and so on.
+                let mut at_least = vec![0; branch.words.len().div_ceil(2) + 1];
+                at_least[0] = word;
+                for own in branch.words.iter().map(|clause| having(*clause, at)) {
+                    (1..at_least.len()).rev().for_each(|count| at_least[count] |= at_least[count - 1] & own);
+                }
+                return at_least[at_least.len() - 1];
+            }
+            branch.places.iter().fold(having_all(&branch.words, at, word), |word, (clauses, country)| {
+                let named = having_all(clauses, at, word);
+                let covers = |layer: usize| {
+                    let bbox = &segment.columns.boxes[layer];
+                    bbox.intersects(country)
+                        && bbox.overlap(country) >= COVERS_COUNTRY * country.width() * country.height()
                 };
-                plan.branches.iter().any(is_met).then_some(tally.score)
-            }
-            Self::Half { phrases, words } => {
-                let share = (tally.found & words).count_ones() as f32 / words.count_ones() as f32;
-                (phrases & !tally.found == 0 && share >= 0.5).then_some(tally.score * share)
-            }
-        }
+                named | if has_only_places { 0 } else { bits::keep(at * WORD, word & !named, covers) }
+            })
+        };
+        segment.alive.iter().enumerate().map(meet).collect()
     }
 }
 
-#[inline]
-fn covers_the_places(plan: &Plan, missing: Bits, bbox: &BBox) -> bool {
-    let covers = |country: &BBox| {
-        bbox.intersects(country) && bbox.overlap(country) >= COVERS_COUNTRY * country.width() * country.height()
-    };
-    let excuse = |left: Bits, (bits, country): &(Bits, BBox)| {
-        if left & bits != 0 && covers(country) { left & !bits } else { left }
-    };
-    plan.places.iter().fold(missing, excuse) == 0
+fn fill(lane: &mut Vec<u8>, clause: &Clause, snapshot: &Snapshot, number: usize) -> tantivy::Result<()> {
+    let segment = &snapshot.segments[number];
+    let length = segment.alive.len() * WORD;
+    lane.clear();
+    match clause {
+        Clause::Terms { terms, .. } => {
+            for (postings, share) in terms {
+                let Some(info) = &postings.in_segments[number] else { continue };
+                let amounts: [u8; 256] = std::array::from_fn(|level| {
+                    ((level as f32 / f32::from(LEVELS) * share * f32::from(u8::MAX)) as u8).max(1)
+                });
+                lane.resize(length, 0);
+                let (lane, mut block) = (
+                    lane.as_mut_slice(),
+                    segment.terms.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?,
+                );
+                while !block.docs().is_empty() {
+                    for (layer, level) in block.docs().iter().zip(block.freqs()) {
+                        let amount = &mut lane[*layer as usize];
+                        *amount = amounts[usize::from(*level as u8)].max(*amount);
+                    }
+                    block.advance();
+                }
+            }
+        }
+        Clause::Phrase(words) => {
+            let terms: Vec<Term> =
+                words.iter().map(|word| Term::from_field_text(snapshot.fields.words, word)).collect();
+            let query: Box<dyn Query> = match terms.as_slice() {
+                [word] => Box::new(TermQuery::new(word.clone(), IndexRecordOption::Basic)),
+                _ => Box::new(PhraseQuery::new(terms)),
+            };
+            lane.resize(length, 0);
+            let weight = query.weight(EnableScoring::disabled_from_schema(segment.reader.schema()))?;
+            weight.for_each_no_score(&segment.reader, &mut |layers| {
+                layers.iter().for_each(|layer| lane[*layer as usize] = 1)
+            })?;
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use ogc::{BBox, Country};
 use topics::QueryWord;
 
 use crate::schema::{concept_term, country_term, pair_term};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Postings, Snapshot};
 use crate::syntax::{Part, Role};
 use crate::{Highlighter, spelling, syntax};
 
@@ -22,47 +22,63 @@ const CONCEPT_BONUS: f32 = 0.3;
 
 /// Shorter words are spelled by too many pairs of other words, as "forest" is by "for est".
 const MIN_JOINED_BYTES: usize = 7;
-const MIN_COMPLETED_LETTERS: usize = 4;
 /// What starts with a word so long is mostly a compound of it, as "Grundwasservorkommen" is.
 const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
 const MAX_WORDS_OF_COUNTRY: usize = 4;
 
-/// A set of the query's words and phrases, a bit for each.
-pub type Bits = u64;
-pub const EXCLUDED: Bits = 1 << 63;
-/// For terms that add to the score and decide nothing.
-pub const NO_BIT: Bits = 0;
-
 /// A plain word that no layer has: its bytes in the query, and its folded form.
 type UnknownWord = (Range<usize>, String);
+/// Terms, each with what it is worth beside the word as it was typed.
+type Alternatives = Vec<(String, f32)>;
 
-pub struct Weighted {
-    pub term: String,
-    pub weight: f32,
+pub enum Clause {
+    /// The best of these terms counts, by its share of the weight.
+    Terms {
+        weight: f32,
+        terms: Vec<(Postings, f32)>,
+    },
+    Phrase(Vec<String>),
 }
 
-/// Terms of which the best one counts.
-pub struct Choice {
-    pub bit: Bits,
-    pub terms: Vec<Weighted>,
+/// The clauses, by their numbers, that a match must have. All others only add to its score.
+#[derive(Default)]
+pub struct Branch {
+    pub words: Vec<usize>,
+    pub phrases: Vec<usize>,
+    /// Words that name a country, with its box: a layer that covers the country need not have them.
+    pub places: Vec<(Vec<usize>, BBox)>,
 }
 
 #[derive(Default)]
 pub struct Plan {
-    pub choices: Vec<Choice>,
-    pub phrases: Vec<(Bits, Vec<String>)>,
-    /// A match has all the bits of one of these. Without any, every layer that is not excluded matches.
-    pub branches: Vec<Bits>,
-    /// Words that name a country: a layer that covers the country need not have them.
-    pub places: Vec<(Bits, BBox)>,
+    pub clauses: Vec<Clause>,
+    /// A match meets one of these. `None` where no word is asked for, and every layer matches.
+    pub branches: Option<Vec<Branch>>,
+    /// The clauses that a match must not have.
+    pub excluded: Vec<usize>,
     pub corrected: Option<String>,
     pub highlighter: Highlighter,
-    used_bits: u32,
+}
+
+struct Planner<'a> {
+    snapshot: &'a Snapshot,
+    plan: Plan,
+    unknown: Vec<UnknownWord>,
+}
+
+impl Clause {
+    #[inline]
+    pub fn weight(&self) -> f32 {
+        match self {
+            Self::Terms { weight, .. } => *weight,
+            Self::Phrase(_) => 0.0,
+        }
+    }
 }
 
 impl Plan {
     pub fn new(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<Self> {
-        let (plan, unknown) = Self::as_written(text, parts, snapshot)?;
+        let Planner { plan, unknown, .. } = Planner::read(text, parts, snapshot)?;
         let mut corrected = text.to_owned();
         for (span, word) in unknown.into_iter().rev() {
             if let Some(meant) = spelling::correction(snapshot, &word)? {
@@ -70,148 +86,161 @@ impl Plan {
             }
         }
         // Planned again, because the corrected words may be a term of the vocabulary.
-        match (corrected != text).then(|| syntax::parse(&corrected).ok()).flatten() {
-            Some(parts) => {
-                Ok(Self { corrected: Some(corrected.clone()), ..Self::as_written(&corrected, &parts, snapshot)?.0 })
-            }
-            None => Ok(plan),
-        }
+        let Some(parts) = (corrected != text).then(|| syntax::parse(&corrected).ok()).flatten() else {
+            return Ok(plan);
+        };
+        let plan = Planner::read(&corrected, &parts, snapshot)?.plan;
+        Ok(Self { corrected: Some(corrected), ..plan })
     }
 
-    fn as_written(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<(Self, Vec<UnknownWord>)> {
-        let (mut plan, mut unknown) = (Self::default(), Vec::new());
-        for branch in parts.chunk_by(|a, b| a.branch == b.branch) {
-            let is_wanted = |part: &&Part| matches!(part.role, Role::Words | Role::Phrase);
-            let has_only_stop_words = branch.iter().filter(is_wanted).flat_map(|it| &it.words).all(|word| word.is_stop);
-            let mut required = 0;
-            for part in branch {
+    /// Whether asking for half of the words would ask for less, and still for something.
+    pub fn can_match_in_part(&self) -> bool {
+        matches!(self.branches.as_deref(), Some([only]) if !only.words.is_empty() && only.words.len() + only.places.len() > 1)
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn read(text: &str, parts: &[Part], snapshot: &'a Snapshot) -> tantivy::Result<Self> {
+        let mut planner = Self { snapshot, plan: Plan::default(), unknown: Vec::new() };
+        for parts in parts.chunk_by(|a, b| a.branch == b.branch) {
+            let wanted = || parts.iter().filter(|part| matches!(part.role, Role::Words | Role::Phrase));
+            let needs_stop_words = wanted().flat_map(|part| &part.words).all(|word| word.is_stop);
+            let mut branch = Branch::default();
+            for part in parts {
                 let own_text = text.get(part.span.clone()).unwrap_or_default();
-                let folded = || part.words.iter().map(|word| word.folded.clone()).collect();
-                match (part.role, part.words.as_slice()) {
-                    (Role::ExcludedWord, [word]) => {
-                        let mut terms = word.forms.clone();
-                        if is_beginning(word, own_text) {
-                            terms.extend(spelling::completions(snapshot, &word.folded)?);
-                        }
-                        let terms = terms.into_iter().map(|term| Weighted { term, weight: 0.0 }).collect();
-                        plan.choices.push(Choice { bit: EXCLUDED, terms });
+                match part.role {
+                    Role::Words => planner.add_run(part, own_text, needs_stop_words, &mut branch)?,
+                    Role::Phrase => {
+                        branch.phrases.push(planner.add(phrase(&part.words)));
+                        let exact = part.words.iter().map(|word| vec![(word.folded.clone(), 1.0)]).collect();
+                        planner.add_words(&part.words, exact)?;
                     }
-                    (Role::ExcludedWord | Role::ExcludedPhrase, _) => plan.phrases.push((EXCLUDED, folded())),
-                    (Role::Phrase, words) => {
-                        let bit = plan.next_bit();
-                        plan.phrases.push((bit, folded()));
-                        let exact = words.iter().map(|word| vec![(word.folded.clone(), 1.0)]).collect();
-                        plan.add_words(words, exact, snapshot)?;
-                        required |= bit;
-                    }
-                    (Role::Words, words) => {
-                        for (word, (bit, is_known)) in words.iter().zip(plan.add_run(own_text, words, snapshot)?) {
-                            required |= if !word.is_stop || has_only_stop_words { bit } else { NO_BIT };
-                            if !is_known && !word.is_stop {
-                                let span = part.span.start + word.span.start..part.span.start + word.span.end;
-                                unknown.push((span, word.folded.clone()));
-                            }
-                        }
-                    }
+                    Role::ExcludedWord | Role::ExcludedPhrase => planner.exclude(part, own_text)?,
                 }
             }
-            plan.branches.extend((required != 0).then_some(required));
+            if wanted().next().is_some() {
+                planner.plan.branches.get_or_insert_default().push(branch);
+            }
         }
         // Punctuation alone finds nothing; a star finds everything.
         if parts.is_empty() && text.contains(|c: char| !c.is_whitespace() && c != '*') {
-            plan.branches.push(EXCLUDED);
+            planner.plan.branches = Some(Vec::new());
         }
-        Ok((plan, unknown))
+        Ok(planner)
     }
 
-    /// Plain words, with all that may stand for them. Gives each word's bit, and whether it is known as it is spelled.
-    fn add_run(&mut self, text: &str, words: &[QueryWord], snapshot: &Snapshot) -> tantivy::Result<Vec<(Bits, bool)>> {
-        let mut terms: Vec<Vec<(String, f32)>> = words.iter().map(forms).collect();
+    fn exclude(&mut self, part: &Part, text: &str) -> tantivy::Result<()> {
+        let clause = match (part.role, part.words.as_slice()) {
+            (Role::ExcludedWord, [word]) => {
+                let mut terms = word.forms.clone();
+                if is_beginning(word, text) {
+                    terms.extend(spelling::completions(self.snapshot, &word.folded)?);
+                }
+                let terms: Alternatives = terms.into_iter().map(|term| (term, 1.0)).collect();
+                Clause::Terms { weight: 0.0, terms: self.look_up(&terms)? }
+            }
+            (_, words) => phrase(words),
+        };
+        let number = self.add(clause);
+        self.plan.excluded.push(number);
+        Ok(())
+    }
+
+    /// Plain words, with all that may stand for them.
+    fn add_run(&mut self, part: &Part, text: &str, needs_stop_words: bool, branch: &mut Branch) -> tantivy::Result<()> {
+        let words = part.words.as_slice();
+        let mut terms: Vec<Alternatives> = words.iter().map(forms).collect();
         for (at, pair) in words.windows(2).enumerate() {
             let joined = [pair[0].folded.as_str(), &pair[1].folded].concat();
             if joined.len() >= MIN_JOINED_BYTES && !pair[0].is_stop && !pair[1].is_stop {
                 terms[at..at + 2].iter_mut().for_each(|own| own.push((joined.clone(), OTHER_SPACING)));
             }
         }
-        let mut is_understood = vec![false; words.len()];
+        let mut is_understood: Vec<bool> = words.iter().map(|word| word.is_stop).collect();
         for (span, id) in topics::land_cover::concepts(text) {
-            let term = concept_term(id);
             for at in (0..words.len()).filter(|at| words[*at].span.start < span.end && span.start < words[*at].span.end)
             {
-                terms[at].push((term.clone(), SYNONYM));
+                terms[at].push((concept_term(id), SYNONYM));
                 is_understood[at] = true;
             }
-            self.add_bonus(term, CONCEPT_BONUS, snapshot)?;
+            self.add_bonus(concept_term(id), CONCEPT_BONUS)?;
         }
         let countries = countries(text, words);
         for (run, country) in &countries {
             terms[run.clone()].iter_mut().for_each(|own| own.push((country_term(country.code), SYNONYM)));
             is_understood[run.clone()].fill(true);
         }
-        for (at, word) in words.iter().enumerate() {
+        for ((word, terms), is_understood) in words.iter().zip(&mut terms).zip(is_understood) {
             let letters = if word.folded.chars().all(char::is_alphabetic) { word.folded.chars().count() } else { 0 };
-            let is_unfinished = || -> tantivy::Result<bool> {
-                Ok(letters >= MIN_COMPLETED_LETTERS
-                    && !is_understood[at]
-                    && highest_frequency(&terms[at], snapshot)? == 0
-                    && spelling::correction(snapshot, &word.folded)?.is_none())
-            };
-            if is_beginning(word, text) || letters >= MIN_COMPOUND_HEAD_LETTERS || is_unfinished()? {
-                let completions = spelling::completions(snapshot, &word.folded)?.into_iter();
-                terms[at].extend(completions.filter(|term| *term != word.folded).map(|term| (term, COMPLETION)));
+            let mut completions = Vec::new();
+            if is_beginning(word, text) || letters >= MIN_COMPOUND_HEAD_LETTERS {
+                completions = spelling::completions(self.snapshot, &word.folded)?;
             }
-        }
-
-        let added = self.add_words(words, terms, snapshot)?;
-        for (run, country) in countries {
-            self.places.push((added[run].iter().fold(0, |bits, (bit, _)| bits | bit), country.bbox));
-        }
-        Ok(added
-            .into_iter()
-            .zip(is_understood)
-            .map(|((bit, occurs), understood)| (bit, occurs || understood))
-            .collect())
-    }
-
-    /// All terms of a word share one rarity, or a rare synonym would outrank the word itself. Gives each word's bit, and
-    /// whether any layer has one of its terms.
-    fn add_words(
-        &mut self,
-        words: &[QueryWord],
-        terms: Vec<Vec<(String, f32)>>,
-        snapshot: &Snapshot,
-    ) -> tantivy::Result<Vec<(Bits, bool)>> {
-        let mut added = Vec::new();
-        for (word, terms) in words.iter().zip(terms) {
-            let (bit, frequency) = (self.next_bit(), highest_frequency(&terms, snapshot)?);
-            let worth = rarity(frequency, snapshot) * if word.is_stop { STOP_WORD } else { 1.0 };
-            if !word.is_stop {
-                self.highlighter.terms.extend(terms.iter().map(|(term, _)| term.clone()));
+            if !is_understood && completions.is_empty() && !self.any_occurs(terms)? {
+                self.unknown
+                    .push((part.span.start + word.span.start..part.span.start + word.span.end, word.folded.clone()));
             }
-            let terms = terms.into_iter().map(|(term, share)| Weighted { term, weight: worth * share }).collect();
-            self.choices.push(Choice { bit, terms });
-            added.push((bit, frequency > 0));
+            terms.extend(completions.into_iter().filter(|term| *term != word.folded).map(|term| (term, COMPLETION)));
         }
-        for pair in words.windows(2) {
-            self.add_bonus(pair_term(&pair[0].folded, &pair[1].folded), PAIR_BONUS, snapshot)?;
-        }
-        Ok(added)
-    }
 
-    fn add_bonus(&mut self, term: String, share: f32, snapshot: &Snapshot) -> tantivy::Result<()> {
-        let weight = share * rarity(snapshot.frequency(snapshot.fields.terms, &term)?, snapshot);
-        self.choices.push(Choice { bit: NO_BIT, terms: vec![Weighted { term, weight }] });
+        let clauses = self.add_words(words, terms)?;
+        let is_needed = |at: &usize| needs_stop_words || !words[*at].is_stop;
+        let is_place = |at: &usize| countries.iter().any(|(run, _)| run.contains(at));
+        branch.words.extend((0..words.len()).filter(|at| is_needed(at) && !is_place(at)).map(|at| clauses[at]));
+        branch.places.extend(countries.into_iter().map(|(run, country)| (clauses[run].into(), country.bbox)));
         Ok(())
     }
 
-    fn next_bit(&mut self) -> Bits {
-        self.used_bits += 1;
-        1 << (self.used_bits - 1)
+    /// Gives each word's clause. Its terms share one rarity, or a rare synonym would outrank the word itself.
+    fn add_words(&mut self, words: &[QueryWord], terms: Vec<Alternatives>) -> tantivy::Result<Vec<usize>> {
+        let mut clauses = Vec::new();
+        for (word, alternatives) in words.iter().zip(terms) {
+            let terms = self.look_up(&alternatives)?;
+            let weight = self.rarity(&terms) * if word.is_stop { STOP_WORD } else { 1.0 };
+            clauses.push(self.add(Clause::Terms { weight, terms }));
+            if !word.is_stop {
+                self.plan.highlighter.terms.extend(alternatives.into_iter().map(|(term, _)| term));
+            }
+        }
+        for pair in words.windows(2) {
+            self.add_bonus(pair_term(&pair[0].folded, &pair[1].folded), PAIR_BONUS)?;
+        }
+        Ok(clauses)
+    }
+
+    fn add_bonus(&mut self, term: String, share: f32) -> tantivy::Result<()> {
+        let terms = self.look_up(&[(term, 1.0)])?;
+        self.add(Clause::Terms { weight: share * self.rarity(&terms), terms });
+        Ok(())
+    }
+
+    fn add(&mut self, clause: Clause) -> usize {
+        self.plan.clauses.push(clause);
+        self.plan.clauses.len() - 1
+    }
+
+    fn look_up(&self, terms: &[(String, f32)]) -> tantivy::Result<Vec<(Postings, f32)>> {
+        terms.iter().map(|(term, share)| Ok((self.snapshot.postings(term)?, *share))).collect()
+    }
+
+    fn any_occurs(&self, terms: &[(String, f32)]) -> tantivy::Result<bool> {
+        terms.iter().try_fold(false, |occurs, (term, _)| Ok(occurs || self.snapshot.postings(term)?.frequency > 0))
+    }
+
+    /// BM25's inverse document frequency, of the commonest term.
+    fn rarity(&self, terms: &[(Postings, f32)]) -> f32 {
+        let frequency = terms.iter().map(|(postings, _)| postings.frequency).max().unwrap_or(0);
+        let others = self.snapshot.layer_count().saturating_sub(frequency as usize);
+        ((others as f32 + 0.5) / (frequency as f32 + 0.5)).ln_1p()
     }
 }
 
+fn phrase(words: &[QueryWord]) -> Clause {
+    Clause::Phrase(words.iter().map(|word| word.folded.clone()).collect())
+}
+
 /// The word, its stems, and the two words that it may be written as.
-fn forms(word: &QueryWord) -> Vec<(String, f32)> {
+fn forms(word: &QueryWord) -> Alternatives {
     // The more a stem cuts off, the likelier it is some other word.
     let share = |form: &str| STEM * (form.len() as f32 / word.folded.len() as f32).min(1.0).sqrt();
     let stems = word.forms.iter().skip(1).filter(|_| !word.is_stop).map(|form| (form.clone(), share(form)));
@@ -238,14 +267,4 @@ fn countries(text: &str, words: &[QueryWord]) -> Vec<(Range<usize>, &'static Cou
         found.extend(longest);
     }
     found
-}
-
-fn highest_frequency(terms: &[(String, f32)], snapshot: &Snapshot) -> tantivy::Result<u32> {
-    terms.iter().try_fold(0, |highest, (term, _)| Ok(snapshot.frequency(snapshot.fields.terms, term)?.max(highest)))
-}
-
-/// BM25's inverse document frequency.
-fn rarity(frequency: u32, snapshot: &Snapshot) -> f32 {
-    let others = snapshot.layer_count().saturating_sub(frequency as usize);
-    ((others as f32 + 0.5) / (frequency as f32 + 0.5)).ln_1p()
 }

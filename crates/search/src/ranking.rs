@@ -1,9 +1,8 @@
-//! What counts beside the text: whether a layer draws, how it fits the box, and that one host does not take every place.
+//! What counts beside text and box: whether a layer draws, and that one host does not take every place.
 
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use ogc::BBox;
 
 use crate::Facet;
 
@@ -11,11 +10,7 @@ use crate::Facet;
 const LEADING: [f32; 6] = [1.0, 1.0, 1.0, 0.95, 0.9, 0.85];
 /// What all its other results keep at most.
 const TRAILING: f32 = 0.8;
-/// What the worst fit keeps.
-const MISFIT: f32 = 0.2;
-/// Added to every width and height, so that points and lines have an area.
-const MARGIN_DEGREES: f64 = 0.01;
-const MIN_POOL: usize = 512;
+const MIN_POOL: usize = 256;
 
 /// What a layer's score is multiplied by for having this value.
 pub fn standing(facet: Facet, value: &str) -> f32 {
@@ -32,38 +27,6 @@ pub fn standing(facet: Facet, value: &str) -> f32 {
         (Facet::Kind, _) => 0.98,
         _ => 1.0,
     }
-}
-
-/// How well boxes fit the one asked for.
-pub struct Fit {
-    asked: BBox,
-    area: f32,
-}
-
-impl Fit {
-    pub fn new(asked: BBox) -> Self {
-        Self { asked, area: area(asked.width(), asked.height()) }
-    }
-
-    /// From [`MISFIT`] to 1, for a box that meets the one asked for. Reaching far beyond it costs more than covering
-    /// only a part, so a city inside a country still ranks above the whole world.
-    #[inline]
-    pub fn of(&self, layer: &BBox) -> f32 {
-        let asked = &self.asked;
-        let height = layer.north.min(asked.north) - layer.south.max(asked.south);
-        let width = match layer.west <= layer.east && asked.west <= asked.east {
-            true => layer.east.min(asked.east) - layer.west.max(asked.west),
-            false => BBox { south: 0.0, north: 1.0, ..*layer }.overlap(&BBox { south: 0.0, north: 1.0, ..*asked }),
-        };
-        let shared = area(width, height);
-        let (inside, covered) = (shared / area(layer.width(), layer.height()), shared / self.area);
-        MISFIT + (1.0 - MISFIT) * (inside * covered.sqrt().sqrt()).sqrt().sqrt()
-    }
-}
-
-#[inline]
-fn area(width: f64, height: f64) -> f32 {
-    ((width + MARGIN_DEGREES) * (height + MARGIN_DEGREES)) as f32
 }
 
 /// A matching layer. The greater is the better.
@@ -125,8 +88,13 @@ impl Ranker {
     }
 
     #[inline]
+    pub fn would_take(&self, candidate: Candidate, host: u32) -> bool {
+        candidate.key >= self.bar && candidate.key >= self.trailing_bar.min(self.host_bars[host as usize])
+    }
+
+    #[inline]
     pub fn offer(&mut self, candidate: Candidate, host: u32) {
-        if candidate.key >= self.bar && candidate.key >= self.trailing_bar.min(self.host_bars[host as usize]) {
+        if self.would_take(candidate, host) {
             self.pool.push((candidate, host));
             if self.pool.len() >= self.prune_at {
                 self.prune();
@@ -165,8 +133,9 @@ impl Ranker {
         if leaders.len() >= self.wanted {
             self.bar = leaders.select_nth_unstable(self.wanted - 1).1.0;
         }
-        self.pool
-            .retain(|(it, host)| it.key >= self.bar && it.key >= self.trailing_bar.min(self.host_bars[*host as usize]));
+        let mut pool = std::mem::take(&mut self.pool);
+        pool.retain(|(candidate, host)| self.would_take(*candidate, *host));
+        self.pool = pool;
         self.prune_at = self.prune_at.max(2 * self.pool.len());
     }
 

@@ -31,7 +31,7 @@ pub struct Fields {
     pub fold: Field,
     /// The bits of the box's exact edges; those of NaN without a box.
     pub edges: [Field; 4],
-    /// All facet values in one text, so that the column's dictionary numbers their combinations.
+    /// All facet values in one text, so that the column's dictionary holds each combination once.
     pub facets: Field,
 }
 

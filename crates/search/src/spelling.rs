@@ -18,16 +18,13 @@ const MAX_WORDS_READ: usize = 20_000;
 
 type Frequencies = HashMap<Vec<u8>, u32>;
 
-/// The commonest of the nearest words. Numbers are never corrected: 2011 is no misspelling of 2010.
+/// The commonest of the nearest words, else of those that start so. Numbers are never corrected: 2011 is no misspelling of 2010.
 pub fn correction(snapshot: &Snapshot, word: &str) -> tantivy::Result<Option<String>> {
     let letters = word.chars().count();
-    if letters > MAX_LETTERS || !word.chars().all(char::is_alphabetic) {
+    if !(LETTERS_FOR_ONE_ERROR..=MAX_LETTERS).contains(&letters) || !word.chars().all(char::is_alphabetic) {
         return Ok(None);
     }
-    for (errors, needed) in [(1, LETTERS_FOR_ONE_ERROR), (2, LETTERS_FOR_TWO_ERRORS)] {
-        if letters < needed {
-            break;
-        }
+    for errors in 1..=if letters < LETTERS_FOR_TWO_ERRORS { 1 } else { 2 } {
         let automaton =
             FuzzyTermQuery::new(Term::from_field_text(snapshot.fields.words, word), errors, true).automaton()?;
         // Two errors would reach much of the dictionary, unless the first letter is taken to be right.
@@ -44,7 +41,7 @@ pub fn correction(snapshot: &Snapshot, word: &str) -> tantivy::Result<Option<Str
             return Ok(Some(best));
         }
     }
-    Ok(None)
+    Ok(completions(snapshot, word)?.into_iter().next())
 }
 
 /// The commonest words that start with `start`.

@@ -6,7 +6,6 @@ use topics::QueryWord;
 
 use crate::QueryError;
 
-/// Each word and phrase has a bit in a 64-bit set.
 const MAX_WORDS: usize = 60;
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 
@@ -65,7 +64,7 @@ pub fn parse(text: &str) -> Result<Vec<Part>, QueryError> {
         part.words = topics::query_words(text.get(part.span.clone()).unwrap_or_default());
     }
     parts.retain(|part| !part.words.is_empty());
-    if parts.iter().map(|part| part.words.len() + usize::from(part.role == Role::Phrase)).sum::<usize>() > MAX_WORDS {
+    if parts.iter().map(|part| part.words.len()).sum::<usize>() > MAX_WORDS {
         return Err(QueryError::new("q", format!("a search takes at most {MAX_WORDS} words; leave some out")));
     }
     Ok(parts)

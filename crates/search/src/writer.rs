@@ -4,12 +4,16 @@ use std::path::Path;
 
 use store::{Cursor, StoredLayer, StoredService};
 use tantivy::indexer::LogMergePolicy;
+use tantivy::schema::Value;
 use tantivy::{IndexWriter, Term};
 
 use crate::document::ServiceDocuments;
 use crate::schema::{Fields, Stamp, WEIGHTED_TOKENIZER, WeightedTokenizer, schema};
 
-const MEMORY_BYTES: usize = 100 << 20;
+/// Commits come long before this is used up. So segments end only between services, which grouping relies on.
+const MEMORY_BYTES: usize = 2000 << 20;
+/// The text after which a commit is due. It bounds memory, and an interrupted rebuild goes on from there.
+const TEXT_BYTES_PER_COMMIT: usize = 200 << 20;
 /// Smaller segments are merged as if they were of one size, so that a slow crawl leaves few of them.
 const MIN_MERGED_LAYERS: u32 = 2_000;
 /// Larger segments are left as they are: merging them would keep new finds out of sight for many seconds.
@@ -20,6 +24,7 @@ const MAX_DELETED: f32 = 0.3;
 pub struct Writer {
     writer: IndexWriter,
     fields: Fields,
+    uncommitted_bytes: usize,
 }
 
 impl Writer {
@@ -44,21 +49,29 @@ impl Writer {
         policy.set_max_docs_before_merge(MAX_MERGED_LAYERS);
         policy.set_del_docs_ratio_before_merge(MAX_DELETED);
         writer.set_merge_policy(Box::new(policy));
-        Ok(Self { writer, fields: schema().1 })
+        Ok(Self { writer, fields: schema().1, uncommitted_bytes: 0 })
     }
 
     /// Without a `service`, its layers are only taken out.
-    pub fn replace(&self, id: i64, service: Option<&StoredService>, layers: &[StoredLayer]) -> tantivy::Result<()> {
+    pub fn replace(&mut self, id: i64, service: Option<&StoredService>, layers: &[StoredLayer]) -> tantivy::Result<()> {
         self.writer.delete_term(Term::from_field_u64(self.fields.service, id as u64));
         let Some(service) = service else { return Ok(()) };
         let documents = ServiceDocuments::new(service, layers);
         for layer in layers.iter().filter(|layer| layer.listed) {
-            self.writer.add_document(documents.document(layer, &self.fields))?;
+            let document = documents.document(layer, &self.fields);
+            self.uncommitted_bytes +=
+                document.field_values().filter_map(|(_, value)| value.as_str()).map(str::len).sum::<usize>();
+            self.writer.add_document(document)?;
         }
         Ok(())
     }
 
+    pub fn is_full(&self) -> bool {
+        self.uncommitted_bytes >= TEXT_BYTES_PER_COMMIT
+    }
+
     pub fn commit(&mut self, cursor: Cursor) -> tantivy::Result<()> {
+        self.uncommitted_bytes = 0;
         let mut commit = self.writer.prepare_commit()?;
         commit.set_payload(&serde_json::to_string(&Stamp::new(cursor))?);
         commit.commit().map(drop)

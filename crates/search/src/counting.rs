@@ -1,0 +1,158 @@
+//! The filters of a query, and how many results each facet value would give.
+//!
+//! What fails one filter is no result, yet still counts for the values of that filter's facet: choosing one of them
+//! instead would make it a result.
+
+use std::cmp::Reverse;
+
+use crate::schema::DEMO_SLOT;
+use crate::snapshot::{NONE, Snapshot};
+use crate::{Facet, FacetCounts, FacetValue, Query};
+
+/// Enough for every country and year; hosts are many more.
+const VALUES_LISTED: usize = 300;
+const HOSTS_LISTED: usize = 30;
+
+/// A set of facets, a bit for each, with one more for being a sample layer.
+type Slots = u16;
+const HOST: Slots = 1 << Facet::Host as u8;
+
+pub struct Counter<'a> {
+    snapshot: &'a Snapshot,
+    query: &'a Query,
+    /// For each value, its facet's bit if the query has chosen it.
+    chosen: Vec<Slots>,
+    filters_hosts: bool,
+    /// For each combination, the filters that it fails.
+    failed: Vec<Slots>,
+    /// For each combination, the results not yet counted for its values.
+    pending: Vec<u32>,
+    /// For each value.
+    counts: Vec<u32>,
+    /// For each value and each combination, the set that was last counted for it.
+    value_marks: Vec<u32>,
+    combination_marks: Vec<u32>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(snapshot: &'a Snapshot, query: &'a Query) -> Self {
+        let mut chosen = vec![0; snapshot.values.len()];
+        for (facet, wanted) in &query.filters {
+            for (bit, value) in chosen.iter_mut().zip(&snapshot.values) {
+                if value.slot == *facet as u8 && value.text.eq_ignore_ascii_case(wanted) {
+                    *bit = 1 << value.slot;
+                }
+            }
+        }
+        let filtered: Slots = query.filters.iter().fold(0, |slots, (facet, _)| slots | 1 << *facet as u8);
+        let unmet = |values: &[u32]| match filtered & !HOST {
+            0 => 0,
+            filtered => values.iter().fold(filtered, |left, value| left & !chosen[*value as usize]),
+        };
+        let hides_demos = hides_demos(query);
+        let failed = snapshot
+            .combinations
+            .iter()
+            .map(|it| unmet(&it.values) | Slots::from(it.is_demo && hides_demos) << DEMO_SLOT);
+        Self {
+            snapshot,
+            query,
+            filters_hosts: filtered & HOST != 0,
+            failed: failed.collect(),
+            pending: vec![0; snapshot.combinations.len()],
+            counts: vec![0; chosen.len()],
+            value_marks: vec![NONE; chosen.len()],
+            combination_marks: vec![NONE; snapshot.combinations.len()],
+            chosen,
+        }
+    }
+
+    #[inline]
+    pub fn allows_host(&self, host: u32) -> bool {
+        !self.filters_hosts || self.chosen[host as usize] != 0
+    }
+
+    /// Whether it passes all filters but that of the host.
+    #[inline]
+    pub fn allows(&self, combination: u32) -> bool {
+        self.failed[combination as usize] == 0
+    }
+
+    /// A layer of an allowed host that stands alone. Its host is counted apart.
+    #[inline]
+    pub fn count_layer(&mut self, combination: u32) {
+        self.pending[combination as usize] += 1;
+    }
+
+    #[inline]
+    pub fn count_host(&mut self, host: u32, allowed_layers: u32) {
+        self.counts[host as usize] += allowed_layers;
+    }
+
+    /// A layer that makes one result with the others of its set, which all come in a row. The set counts once for every
+    /// value that some member has. Gives whether the layer passes all filters.
+    #[inline]
+    pub fn count_member(&mut self, set: u32, host: u32, combination: u32) -> bool {
+        let (is_allowed, has_allowed_host) = (self.allows(combination), self.allows_host(host));
+        let mut count = |value: usize| {
+            self.counts[value] += u32::from(std::mem::replace(&mut self.value_marks[value], set) != set);
+        };
+        if is_allowed {
+            count(host as usize);
+        }
+        let at = combination as usize;
+        if has_allowed_host && std::mem::replace(&mut self.combination_marks[at], set) != set {
+            counted_values(self.snapshot, at, self.failed[at]).for_each(count);
+        }
+        is_allowed && has_allowed_host
+    }
+
+    /// The facets, and the sample layers that were left out.
+    pub fn finish(mut self) -> (Vec<FacetCounts>, usize) {
+        for (at, pending) in self.pending.iter().enumerate().filter(|(_, pending)| **pending > 0) {
+            counted_values(self.snapshot, at, self.failed[at]).for_each(|value| self.counts[value] += pending);
+        }
+        let mut by_slot = vec![Vec::new(); usize::from(DEMO_SLOT) + 1];
+        for ((value, count), chosen) in self.snapshot.values.iter().zip(&self.counts).zip(&self.chosen) {
+            if *count > 0 {
+                // Chosen values sort first, so that none is cut off.
+                by_slot[usize::from(value.slot)].push((*chosen == 0, Reverse(*count as usize), &*value.text));
+            }
+        }
+        let demos = by_slot[usize::from(DEMO_SLOT)].first().filter(|_| hides_demos(self.query));
+        let hidden_demos = demos.map_or(0, |(_, count, _)| count.0);
+        (Facet::ALL.into_iter().zip(by_slot).map(|(facet, found)| self.listed(facet, found)).collect(), hidden_demos)
+    }
+
+    fn listed(&self, facet: Facet, mut found: Vec<(bool, Reverse<usize>, &str)>) -> FacetCounts {
+        let listed = self.query.filters.len().max(if facet == Facet::Host { HOSTS_LISTED } else { VALUES_LISTED });
+        if found.len() > listed {
+            found.select_nth_unstable(listed);
+            found.truncate(listed);
+        }
+        found.sort_unstable_by_key(|(_, count, text)| (*count, *text));
+        let value = |(is_free, Reverse(count), text): (bool, _, &str)| FacetValue {
+            value: text.into(),
+            count,
+            is_chosen: !is_free,
+        };
+        let mut values: Vec<FacetValue> = found.into_iter().map(value).collect();
+        for (_, wanted) in self.query.filters.iter().filter(|(own, _)| *own == facet) {
+            if !values.iter().any(|it| it.value.eq_ignore_ascii_case(wanted)) {
+                values.push(FacetValue { value: wanted.clone(), count: 0, is_chosen: true });
+            }
+        }
+        FacetCounts { facet, values }
+    }
+}
+
+fn hides_demos(query: &Query) -> bool {
+    !query.with_demos && query.service.is_none()
+}
+
+/// All values of a combination that passes every filter; else those of the one facet that it fails.
+#[inline]
+fn counted_values(snapshot: &Snapshot, combination: usize, failed: Slots) -> impl Iterator<Item = usize> {
+    let values = snapshot.combinations[combination].values.iter().map(|value| *value as usize);
+    values.filter(move |value| failed == 0 || failed == 1 << snapshot.values[*value].slot)
+}
