@@ -9,13 +9,13 @@ mod process;
 mod seed_list;
 mod seeds;
 mod settings;
-mod table_file;
 mod texts;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tables as table_file;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

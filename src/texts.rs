@@ -2,16 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
-use topics::{Example, NO_CATEGORY};
+use tables::labelled::{self, TEXT, check_size, field, objects, words};
+use tables::{columns, read_text};
+use topics::Example;
 
-use crate::table_file::{columns, read_text};
-
-const TEXT: &str = "text|content";
-const CATEGORY: &str = "category|label|class";
-/// Analysing a text takes some thirty times its size in memory.
-const MAX_TEXT_BYTES: usize = 8 << 20;
 /// What Windows leaves in folders.
 const CLUTTER: [&str; 2] = ["thumbs.db", "desktop.ini"];
 
@@ -26,32 +22,8 @@ pub fn examples(path: &Path) -> Result<Vec<Example>> {
     if path.is_dir() {
         return examples_in_folders(path);
     }
-    let content = read_plain(path)?;
-    let rows = || -> Result<Vec<(u64, [String; 2])>> {
-        if !content.trim_start().starts_with(['{', '[']) {
-            return columns(&content, [TEXT, CATEGORY]);
-        }
-        let mut rows = Vec::new();
-        for (line, object) in objects(&content)? {
-            let text = words(line, field(&object, TEXT), "text")?;
-            let categories = match field(&object, CATEGORY) {
-                Some(Value::Array(several)) if !several.is_empty() => several.iter().map(Some).collect(),
-                one => vec![one],
-            };
-            for category in categories {
-                rows.push((line, [text.clone(), words(line, category, "category")?]));
-            }
-        }
-        Ok(rows)
-    };
-    let example = |(line, [text, category]): (u64, [String; 2])| {
-        let advice = || format!("name one, or write \"{NO_CATEGORY}\" if the text belongs to none");
-        ensure!(!category.trim().is_empty(), "line {line} has an empty category; {}", advice());
-        check_size(&text).with_context(|| format!("line {line}"))?;
-        Ok(Example { text, category })
-    };
-    let examples = rows().and_then(|rows| rows.into_iter().map(example).collect());
-    examples.with_context(|| format!("cannot learn from {}", path.display()))
+    let rows = labelled::examples(&read_plain(path)?).with_context(|| format!("cannot learn from {}", path.display()))?;
+    Ok(rows.into_iter().map(|[text, category]| Example { text, category }).collect())
 }
 
 fn examples_in_folders(folder: &Path) -> Result<Vec<Example>> {
@@ -78,11 +50,6 @@ pub fn texts(path: &Path) -> Result<Vec<Text>> {
     let texts = texts_of_any_size(path)?;
     texts.iter().try_for_each(|it| check_size(&it.text).with_context(|| format!("cannot read the text {}", it.id)))?;
     Ok(texts)
-}
-
-fn check_size(text: &str) -> Result<()> {
-    ensure!(text.len() <= MAX_TEXT_BYTES, "it is over the limit of 8 MiB for one text; shorten or split it");
-    Ok(())
 }
 
 fn texts_of_any_size(path: &Path) -> Result<Vec<Text>> {
@@ -117,42 +84,6 @@ fn texts_in_json(content: &str) -> Result<Vec<Text>> {
         Ok(Text { id, text: words(line, field(&object, TEXT), "text")? })
     };
     objects(content)?.into_iter().map(text).collect()
-}
-
-/// The objects of JSON lines or of a JSON list, each with the line at which it or its list starts.
-fn objects(content: &str) -> Result<Vec<(u64, Map<String, Value>)>> {
-    let mut values = serde_json::Deserializer::from_str(content).into_iter::<Value>();
-    let (mut objects, mut line, mut counted) = (Vec::new(), 1, 0);
-    loop {
-        let rest = content.get(values.byte_offset()..).unwrap_or_default();
-        let start = content.len() - rest.trim_start().len();
-        line += content.get(counted..start).unwrap_or_default().matches('\n').count() as u64;
-        counted = start;
-        let Some(value) = values.next() else { return Ok(objects) };
-        let listed = match value.context("it is not JSON; write one object a line")? {
-            Value::Array(list) => list,
-            one => vec![one],
-        };
-        for value in listed {
-            let Value::Object(object) = value else { bail!("line {line} holds no JSON object; write one a line") };
-            objects.push((line, object));
-        }
-    }
-}
-
-/// `"text|content"` takes either name, in any letter case.
-fn field<'a>(object: &'a Map<String, Value>, names: &str) -> Option<&'a Value> {
-    names.split('|').find_map(|name| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))).map(|it| it.1)
-}
-
-fn words(line: u64, value: Option<&Value>, name: &str) -> Result<String> {
-    match value {
-        Some(Value::String(text)) => Ok(text.clone()),
-        Some(Value::Number(number)) => Ok(number.to_string()),
-        Some(Value::Null) => Ok(String::new()),
-        Some(_) => bail!("the \"{name}\" of line {line} is no text; write it in quotes"),
-        None => bail!("line {line} has no field \"{name}\"; add it"),
-    }
 }
 
 /// A plain file's text, or a saved page's title and visible text.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use store::Store;
+use tables::term_list::{self, Weight};
 use topics::Profile;
 
-use super::term_list::{self, Weight};
 use crate::commands::sites::user;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};

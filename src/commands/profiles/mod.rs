@@ -1,5 +1,4 @@
 mod changes;
-mod term_list;
 mod views;
 
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::table_file::{SEPARATORS, columns, rows};
+use crate::{SEPARATORS, columns, rows};
 
 #[derive(Clone, Copy)]
 pub enum Weight {

@@ -1,4 +1,7 @@
-//! Tables and lists as people type them or spreadsheets save them.
+//! Tables and lists as people type them or spreadsheets save them, for commands and for uploads alike.
+
+pub mod labelled;
+pub mod term_list;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -16,12 +19,21 @@ const HEADER_WITHIN: usize = 30;
 
 /// A file, or standard input for `-`, as a stream of UTF-8.
 pub fn open(path: &Path) -> Result<impl Read + use<>> {
-    let (name, mut start) = (path.display(), Vec::new());
-    let unreadable = || format!("cannot read {name}");
-    let mut file: Box<dyn Read> = match path == Path::new("-") {
+    let name = path.display().to_string();
+    let file: Box<dyn Read> = match path == Path::new("-") {
         true => Box::new(std::io::stdin()),
-        false => Box::new(std::fs::File::open(path).with_context(unreadable)?),
+        false => Box::new(std::fs::File::open(path).with_context(|| format!("cannot read {name}"))?),
     };
+    decoded(file, &name)
+}
+
+/// The text of a file that is in memory.
+pub fn decode(file: &[u8], name: &str) -> Result<String> {
+    Ok(std::io::read_to_string(decoded(file, name)?)?)
+}
+
+fn decoded<R: Read>(mut file: R, name: &str) -> Result<impl Read + use<R>> {
+    let (mut start, unreadable) = (Vec::new(), || format!("cannot read {name}"));
     let length = file.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).with_context(unreadable)?;
     let is_workbook = start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0");
     ensure!(!is_workbook, "{name} is a workbook or an archive; save it as CSV or plain text");
