@@ -58,7 +58,10 @@ impl SeedArgs {
         if let Some(list) = self.seeds.as_deref().filter(|_| !is_planted) {
             seed_list::read(list, &mut take)?;
         }
-        crawl::plant(store, &seeds, "user")?;
+        match is_long {
+            true => crawl::plant(store, &seeds, "user")?,
+            false => crawl::steering::plant_listed(store, &seeds)?,
+        }
         if let Some(version) = version.filter(|_| is_long) {
             store.write(|db| db.set_fact(LONG_LIST_FACT, &version))?;
         }

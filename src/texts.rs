@@ -22,7 +22,8 @@ pub fn examples(path: &Path) -> Result<Vec<Example>> {
     if path.is_dir() {
         return examples_in_folders(path);
     }
-    let rows = labelled::examples(&read_plain(path)?).with_context(|| format!("cannot learn from {}", path.display()))?;
+    let rows =
+        labelled::examples(&read_plain(path)?).with_context(|| format!("cannot learn from {}", path.display()))?;
     Ok(rows.into_iter().map(|[text, category]| Example { text, category }).collect())
 }
 

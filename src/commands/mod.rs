@@ -23,6 +23,7 @@ mod status;
 mod tags;
 mod terms;
 mod train;
+mod users;
 
 use std::path::PathBuf;
 
@@ -62,6 +63,7 @@ enum Command {
     Filters(filters::Args),
     SquidHelper(squid_helper::Args),
     Audit(audit::Args),
+    Users(users::Args),
     Serve(serve::Args),
     Run(run::Args),
     Status(status::Args),
@@ -93,6 +95,7 @@ impl Cli {
             Command::Filters(args) => args.run(&settings),
             Command::SquidHelper(args) => args.run(&settings),
             Command::Audit(args) => args.run(&settings),
+            Command::Users(args) => args.run(&settings),
             Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),
             Command::Status(args) => args.run(&settings),

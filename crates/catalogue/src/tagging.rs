@@ -8,7 +8,7 @@ use url::Url;
 
 pub struct Tagger {
     themes: Classifier,
-    /// Changes with the vocabulary and with every publication.
+    /// Changes with the vocabulary, with every publication, and when a profile comes to sort web sites.
     version: String,
 }
 
@@ -18,9 +18,11 @@ impl Tagger {
         Self { themes: Classifier::new(Vec::new()), version: String::new() }
     }
 
-    /// With the published profiles as themes.
+    /// With the published profiles as themes, but for those that sort web sites.
     pub fn load(db: &Db) -> store::Result<Self> {
-        Ok(Self { version: version(db)?, themes: Classifier::new(db.published_profiles()?) })
+        let (version, private, mut profiles) = (version(db)?, db.site_profiles()?, db.published_profiles()?);
+        profiles.retain(|profile| !private.contains(&profile.name.to_lowercase()));
+        Ok(Self { version, themes: Classifier::new(profiles) })
     }
 
     pub fn is_current(&self, db: &Db) -> store::Result<bool> {
@@ -66,7 +68,8 @@ impl Tagger {
 }
 
 fn version(db: &Db) -> store::Result<String> {
-    Ok(format!("{}.{}.{}", topics::ANALYSER_VERSION, land_cover::VERSION, db.publications()?))
+    let private = ogc::stable_id(&Vec::from_iter(db.site_profiles()?).join("\n"));
+    Ok(format!("{}.{}.{}.{private:x}", topics::ANALYSER_VERSION, land_cover::VERSION, db.publications()?))
 }
 
 /// Tags all stored layers again if the vocabulary or the published profiles have changed; gives how many changed.

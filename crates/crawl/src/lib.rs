@@ -13,6 +13,7 @@ mod scope;
 mod seen;
 mod sources;
 mod status;
+pub mod steering;
 mod survey;
 mod task;
 mod traps;

@@ -25,6 +25,7 @@ pub const ACTIONS: &[(&str, &str)] = &[
     ("site.classify", "The profiles change a site's categories"),
     ("example.add", "Examples are added"),
     ("example.remove", "An example is removed"),
+    ("profile.discard", "A draft is discarded"),
     ("profile.train", "A draft is trained"),
     ("profile.edit", "A draft's terms or threshold are edited"),
     ("profile.publish", "A draft is published"),
@@ -34,6 +35,15 @@ pub const ACTIONS: &[(&str, &str)] = &[
     ("filter.key", "A filter gets a key"),
     ("filter.revoke", "A filter's key is revoked"),
     ("settings.change", "The survey's settings are changed"),
+    ("seed.add", "A seed is added"),
+    ("seed.remove", "A seed is removed"),
+    ("job.run", "A job is started by hand"),
+    ("layer.tags", "A layer's tags are edited"),
+    ("user.create", "A user is added"),
+    ("user.change", "A role or password is changed"),
+    ("user.remove", "A user is removed"),
+    ("token.create", "An API token is made"),
+    ("token.revoke", "An API token is revoked"),
 ];
 
 /// Always logged, so that nobody can switch the log off unseen.

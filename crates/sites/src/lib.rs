@@ -9,6 +9,7 @@
 pub mod audit;
 mod categories;
 mod classify;
+mod drafts;
 mod editing;
 mod error;
 mod examples;
@@ -25,6 +26,7 @@ mod settings;
 pub mod survey;
 mod text;
 mod training;
+mod uploads;
 mod usage;
 mod views;
 
@@ -34,6 +36,7 @@ use parking_lot::Mutex;
 use store::{Db, Store};
 
 pub use categories::{CategoryChange, CategoryView};
+pub use drafts::ProfileView;
 pub use editing::SiteChange;
 pub use error::{Error, Result};
 pub use examples::{ExampleCounts, ExampleView};
@@ -43,10 +46,11 @@ pub use host::Host;
 pub use installations::{FilterView, IssuedKey, KeyView};
 pub use lists::{Format, Import, Imported, List, ListedSite, read_ut1};
 pub use profiles::{Preview, PreviewedSite, ProfileEdit, publish_draft, save_draft, withdraw_profile};
-pub use search::{Query, Results, StatusCounts};
+pub use search::{Query, Results, StatusCounts, paging};
 pub use settings::{Settings, SettingsChange};
 pub use store::sites::{Decider, Sort, Status, SurveyKind};
 pub use training::{Trained, Training};
+pub use uploads::SITE_COLUMN;
 pub use usage::{Usage, UsageRow};
 pub use views::{PageView, SiteView};
 

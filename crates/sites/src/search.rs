@@ -62,7 +62,7 @@ pub struct StatusCounts {
 
 impl<T> Results<T> {
     /// From a query for one item more than `limit`.
-    pub(crate) fn of(mut items: Vec<T>, limit: usize) -> Self {
+    pub fn of(mut items: Vec<T>, limit: usize) -> Self {
         let more = items.len() > limit;
         items.truncate(limit);
         Self { items, more }
@@ -70,7 +70,7 @@ impl<T> Results<T> {
 }
 
 /// The limit to use.
-pub(crate) fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
+pub fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
     match limit.unwrap_or(DEFAULT_LIMIT) {
         limit @ 1..=MAX_LIMIT if offset <= MAX_OFFSET => Ok(limit),
         _ => Err(Error::Invalid(format!("give a limit from 1 to {MAX_LIMIT}, and an offset of at most {MAX_OFFSET}"))),

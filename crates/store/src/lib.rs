@@ -3,7 +3,9 @@
 //! A [`Store`] lends a [`Db`] for one read or one transaction; the queries are methods of `Db`, a file for
 //! each subject. Calls block, and one set of queries serves SQLite and PostgreSQL.
 
+mod accounts;
 mod backup;
+mod curation;
 mod endpoints;
 mod error;
 mod feed;
@@ -18,6 +20,8 @@ mod services;
 pub mod sites;
 mod sql;
 
+pub use accounts::{Attempts, Credential, Role, User};
+pub use curation::StoredSeed;
 pub use endpoints::{Evidence, Refusal};
 pub use error::{Error, Result};
 pub use feed::{Cursor, Topic};

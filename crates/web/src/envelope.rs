@@ -11,8 +11,9 @@ use axum::response::{IntoResponse, Response};
 use crate::ui::Page;
 use crate::{Portal, Problem, Settings, Visitor};
 
-/// A route that takes files raises this with a `DefaultBodyLimit` layer on its handler.
 pub(crate) const MAX_BODY_BYTES: usize = 1 << 20;
+/// For the routes that take files.
+pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_ADDRESS_BYTES: usize = 8192;
 const TIMEOUT: Duration = Duration::from_secs(120);
 /// These answer programs, some of which claim to accept HTML.
@@ -28,13 +29,20 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
 ];
 
 pub(crate) async fn wrap(State(portal): State<Portal>, mut request: Request, next: Next) -> Response {
-    let visitor = Visitor::default();
+    let (path, is_person) = (request.uri().path().to_owned(), is_from_person(&request));
+    // Built-in files are the same for everyone, and need no store.
+    let identified = if path.starts_with("/assets/") {
+        Ok(Visitor::default())
+    } else {
+        Visitor::of(&portal, request.headers()).await
+    };
+    let visitor = identified.clone().unwrap_or_default();
     request.extensions_mut().insert(visitor.clone());
-    let path = request.uri().path().to_owned();
-    let accept = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
-    let is_person = accept.contains("text/html") && !DATA_PATHS.iter().any(|start| path.starts_with(start));
 
-    let mut response = within_limits(request, next).await.into_response();
+    let mut response = match identified {
+        Ok(_) => within_limits(request, next).await.into_response(),
+        Err(problem) => problem.into_response(),
+    };
     let error_page = response.extensions().get::<Problem>().filter(|_| is_person).map(Problem::page);
     if let Some(page) = response.extensions_mut().remove::<Page>().or(error_page) {
         response.headers_mut().remove(header::CONTENT_LENGTH);
@@ -49,6 +57,11 @@ pub(crate) async fn wrap(State(portal): State<Portal>, mut request: Request, nex
         headers.insert(name, HeaderValue::from_static(value));
     }
     response
+}
+
+pub(crate) fn is_from_person(request: &Request) -> bool {
+    let accept = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
+    accept.contains("text/html") && !DATA_PATHS.iter().any(|start| request.uri().path().starts_with(start))
 }
 
 async fn within_limits(request: Request, next: Next) -> Result<Response, Problem> {
@@ -67,6 +80,12 @@ async fn within_limits(request: Request, next: Next) -> Result<Response, Problem
     if response.status().is_client_error() && content_type.is_some_and(|its| its.as_bytes().starts_with(b"text/plain"))
     {
         let status = response.status();
+        if status == StatusCode::PAYLOAD_TOO_LARGE {
+            let (usual, file) = (MAX_BODY_BYTES >> 20, MAX_FILE_BYTES >> 20);
+            let detail =
+                format!("the request is over the limit of {usual} MiB, or {file} MiB for an import or a log; split it");
+            return Err(Problem::new(status, detail));
+        }
         let text = to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
         return Err(Problem::new(status, String::from_utf8_lossy(&text)));
     }

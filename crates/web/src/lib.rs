@@ -4,9 +4,11 @@
 //! data, a `ui::Page` or a `Problem`; `envelope` puts the limits before it, and the layout and security headers after.
 
 mod access;
+mod accounts;
 mod api;
 mod assets;
 mod connections;
+mod console;
 mod csw;
 mod envelope;
 mod exchange;
@@ -23,10 +25,13 @@ mod settings;
 pub mod ui;
 mod world;
 
-pub use access::{Access, Role, Visitor};
+pub use access::Access;
+pub use accounts::visitor::Visitor;
+pub use accounts::{AccountError, Accounts, IssuedToken, NewUser, TokenView, UserChange, UserView};
 pub use api::search::SearchResult;
 pub use extract::{BaseUrl, Parameters};
 pub use portal::Portal;
 pub use problem::Problem;
 pub use routes::{Route, routes};
 pub use settings::Settings;
+pub use store::Role;

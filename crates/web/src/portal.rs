@@ -16,11 +16,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::pages::overview::FigureCache;
 use crate::rate::RateLimit;
-use crate::{Problem, Settings, connections, envelope, routes};
+use crate::{Accounts, Problem, Settings, connections, envelope, routes};
 
 /// More than this would only wait for the processor, each with a database connection of its own.
 const BLOCKING_CALLS: usize = 16;
 const INDEX_PAUSE: Duration = Duration::from_secs(1);
+const PUBLISHING_PAUSE: Duration = Duration::from_secs(2);
 const LOCATING_PAUSE: Duration = Duration::from_secs(300);
 
 /// The state of every handler. Clones share it.
@@ -31,6 +32,7 @@ pub struct Shared {
     pub(crate) store: Store,
     pub(crate) index: Index,
     pub(crate) sites: sites::Sites,
+    pub(crate) accounts: Accounts,
     pub(crate) fetcher: Arc<Fetcher>,
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
@@ -55,6 +57,7 @@ impl Portal {
         Ok(Self(Arc::new(Shared {
             index: Index::open(&store)?,
             sites: sites::Sites::new(store.clone()),
+            accounts: Accounts::new(store.clone()),
             preview_rate: RateLimit::per_minute(settings.previews_per_minute),
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
             figures: FigureCache::default(),
@@ -76,8 +79,15 @@ impl Portal {
         tokio::select! {
             () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
             never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
+            never = self.repeat(PUBLISHING_PAUSE, Self::follow_publications) => match never {},
             never = self.repeat(LOCATING_PAUSE, locate) => match never {},
         }
+    }
+
+    /// Brings sites and layers up to date with the profiles that have been published.
+    fn follow_publications(&self) -> anyhow::Result<()> {
+        self.sites.reclassify()?;
+        Ok(catalogue::retag(&self.store).map(drop)?)
     }
 
     /// A failure is logged when it begins, not every time.

@@ -25,13 +25,16 @@ impl RateLimit {
         if start.elapsed() >= MINUTE {
             (*start, *used) = (Instant::now(), HashMap::new());
         }
-        let client = match client.to_canonical() {
-            // One connection to the internet has a whole /64.
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        };
-        let uses = used.entry(client).or_default();
+        let uses = used.entry(subscriber(client)).or_default();
         *uses = uses.saturating_add(1);
         if *uses <= self.per_minute { Ok(()) } else { Err(MINUTE.saturating_sub(start.elapsed())) }
+    }
+}
+
+/// The address by which a client is counted. One connection to the internet has a whole /64.
+pub fn subscriber(client: IpAddr) -> IpAddr {
+    match client.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }

@@ -9,10 +9,10 @@ use axum::routing::{MethodFilter, MethodRouter, on};
 use tower_http::compression::CompressionLayer;
 
 use crate::Access::{self, Catalogue, Everyone, FilterKey};
-use crate::{Portal, Problem, access, api, assets, csw, envelope, exchange, export, pages, proxy, records};
+use crate::{Portal, Problem, access, api, assets, console, csw, envelope, exchange, export, pages, proxy, records};
 
 pub fn routes() -> Vec<Route> {
-    vec![
+    let mut routes = vec![
         Route::new(Method::GET, "/assets/{version}/{name}", Everyone, assets::serve),
         Route::new(Method::GET, "/robots.txt", Everyone, assets::robots),
         // Pages
@@ -52,8 +52,9 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/exchange/changes", FilterKey, exchange::changes),
         Route::new(Method::POST, "/exchange/commit", FilterKey, exchange::commit),
         Route::new(Method::POST, "/exchange/unknown", FilterKey, exchange::unknown),
-        // Accounts, sites and the console
-    ]
+    ];
+    routes.extend(console::routes());
+    routes
 }
 
 pub struct Route {
@@ -65,9 +66,18 @@ pub struct Route {
 }
 
 impl Route {
-    fn new<T: 'static>(method: Method, path: &'static str, access: Access, handler: impl Handler<T, Portal>) -> Self {
+    pub(crate) fn new<T: 'static>(
+        method: Method,
+        path: &'static str,
+        access: Access,
+        handler: impl Handler<T, Portal>,
+    ) -> Self {
         let filter = MethodFilter::try_from(method.clone()).expect("the table holds only standard methods");
         Self { method, path, access, handler: on(filter, handler) }
+    }
+
+    pub(crate) fn taking_files(self) -> Self {
+        Self { handler: self.handler.layer(DefaultBodyLimit::max(envelope::MAX_FILE_BYTES)), ..self }
     }
 }
 

@@ -1,14 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sites::{Import, ListedSite};
+use sites::{Import, ListedSite, SITE_COLUMN};
 
 use super::{open, user};
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 use crate::table_file;
-
-const SITE_COLUMN: &str = "site|domain|host|url";
 
 /// Take sites with their categories from a CSV file or from UT1 folders
 #[derive(clap::Args)]

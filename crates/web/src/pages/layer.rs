@@ -1,5 +1,6 @@
 //! One layer: what it shows, whether it draws, and how to open it elsewhere.
 
+use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
@@ -13,10 +14,14 @@ use super::locator::locator;
 use super::stage::{self, card, stage};
 use super::{find_layer, labels, provenance, search_href, service_href};
 use crate::ui::{self, Icon, Page, Tone, badge, copyable, external_link, fact, icon, notice};
-use crate::{Portal, Problem};
+use crate::{Portal, Problem, Role, Visitor};
 
-pub async fn page(State(portal): State<Portal>, Path(id): Path<String>) -> Result<Page, Problem> {
-    portal.blocking(move |portal| render(portal, &id)).await
+pub async fn page(
+    State(portal): State<Portal>,
+    Extension(visitor): Extension<Visitor>,
+    Path(id): Path<String>,
+) -> Result<Page, Problem> {
+    portal.blocking(move |portal| render(portal, &id, visitor.is_at_least(Role::Editor))).await
 }
 
 /// A QGIS layer definition, which opens by a double click or when dropped on the map.
@@ -37,14 +42,14 @@ pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> 
     ))
 }
 
-fn render(portal: &Portal, id: &str) -> Result<Page, Problem> {
+fn render(portal: &Portal, id: &str, is_editor: bool) -> Result<Page, Problem> {
     let (service, stored) = find_layer(portal, id)?;
     let (detail, of_service) =
         portal.store.read(|db| Ok((LayerDetail::load(db, &service, &stored)?, ServiceDetail::load(db, &service)?)))?;
     let (summary, recipes, card) = (&detail.summary, client_recipes(&service, &stored), card(&service, &stored, None));
     let body = html! {
         .sheet {
-            (heading(&service, summary, &recipes, card.is_some()))
+            (heading(&service, summary, &recipes, card.is_some(), is_editor))
             @if let Some(gone) = &detail.gone {
                 (notice(Tone::Bad, html! { "The service stopped listing this layer on " (ui::time(gone)) "." }))
             } @else if let Some(reason) = &summary.state_reason {
@@ -71,7 +76,13 @@ fn render(portal: &Portal, id: &str) -> Result<Page, Problem> {
     Ok(if card.is_some() { page.with(&stage::ASSETS).with(&["layer-page.js"]) } else { page.with(&["catalogue.css"]) })
 }
 
-fn heading(service: &StoredService, layer: &LayerSummary, recipes: &ClientRecipes, has_pictures: bool) -> Markup {
+fn heading(
+    service: &StoredService,
+    layer: &LayerSummary,
+    recipes: &ClientRecipes,
+    has_pictures: bool,
+    is_editor: bool,
+) -> Markup {
     html! {
         header.heading {
             p { "A layer of " a href=(service_href(service.id)) dir="auto" { (service.label()) } }
@@ -83,6 +94,7 @@ fn heading(service: &StoredService, layer: &LayerSummary, recipes: &ClientRecipe
                     (labels::tag_badges(&layer.tags))
                 }
                 .row {
+                    @if is_editor { a.button href={ "/console/layers/" (layer.id) } { "Edit tags" } }
                     @if has_pictures {
                         a.button href={ "/preview?layer=" (layer.id) } data-join { (icon(Icon::Layers)) "Add to the map" }
                     }

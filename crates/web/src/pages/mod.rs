@@ -1,7 +1,7 @@
 //! The catalogue's pages.
 
 pub mod connect;
-mod labels;
+pub mod labels;
 pub mod layer;
 mod locator;
 pub mod overview;

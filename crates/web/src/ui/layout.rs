@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
-use crate::{Access, Settings, Visitor, assets};
+use crate::{Access, Role, Settings, Visitor, assets};
 
 /// The navigation. A visitor sees the entries that admit them.
 const SECTIONS: &[(&str, &str, Access)] = &[
@@ -11,6 +11,7 @@ const SECTIONS: &[(&str, &str, Access)] = &[
     ("/preview", "Map", Access::Catalogue),
     ("/overview", "Overview", Access::Catalogue),
     ("/connect", "Connect", Access::Catalogue),
+    ("/console", "Console", Access::Role(Role::Viewer)),
 ];
 
 /// A handler's answer to a person. The envelope, which knows the visitor, renders it.
@@ -43,6 +44,7 @@ impl Page {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
+                    @if let Some(token) = visitor.csrf_token() { meta name="csrf-token" content=(token); }
                     title { (self.title) " · deepsonde" }
                     link rel="icon" href=(assets::href("icon.svg"));
                     @for name in &self.assets {
@@ -65,6 +67,10 @@ impl Page {
                         nav aria-label="Sections" {
                             @for (own, label, _) in sections {
                                 a href=(own) aria-current=[is_current(own).then_some("page")] { (label) }
+                            }
+                            @match visitor.role {
+                                Some(_) => a.account href="/console/account" { (visitor.name) }
+                                None => a.account href="/login" aria-current=[is_current("/login").then_some("page")] { "Log in" }
                             }
                         }
                     }

@@ -1,0 +1,44 @@
+//! Files that come through the console or the API, read as the commands read them.
+
+use tables::term_list::{self, Weight};
+use topics::{Example, Profile};
+
+use crate::{Error, ExampleCounts, Import, Imported, ListedSite, ProfileEdit, Result, Sites};
+
+/// The names that the column of sites may have in a table.
+pub const SITE_COLUMN: &str = "site|domain|host|url";
+
+fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> Result<Vec<T>> {
+    let refusal = |reason: &str| Error::Invalid(format!("the list cannot be imported: {reason}"));
+    match tables::decode(file, "it").and_then(|text| parse(&text)) {
+        Ok(rows) if rows.is_empty() => Err(refusal("it has nothing below its header")),
+        rows => rows.map_err(|error| refusal(&format!("{error:#}"))),
+    }
+}
+
+impl Sites {
+    /// From a table with the columns `site` and `category`.
+    pub fn import_sites(&self, user: &str, origin: &str, file: &[u8], mode: Import) -> Result<Imported> {
+        let rows = read(file, |text| tables::columns(text, [SITE_COLUMN, "category"]))?;
+        self.import(user, origin, rows.into_iter().map(|(_, [site, category])| ListedSite { site, category }), mode)
+    }
+
+    /// From JSON lines or a table with `text` and `category`.
+    pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<ExampleCounts> {
+        let rows = read(file, tables::labelled::examples)?.into_iter();
+        self.add_examples(user, origin, &rows.map(|[text, category]| Example { text, category }).collect::<Vec<_>>())
+    }
+
+    /// Adds a list of terms, each with or without a weight, to a category's draft.
+    pub fn import_terms(&self, user: &str, category: &str, file: &[u8]) -> Result<Profile> {
+        let (usual, mut edit) = (self.profile(category)?.usual_weight(), ProfileEdit::default());
+        for (_, term, weight) in read(file, term_list::read)? {
+            match weight {
+                Weight::Usual => _ = edit.weights.insert(term, usual),
+                Weight::Given(weight) => _ = edit.weights.insert(term, weight),
+                Weight::Banned => edit.ban.push(term),
+            }
+        }
+        self.edit_profile(user, category, &edit)
+    }
+}

@@ -1,0 +1,90 @@
+//! What editors do to the map catalogue: seeds, jobs and layer tags.
+
+use std::collections::BTreeSet;
+
+use crate::sites::Category;
+use crate::sql::{Row, json, values};
+use crate::{Db, Result, Tags};
+
+/// An address that a person gave, as it stands in the frontier.
+pub struct StoredSeed {
+    pub id: i64,
+    pub url: String,
+    pub task: String,
+    pub state: &'static str,
+    pub reason: Option<String>,
+    pub added_at: i64,
+}
+
+const SITE_PROFILES_FACT: &str = "site profiles";
+const SEEDS: &str =
+    "SELECT seeds.id, url, task, state, reason, added_at FROM seeds JOIN addresses ON addresses.id = seeds.id";
+/// By the numbers of `addresses.state`.
+const STATES: [&str; 4] = ["queued", "deferred", "done", "failed"];
+
+fn read_seed(row: &mut Row) -> Result<StoredSeed> {
+    let (id, url, task) = (row.next()?, row.next()?, row.next()?);
+    let state = STATES.get(row.next::<usize>()?).copied().unwrap_or_default();
+    Ok(StoredSeed { id, url, task, state, reason: row.next()?, added_at: row.next()? })
+}
+
+impl Db {
+    pub fn remember_seeds(&self, ids: &[i64], now: i64) -> Result<()> {
+        let rows = ids.iter().map(|id| values![*id, now]);
+        self.in_bulk("INSERT INTO seeds VALUES {rows} ON CONFLICT (id) DO NOTHING", rows).map(drop)
+    }
+
+    /// The newest first.
+    pub fn seeds(&self, offset: usize, limit: usize) -> Result<Vec<StoredSeed>> {
+        let sql = format!("{SEEDS} ORDER BY added_at DESC, seeds.id DESC LIMIT $1 OFFSET $2");
+        self.list(&sql, &values![limit, offset], read_seed)
+    }
+
+    /// Takes it out of the frontier too.
+    pub fn remove_seed(&self, id: i64) -> Result<Option<StoredSeed>> {
+        let Some(seed) = self.first(&format!("{SEEDS} WHERE seeds.id = $1"), &values![id], read_seed)? else {
+            return Ok(None);
+        };
+        self.execute("DELETE FROM seeds WHERE id = $1", &values![id])?;
+        let host = self.number("DELETE FROM addresses WHERE id = $1 RETURNING host", &values![id])?;
+        let sql = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0)
+                   WHERE id = $1";
+        self.execute(sql, &values![host]).map(|()| Some(seed))
+    }
+
+    pub fn set_job_due(&self, name: &str, due_at: i64) -> Result<()> {
+        self.execute("UPDATE jobs SET due_at = $2 WHERE name = $1", &values![name, due_at])
+    }
+
+    /// `None` leaves the layer to its computed tags again.
+    pub fn set_edited_tags(&self, layer: i64, tags: Option<&Tags>) -> Result<()> {
+        self.execute("UPDATE layers SET edited_tags = $2 WHERE id = $1", &values![layer, json(&tags)])
+    }
+
+    pub fn has_edited_tags(&self, layer: i64) -> Result<bool> {
+        Ok(!self.rows("SELECT id FROM layers WHERE id = $1 AND edited_tags IS NOT NULL", &values![layer])?.is_empty())
+    }
+
+    pub fn edited_layers(&self, offset: usize, limit: usize) -> Result<Vec<i64>> {
+        let sql = "SELECT id FROM layers WHERE edited_tags IS NOT NULL ORDER BY id LIMIT $1 OFFSET $2";
+        self.list(sql, &values![limit, offset], Row::next)
+    }
+
+    /// The lower-case names of the profiles that sort web sites, and must therefore not tag the public's layers:
+    /// those that were published as such, and those whose category holds sites.
+    pub fn site_profiles(&self) -> Result<BTreeSet<String>> {
+        let sql = "SELECT record FROM categories JOIN tallies ON tallies.id = categories.id WHERE sites > 0";
+        let holding_sites = self.list(sql, &[], Row::json::<Category>)?.into_iter().map(|it| it.name.to_lowercase());
+        Ok(holding_sites.chain(self.marked_site_profiles()?).collect())
+    }
+
+    pub fn mark_site_profile(&self, name: &str) -> Result<()> {
+        let mut names = self.marked_site_profiles()?;
+        names.insert(name.to_lowercase());
+        self.set_fact(SITE_PROFILES_FACT, &serde_json::to_string(&names)?)
+    }
+
+    fn marked_site_profiles(&self) -> Result<BTreeSet<String>> {
+        Ok(serde_json::from_str(self.fact(SITE_PROFILES_FACT)?.as_deref().unwrap_or("[]"))?)
+    }
+}

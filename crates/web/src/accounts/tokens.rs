@@ -1,0 +1,78 @@
+//! API tokens. A token has its user's role at the time of each request.
+
+use catalogue::date_time;
+use serde::Serialize;
+use serde_json::json;
+use sites::audit;
+use store::Credential;
+
+use super::{AccountError, Accounts, Result, find, secrets};
+
+pub(super) const PREFIX: &str = "dst_";
+const MAX_NAME_CHARACTERS: usize = 80;
+const MAX_TOKENS: usize = 100;
+
+#[derive(Serialize)]
+pub struct TokenView {
+    pub id: i64,
+    pub name: String,
+    pub created: String,
+}
+
+/// The only time that a token can be seen.
+#[derive(Serialize)]
+pub struct IssuedToken {
+    pub id: i64,
+    pub name: String,
+    pub token: String,
+}
+
+impl Accounts {
+    pub fn tokens(&self, user: &str) -> Result<Vec<TokenView>> {
+        let owner = self.store.read(|db| Ok(find(db, user)))??.id;
+        let view = |Credential { id, label, created_at, .. }| TokenView {
+            id,
+            name: label.unwrap_or_default(),
+            created: date_time(created_at),
+        };
+        Ok(self.store.read(|db| db.tokens_of(owner))?.into_iter().map(view).collect())
+    }
+
+    /// `name` says what the token is for.
+    pub fn issue_token(&self, actor: &str, user: &str, name: &str) -> Result<IssuedToken> {
+        let (name, token) = (name.trim(), secrets::random(PREFIX)?);
+        if !(1..=MAX_NAME_CHARACTERS).contains(&name.chars().count()) || name.contains(char::is_control) {
+            return Err(AccountError::Invalid(format!(
+                "a token needs a name of up to {MAX_NAME_CHARACTERS} characters that says what it is for"
+            )));
+        }
+        self.write(|db| {
+            let user = find(db, user)?;
+            if db.tokens_of(user.id)?.len() >= MAX_TOKENS {
+                return Err(AccountError::Invalid(format!("a user can have {MAX_TOKENS} tokens; revoke one first")));
+            }
+            let (hash, label, created_at) = (secrets::hash(&token), Some(name.into()), store::now());
+            let id = db.add_credential(&Credential {
+                id: 0,
+                owner: user.id,
+                hash,
+                label,
+                created_at,
+                expires_at: i64::MAX,
+            })?;
+            audit::record(db, actor, "token.create", &user.name, (), json!({"token": id, "name": name}))?;
+            Ok(IssuedToken { id, name: name.into(), token: token.clone() })
+        })
+    }
+
+    pub fn revoke_token(&self, actor: &str, user: &str, id: i64) -> Result<()> {
+        self.write(|db| {
+            let user = find(db, user)?;
+            let missing =
+                || AccountError::NotFound(format!("{} has no token {id}; it may be revoked already", user.name));
+            let token = db.tokens_of(user.id)?.into_iter().find(|token| token.id == id).ok_or_else(missing)?;
+            db.remove_credential(&token.hash)?;
+            Ok(audit::record(db, actor, "token.revoke", &user.name, json!({"token": id, "name": token.label}), ())?)
+        })
+    }
+}

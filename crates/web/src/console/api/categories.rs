@@ -1,0 +1,131 @@
+//! Categories, their profiles, examples and training.
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::Path;
+use serde::{Deserialize, Serialize};
+use sites::{CategoryChange, CategoryView, ExampleCounts, ExampleView, Preview, ProfileEdit, ProfileView, Training};
+
+use crate::Parameters;
+use crate::console::caller::{All, Answer, Asked, Caller, Done, Part};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewCategory {
+    name: String,
+    description: Option<String>,
+    parent: Option<String>,
+    share: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewExample {
+    text: String,
+    category: String,
+}
+
+/// The examples that were not stored before.
+#[derive(Serialize)]
+pub struct Added {
+    added: usize,
+    by_category: ExampleCounts,
+}
+
+impl From<ExampleCounts> for Added {
+    fn from(by_category: ExampleCounts) -> Self {
+        Self { added: by_category.values().sum(), by_category }
+    }
+}
+
+pub async fn list(caller: Caller) -> Answer<All<CategoryView>> {
+    caller.answer(|it| it.sites.categories().map(All::from)).await
+}
+
+pub async fn create(caller: Caller, Json(new): Json<NewCategory>) -> Answer<CategoryView> {
+    let details = CategoryChange { description: new.description, parent: new.parent, share: new.share };
+    caller.answer(move |it| it.sites.create_category(it.name(), &new.name, &details)).await
+}
+
+pub async fn one(caller: Caller, Path(name): Path<String>) -> Answer<CategoryView> {
+    caller.answer(move |it| it.sites.category(&name)).await
+}
+
+pub async fn change(
+    caller: Caller,
+    Path(name): Path<String>,
+    Json(change): Json<CategoryChange>,
+) -> Answer<CategoryView> {
+    caller.answer(move |it| it.sites.change_category(it.name(), &name, &change)).await
+}
+
+pub async fn delete(caller: Caller, Path(name): Path<String>) -> Answer<CategoryView> {
+    caller.answer(move |it| it.sites.delete_category(it.name(), &name)).await
+}
+
+pub async fn restore(caller: Caller, Path(name): Path<String>) -> Answer<CategoryView> {
+    caller.answer(move |it| it.sites.restore_category(it.name(), &name)).await
+}
+
+pub async fn profile(caller: Caller, Path(name): Path<String>) -> Answer<ProfileView> {
+    caller.answer(move |it| it.sites.profile(&name).map(ProfileView::from)).await
+}
+
+pub async fn edit_draft(
+    caller: Caller,
+    Path(name): Path<String>,
+    Json(edit): Json<ProfileEdit>,
+) -> Answer<ProfileView> {
+    caller.answer(move |it| it.sites.edit_profile(it.name(), &name, &edit).map(ProfileView::from)).await
+}
+
+pub async fn import_terms(caller: Caller, Path(name): Path<String>, file: Bytes) -> Answer<ProfileView> {
+    caller.answer(move |it| it.sites.import_terms(it.name(), &name, &file).map(ProfileView::from)).await
+}
+
+pub async fn discard_draft(caller: Caller, Path(name): Path<String>) -> Done {
+    caller.perform(move |it| it.sites.discard_draft(it.name(), &name)).await
+}
+
+pub async fn preview(caller: Caller, Path(name): Path<String>) -> Answer<Preview> {
+    caller.answer(move |it| it.sites.preview(&name)).await
+}
+
+pub async fn publish(caller: Caller, Path(name): Path<String>) -> Done {
+    caller.perform(move |it| it.sites.publish(it.name(), &name)).await
+}
+
+pub async fn publish_all(caller: Caller) -> Answer<All<String>> {
+    caller.answer(|it| it.sites.publish_all(it.name()).map(All::from)).await
+}
+
+pub async fn examples(caller: Caller, asked: Asked) -> Answer<Part<ExampleView>> {
+    let asked = asked.taking(&["category"])?;
+    let find = move |it: &Caller| {
+        it.sites.examples(asked.text("category"), asked.offset, Some(asked.limit)).map(|found| asked.part(found))
+    };
+    caller.answer(find).await
+}
+
+pub async fn add_example(caller: Caller, Json(NewExample { text, category }): Json<NewExample>) -> Answer<Added> {
+    let example = [topics::Example { text, category }];
+    caller.answer(move |it| it.sites.add_examples(it.name(), "typed text", &example).map(Added::from)).await
+}
+
+pub async fn import_examples(caller: Caller, parameters: Parameters, file: Bytes) -> Answer<Added> {
+    caller
+        .answer(move |it| it.sites.import_examples(it.name(), &super::origin(&parameters), &file).map(Added::from))
+        .await
+}
+
+pub async fn remove_example(caller: Caller, Path(id): Path<i64>) -> Done {
+    caller.perform(move |it| it.sites.remove_example(it.name(), id)).await
+}
+
+pub async fn training(caller: Caller) -> Json<Training> {
+    Json(caller.sites.training())
+}
+
+pub async fn start_training(caller: Caller) -> Answer<Training> {
+    caller.answer(|it| it.sites.start_training(it.name())).await
+}

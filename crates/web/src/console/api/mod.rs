@@ -1,0 +1,13 @@
+//! The JSON API of the console, which `openapi.json` describes.
+
+pub mod administration;
+pub mod categories;
+pub mod curation;
+pub mod sites;
+
+use crate::Parameters;
+
+/// What the audit log calls a file that was sent.
+fn origin(parameters: &Parameters) -> String {
+    crate::ui::shortened(parameters.get("name").unwrap_or("upload"), 200)
+}

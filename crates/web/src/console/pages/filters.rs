@@ -1,0 +1,72 @@
+//! The register of filters and their keys.
+
+use maud::{Markup, html};
+use sites::FilterView;
+
+use super::Shown;
+use super::forms::{Call, field, submit};
+use super::frame::heading;
+use super::parts::below;
+use crate::console::Caller;
+use crate::ui::{self, Tone, badge};
+
+pub async fn page(caller: Caller) -> Shown {
+    caller.run(render).await
+}
+
+fn render(caller: &Caller) -> Shown {
+    let filters = caller.sites.filters()?;
+    let body = html! {
+        (heading("Filters", "Each installation keeps its own copy of the categories in step, with its own keys.", html! {}))
+        .split.wide {
+            .stack {
+                @if filters.is_empty() {
+                    .card { (ui::empty("No filters yet", html! { p { "Register one, and give its key to " code { "deepsonde squid-helper" } "." } })) }
+                }
+                @for filter in &filters { (card(filter)) }
+            }
+            (Call::new("POST", "/api/filters").secret("key").form("card", html! {
+                h2 { "New filter" }
+                (field("Name", html! { input name="name" required maxlength="80" placeholder="library"; }, "Its first key is shown once."))
+                (submit("Register"))
+            }))
+        }
+    };
+    caller.frame("/filters", "Filters", body)
+}
+
+fn card(filter: &FilterView) -> Markup {
+    let api = below("/api/filters", &filter.name);
+    let state = match (&filter.committed, filter.up_to_date) {
+        (None, _) => badge(Tone::Plain, "Never connected"),
+        (Some(_), true) => badge(Tone::Good, "Up to date"),
+        (Some(_), false) => badge(Tone::Warning, "Behind"),
+    };
+    let keys = html! {
+        @for key in &filter.keys {
+            @let revoke = Call::new("DELETE", format!("{api}/keys/{}", key.id)).confirm("Revoke this key? A filter that uses it gets no more updates.");
+            tr {
+                td { "Key " (key.id) }
+                td.fine data-label="Made" { (ui::time(&key.created)) }
+                td.number {
+                    @if let Some(revoked) = &key.revoked { span.fine { "Revoked on " (ui::time(revoked)) } }
+                    @else { (revoke.done("The key is revoked.").button("danger small", "Revoke")) }
+                }
+            }
+        }
+    };
+    html! {
+        section.card {
+            .row.apart {
+                .row { h2 dir="auto" { (filter.name) } (state) }
+                (Call::new("POST", format!("{api}/keys")).secret("key").button("small", "New key"))
+            }
+            @if let Some(committed) = &filter.committed { p.fine { "Last took changes on " (ui::time(committed)) "." } }
+            (ui::table("Keys", &["Key", "Made", ""], keys))
+            (Call::new("PATCH", &api).done("The batch size is saved.").form("row", html! {
+                label.choice { "Sites in a batch" input.short name="batch_size" type="number" min="1" required value=(filter.batch_size); }
+                button { "Save" }
+            }))
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Correcting the tags of map layers.
+
+use axum::extract::Path;
+use catalogue::LayerSummary;
+use maud::{Markup, html};
+use search::{Facet, Query};
+use serde_json::json;
+use sites::Results;
+use store::Tags;
+use topics::land_cover::{CLASSES, Role};
+
+use super::Shown;
+use super::forms::{Call, field, submit};
+use super::frame::heading;
+use super::parts::pager;
+use crate::Problem;
+use crate::console::caller::{Asked, Caller};
+use crate::pages::{find_layer, labels};
+use crate::ui::{self, Tone, fact};
+
+pub async fn list(caller: Caller, asked: Asked) -> Shown {
+    let render = move |it: &Caller| {
+        let (words, found) = (asked.text("q"), find(it, &asked)?);
+        let body = html! {
+            (heading("Layer tags", "An editor's tags stand in place of the computed ones, whatever the service later says.", html! {}))
+            form.card role="search" {
+                .filters { (field("Find a layer", html! { input type="search" name="q" value=(words) data-key="/"; }, "")) button.primary { "Search" } }
+            }
+            section.card {
+                @match (words.is_empty(), found.items.is_empty()) {
+                    (true, true) => (ui::empty("No tags are edited", html! { p { "Find a layer here, or choose “Edit tags” on its page in the catalogue." } })),
+                    (false, true) => (ui::empty("No layers match", html! { p { "Try fewer or other words." } })),
+                    (are_edited, false) => {
+                        h2 { @if are_edited { "Layers with edited tags" } @else { "Layers that match" } }
+                        (ui::table("Layers", &["Layer", "Tags", ""], html! { @for layer in &found.items { (row(layer, it.edits())) } }))
+                    }
+                }
+            }
+            (pager(&asked, found.more))
+        };
+        it.frame("/layers", "Layer tags", body)
+    };
+    caller.run(render).await
+}
+
+/// Without words, the layers that have been edited.
+fn find(caller: &Caller, asked: &Asked) -> Result<Results<LayerSummary>, Problem> {
+    if asked.text("q").is_empty() {
+        let edited = caller.store.read(|db| catalogue::edited_layers(db, asked.offset, asked.limit + 1))?;
+        return Ok(Results::of(edited, asked.limit));
+    }
+    let query = Query::from_pairs(asked.parameters.with("limit", asked.limit).with("demo", true).pairs())?;
+    let found = caller.index.search(&query)?;
+    let items = found.hits.iter().map(|hit| LayerSummary::new(&hit.service, &hit.layer)).collect();
+    Ok(Results { items, more: query.next_page(found.total).is_some() })
+}
+
+fn row(layer: &LayerSummary, is_editable: bool) -> Markup {
+    html! {
+        tr {
+            td {
+                a href={ "/layers/" (layer.id) } dir="auto" { (ui::shortened(layer.label(), 120)) }
+                .fine.address { (ui::shortened(layer.service_title.as_deref().unwrap_or(layer.url.as_str()), 120)) }
+            }
+            td { span.badges { (labels::tag_badges(&layer.tags)) } }
+            td.number { @if is_editable { a.button.small href={ "/console/layers/" (layer.id) } { "Edit" } } }
+        }
+    }
+}
+
+pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
+    let render = move |it: &Caller| {
+        let (service, stored) = find_layer(it, &id)?;
+        let (layer, is_edited) =
+            (LayerSummary::new(&service, &stored), it.store.read(|db| db.has_edited_tags(stored.id))?);
+        let api = format!("/api/layers/{}/tags", layer.id);
+        let actions = html! {
+            a.button href={ "/layers/" (layer.id) } { "See it in the catalogue" }
+            @if is_edited { (Call::new("DELETE", &api).done("The layer has its computed tags again.").button("", "Go back to computed tags")) }
+        };
+        let body = html! {
+            (heading(layer.label(), html! { "A layer of " (service.label()) }, actions))
+            .split.wide {
+                (Call::new("PUT", &api).body(json!({"classes": []})).done("The tags are saved.").form("card", fields(&layer.tags, is_edited)))
+                section.card {
+                    h2 { "What the service says" }
+                    @if let Some(description) = &layer.description { p.prose dir="auto" { (ui::shortened(description, 1500)) } }
+                    dl.facts {
+                        (fact("Name", layer.name.as_ref()))
+                        (fact("Keywords", labels::some_of(&layer.keywords, 40)))
+                        (fact("Why these tags", layer.tags.cover.reason.as_deref().map(ui::sentence)))
+                    }
+                }
+            }
+        };
+        it.frame("/layers", layer.label(), body)
+    };
+    caller.run(render).await
+}
+
+fn fields(tags: &Tags, is_edited: bool) -> Markup {
+    let cover = &tags.cover;
+    let years = cover.years.iter().map(u16::to_string).collect::<Vec<_>>().join(", ");
+    let kinds = html! {
+        select name="land_cover" data-optional {
+            option value="" { "No land cover" }
+            @for (value, role) in [("map", Role::Map), ("related", Role::Related)] {
+                option value=(value) selected[cover.land_cover == Some(role)] { (labels::role(role)) }
+            }
+        }
+    };
+    html! {
+        .row { h2 { "Tags" } (if is_edited { ui::badge(Tone::Warning, "Edited") } else { ui::badge(Tone::Plain, "Computed") }) }
+        (field("Kind", kinds, ""))
+        fieldset.picker {
+            legend { "Classes" }
+            .chips {
+                @for class in CLASSES {
+                    label.chip {
+                        input type="checkbox" name="classes[]" value=(class) checked[cover.classes.iter().any(|own| own == class)];
+                        span { (Facet::Class.label_of(class)) }
+                    }
+                }
+            }
+        }
+        (field("Product", html! { input name="product" value=[cover.product.as_ref()] maxlength="100"; }, "Such as CORINE Land Cover."))
+        (field("Years", html! { input name="years" data-list="numbers" value=(years) pattern="[0-9, ]*"; }, "Between commas."))
+        (field("Themes", html! { input name="themes" data-list="words" value=(tags.themes.join(", ")); }, "Between commas."))
+        label.choice { input type="checkbox" name="demo" checked[tags.demo]; "Sample data, which search hides" }
+        (submit("Save the tags"))
+    }
+}

@@ -1,0 +1,28 @@
+//! The console's pages, a file for each. `frame`, `forms`, `parts`, `evidence` and `plot` are what they share.
+
+pub mod account;
+pub mod adding;
+pub mod audit;
+pub mod categories;
+pub mod category;
+pub mod crawl;
+mod evidence;
+pub mod examples;
+pub mod filters;
+mod forms;
+mod frame;
+pub mod home;
+pub mod layers;
+pub mod lists;
+pub mod page;
+mod parts;
+mod plot;
+pub mod preview;
+pub mod review;
+pub mod settings;
+pub mod site;
+pub mod training;
+pub mod usage;
+pub mod users;
+
+type Shown = Result<crate::ui::Page, crate::Problem>;

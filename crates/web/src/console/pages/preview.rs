@@ -1,0 +1,73 @@
+//! What a category's draft would change.
+
+use axum::extract::Path;
+use maud::{Markup, html};
+use sites::PreviewedSite;
+
+use super::Shown;
+use super::forms::Call;
+use super::frame::heading;
+use super::parts::{below, site_link};
+use crate::console::Caller;
+use crate::ui::{self, Tone};
+
+const SITES_SHOWN: usize = 100;
+
+pub async fn page(caller: Caller, Path(name): Path<String>) -> Shown {
+    caller.run(move |it| render(it, &name)).await
+}
+
+fn render(caller: &Caller, name: &str) -> Shown {
+    let (category, preview) = (caller.sites.category(name)?, caller.sites.preview(name)?);
+    let (title, back) = (format!("Preview of {}", category.name), below("/console/categories", &category.name));
+    let publish = Call::new("POST", format!("{}/draft/publish", below("/api/categories", &category.name))).next(&back);
+    let actions = html! {
+        a.button href=(back) { "Back to the profile" }
+        @if category.draft { (publish.done("The draft is published; sites are being classified again.").button("primary", "Publish")) }
+    };
+    let lead = format!(
+        "The draft, tried on {} with {}.",
+        ui::counted(preview.sites_checked, "surveyed site"),
+        ui::counted(preview.pages_checked, "page")
+    );
+    let body = html! {
+        (heading(&title, lead, actions))
+        @if !category.draft { (ui::notice(Tone::Plain, "There is no draft, so this is the published profile.")) }
+        @if !preview.complete { (ui::notice(Tone::Warning, "These are the sites that were surveyed last; others may change too.")) }
+        .tiles {
+            (ui::tile(ui::count(preview.gained.len()), "would gain it"))
+            (ui::tile(ui::count(preview.lost.len()), "would lose it"))
+            (ui::tile(ui::count(preview.decided_agreeing), "decisions it agrees with"))
+            (ui::tile(ui::count(preview.decided_differing.len()), "decisions it differs from"))
+        }
+        @if preview.gained.is_empty() && preview.lost.is_empty() {
+            .card { (ui::empty("No site would change", html! { p { "New and changed sites will be classified by it." } })) }
+        }
+        (sites("Would gain the category", &preview.gained))
+        (sites("Would lose the category", &preview.lost))
+        (sites("Decided otherwise by an editor or a list, and staying so", &preview.decided_differing))
+    };
+    caller.frame("/categories", &title, body)
+}
+
+fn sites(title: &str, sites: &[PreviewedSite]) -> Markup {
+    let rows = html! {
+        @for site in sites.iter().take(SITES_SHOWN) {
+            tr {
+                td { (site_link(&site.host)) }
+                td.number data-label="Pages" { (site.pages) }
+                td.number data-label="Now" { (site.before) }
+                td.number data-label="By the draft" { b { (site.after) } }
+            }
+        }
+    };
+    html! {
+        @if !sites.is_empty() {
+            section.card {
+                h2 { (title) }
+                (ui::table(title, &["Site", "#Pages", "#Belonging now", "#By the draft"], rows))
+                @if sites.len() > SITES_SHOWN { p.fine { "And " (ui::count(sites.len() - SITES_SHOWN)) " more." } }
+            }
+        }
+    }
+}

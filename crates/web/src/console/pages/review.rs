@@ -1,0 +1,144 @@
+//! The review queue: one site at a time, worked by keyboard.
+
+use maud::{Markup, html};
+use serde_json::json;
+use sites::{CategoryView, SiteExplanation, SiteView};
+
+use super::forms::{Call, category_picker};
+use super::frame::heading;
+use super::parts::{below, category_badges, meter, percent, site_link};
+use super::{Shown, evidence};
+use crate::Problem;
+use crate::console::caller::{Asked, Caller};
+use crate::ui::{self, Tone};
+
+const QUEUE_SHOWN: usize = 8;
+const SAMPLE_LETTERS: usize = 900;
+const KEYS: [(&str, &str); 8] = [
+    ("Enter", "Approve as ticked"),
+    ("1 – 9", "Tick or untick a category"),
+    ("/", "Find a category; Enter ticks it"),
+    ("n", "Untick all"),
+    ("j", "Skip"),
+    ("k", "Go back"),
+    ("d", "Delete the site"),
+    ("u", "Undo"),
+];
+
+pub async fn page(caller: Caller, asked: Asked) -> Shown {
+    caller.run(move |it| render(it, asked.offset)).await
+}
+
+fn render(caller: &Caller, offset: usize) -> Shown {
+    let length = caller.sites.counts()?.classified as usize;
+    let offset = offset.min(length.saturating_sub(1));
+    let queue = caller.sites.review_queue(offset, Some(QUEUE_SHOWN))?.items;
+    let Some(first) = queue.first() else { return caller.frame("/review", "Review", nothing_left()) };
+    let explanation = caller.sites.explain_site(&first.host)?;
+    let moves = html! {
+        @if offset > 0 { a.button href=(at(offset - 1)) data-key="k" { "Back" kbd aria-hidden="true" { "k" } } }
+        @if queue.len() > 1 { a.button href=(at(offset + 1)) data-key="j" { "Skip" kbd aria-hidden="true" { "j" } } }
+    };
+    let lead = format!(
+        "Site {} of {}, the least sure first. Each decision becomes a training example.",
+        ui::count(offset + 1),
+        ui::count(length)
+    );
+    let body = html! {
+        (heading("Review", lead, moves))
+        .split.wide {
+            .stack {
+                (decision(&explanation, &caller.sites.categories()?))
+                (evidence::of_site(&explanation))
+                (sample(caller, &explanation)?)
+                (evidence::pages(&explanation.pages))
+            }
+            .stack {
+                (upcoming(&queue, offset))
+                section.card.keys {
+                    h2 { "Keys" }
+                    dl.facts { @for (key, meaning) in KEYS { dt { kbd { (key) } } dd { (meaning) } } }
+                }
+            }
+        }
+    };
+    caller.frame("/review", &format!("Review {}", first.host), body)
+}
+
+fn at(offset: usize) -> String {
+    format!("/console/review?offset={offset}")
+}
+
+fn nothing_left() -> Markup {
+    let advice = html! {
+        p { "Newly classified sites arrive here. Training again makes the profiles learn from your decisions." }
+        .row { a.button.primary href="/console/training" { "Go to training" } a.button href="/console/sites" { "See all sites" } }
+    };
+    html! { (heading("Review", "New arrivals, the least sure first.", html! {})) .card { (ui::empty("Nothing to review", advice)) } }
+}
+
+fn decision(explanation: &SiteExplanation, categories: &[CategoryView]) -> Markup {
+    let (site, api) = (&explanation.site, below("/api/sites", &explanation.site.host));
+    let likely: Vec<&String> = explanation.evidence.iter().map(|evidence| &evidence.category).collect();
+    let approve = Call::new("PATCH", &api).body(json!({"categories": []})).done("{host} is approved: {categories}.");
+    let delete = Call::new("DELETE", &api).done("{host} is deleted.").undo(Call::new("POST", format!("{api}/restore")));
+    html! {
+        section.card.verdict {
+            .row.apart {
+                h2 { (site_link(&site.host)) }
+                .row {
+                    span.fine { (ui::external_link(&site.address, "Visit")) }
+                    (delete.form("action", html! { button.quiet.small data-key="d" { "Delete" } }))
+                }
+            }
+            p.fine {
+                (percent(site.confidence.unwrap_or_default())) " sure · " (ui::counted(site.pages, "page"))
+                " · reported " (ui::counted(site.rating, "time"))
+                @if !site.annotation.is_empty() { " · " (site.annotation) }
+            }
+            (approve.undo(Call::new("DELETE", format!("{api}/decision"))).form("stack", html! {
+                (category_picker(categories, &site.categories, &likely, true))
+                .row {
+                    button.primary data-key="Enter" { "Approve" kbd aria-hidden="true" { "Enter" } }
+                    button type="button" data-untick data-key="n" { "Untick all" kbd aria-hidden="true" { "n" } }
+                }
+            }))
+        }
+    }
+}
+
+/// The start of a page that speaks for the likeliest category.
+fn sample(caller: &Caller, explanation: &SiteExplanation) -> Result<Markup, Problem> {
+    let category = explanation.evidence.first().map(|evidence| evidence.category.clone()).unwrap_or_default();
+    let telling = explanation.pages.iter().find(|page| page.categories.contains(&category));
+    let Some(page) = telling.or(explanation.pages.first()) else { return Ok(html! {}) };
+    let explained = caller.sites.explain_page(page.id, &category, false)?;
+    Ok(html! {
+        section.card {
+            .row.apart {
+                h2 { "One of its pages" @if let Some(category) = &explained.category { ", with the terms of " (category) } }
+                a.fine href={ "/console/pages/" (page.id) } { "Whole page" }
+            }
+            (evidence::marked(&explained.text, SAMPLE_LETTERS))
+        }
+    })
+}
+
+fn upcoming(queue: &[SiteView], offset: usize) -> Markup {
+    html! {
+        section.card {
+            h2 { "Queue" }
+            ol.queue {
+                @for (place, site) in queue.iter().enumerate() {
+                    @let confidence = site.confidence.unwrap_or_default();
+                    li aria-current=[(place == 0).then_some("true")] {
+                        a.host href=(at(offset + place)) { (site.host) }
+                        span.fine.number { (percent(confidence)) }
+                        (category_badges(&site.categories))
+                        (meter(confidence, Tone::Accent))
+                    }
+                }
+            }
+        }
+    }
+}

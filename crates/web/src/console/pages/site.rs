@@ -1,0 +1,118 @@
+//! One site: its categories, the reasons for them, and what an editor can do to it.
+
+use axum::extract::Path;
+use maud::{Markup, html};
+use serde_json::json;
+use sites::audit::Query;
+use sites::{CategoryView, Decider, SiteExplanation, SiteView, Status};
+
+use super::forms::{Call, category_picker, field};
+use super::frame::heading;
+use super::parts::{below, category_badges, filtered, percent, status_badge};
+use super::{Shown, audit, evidence};
+use crate::console::Caller;
+use crate::ui::{self, Tone, fact, notice};
+
+const CHANGES_SHOWN: usize = 8;
+
+pub async fn page(caller: Caller, Path(host): Path<String>) -> Shown {
+    caller.run(move |it| render(it, &host)).await
+}
+
+fn render(caller: &Caller, host: &str) -> Shown {
+    let explanation = caller.sites.explain_site(host)?;
+    let (site, api) = (&explanation.site, below("/api/sites", &explanation.site.host));
+    let is_editable = caller.edits() && site.status != Status::Deleted;
+    let latest = Query { subject: site.host.clone(), limit: Some(CHANGES_SHOWN), ..Query::default() };
+    let changes = caller.edits().then(|| caller.sites.audit_log(&latest)).transpose()?;
+    let lead = html! { span.badges { (status_badge(site.status)) (category_badges(&site.categories)) } };
+    let body = html! {
+        (heading(&site.host, lead, html! { @if caller.edits() { (actions(site, &api)) } }))
+        @if let Some(problem) = &site.problem { (notice(Tone::Warning, html! { b { "The last survey brought nothing. " } (ui::sentence(problem)) })) }
+        .split.wide {
+            .stack {
+                @if is_editable { (decision(&explanation, &api, &caller.sites.categories()?)) }
+                @if explanation.pages.is_empty() {
+                    .card { (ui::empty("No pages", html! { p { "Pages, and the reasons for a category, come with a survey." } })) }
+                } @else {
+                    (evidence::of_site(&explanation))
+                    (evidence::pages(&explanation.pages))
+                }
+            }
+            .stack {
+                (facts(site))
+                @if is_editable { (details(site, &api)) }
+                @if let Some(changes) = changes {
+                    section.card {
+                        .row.apart { h2 { "History" } a.fine href=(filtered("/console/audit", "subject", &site.host)) { "Audit log" } }
+                        (audit::timeline(&changes.items, false))
+                    }
+                }
+            }
+        }
+    };
+    caller.frame("/sites", &site.host, body)
+}
+
+fn actions(site: &SiteView, api: &str) -> Markup {
+    let restore = Call::new("POST", format!("{api}/restore"));
+    html! {
+        @if site.status == Status::Deleted {
+            (restore.done("The site is restored.").button("primary", "Restore"))
+        } @else {
+            (Call::new("POST", format!("{api}/survey")).done("The site is among the next to be surveyed.").button("", "Survey again"))
+            (Call::new("DELETE", api).done("The site is deleted, and filters forget it.").undo(restore).button("danger", "Delete"))
+        }
+    }
+}
+
+fn decision(explanation: &SiteExplanation, api: &str, categories: &[CategoryView]) -> Markup {
+    let site = &explanation.site;
+    let likely: Vec<&String> = explanation.evidence.iter().map(|evidence| &evidence.category).collect();
+    let approve = Call::new("PATCH", api).body(json!({"categories": []})).done("{host} is approved: {categories}.");
+    let release = Call::new("DELETE", format!("{api}/decision")).done("The profiles decide on this site again.");
+    html! {
+        section.card {
+            .row.apart {
+                h2 { "Categories" }
+                @if site.decided_by.is_some() { (release.button("quiet small", "Leave it to the profiles")) }
+            }
+            (approve.form("stack", html! {
+                (category_picker(categories, &site.categories, &likely, false))
+                .row { button.primary { "Approve" } span.fine { "No profile or list overwrites your decision." } }
+            }))
+        }
+    }
+}
+
+fn facts(site: &SiteView) -> Markup {
+    let decider = match (site.decided_by, site.confidence) {
+        (Some(Decider::Editor), _) => Some("An editor".into()),
+        (Some(Decider::List), _) => Some("An imported list".into()),
+        (None, confidence) => confidence.map(|confidence| format!("The profiles, {} sure", percent(confidence))),
+    };
+    html! {
+        section.card {
+            h2 { "About" }
+            dl.facts {
+                (fact("Address", Some(ui::external_link(&site.address, &site.address))))
+                (fact("Annotation", Some(&site.annotation).filter(|text| !text.is_empty())))
+                (fact("Decided by", decider))
+                (fact("Rating", Some(ui::counted(site.rating, "report"))))
+                (fact("Added", Some(ui::time(&site.created))))
+                (fact("Changed", Some(ui::time(&site.changed))))
+                (fact("Surveyed", site.surveyed.as_deref().map(ui::time)))
+                (fact("Reported", site.reported.as_deref().map(ui::time)))
+            }
+        }
+    }
+}
+
+fn details(site: &SiteView, api: &str) -> Markup {
+    let fields = html! {
+        (field("Annotation", html! { textarea name="annotation" rows="2" maxlength="2000" dir="auto" { (site.annotation) } }, ""))
+        (field("Surveys start at", html! { input name="address" type="url" required value=(site.address); }, ""))
+        .row { button { "Save" } }
+    };
+    Call::new("PATCH", api).done("The site is saved.").form("card", fields)
+}

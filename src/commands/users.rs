@@ -1,0 +1,161 @@
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+use web::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
+
+use super::sites::user as actor;
+use crate::output;
+use crate::settings::{Settings, StoreArgs};
+
+/// Manage who may log in to the console and use the API
+///
+/// A password is asked for at the terminal, or read as one line from standard input.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the users
+    List {
+        /// Print a JSON object on each line
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        store: StoreArgs,
+    },
+    /// Add a user, and ask for the password
+    Add {
+        /// viewer, editor or administrator
+        #[arg(long, value_parser = role)]
+        role: Role,
+        #[command(flatten)]
+        user: Named,
+    },
+    /// Give a user another role
+    Role {
+        #[command(flatten)]
+        user: Named,
+        /// viewer, editor or administrator
+        #[arg(value_parser = role)]
+        role: Role,
+    },
+    /// Set a new password, and end the user's sessions
+    Password(Named),
+    /// Remove a user, with their sessions and API tokens
+    Remove(Named),
+    /// Make an API token with the user's role, and print it this once
+    Token {
+        /// What the token is for
+        #[arg(long = "name", value_name = "TEXT", default_value = "command line")]
+        purpose: String,
+        #[command(flatten)]
+        user: Named,
+    },
+    /// List a user's API tokens
+    Tokens {
+        /// Print a JSON object on each line
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        user: Named,
+    },
+    /// Revoke an API token
+    Revoke {
+        #[command(flatten)]
+        user: Named,
+        /// As `tokens` lists it
+        id: i64,
+    },
+}
+
+#[derive(clap::Args)]
+struct Named {
+    /// The user's name
+    name: String,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let open = |store: &StoreArgs| store.open(settings).map(Accounts::new);
+        match self.command {
+            Command::List { json, store } => print_users(open(&store)?.users()?, json)?,
+            Command::Add { role, user: Named { name, store } } => {
+                let user = open(&store)?.add_user(&actor(), &NewUser { name, role, password: password()? })?;
+                output::note(format_args!(
+                    "Added the {} {}, who can log in at the portal's /login.",
+                    role.as_str(),
+                    user.name
+                ));
+            }
+            Command::Role { user: Named { name, store }, role } => {
+                open(&store)?.change_user(&actor(), &name, &UserChange { role: Some(role), password: None })?;
+                output::note(format_args!("{name} now has the role {}.", role.as_str()));
+            }
+            Command::Password(Named { name, store }) => {
+                let accounts = open(&store)?;
+                let name = accounts.user(&name)?.name;
+                accounts.change_user(&actor(), &name, &UserChange { role: None, password: Some(password()?) })?;
+                output::note(format_args!("{name} has a new password. API tokens stay valid until they are revoked."));
+            }
+            Command::Remove(Named { name, store }) => {
+                open(&store)?.remove_user(&actor(), &name)?;
+                output::note(format_args!("Removed {name}."));
+            }
+            Command::Token { purpose, user: Named { name, store } } => {
+                output::line(open(&store)?.issue_token(&actor(), &name, &purpose)?.token)?;
+                output::note("Send it as `Authorization: Bearer TOKEN`. It cannot be shown again.");
+            }
+            Command::Tokens { json, user: Named { name, store } } => print_tokens(open(&store)?.tokens(&name)?, json)?,
+            Command::Revoke { user: Named { name, store }, id } => {
+                open(&store)?.revoke_token(&actor(), &name, id)?;
+                output::note(format_args!("Revoked token {id} of {name}."));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn role(text: &str) -> Result<Role, &'static str> {
+    let found = Role::ALL.into_iter().find(|role| role.as_str().eq_ignore_ascii_case(text));
+    found.ok_or("use viewer, editor or administrator")
+}
+
+/// Never a flag, which other users of the machine and the shell's history would see.
+fn password() -> Result<String> {
+    if !io::stdin().is_terminal() {
+        let line = io::stdin().lines().next().context("standard input holds no password; send it as one line")?;
+        return line.context("cannot read the password from standard input");
+    }
+    let terminal = console::Term::stderr();
+    let ask = |prompt| terminal.write_str(prompt).and_then(|()| terminal.read_secure_line());
+    let typed = ask("Password: ")?;
+    ensure!(typed == ask("The same again: ")?, "the two passwords differ; try again");
+    Ok(typed)
+}
+
+fn print_users(users: Vec<UserView>, json: bool) -> io::Result<()> {
+    if users.is_empty() {
+        output::note("There are no users; make the first with `deepsonde users add NAME --role administrator`.");
+    }
+    if json || users.is_empty() {
+        return users.iter().try_for_each(output::json);
+    }
+    let row = |it: UserView| [it.name, it.role.as_str().into(), it.created, it.logged_in.unwrap_or("never".into())];
+    output::table(["name", "role", "created", "logged in"], users.into_iter().map(row))
+}
+
+fn print_tokens(tokens: Vec<TokenView>, json: bool) -> io::Result<()> {
+    if tokens.is_empty() {
+        output::note("This user has no tokens; make one with `deepsonde users token`.");
+    }
+    if json || tokens.is_empty() {
+        return tokens.iter().try_for_each(output::json);
+    }
+    output::table(["id", "name", "created"], tokens.into_iter().map(|it| [it.id.to_string(), it.name, it.created]))
+}
