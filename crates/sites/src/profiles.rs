@@ -158,6 +158,7 @@ impl Sites {
         self.write(|db| {
             let name = db.profile_name(&Tree::load(db)?.named(category)?.name)?;
             let no_draft = || Error::Invalid(format!("{name:?} has no draft; train it or edit its terms first"));
+            db.mark_site_profile(&name)?;
             publish_draft(db, user, &name)?.then_some(()).ok_or_else(no_draft)
         })
     }
