@@ -111,7 +111,7 @@ fn two_crawls_of_one_store_share_the_work_or_say_why_not() {
         deepsonde.fails(&arguments, 1, "another deepsonde is crawling");
     }
     assert_eq!(first.wait().status, Some(0));
-    assert_eq!(pages_fetched(&site).len(), 36);
+    assert_eq!((pages_fetched(&site).len(), site.hits("/robots.txt")), (36, 1));
     let requests = site.requests();
     assert!(requests.windows(2).all(|pair| pair[1].at - pair[0].at >= Duration::from_millis(100)));
 }

@@ -169,3 +169,22 @@ fn an_unreachable_or_silent_host_gets_a_clear_error() {
     drop(silent);
     deepsonde.fails(&["crawl", &url], 1, &format!("cannot read {url}: no connection"));
 }
+
+#[test]
+fn a_site_that_falls_silent_is_left_alone_but_slow_pages_do_not_stop_one_that_answers() {
+    let crawl = |robots_answer: usize| {
+        let robots = AtomicUsize::new(0);
+        let site = Site::new(move |request| match request.path() {
+            "/" => page("home", (0..6).map(|number| format!("/slow/{number}"))),
+            "/robots.txt" if robots.fetch_add(1, SeqCst) < robots_answer => Reply::empty(404),
+            _ => loop {
+                std::thread::park();
+            },
+        });
+        let deepsonde = Deepsonde::new();
+        deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none", "--timeout", "1"]);
+        assert_eq!(deepsonde.json(&["status"])[0]["deferred"], 6);
+        site.requests().iter().filter(|request| request.path().starts_with("/slow")).count()
+    };
+    assert_eq!((crawl(1), crawl(usize::MAX)), (3, 12));
+}

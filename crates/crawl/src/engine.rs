@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use crate::seen::Seen;
 use crate::task::LEAST_CANDIDATE_PRIORITY;
 use crate::traps::Traps;
-use crate::turn::{Batch, Inbox, take_turn};
+use crate::turn::{Batch, Inbox, adopt_robots, take_turn};
 use crate::visit::Context;
 use crate::{Focus, Scope, ledger};
 
@@ -166,6 +166,7 @@ impl Crawler {
         let context = &self.context;
         context.store.write(|db| {
             db.renew_leases(self.worker, store::now() + LEASE)?;
+            db.forget_old_robots(store::now())?;
             db.wake(store::now(), context.options.continuous)
         })?;
         let tagger = context.tagger.read().clone();
@@ -195,6 +196,7 @@ impl Crawler {
         let (found, leases) = context.store.write(|db| {
             let now = store::now();
             let found = ledger::record(db, &batch.visits, &mut self.traps, now)?;
+            batch.robots.iter().try_for_each(|(origin, text)| db.share_robots(origin, text, now))?;
             for (host, ready_at) in &batch.released {
                 db.release(host, self.worker, context.options.focus.host_bonus(host), *ready_at)?;
             }
@@ -252,6 +254,9 @@ impl Crawler {
                 } else if !is_focused || queued.address.priority >= top - CLASS_WIDTH {
                     addresses.push(queued);
                 }
+            }
+            if let Some(first) = addresses.first().filter(|_| self.context.store.is_shared() && host.pages > 0) {
+                adopt_robots(db, &self.context, first)?;
             }
             leases.push((host, addresses));
         }

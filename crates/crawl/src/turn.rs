@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use store::{Host, Queued};
+use store::{Db, Host, Queued};
+use url::Url;
 
 use crate::visit::{Context, Visit, visit};
 
@@ -19,6 +20,8 @@ pub struct Batch {
     pub visits: Vec<Visit>,
     /// Hosts whose turn has ended, with the time at which each may be asked again.
     pub released: Vec<(Host, i64)>,
+    /// Origins with their robots.txt, for other workers.
+    pub robots: Vec<(String, String)>,
 }
 
 /// Where turns leave their results for the next commit.
@@ -54,6 +57,7 @@ pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, add
         if is_page && context.progress.reserved.fetch_update(Relaxed, Relaxed, reserve).is_err() {
             break;
         }
+        let site = context.store.is_shared().then(|| Url::parse(&queued.address.url).ok()).flatten();
         let visit = visit(&context, turn.current.insert(queued)).await;
         turn.current = None;
         match visit.relevant {
@@ -65,8 +69,26 @@ pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, add
             None if is_page => _ = context.progress.reserved.fetch_sub(1, Relaxed),
             None => {}
         }
-        turn.inbox.batch.lock().visits.push(visit);
+        let robots = site.and_then(|site| Some((origin(&site), context.fetcher.take_fresh_robots(&site)?)));
+        let mut batch = turn.inbox.batch.lock();
+        batch.visits.push(visit);
+        batch.robots.extend(robots);
     }
+}
+
+fn origin(site: &Url) -> String {
+    site.origin().ascii_serialization()
+}
+
+/// Spares a host that comes from another worker the request for its robots.txt.
+pub fn adopt_robots(db: &Db, context: &Context, first: &Queued) -> store::Result<()> {
+    let Some(site) = Url::parse(&first.address.url).ok().filter(|site| !context.fetcher.knows_robots(site)) else {
+        return Ok(());
+    };
+    if let Some(text) = db.shared_robots(&origin(&site), store::now())? {
+        context.fetcher.adopt_robots(&site, &text);
+    }
+    Ok(())
 }
 
 /// Releases the host however the turn ends.

@@ -6,6 +6,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use crate::guard::Guard;
+use crate::outage::Outages;
 use crate::pace::Pace;
 use crate::robots::{self, Rules, RulesCache};
 use crate::{FetchError, PrivateAccess, Purpose, Request, Response};
@@ -35,6 +36,7 @@ pub struct Fetcher {
     guarded: Client,
     trusting: Client,
     pace: Pace,
+    outages: Outages,
     rules: RulesCache,
     rooms: [Arc<Semaphore>; 2],
 }
@@ -55,6 +57,7 @@ impl Fetcher {
             trusting: build(Client::builder())?,
             guard,
             pace: Pace::new(),
+            outages: Outages::new(),
             rules: RulesCache::new(),
             rooms: ROOMS.map(|(_, places)| Arc::new(Semaphore::new(places))),
             settings,
@@ -94,6 +97,20 @@ impl Fetcher {
         self.rules_for(site).await.sitemaps().iter().filter_map(|address| site.join(address).ok()).collect()
     }
 
+    pub fn knows_robots(&self, site: &Url) -> bool {
+        self.rules.get(site).is_some()
+    }
+
+    /// The site's robots.txt for other workers, once after this process has fetched it.
+    pub fn take_fresh_robots(&self, site: &Url) -> Option<String> {
+        self.rules.get(site)?.fresh_text.lock().take()
+    }
+
+    /// Uses the robots.txt that another worker has fetched.
+    pub fn adopt_robots(&self, site: &Url, text: &str) {
+        self.rules.insert(site, Arc::new(Rules::from_text(text)));
+    }
+
     async fn follow(&self, request: &Request, ask_robots: bool) -> Result<Response, FetchError> {
         let is_service = request.purpose == Purpose::Service;
         let obeys =
@@ -103,10 +120,10 @@ impl Fetcher {
             if obeys {
                 self.rules_for(&url).await.permit(&url)?;
             }
-            let mut answer = self.exchange(request, &url, false).await;
+            let mut answer = self.exchange_unless_down(request, &url).await;
             if is_service && matches!(answer, Err(FetchError::Broken(_))) {
                 // Some servers give the length of a compressed answer wrongly.
-                answer = self.exchange(request, &url, true).await;
+                answer = Box::pin(self.exchange(request, &url, true)).await;
             }
             let response = answer?;
             match response.redirect().filter(|_| request.follow_redirects) {
@@ -123,16 +140,26 @@ impl Fetcher {
             if let Some(rules) = self.rules.get(url) {
                 return rules;
             }
-            let address = url.join("/robots.txt").unwrap_or_else(|_| url.clone());
-            let request =
-                Request { max_bytes: robots::MAX_BYTES, truncate: true, ..Request::new(address, Purpose::Crawl) };
-            let rules = Arc::new(Rules::from_answer(self.follow(&request, false).await));
+            let rules = Arc::new(Rules::from_answer(self.follow(&robots_request(url), false).await));
             self.rules.insert(url, rules.clone());
             if !rules.delay().is_zero() {
                 self.pace.host(url.host_str().unwrap_or_default()).await.pause(rules.delay());
             }
             rules
         })
+    }
+
+    async fn exchange_unless_down(&self, request: &Request, url: &Url) -> Result<Response, FetchError> {
+        let is_watched = matches!(request.purpose, Purpose::Crawl | Purpose::Service);
+        if is_watched {
+            self.outages.permit(url)?;
+        }
+        let answer = self.exchange(request, url, false).await;
+        if is_watched && self.outages.is_in_doubt(url, answer.as_ref().err()) {
+            let probe = robots_request(url);
+            self.outages.note_probe(url, Box::pin(self.exchange(&probe, &probe.url, false)).await.err());
+        }
+        answer
     }
 
     /// One request, in its host's turn.
@@ -214,6 +241,11 @@ impl Fetcher {
         response.elapsed = start.elapsed();
         Ok(response)
     }
+}
+
+fn robots_request(site: &Url) -> Request {
+    let address = site.join("/robots.txt").unwrap_or_else(|_| site.clone());
+    Request { max_bytes: robots::MAX_BYTES, truncate: true, ..Request::new(address, Purpose::Crawl) }
 }
 
 fn configure(builder: ClientBuilder, settings: &Settings) -> reqwest::Result<ClientBuilder> {

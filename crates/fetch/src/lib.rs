@@ -6,6 +6,7 @@ mod error;
 mod fetcher;
 mod guard;
 mod message;
+mod outage;
 mod pace;
 mod robots;
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use texting_robots::Robot;
@@ -13,7 +14,8 @@ use crate::{FetchError, Response};
 
 pub(crate) const AGENT: &str = "deepsonde";
 pub(crate) const MAX_BYTES: usize = 512 << 10;
-const LIFETIME: Duration = Duration::from_secs(24 * 3600);
+/// A day at most, with the hour for which another worker may have had it.
+const LIFETIME: Duration = Duration::from_secs(23 * 3600);
 /// Long enough to fail the addresses queued behind a dead host at once, and over before their retry.
 const FAILURE_LIFETIME: Duration = Duration::from_secs(1);
 const MAX_DELAY_SECONDS: f32 = 300.0;
@@ -23,22 +25,37 @@ pub(crate) struct Rules {
     robot: Result<Option<Robot>, FetchError>,
     since: Instant,
     weight: u64,
+    /// Until it is taken to be shared.
+    pub fresh_text: Mutex<Option<String>>,
 }
 
 impl Rules {
     pub fn from_answer(answer: Result<Response, FetchError>) -> Self {
-        let weight = 1000 + answer.as_ref().map_or(0, |response| 8 * response.body.len() as u64);
-        let robot = match answer {
+        let text = match answer {
             Ok(response) if response.status == 429 || response.status >= 500 => {
                 Err(FetchError::RobotsUnavailable(response.status))
             }
-            Ok(response) if response.is_success() => {
-                Ok(Robot::new(AGENT, normalise_escapes(&String::from_utf8_lossy(&response.body)).as_bytes()).ok())
-            }
-            Ok(_) | Err(FetchError::Redirects) => Ok(None),
+            Ok(response) if response.is_success() => Ok(String::from_utf8_lossy(&response.body).into_owned()),
+            Ok(_) | Err(FetchError::Redirects) => Ok(String::new()),
             Err(error) => Err(error),
         };
-        Self { robot, since: Instant::now(), weight }
+        match text {
+            Ok(text) => {
+                let rules = Self::from_text(&text);
+                Self { fresh_text: Mutex::new(Some(text)), ..rules }
+            }
+            Err(error) => Self { robot: Err(error), ..Self::from_text("") },
+        }
+    }
+
+    pub fn from_text(text: &str) -> Self {
+        let robot = (!text.is_empty()).then(|| Robot::new(AGENT, normalise_escapes(text).as_bytes()).ok()).flatten();
+        Self {
+            robot: Ok(robot),
+            since: Instant::now(),
+            weight: 1000 + 8 * text.len() as u64,
+            fresh_text: Mutex::default(),
+        }
     }
 
     fn robot(&self) -> Option<&Robot> {

@@ -45,6 +45,13 @@ CREATE INDEX addresses_queued ON addresses (host, priority DESC) WHERE state = 0
 CREATE INDEX addresses_due ON addresses (state, due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX addresses_by_cause ON addresses (cause) WHERE cause IS NOT NULL;
 
+CREATE TABLE robots (
+    id BIGINT PRIMARY KEY,
+    text TEXT NOT NULL,
+    fetched_at BIGINT NOT NULL
+);
+CREATE INDEX robots_by_age ON robots (fetched_at);
+
 -- What an address pattern or a repeated text has spent of its budget.
 CREATE TABLE budgets (
     id BIGINT PRIMARY KEY,

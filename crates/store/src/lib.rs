@@ -15,6 +15,7 @@ mod jobs;
 mod layers;
 mod pool;
 mod profiles;
+mod robots;
 mod schema;
 mod services;
 pub mod sites;

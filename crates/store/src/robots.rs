@@ -1,0 +1,24 @@
+//! The robots.txt files that workers have lately fetched, so that a host that changes hands is not asked again.
+
+use ogc::stable_id;
+
+use crate::sql::{Row, values};
+use crate::{Db, HOUR, Result};
+
+const LIFETIME: i64 = HOUR;
+
+impl Db {
+    pub fn share_robots(&self, origin: &str, text: &str, now: i64) -> Result<()> {
+        let sql = "INSERT INTO robots VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET text = $2, fetched_at = $3";
+        self.execute(sql, &values![stable_id(origin), text, now])
+    }
+
+    pub fn shared_robots(&self, origin: &str, now: i64) -> Result<Option<String>> {
+        let sql = "SELECT text FROM robots WHERE id = $1 AND fetched_at > $2";
+        self.first(sql, &values![stable_id(origin), now - LIFETIME], Row::next)
+    }
+
+    pub fn forget_old_robots(&self, now: i64) -> Result<()> {
+        self.execute("DELETE FROM robots WHERE fetched_at <= $1", &values![now - LIFETIME])
+    }
+}
