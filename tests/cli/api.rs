@@ -9,8 +9,8 @@ use crate::support::*;
 
 pub struct Served {
     pub origin: String,
-    agent: ureq::Agent,
-    _process: Running,
+    pub agent: ureq::Agent,
+    pub process: Running,
 }
 
 pub struct Answer {
@@ -25,11 +25,20 @@ impl Served {
     }
 
     pub fn with(deepsonde: &Deepsonde, flags: &[&str]) -> Self {
-        let process = deepsonde.start(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat());
-        let origin = || Some(format!("http://{}", process.stderr().split_once("http://")?.1.split_once('/')?.0));
+        Self::by(deepsonde, &[&["serve"], flags].concat())
+    }
+
+    /// By any command that serves.
+    pub fn by(deepsonde: &Deepsonde, command: &[&str]) -> Self {
+        let process = deepsonde.start(&[command, &["--listen", "127.0.0.1:0"]].concat());
+        let origin = || {
+            let said = process.stdout() + &process.stderr();
+            let line = said.lines().find(|line| line.contains("Ctrl-C stops"))?;
+            Some(format!("http://{}", line.split_once("http://")?.1.split_once('/')?.0))
+        };
         wait_until("the portal listens", || origin().is_some());
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { origin: origin().unwrap(), agent, _process: process }
+        Self { origin: origin().unwrap(), agent, process }
     }
 
     /// By path or whole address.

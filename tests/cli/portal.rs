@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use image::{Rgba, RgbaImage};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::api::Served;
 use crate::support::*;
 
 const GERMANY: [f64; 4] = [10.0, 50.0, 12.0, 51.0];
@@ -16,8 +17,7 @@ const GERMAN_TILE: &str = "tiles/8/136/86";
 
 /// A running portal, asked as a browser asks.
 struct Portal {
-    origin: String,
-    process: Running,
+    api: Served,
     store: Deepsonde,
 }
 
@@ -25,14 +25,7 @@ type Answer = ureq::http::Response<Vec<u8>>;
 
 impl Portal {
     fn start(deepsonde: Deepsonde, command: &[&str]) -> Self {
-        let process = deepsonde.start(&[command, &["--listen", "127.0.0.1:0"]].concat());
-        let origin = || {
-            let said = process.stdout() + &process.stderr();
-            let line = said.lines().find(|line| line.contains("Ctrl-C stops"))?;
-            Some(format!("http://{}", line.split_once("http://")?.1.split_once('/')?.0))
-        };
-        wait_until("the portal listens", || origin().is_some());
-        Self { origin: origin().unwrap(), process, store: deepsonde }
+        Self { api: Served::by(&deepsonde, command), store: deepsonde }
     }
 
     /// With the one service at `/wms` of this site.
@@ -45,9 +38,8 @@ impl Portal {
     }
 
     fn ask(&self, path: &str, accept: &str) -> Answer {
-        let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let address = url::Url::parse(&format!("{}{path}", self.origin)).unwrap();
-        let answer = agent.get(address.as_str()).header("accept", accept).call().unwrap();
+        let address = url::Url::parse(&format!("{}{path}", self.api.origin)).unwrap();
+        let answer = self.api.agent.get(address.as_str()).header("accept", accept).call().unwrap();
         answer.map(|mut body| body.read_to_vec().unwrap())
     }
 
@@ -57,18 +49,6 @@ impl Portal {
         let text = String::from_utf8(answer.body().clone()).unwrap();
         assert_eq!(answer.status(), status, "{path}: {text}");
         text
-    }
-
-    #[track_caller]
-    fn json(&self, path: &str, status: u16) -> Value {
-        let answer = self.ask(path, "*/*");
-        assert_eq!(answer.status(), status, "{path}: {}", String::from_utf8_lossy(answer.body()));
-        serde_json::from_slice(answer.body()).unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, path: &str, status: u16, cause: &str) {
-        assert_says(self.json(path, status)["detail"].as_str().unwrap(), &[cause]);
     }
 
     #[track_caller]
@@ -150,13 +130,13 @@ fn a_bad_request_gets_its_cause_as_a_page_or_as_problem_details() {
     assert_says(&portal.text("/?bbox=0,50,1,40", 400), &["lies above north"]);
     assert_says(&portal.text("/?limit=101", 400), &["1 to 100 results"]);
     assert_says(&portal.text(&format!("/?q={}", "a".repeat(501)), 400), &["longer than 500 characters"]);
-    portal.refuses(&format!("/?q={}", "a".repeat(9000)), 400, "8192 bytes");
-    portal.refuses("/export?format=pdf", 400, "use csv, geojson, jsonl or qgis");
-    portal.refuses("/preview/1/tiles/a/0/0", 400, "`a`");
-    portal.refuses(&format!("/preview?{}", "layer=1&".repeat(9)), 400, "up to 8 layers");
+    portal.api.refuses(&format!("/?q={}", "a".repeat(9000)), 400, "8192 bytes");
+    portal.api.refuses("/export?format=pdf", 400, "use csv, geojson, jsonl or qgis");
+    portal.api.refuses("/preview/1/tiles/a/0/0", 400, "`a`");
+    portal.api.refuses(&format!("/preview?{}", "layer=1&".repeat(9)), 400, "up to 8 layers");
     for path in ["/layers/1", "/layers/x/qgis", "/services/1", "/preview?layer=1", "/nowhere"] {
         assert_says(&portal.text(path, 404), &["<h1>Nothing here</h1>"]);
-        assert_eq!(portal.json(path, 404)["title"], "Not Found");
+        portal.api.refuses(path, 404, "; ");
     }
 }
 
@@ -182,7 +162,7 @@ fn fetched_text_stays_text_on_every_page() {
             assert!(!page.contains(markup), "{path} holds {markup}");
         }
     }
-    assert_eq!(portal.json(&format!("/preview/{id}/info?lon=11&lat=50.5&span=1"), 200), json!(["class Forest"]));
+    assert_eq!(portal.api.json(&format!("/preview/{id}/info?lon=11&lat=50.5&span=1")), json!(["class Forest"]));
 }
 
 #[test]
@@ -244,12 +224,12 @@ fn the_proxy_asks_only_for_what_the_catalogue_offers() {
     assert_eq!(portal.tile(&format!("{tile}?url={}", elsewhere.url("/"))).get_pixel(9, 9).0, GREEN);
     assert!(elsewhere.requests().is_empty());
 
-    portal.refuses(&format!("{tile}?time=2010"), 502, "no readable image");
-    portal.refuses(&format!("{tile}?time=2016"), 400, "no such time step");
-    portal.refuses(&format!("/preview/1/{GERMAN_TILE}"), 404, "no such layer");
-    portal.refuses(&format!("/preview/{id}/tiles/2/4/0"), 404, "no such tile");
-    portal.refuses(&format!("/preview/{id}/info?lon=NaN&lat=0&span=1"), 400, "not on the globe");
-    portal.refuses(&format!("/preview/{id}/info?lon=11"), 400, "lat is missing");
+    portal.api.refuses(&format!("{tile}?time=2010"), 502, "no readable image");
+    portal.api.refuses(&format!("{tile}?time=2016"), 400, "no such time step");
+    portal.api.refuses(&format!("/preview/1/{GERMAN_TILE}"), 404, "no such layer");
+    portal.api.refuses(&format!("/preview/{id}/tiles/2/4/0"), 404, "no such tile");
+    portal.api.refuses(&format!("/preview/{id}/info?lon=NaN&lat=0&span=1"), 400, "not on the globe");
+    portal.api.refuses(&format!("/preview/{id}/info?lon=11"), 400, "lat is missing");
 }
 
 #[test]
@@ -258,7 +238,7 @@ fn previews_obey_the_refusal_of_private_addresses() {
     deepsonde.ok(&["add", &site.url("/wms?SERVICE=WMS")]);
     let asked = site.requests().len();
     let portal = Portal::start(deepsonde, &["serve", "--allow-private=127.0.0.2"]);
-    portal.refuses(&format!("/preview/{}/{GERMAN_TILE}", portal.layer("cover")), 502, "private address");
+    portal.api.refuses(&format!("/preview/{}/{GERMAN_TILE}", portal.layer("cover")), 502, "private address");
     assert_eq!(site.requests().len(), asked);
 }
 
@@ -288,7 +268,7 @@ fn an_arcgis_layer_has_its_own_legend_entries() {
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["add", &site.url("/arcgis/rest/services/Atlas/MapServer")]);
     let portal = Portal::start(deepsonde, &["serve"]);
-    let legend = portal.json(&format!("/preview/{}/legend", portal.layer("woods")), 200);
+    let legend = portal.api.json(&format!("/preview/{}/legend", portal.layer("woods")));
     assert_eq!(texts(legend.as_array().unwrap(), "label"), ["Beech"]);
 }
 
@@ -304,8 +284,8 @@ fn an_export_holds_all_results_and_the_pager_reaches_the_last() {
     assert_says(&portal.text("/?q=well&offset=620", 200), &["The results end before this page"]);
 
     assert_eq!(portal.text("/export?format=csv&q=well&offset=20", 200).lines().count(), 1 + 620);
-    assert_eq!(portal.json("/export?format=geojson&q=well", 200)["features"].as_array().unwrap().len(), 620);
-    assert_eq!(portal.json("/export?format=jsonl&q=well&group=service", 200)["layer_count"], 621);
+    assert_eq!(portal.api.json("/export?format=geojson&q=well")["features"].as_array().unwrap().len(), 620);
+    assert_eq!(portal.api.json("/export?format=jsonl&q=well&group=service")["layer_count"], 621);
     assert_eq!(portal.text("/export?format=qgis&q=well", 200).matches("<wms ").count(), 1);
 }
 
@@ -376,5 +356,5 @@ fn the_demo_ends_in_a_portal_whose_layers_draw() {
     let id = portal.layer("Bodenbedeckung+2018");
     assert_eq!(portal.tile(&format!("/preview/{id}/{GERMAN_TILE}")).get_pixel(9, 9)[3], 255);
     assert_says(&portal.text(&format!("/layers/{id}"), 200), &["How it was found", "karte.html"]);
-    assert_eq!(portal.process.interrupt().status, Some(0));
+    assert_eq!(portal.api.process.interrupt().status, Some(0));
 }

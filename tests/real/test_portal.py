@@ -130,7 +130,7 @@ def test_an_analyst_searches_draws_a_box_and_previews_a_mapserver_layer(page, po
     expect(page.get_by_label("What lies here")).to_contain_text(re.compile("class = [A-Z]"))
 
     drag_box(page, (0.01, 0.2), (0.04, 0.3))
-    expect(page.get_by_role("heading", name="No layers found")).to_be_visible()
+    expect(page.locator(".hit h3")).to_have_text(["Global land cover"])
     expect(page.locator(".preview")).to_contain_text("Land cover 2021")
 
 
@@ -138,6 +138,11 @@ def test_a_layer_in_a_national_system_lies_where_it_should(page, portal, servers
     page.goto(f"{portal}/layers/{layer_id(portal, 'bb2018')}")
     assert cells(page) == served_cells(servers, "lc_series", "&TIME=2018-01-01")
     expect(page.get_by_alt_text("Legend")).to_be_visible()
+
+
+def test_a_tile_service_is_previewed(page, portal, servers):
+    page.goto(f"{portal}/preview?layer={layer_id(portal, 'lc2021', 'wmts')}")
+    assert cells(page) == served_cells(servers, "lc2021")
 
 
 def test_two_times_are_compared_by_a_swipe_with_the_keyboard(page, portal, servers):

@@ -14,7 +14,7 @@ use super::{labels, search_href, world_maps};
 use crate::ui::{self, Page, Tone, badge, count, empty, tile};
 use crate::{Portal, Problem};
 
-const BARS: usize = 10;
+const MOST_ROWS: usize = 10;
 /// Figures are kept this many times as long as they took to count, so counting never takes much of the processor.
 const KEPT_FOR: u32 = 10;
 
@@ -138,11 +138,11 @@ fn entries(counts: &BTreeMap<String, usize>) -> impl Iterator<Item = (&str, usiz
 fn chart<'a>(title: &str, counts: impl Iterator<Item = (&'a str, usize)>, label: impl Fn(&str) -> Markup) -> Markup {
     let mut counts: Vec<_> = counts.collect();
     counts.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
-    let rows: Vec<_> = counts.iter().take(BARS).map(|(name, number)| (label(name), *number)).collect();
+    let rows: Vec<_> = counts.iter().take(MOST_ROWS).map(|(name, number)| (label(name), *number)).collect();
     html! {
         @if !rows.is_empty() {
             section.card {
-                .row.apart { h2 { (title) } @if counts.len() > BARS { span.fine { "Top " (BARS) } } }
+                .row.apart { h2 { (title) } @if counts.len() > MOST_ROWS { span.fine { "Top " (MOST_ROWS) } } }
                 (ui::bars(&rows))
             }
         }
@@ -152,12 +152,11 @@ fn chart<'a>(title: &str, counts: impl Iterator<Item = (&'a str, usize)>, label:
 fn crawl_status(status: &crawl::Status) -> Markup {
     let yields = |heading: &str, rows: &[crawl::Yield]| {
         let cells = html! {
-            @for row in rows { tr { td { (row.name) } td.number { (count(row.candidates)) } td.number { (count(row.services)) } } }
+            @for row in rows.iter().take(MOST_ROWS) { tr { td { (row.name) } td.number { (count(row.candidates)) } td.number { (count(row.services)) } } }
         };
         html! { @if !rows.is_empty() { (ui::table(heading, &[heading, "#Candidates", "#Services"], cells)) } }
     };
-    let errors =
-        html! { @for error in &status.errors { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
+    let errors = html! { @for error in status.errors.iter().take(MOST_ROWS) { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
     let jobs = html! {
         @for job in &status.jobs {
             tr {

@@ -12,15 +12,15 @@ const FINDS_UNFOLDED: usize = 3;
 
 pub fn terms(service: &Service, layer: Option<&Layer>) -> Markup {
     let licence = layer.and_then(|layer| layer.licence.as_ref()).or(service.licence.as_ref());
+    // Many services name their licence among the constraints.
+    let is_silent = service.access_constraints.as_ref().is_none_or(|text| text.eq_ignore_ascii_case("none"));
+    let advice = is_silent.then(|| html! { span.muted { "Not stated; ask the provider before you publish" } });
     let contact = &service.contact;
     html! {
         section.card {
             h2 { "Licence and provider" }
             dl.facts {
-                (fact("Licence", Some(match licence {
-                    Some(licence) => external_link(licence, licence),
-                    None => html! { span.muted { "Not stated; ask the provider before you publish" } },
-                })))
+                (fact("Licence", licence.map(|licence| external_link(licence, licence)).or(advice)))
                 (fact("Constraints", service.access_constraints.as_ref()))
                 (fact("Fees", service.fees.as_ref()))
                 (fact("Credit", layer.and_then(|layer| layer.attribution.as_ref())))
@@ -42,7 +42,7 @@ pub fn uptime(detail: &ServiceDetail) -> Markup {
                 p {
                     "The service answered " b { (format!("{:.0}%", 100.0 * share)) } " of "
                     (ui::counted(detail.checks.len(), "check"))
-                    @if let Some(median) = times.get(times.len() / 2) { ", typically in " (ui::count(median)) " ms" }
+                    @if let Some(median) = times.get(times.len() / 2) { ", typically in " (ui::count(median.max(&1))) " ms" }
                     "."
                 }
                 ol.uptime {
@@ -93,7 +93,7 @@ fn find(evidence: &Evidence) -> Markup {
                 @if !evidence.file.is_empty() && evidence.file != evidence.page {
                     (if evidence.line > 0 { " of " } else { "In " }) (external_link(&evidence.file, &evidence.file))
                 }
-                @if !evidence.source.is_empty() { " · reached from " (evidence.source) }
+                @if !evidence.source.is_empty() { " · seed source: " (evidence.source) }
                 @if let Some(layers) = labels::some_of(&evidence.layers, 5) { " · asks for " (layers) }
             }
             @if !evidence.code.is_empty() { pre { code { (evidence.code) } } }
