@@ -26,6 +26,9 @@ export class Preview {
     opacity.addEventListener("input", () => this.layer.setOpacity(opacity.valueAsNumber / 100));
     this.time?.addEventListener("change", () => this.loadTiles());
     this.layer.setOpacity(opacity.valueAsNumber / 100);
+    // An extent saves requests, but does not repeat across the antimeridian.
+    const width = this.box ? this.box[2] - this.box[0] : 0;
+    if (this.box && width > 0 && width < 180) this.layer.setExtent(extentOf(this.box));
     this.loadTiles();
     this.loadLegend();
   }
@@ -68,7 +71,6 @@ export class Preview {
     this.failure = "";
     // Smoothing would mix the colours of classes.
     this.layer.setSource(new ol.source.ImageTile({ loader, interpolate: false, maxZoom: 22, transition: 0 }));
-    if (this.box && this.box[0] < this.box[2]) this.layer.setExtent(extentOf(this.box));
   }
 
   async loadLegend() {
