@@ -74,6 +74,9 @@ fn phrases_exclusions_alternatives_and_beginnings_select() {
     let deepsonde = sample();
     assert_eq!(found(&deepsonde, &[r#""land cover""#]), "global national older");
     assert_eq!(found(&deepsonde, &[r#""cover land""#]), "");
+    assert_eq!(found(&deepsonde, &[r#""of the ground" "near rivers" OR "the north""#]), "rivers wells");
+    assert_eq!(found(&deepsonde, &[r#""land cover""#, "--bbox", "Germany"]), "global");
+    assert_eq!(found(&deepsonde, &[r#""2010 global""#]), "", "a phrase does not run from the title into the name");
     assert_eq!(found(&deepsonde, &["rivers -borehole"]), "rivers");
     assert_eq!(found(&deepsonde, &[r#""land cover" -"cover 2010""#]), "older");
     assert_eq!(found(&deepsonde, &["reefs OR land cover 2000"]), "fiji older");

@@ -10,7 +10,7 @@ use crate::bits;
 const MISFIT: f32 = 0.2;
 /// Added to every width and height, so that points and lines have an area.
 const MARGIN_DEGREES: f64 = 0.01;
-/// Keeps a bound above every fit in spite of rounding.
+/// Keeps a bound above every fit in spite of the rounding in areas across the antimeridian.
 const SLACK: f32 = 1.0001;
 
 /// Bounds on the boxes of up to 64 layers.
@@ -93,12 +93,9 @@ impl AreaTest {
     /// No fit of the block's layers in `word` is better.
     #[inline]
     pub fn best_fit(&self, extent: &Extent, word: u64) -> f32 {
-        SLACK
-            * if word & extent.crossing != 0 {
-                1.0
-            } else {
-                self.fit_of_areas(self.shared_area(&extent.outer), extent.least_area)
-            }
+        let slack = if self.parts.len() > 1 { SLACK } else { 1.0 };
+        let best = || self.fit_of_areas(self.shared_area(&extent.outer), extent.least_area);
+        if word & extent.crossing != 0 { SLACK } else { slack * best() }
     }
 
     /// Reaching far beyond the box costs more than covering only a part of it, so that a city inside a country still

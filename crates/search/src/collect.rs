@@ -11,7 +11,7 @@ use crate::matching::{Demand, TextMatches};
 use crate::plan::Plan;
 use crate::ranking::{Candidate, Ranker};
 use crate::results::Ranked;
-use crate::snapshot::{Block, Columns, NONE, Snapshot};
+use crate::snapshot::{Block, Columns, NONE, Segment, Snapshot};
 use crate::{FacetCounts, Query, bits};
 
 const FOLDED_LISTED: usize = 5;
@@ -36,9 +36,11 @@ pub fn collect(snapshot: &Snapshot, plan: &Plan, query: &Query) -> tantivy::Resu
         folded: HashMap::default(),
         services_read: 0,
     };
-    let any_matched = collector.read(plan, Demand::All)?;
-    let is_partial =
-        !any_matched && query.allows_partial && plan.can_match_in_part() && collector.read(plan, Demand::Half)?;
+    let may_match_in_part = query.allows_partial && plan.can_match_in_part();
+    // Phrases are cheaper to look for inside the box alone, but a part may match only if the whole does nowhere.
+    let starts_with_box = plan.has_phrases() && !may_match_in_part;
+    let any_matched = collector.read(plan, Demand::All, starts_with_box)?;
+    let is_partial = !any_matched && may_match_in_part && collector.read(plan, Demand::Half, plan.has_phrases())?;
     Ok(collector.finish(is_partial))
 }
 
@@ -100,13 +102,14 @@ impl Scorer<'_> {
 }
 
 impl Collector<'_> {
-    /// Gives whether any layer's text matched, wherever it lies.
-    fn read(&mut self, plan: &Plan, demand: Demand) -> tantivy::Result<bool> {
+    /// Gives whether any layer's text matched: wherever it lies, unless this starts with the box.
+    fn read(&mut self, plan: &Plan, demand: Demand, starts_with_box: bool) -> tantivy::Result<bool> {
         let (snapshot, query) = (self.snapshot, self.query);
         let area = query.area.map(|area| AreaTest::new(area.bbox, query.relation));
         let (mut text, mut any_matched, mut passing) = (TextMatches::new(plan, demand), false, Vec::new());
         for (number, segment) in snapshot.segments.iter().enumerate() {
-            if !text.read(snapshot, number)? {
+            let inside = area.as_ref().filter(|_| starts_with_box).map(|area| layers_in(area, segment));
+            if !text.read(snapshot, number, inside.as_ref().unwrap_or(&segment.alive))? {
                 continue;
             }
             any_matched = true;
@@ -141,15 +144,8 @@ impl Collector<'_> {
                 previous,
             });
         }
-        let has_allowed_host = self.counter.allows_host(host);
-        let allowed = bits::keep(first, matches & !duplicated, |layer| {
-            if has_allowed_host {
-                self.counter.count_layer(combinations[layer]);
-            }
-            self.counter.allows(combinations[layer])
-        });
-        self.counter.count_host(host, allowed.count_ones());
-        if has_allowed_host && allowed != 0 {
+        let allowed = self.counter.count_block(block, matches & !duplicated, combinations);
+        if allowed != 0 {
             self.total += allowed.count_ones() as usize;
             if self.ranker.would_take(scorer.bound(block, allowed), host) {
                 bits::layers(first, allowed).for_each(|layer| self.ranker.offer(scorer.candidate(layer), host));
@@ -163,10 +159,14 @@ impl Collector<'_> {
         self.services_read += 1;
         passing.clear();
         for block in blocks {
-            let count = |layer: usize| {
-                self.counter.count_member(self.services_read, block.host, scorer.columns.combination[layer])
-            };
-            let word = bits::keep(block.first(), scorer.matches(block), count);
+            let (matches, mut word) = (scorer.matches(block), 0);
+            let mut count = |combination: u32| self.counter.count_member(self.services_read, block.host, combination);
+            if matches & block.usual_layers != 0 && count(block.usual_combination) {
+                word = matches & block.usual_layers;
+            }
+            word |= bits::keep(block.first(), matches & !block.usual_layers, |layer| {
+                count(scorer.columns.combination[layer])
+            });
             if word != 0 {
                 passing.push((block.first(), word));
                 bound = bound.max(Some((scorer.bound(block, word), block.host)));
@@ -221,6 +221,15 @@ impl Collector<'_> {
         let (ranked, (facets, hidden_demos)) = (page.map(ranked).collect(), self.counter.finish());
         Collected { total: self.total, ranked, facets, is_partial, hidden_demos }
     }
+}
+
+fn layers_in(area: &AreaTest, segment: &Segment) -> Vec<u64> {
+    let (columns, mut layers) = (&segment.columns, vec![0; segment.alive.len()]);
+    for block in &columns.blocks {
+        layers[block.word] |=
+            area.keep(&block.extent, &columns.boxes, block.first(), block.layers & segment.alive[block.word]);
+    }
+    layers
 }
 
 fn id_of(snapshot: &Snapshot, candidate: Candidate) -> i64 {

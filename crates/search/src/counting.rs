@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 
 use crate::schema::DEMO_SLOT;
-use crate::snapshot::{NONE, Snapshot};
-use crate::{Facet, FacetCounts, FacetValue, Query};
+use crate::snapshot::{Block, NONE, Snapshot};
+use crate::{Facet, FacetCounts, FacetValue, Query, bits};
 
 /// Enough for every country and year; hosts are many more.
 const VALUES_LISTED: usize = 300;
@@ -68,32 +68,31 @@ impl<'a> Counter<'a> {
     }
 
     #[inline]
-    pub fn allows_host(&self, host: u32) -> bool {
+    fn allows_host(&self, host: u32) -> bool {
         !self.filters_hosts || self.chosen[host as usize] != 0
     }
 
-    /// Whether it passes all filters but that of the host.
+    /// The layers of a block in `word`, each of which is a result of its own. Gives those that pass all filters.
     #[inline]
-    pub fn allows(&self, combination: u32) -> bool {
-        self.failed[combination as usize] == 0
-    }
-
-    /// A layer of an allowed host that stands alone. Its host is counted apart.
-    #[inline]
-    pub fn count_layer(&mut self, combination: u32) {
-        self.pending[combination as usize] += 1;
-    }
-
-    #[inline]
-    pub fn count_host(&mut self, host: u32, allowed_layers: u32) {
-        self.counts[host as usize] += allowed_layers;
+    pub fn count_block(&mut self, block: &Block, word: u64, combinations: &[u32]) -> u64 {
+        let has_allowed_host = self.allows_host(block.host);
+        let (pending, failed) = (self.pending.as_mut_slice(), self.failed.as_slice());
+        let mut count = |combination: u32, layers: u32| {
+            pending[combination as usize] += layers * u32::from(has_allowed_host);
+            failed[combination as usize] == 0
+        };
+        let usual = word & block.usual_layers;
+        let allowed = if count(block.usual_combination, usual.count_ones()) { usual } else { 0 }
+            | bits::keep(block.first(), word & !usual, |layer| count(combinations[layer], 1));
+        self.counts[block.host as usize] += allowed.count_ones();
+        if has_allowed_host { allowed } else { 0 }
     }
 
     /// A layer that makes one result with the others of its set, which all come in a row. The set counts once for every
     /// value that some member has. Gives whether the layer passes all filters.
     #[inline]
     pub fn count_member(&mut self, set: u32, host: u32, combination: u32) -> bool {
-        let (is_allowed, has_allowed_host) = (self.allows(combination), self.allows_host(host));
+        let (is_allowed, has_allowed_host) = (self.failed[combination as usize] == 0, self.allows_host(host));
         let mut count = |value: usize| {
             self.counts[value] += u32::from(std::mem::replace(&mut self.value_marks[value], set) != set);
         };

@@ -18,6 +18,7 @@ mod highlight;
 mod index;
 mod loader;
 mod matching;
+mod phrase;
 mod plan;
 mod query;
 mod ranking;

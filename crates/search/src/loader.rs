@@ -123,11 +123,14 @@ impl Loader {
             let layers = u64::MAX >> (WORD - run.len()) << (start % WORD);
             let standings =
                 columns.combination[own.clone()].iter().map(|at| self.combinations.things[*at as usize].standing);
+            let usual_combination = commonest(&columns.combination[own.clone()]);
             columns.blocks.push(Block {
                 word,
                 layers,
                 service: run[0].0 as i64,
                 host: run[0].1,
+                usual_combination,
+                usual_layers: bits::keep(word * WORD, layers, |layer| columns.combination[layer] == usual_combination),
                 best_standing: standings.fold(0.0, f32::max),
                 best_tie_break: columns.tie_breaks[own].iter().copied().fold(0, u32::max),
                 extent: Extent::new(&columns.boxes, word * WORD, layers),
@@ -155,6 +158,12 @@ impl Loader {
         }
         (host, self.combinations.number(values, |values| Combination { values: values[..].into(), standing, is_demo }))
     }
+}
+
+fn commonest(numbers: &[u32]) -> u32 {
+    let mut sorted = numbers.to_vec();
+    sorted.sort_unstable();
+    sorted.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0])
 }
 
 /// Numbers the folds that several living layers share, and gives their count.

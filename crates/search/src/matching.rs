@@ -1,10 +1,9 @@
 //! The text of one segment's layers against a plan: which match, and with what score.
 
-use tantivy::Term;
-use tantivy::query::{EnableScoring, PhraseQuery, Query, TermQuery};
 use tantivy::schema::IndexRecordOption;
 
 use crate::bits::{self, WORD};
+use crate::phrase;
 use crate::plan::{Branch, Clause, Plan};
 use crate::schema::LEVELS;
 use crate::snapshot::{Block, Segment, Snapshot};
@@ -35,25 +34,29 @@ impl<'a> TextMatches<'a> {
         Self { plan, demand, lanes: vec![Vec::new(); plan.clauses.len()], layers: Vec::new() }
     }
 
-    /// Turns to another segment, and gives whether any of its layers matches.
-    pub fn read(&mut self, snapshot: &Snapshot, number: usize) -> tantivy::Result<bool> {
+    /// Turns to another segment, and gives whether any of the `candidates` in it matches.
+    pub fn read(&mut self, snapshot: &Snapshot, number: usize, candidates: &[u64]) -> tantivy::Result<bool> {
         let segment = &snapshot.segments[number];
         for (clause, lane) in self.plan.clauses.iter().zip(&mut self.lanes) {
-            fill(lane, clause, snapshot, number)?;
+            fill(lane, clause, segment, number)?;
         }
-        self.layers = match &self.plan.branches {
-            None => segment.alive.clone(),
-            Some(branches) => {
-                let mut layers = vec![0; segment.alive.len()];
-                for branch in branches {
-                    layers.iter_mut().zip(self.meeting(branch, segment)).for_each(|(word, met)| *word |= met);
-                }
-                layers
+        let having_phrase =
+            |words: &[String], among: &[u64]| phrase::layers_with(words, among, &segment.reader, snapshot.fields.words);
+        self.layers = if self.plan.branches.is_some() { vec![0; candidates.len()] } else { candidates.into() };
+        for branch in self.plan.branches.iter().flatten() {
+            let mut met = self.having_words(branch, segment, candidates);
+            for phrase in &branch.phrases {
+                met = having_phrase(&phrase.words, &met)?;
             }
-        };
+            self.layers.iter_mut().zip(met).for_each(|(word, met)| *word |= met);
+        }
         for clause in &self.plan.excluded {
             let lane = self.lanes[*clause].as_chunks().0;
             self.layers.iter_mut().zip(lane).for_each(|(word, bytes)| *word &= !bits::of_bytes(bytes));
+        }
+        for words in &self.plan.excluded_phrases {
+            let excluded = having_phrase(words, &self.layers)?;
+            self.layers.iter_mut().zip(excluded).for_each(|(word, excluded)| *word &= !excluded);
         }
         Ok(self.layers.iter().any(|word| *word != 0))
     }
@@ -84,20 +87,22 @@ impl<'a> TextMatches<'a> {
             return 1.0;
         }
         let filled = self.plan.clauses.iter().zip(&self.lanes).filter(|(_, lane)| !lane.is_empty());
-        filled.map(|(clause, lane)| clause.weight() * f32::from(amount(lane))).sum::<f32>() / f32::from(u8::MAX)
+        filled.map(|(clause, lane)| clause.weight * f32::from(amount(lane))).sum::<f32>() / f32::from(u8::MAX)
     }
 
-    fn meeting(&self, branch: &Branch, segment: &Segment) -> Vec<u64> {
+    /// The candidates that have the words of a branch, in whatever order.
+    fn having_words(&self, branch: &Branch, segment: &Segment, candidates: &[u64]) -> Vec<u64> {
         let having = |clause: usize, at: usize| self.lanes[clause].as_chunks().0.get(at).map_or(0, bits::of_bytes);
         let having_all = |clauses: &[usize], at: usize, word: u64| {
             clauses.iter().fold(word, |word, clause| if word == 0 { 0 } else { word & having(*clause, at) })
         };
         let has_only_places = branch.words.is_empty() && branch.phrases.is_empty();
-        let meet = |(at, alive): (usize, &u64)| {
-            let word = having_all(&branch.phrases, at, *alive);
+        let mut at_least = vec![0; branch.words.len().div_ceil(2) + 1];
+        let meet = |(at, word): (usize, &u64)| {
+            let word = branch.phrases.iter().fold(*word, |word, phrase| having_all(&phrase.clauses, at, word));
             if self.demand == Demand::Half {
                 // The layers that have no word, at least one, at least two, and so on.
-                let mut at_least = vec![0; branch.words.len().div_ceil(2) + 1];
+                at_least.fill(0);
                 at_least[0] = word;
                 for own in branch.words.iter().map(|clause| having(*clause, at)) {
                     (1..at_least.len()).rev().for_each(|count| at_least[count] |= at_least[count - 1] & own);
@@ -114,47 +119,25 @@ impl<'a> TextMatches<'a> {
                 named | if has_only_places { 0 } else { bits::keep(at * WORD, word & !named, covers) }
             })
         };
-        segment.alive.iter().enumerate().map(meet).collect()
+        candidates.iter().enumerate().map(meet).collect()
     }
 }
 
-fn fill(lane: &mut Vec<u8>, clause: &Clause, snapshot: &Snapshot, number: usize) -> tantivy::Result<()> {
-    let segment = &snapshot.segments[number];
-    let length = segment.alive.len() * WORD;
+fn fill(lane: &mut Vec<u8>, clause: &Clause, segment: &Segment, number: usize) -> tantivy::Result<()> {
     lane.clear();
-    match clause {
-        Clause::Terms { terms, .. } => {
-            for (postings, share) in terms {
-                let Some(info) = &postings.in_segments[number] else { continue };
-                let amounts: [u8; 256] = std::array::from_fn(|level| {
-                    ((level as f32 / f32::from(LEVELS) * share * f32::from(u8::MAX)) as u8).max(1)
-                });
-                lane.resize(length, 0);
-                let (lane, mut block) = (
-                    lane.as_mut_slice(),
-                    segment.terms.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?,
-                );
-                while !block.docs().is_empty() {
-                    for (layer, level) in block.docs().iter().zip(block.freqs()) {
-                        let amount = &mut lane[*layer as usize];
-                        *amount = amounts[usize::from(*level as u8)].max(*amount);
-                    }
-                    block.advance();
-                }
+    for (postings, share) in &clause.terms {
+        let Some(info) = &postings.in_segments[number] else { continue };
+        // The amount of one level, in 256ths.
+        let step = (share * f32::from(u8::MAX) / f32::from(LEVELS) * 256.0) as u32;
+        let mut block = segment.terms.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?;
+        lane.resize(segment.alive.len() * WORD, 0);
+        let lane = lane.as_mut_slice();
+        while !block.docs().is_empty() {
+            for (layer, level) in block.docs().iter().zip(block.freqs()) {
+                let amount = &mut lane[*layer as usize];
+                *amount = (((level * step).div_ceil(256)) as u8).max(*amount);
             }
-        }
-        Clause::Phrase(words) => {
-            let terms: Vec<Term> =
-                words.iter().map(|word| Term::from_field_text(snapshot.fields.words, word)).collect();
-            let query: Box<dyn Query> = match terms.as_slice() {
-                [word] => Box::new(TermQuery::new(word.clone(), IndexRecordOption::Basic)),
-                _ => Box::new(PhraseQuery::new(terms)),
-            };
-            lane.resize(length, 0);
-            let weight = query.weight(EnableScoring::disabled_from_schema(segment.reader.schema()))?;
-            weight.for_each_no_score(&segment.reader, &mut |layers| {
-                layers.iter().for_each(|layer| lane[*layer as usize] = 1)
-            })?;
+            block.advance();
         }
     }
     Ok(())

@@ -31,20 +31,23 @@ type UnknownWord = (Range<usize>, String);
 /// Terms, each with what it is worth beside the word as it was typed.
 type Alternatives = Vec<(String, f32)>;
 
-pub enum Clause {
-    /// The best of these terms counts, by its share of the weight.
-    Terms {
-        weight: f32,
-        terms: Vec<(Postings, f32)>,
-    },
-    Phrase(Vec<String>),
+/// The best of these terms counts, by its share of the weight.
+pub struct Clause {
+    pub weight: f32,
+    pub terms: Vec<(Postings, f32)>,
+}
+
+pub struct Phrase {
+    pub words: Vec<String>,
+    /// Those of its words, which a layer must have to be worth a closer look.
+    pub clauses: Vec<usize>,
 }
 
 /// The clauses, by their numbers, that a match must have. All others only add to its score.
 #[derive(Default)]
 pub struct Branch {
     pub words: Vec<usize>,
-    pub phrases: Vec<usize>,
+    pub phrases: Vec<Phrase>,
     /// Words that name a country, with its box: a layer that covers the country need not have them.
     pub places: Vec<(Vec<usize>, BBox)>,
 }
@@ -56,6 +59,7 @@ pub struct Plan {
     pub branches: Option<Vec<Branch>>,
     /// The clauses that a match must not have.
     pub excluded: Vec<usize>,
+    pub excluded_phrases: Vec<Vec<String>>,
     pub corrected: Option<String>,
     pub highlighter: Highlighter,
 }
@@ -64,16 +68,6 @@ struct Planner<'a> {
     snapshot: &'a Snapshot,
     plan: Plan,
     unknown: Vec<UnknownWord>,
-}
-
-impl Clause {
-    #[inline]
-    pub fn weight(&self) -> f32 {
-        match self {
-            Self::Terms { weight, .. } => *weight,
-            Self::Phrase(_) => 0.0,
-        }
-    }
 }
 
 impl Plan {
@@ -91,6 +85,10 @@ impl Plan {
         };
         let plan = Planner::read(&corrected, &parts, snapshot)?.plan;
         Ok(Self { corrected: Some(corrected), ..plan })
+    }
+
+    pub fn has_phrases(&self) -> bool {
+        !self.excluded_phrases.is_empty() || self.branches.iter().flatten().any(|branch| !branch.phrases.is_empty())
     }
 
     /// Whether asking for half of the words would ask for less, and still for something.
@@ -111,9 +109,9 @@ impl<'a> Planner<'a> {
                 match part.role {
                     Role::Words => planner.add_run(part, own_text, needs_stop_words, &mut branch)?,
                     Role::Phrase => {
-                        branch.phrases.push(planner.add(phrase(&part.words)));
                         let exact = part.words.iter().map(|word| vec![(word.folded.clone(), 1.0)]).collect();
-                        planner.add_words(&part.words, exact)?;
+                        let clauses = planner.add_words(&part.words, exact)?;
+                        branch.phrases.push(Phrase { words: folded(&part.words), clauses });
                     }
                     Role::ExcludedWord | Role::ExcludedPhrase => planner.exclude(part, own_text)?,
                 }
@@ -130,18 +128,16 @@ impl<'a> Planner<'a> {
     }
 
     fn exclude(&mut self, part: &Part, text: &str) -> tantivy::Result<()> {
-        let clause = match (part.role, part.words.as_slice()) {
-            (Role::ExcludedWord, [word]) => {
-                let mut terms = word.forms.clone();
-                if is_beginning(word, text) {
-                    terms.extend(spelling::completions(self.snapshot, &word.folded)?);
-                }
-                let terms: Alternatives = terms.into_iter().map(|term| (term, 1.0)).collect();
-                Clause::Terms { weight: 0.0, terms: self.look_up(&terms)? }
-            }
-            (_, words) => phrase(words),
+        let (Role::ExcludedWord, [word]) = (part.role, part.words.as_slice()) else {
+            self.plan.excluded_phrases.push(folded(&part.words));
+            return Ok(());
         };
-        let number = self.add(clause);
+        let mut terms = word.forms.clone();
+        if is_beginning(word, text) {
+            terms.extend(spelling::completions(self.snapshot, &word.folded)?);
+        }
+        let terms: Alternatives = terms.into_iter().map(|term| (term, 1.0)).collect();
+        let number = self.add(Clause { weight: 0.0, terms: self.look_up(&terms)? });
         self.plan.excluded.push(number);
         Ok(())
     }
@@ -197,7 +193,7 @@ impl<'a> Planner<'a> {
         for (word, alternatives) in words.iter().zip(terms) {
             let terms = self.look_up(&alternatives)?;
             let weight = self.rarity(&terms) * if word.is_stop { STOP_WORD } else { 1.0 };
-            clauses.push(self.add(Clause::Terms { weight, terms }));
+            clauses.push(self.add(Clause { weight, terms }));
             if !word.is_stop {
                 self.plan.highlighter.terms.extend(alternatives.into_iter().map(|(term, _)| term));
             }
@@ -210,7 +206,7 @@ impl<'a> Planner<'a> {
 
     fn add_bonus(&mut self, term: String, share: f32) -> tantivy::Result<()> {
         let terms = self.look_up(&[(term, 1.0)])?;
-        self.add(Clause::Terms { weight: share * self.rarity(&terms), terms });
+        self.add(Clause { weight: share * self.rarity(&terms), terms });
         Ok(())
     }
 
@@ -235,8 +231,8 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn phrase(words: &[QueryWord]) -> Clause {
-    Clause::Phrase(words.iter().map(|word| word.folded.clone()).collect())
+fn folded(words: &[QueryWord]) -> Vec<String> {
+    words.iter().map(|word| word.folded.clone()).collect()
 }
 
 /// The word, its stems, and the two words that it may be written as.

@@ -73,6 +73,9 @@ pub struct Block {
     pub service: i64,
     /// The number of its value.
     pub host: u32,
+    /// The commonest combination, and the layers that have it.
+    pub usual_combination: u32,
+    pub usual_layers: u64,
     pub best_standing: f32,
     pub best_tie_break: u32,
     pub extent: Extent,
