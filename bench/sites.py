@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from categorising import scale, verdicts
+from categorising import console, scale, verdicts
 
 
 def main() -> int:
@@ -21,6 +21,8 @@ def main() -> int:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with tempfile.TemporaryDirectory() as folder:
         met = [verdicts.measure(Path(folder)), args.sites == 0 or scale.measure(Path(folder), args.sites)]
+        if args.sites > 0:
+            met.append(console.measure(Path(folder) / "data"))
     print("All targets met" if all(met) else "A target was missed")
     return 0 if all(met) else 1
 

@@ -249,7 +249,7 @@ fn properties(document: &Value, schema: &Value) -> serde_json::Map<String, Value
     parts.chain(schema["properties"].as_object().cloned().unwrap_or_default()).collect()
 }
 
-fn assert_described(document: &Value, schema: &Value, value: &Value, place: &str) {
+pub fn assert_described(document: &Value, schema: &Value, value: &Value, place: &str) {
     let described = properties(document, schema);
     match value {
         Value::Array(items) => items.iter().for_each(|item| assert_described(document, &schema["items"], item, place)),

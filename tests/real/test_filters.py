@@ -16,7 +16,9 @@ import threading
 import urllib.parse
 
 import pytest
+from browsing import console, expect_message, press
 from conftest import BINARY, wait_until
+from playwright.sync_api import expect
 
 SQUID, PORTAL, DNS = 3128, 8080, 5353
 WORDS = {
@@ -114,7 +116,13 @@ def through_squid(target, method="GET"):
 
 
 def correct(deepsonde, site, category):
-    deepsonde.run("sites", "set", site, "--category", category)
+    with console(deepsonde, f"http://127.0.0.1:{PORTAL}", "editor") as page:
+        page.get_by_role("link", name="Start reviewing").click()
+        expect(page.get_by_role("heading", name=site)).to_be_visible()
+        page.get_by_role("button", name="Untick all").click()
+        page.get_by_role("checkbox", name=category).check()
+        press(page, "Approve")
+        expect_message(page, f"{site} is approved: {category}")
 
 
 def test_squid_lets_an_unknown_site_through_then_blocks_it_until_an_editor_corrects_it(isolated, deepsonde, tmp_path):
