@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from searching.product import SHARED, rows
+from searching.product import SHARED, Row, rows
 
 SITES_PER_CATEGORY = 30
 SIZES = (6, 9, 12)
@@ -67,19 +67,26 @@ def serve(sites: dict[str, Site]) -> http.server.ThreadingHTTPServer:
     return server
 
 
-def measure(folder: Path) -> bool:
-    data, examples, sites = folder / "data", folder / "train.jsonl", assemble()
-    examples.write_bytes(gzip.decompress((SHARED / "categories/websites-train.jsonl.gz").read_bytes()))
+def survey(data: Path, sites: dict[str, Site], trained: set[str]) -> list[Row]:
+    examples = data.with_suffix(".jsonl")
+    with gzip.open(SHARED / "categories/websites-train.jsonl.gz", "rt") as lines:
+        examples.write_text("".join(line for line in lines if json.loads(line)["category"] in trained))
     rows(data, "train", "--examples", str(examples), "--json")
     with serve(sites) as server:
         network = ["--delay", "0", "--allow-private", "--proxy", f"http://127.0.0.1:{server.server_port}"]
         found = rows(data, "sites", "survey", *(f"http://{host}/" for host in sites), *network, "--json")
         server.shutdown()
+    return found
 
+
+def measure(folder: Path) -> bool:
+    data, sites = folder / "data", assemble()
+    categories = sorted({site.category for site in sites.values()})
+    found = survey(data, sites, set(categories))
     right = sum(sites[site["host"]].category in site["categories"] for site in found)
     # For each category that is not a site's own: how many of its pages the profiles put there.
     support = [
-        evidence["pages"]
+        evidence["pages"] + evidence["near"]
         for site in found
         if set(site["categories"]) - {sites[site["host"]].category}
         for evidence in rows(data, "sites", "show", site["host"], "--json")[0]["evidence"]
@@ -92,4 +99,10 @@ def measure(folder: Path) -> bool:
     print(f"  with their category: {right / len(sites):.1%} ({right})")
     print(f"  further categories: {len(support)}, of which from one page: {support.count(1)}")
     print(f"  in the first tenth of the review queue: {sum(wrong[: len(wrong) // 10])} of {sum(wrong)} wrong verdicts")
+
+    accepted = 0
+    for name, half in [("even", set(categories[::2])), ("odd", set(categories[1::2]))]:
+        others = {host: site for host, site in sites.items() if site.category not in half}
+        accepted += sum(bool(site["categories"]) for site in survey(folder / name, others, half))
+    print(f"  with half of the categories untrained, their sites that get another: {accepted / len(sites):.1%}")
     return right >= TARGET * len(sites) and 1 not in support

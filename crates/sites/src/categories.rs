@@ -9,7 +9,7 @@ use topics::NO_CATEGORY;
 use crate::error::{at_most, within};
 use crate::{Error, Result, Sites, audit, judge};
 
-const DEFAULT_SHARE: u32 = 35;
+const DEFAULT_SHARE: u32 = 30;
 const MAX_NAME_CHARACTERS: usize = 80;
 
 #[derive(Clone, Debug, Serialize)]

@@ -13,7 +13,7 @@ use crate::{Error, PageView, Result, SiteView, Sites, editing, profiles, text};
 
 const TERMS_FOR: usize = 15;
 const TERMS_AGAINST: usize = 8;
-/// A site's terms are taken from this many of the pages that belong to a category.
+/// A site's terms are taken from this many of the pages that count for a category.
 const PAGES_SAMPLED: usize = 6;
 
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +29,7 @@ pub struct CategoryEvidence {
     pub category: String,
     /// The pages that belong to it.
     pub pages: usize,
-    /// The pages that just miss its threshold.
+    /// The pages that belong nowhere but come near it. Each counts half.
     pub near: usize,
     pub needed: usize,
     /// Whether the profiles give it to the site. An editor may have decided otherwise.
@@ -134,9 +134,9 @@ impl Sites {
         })
     }
 
-    /// The strongest terms of the pages that belong to a category, by their mean weight.
+    /// The strongest terms of the pages that count for a category, by their mean weight.
     fn common_terms(&self, judge: &Judge, profile: usize, pages: &[Page]) -> Result<Vec<TermWeight>> {
-        let belongs = |page: &&Page| page.categories().any(|id| id == judge.categories[profile].id);
+        let belongs = |page: &&Page| page.margins.iter().any(|(id, _)| *id == judge.categories[profile].id);
         let sample: Vec<&Page> = pages.iter().filter(belongs).take(PAGES_SAMPLED).collect();
         let mut weights = HashMap::<String, f64>::new();
         for page in &sample {

@@ -10,8 +10,9 @@ use crate::categories::{Tree, is_for};
 use crate::{Result, Sites};
 
 const RULES_FACT: &str = "category rules";
-/// A page this far below a threshold does not count, but makes the verdict less sure.
-const NEAR: f64 = 0.25;
+/// Learned thresholds are strict enough for a text on its own, and several pages that agree need less each. So a page
+/// that belongs nowhere counts half for its best category, if it has this part of the threshold.
+const NEAR: f64 = 0.6;
 /// Below this confidence a site gets an extended survey.
 pub const UNSURE: f64 = 0.3;
 
@@ -58,7 +59,11 @@ impl Judge {
     pub fn margins(&self, text: &str) -> Vec<(i64, f64)> {
         let (scores, profiles) = (self.classifier.scores(text), self.classifier.profiles());
         let margin = |at: usize| (self.categories[at].id, ((scores[at] - profiles[at].threshold) * 1e3).floor() / 1e3);
-        self.classifier.ranking(&scores).into_iter().map(margin).filter(|(_, margin)| *margin > -NEAR).collect()
+        let counts = |&(rank, at): &(usize, usize)| {
+            let is_near = rank == 0 && profiles[at].is_learned() && scores[at] >= NEAR * profiles[at].threshold;
+            is_near || scores[at] >= profiles[at].threshold
+        };
+        self.classifier.ranking(&scores).into_iter().enumerate().filter(counts).map(|(_, at)| margin(at)).collect()
     }
 
     pub fn verdict(&self, pages: &[Page]) -> Verdict {
@@ -84,18 +89,18 @@ impl Count {
         Self { pages: belonging, near: margins().count() - belonging, needed }
     }
 
-    pub fn is_enough(&self) -> bool {
-        self.pages >= self.needed
+    fn votes(&self) -> f64 {
+        self.pages as f64 + self.near as f64 / 2.0
     }
 
-    /// 0 where the count stands on the line, up to 1 where it is twice as high, or nothing.
+    pub fn is_enough(&self) -> bool {
+        self.votes() >= self.needed as f64
+    }
+
+    /// 0 where the votes stand on the line, up to 1 where they are twice as many, or none.
     fn clarity(&self) -> f64 {
-        let line = self.needed as f64 - 0.5;
-        let distance = match self.is_enough() {
-            true => self.pages as f64 - line,
-            false => line - self.pages as f64 - self.near as f64 / 2.0,
-        };
-        (distance / line).clamp(0.0, 1.0)
+        let line = self.needed as f64 - 0.25;
+        ((self.votes() - line).abs() / line).min(1.0)
     }
 }
 

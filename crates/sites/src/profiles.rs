@@ -125,7 +125,11 @@ impl Sites {
         let (category, judge, sites) = self.read(|db| {
             let tree = Tree::load(db)?;
             let category = tree.named(category)?.clone();
-            let judge = Judge::new(0, &tree, vec![working(db, &category)?]);
+            // The other profiles matter too, since a page that belongs nowhere counts only for its best category.
+            let (draft, mut profiles) = (working(db, &category)?, db.published_profiles()?);
+            profiles.retain(|profile| profile.name != draft.name);
+            profiles.push(draft);
+            let judge = Judge::new(0, &tree, profiles);
             Ok((category, judge, db.surveyed_sites(PREVIEW_PAGES + 1)?))
         })?;
         let mut preview = Preview { category: category.name.clone(), ..Preview::default() };

@@ -32,10 +32,10 @@ impl Args {
         if !explained.evidence.is_empty() {
             let row = |it: CategoryEvidence| {
                 let terms: Vec<String> = it.terms.into_iter().take(TERMS_SHOWN).map(|it| it.term).collect();
-                [it.category, it.pages.to_string(), it.needed.to_string(), it.near.to_string(), terms.join(", ")]
+                [it.category, it.pages.to_string(), it.near.to_string(), it.needed.to_string(), terms.join(", ")]
             };
             output::line("")?;
-            output::table(["category", "pages", "needed", "near", "terms"], explained.evidence.into_iter().map(row))?;
+            output::table(["category", "pages", "near (half)", "needed", "terms"], explained.evidence.into_iter().map(row))?;
         }
         if !explained.pages.is_empty() {
             let rows = explained.pages.into_iter().map(|page| [page.address, page.categories.join(", "), page.title]);

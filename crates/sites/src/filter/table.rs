@@ -123,7 +123,8 @@ impl Table {
         (0..count).map(move |at| Batch {
             snapshot: at == 0,
             epoch,
-            position,
+            // If the rest is lost, all must be fetched again.
+            position: if at + 1 < count { 0 } else { position },
             more: at + 1 < count,
             categories: (at == 0).then(|| layer.categories.clone()),
             sites: sites.by_ref().take(SITES_PER_BATCH).collect(),
