@@ -30,7 +30,8 @@ def assemble() -> dict[str, Site]:
     with gzip.open(SHARED / "categories/websites-dev.jsonl.gz", "rt") as lines:
         for record in map(json.loads, lines):
             texts[record["category"]].append((record["category"], record["text"]))
-    chance, sites = random.Random(8), {}
+    chance = random.Random(8)
+    sites: dict[str, Site] = {}
     for category, own in sorted(texts.items()):
         others = [page for name, pages in sorted(texts.items()) if name != category for page in pages]
         for number in range(SITES_PER_CATEGORY):

@@ -27,15 +27,17 @@ CREATE TABLE sites (
     reported_at BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX sites_by_host ON sites (host);
-CREATE INDEX sites_by_address ON sites (address, id);
+CREATE INDEX sites_by_name ON sites (status, host);
+CREATE INDEX sites_by_address ON sites (status, address, id);
 CREATE INDEX sites_by_status ON sites (status, id);
-CREATE INDEX sites_by_rating ON sites (rating, id);
-CREATE INDEX sites_by_creation ON sites (created_at, id);
-CREATE INDEX sites_by_change ON sites (changed_at, id);
-CREATE INDEX sites_by_survey ON sites (surveyed_at, id);
-CREATE INDEX sites_by_report ON sites (reported_at, id);
+CREATE INDEX sites_by_rating ON sites (status, rating, id);
+CREATE INDEX sites_by_creation ON sites (status, created_at, id);
+CREATE INDEX sites_by_change ON sites (status, changed_at, id);
+CREATE INDEX sites_by_survey ON sites (status, surveyed_at, id);
+CREATE INDEX sites_by_report ON sites (status, reported_at, id);
 CREATE INDEX sites_to_review ON sites (status, confidence, id) WHERE status = 'classified';
 CREATE INDEX sites_by_edition ON sites (edition) WHERE edition IS NOT NULL;
+CREATE INDEX sites_with_pages ON sites (status, edition) WHERE edition IS NOT NULL;
 CREATE INDEX sites_never_surveyed ON sites (next_survey, rating DESC, id) WHERE next_survey = 'first';
 CREATE INDEX sites_due ON sites (next_survey, due_at) WHERE due_at IS NOT NULL;
 

@@ -35,7 +35,10 @@ impl Args {
                 [it.category, it.pages.to_string(), it.near.to_string(), it.needed.to_string(), terms.join(", ")]
             };
             output::line("")?;
-            output::table(["category", "pages", "near (half)", "needed", "terms"], explained.evidence.into_iter().map(row))?;
+            output::table(
+                ["category", "pages", "near (half)", "needed", "terms"],
+                explained.evidence.into_iter().map(row),
+            )?;
         }
         if !explained.pages.is_empty() {
             let rows = explained.pages.into_iter().map(|page| [page.address, page.categories.join(", "), page.title]);

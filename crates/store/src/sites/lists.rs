@@ -2,16 +2,19 @@
 //!
 //! No index serves every combination, and neither database knows how many rows a word or a category has. So a list
 //! first walks a short way along the order's index, which fills it if matches are common. If they are not, it finds
-//! all matches from the conditions, and sorts them.
+//! all matches from the conditions, and sorts them. Each status is walked apart, because sites of one status come
+//! together in most orders, and would fill the walk for another.
 
 use serde::{Deserialize, Serialize};
 
 use super::postings::{Key, PAGE_SLOTS};
-use super::{Page, Site, Status, name_of};
-use crate::sql::{Row, Value};
+use super::{Page, Site, Status};
+use crate::sql::Value;
 use crate::{Db, Result};
 
 const WALK: usize = 4000;
+/// The postings of a key are counted no further than this.
+const COUNTED: usize = 30_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +57,10 @@ enum Subject {
 }
 
 impl Sort {
+    fn is_text(self) -> bool {
+        matches!(self, Self::Host | Self::Address | Self::Status)
+    }
+
     /// The table's alias and the column.
     fn column(self, subject: Subject) -> (&'static str, &'static str) {
         let own = if subject == Subject::Pages { "p" } else { "s" };
@@ -71,6 +78,14 @@ impl Sort {
 }
 
 impl Listing {
+    /// The statuses that a match can have.
+    fn statuses(&self, subject: Subject) -> impl Iterator<Item = Status> {
+        let needs_verdict = subject == Subject::Pages || !self.categories.is_empty();
+        let is_possible = move |status: &Status| !needs_verdict || !matches!(status, Status::New | Status::Unreachable);
+        let is_wanted = |status: &Status| self.status.map_or(*status != Status::Deleted, |wanted| wanted == *status);
+        Status::ALL.into_iter().filter(is_wanted).filter(is_possible)
+    }
+
     /// The conditions on columns, with their parameters.
     fn conditions(&self, subject: Subject) -> (Vec<String>, Vec<Value<'static>>) {
         let (mut conditions, mut parameters) = (Vec::new(), Vec::new());
@@ -78,10 +93,6 @@ impl Listing {
             parameters.push(value);
             conditions.push(test.replace('?', &format!("${}", parameters.len())));
         };
-        match self.status {
-            Some(status) => require("s.status = ?", name_of(&status)),
-            None => require("s.status <> ?", name_of(&Status::Deleted)),
-        }
         let start = self.host.split('*').next().unwrap_or_default();
         if !start.is_empty() {
             require("s.host >= ?", start.to_owned().into());
@@ -103,7 +114,7 @@ impl Listing {
             require(&format!("{table}.{column} < ?"), until.into());
         }
         if subject == Subject::Pages {
-            conditions.push("p.site = s.id".into());
+            conditions.push("p.site = s.id AND s.edition >= -1".into());
         }
         (conditions, parameters)
     }
@@ -149,68 +160,139 @@ impl Db {
     }
 
     fn matching_ids(&self, listing: &Listing, subject: Subject) -> Result<Vec<i64>> {
-        let mut groups = self.keys_of_query(&listing.words)?;
+        let search = Search::new(self, listing, subject)?;
+        let (tallies, mut matches) = (self.tallies()?, Vec::new());
+        let size = |status: &Status| tallies.get(&status.tally()).copied().unwrap_or(0);
+        let mut open: Vec<Status> = listing.statuses(subject).filter(|status| size(status) > 0).collect();
+        if !search.is_rare() {
+            let is_by_site = listing.sort.column(subject).0 == "s";
+            let walks = if is_by_site { open.chunks(1) } else { open.chunks(Status::ALL.len()) };
+            let mut unfinished = Vec::new();
+            for statuses in walks {
+                let found = search.walk(statuses)?;
+                let reached_end = is_by_site && size(&statuses[0]) <= search.steps() as i64;
+                match reached_end || found.len() == search.needed() {
+                    true => matches.extend(found),
+                    false => unfinished.extend(statuses),
+                }
+            }
+            open = unfinished;
+        }
+        if !open.is_empty() {
+            matches.extend(search.gather(&open, open.iter().map(size).sum())?);
+        }
+        matches.sort_unstable_by(|a, b| if listing.descending { b.cmp(a) } else { a.cmp(b) });
+        Ok(matches.into_iter().skip(listing.offset).take(listing.limit).map(|found| found.id).collect())
+    }
+}
+
+/// A row with the value that it is sorted by, which is a text or a number.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Match {
+    text: String,
+    number: i64,
+    id: i64,
+}
+
+struct Search<'a> {
+    db: &'a Db,
+    listing: &'a Listing,
+    subject: Subject,
+    /// A row needs one key of each group. The group with the fewest postings is first.
+    groups: Vec<(i64, Vec<Key>)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(db: &'a Db, listing: &'a Listing, subject: Subject) -> Result<Self> {
+        let mut wanted = db.keys_of_query(&listing.words)?;
         if !listing.categories.is_empty() {
             let key = if subject == Subject::Pages { Key::page_category } else { Key::site_category };
-            groups.push(listing.categories.iter().copied().map(key).collect());
+            wanted.push(listing.categories.iter().copied().map(key).collect());
         }
-        let mut sized = Vec::new();
-        for keys in groups {
-            sized.push((self.count_postings(&keys, 4 * WALK)?, keys));
-        }
-        sized.sort();
-        if sized.first().is_some_and(|(size, _)| *size == 0) {
-            return Ok(Vec::new());
-        }
+        let sized = wanted.into_iter().map(|keys| Ok((db.count_postings(&keys, COUNTED)?, keys)));
+        let mut groups = sized.collect::<Result<Vec<_>>>()?;
+        groups.sort();
+        Ok(Self { db, listing, subject, groups })
+    }
 
-        let own = if subject == Subject::Pages { "p" } else { "s" };
-        let (table, column) = listing.sort.column(subject);
-        let way = if listing.descending { "DESC" } else { "ASC" };
-        let select = |from: &str, tests: Vec<String>, order: &str| {
-            let (mut conditions, parameters) = listing.conditions(subject);
-            conditions.extend(tests);
-            let sql = format!(
-                "SELECT {own}.id FROM {from} WHERE {} ORDER BY {order} {way}, {own}.id {way} LIMIT {} OFFSET {}",
-                conditions.join(" AND "),
-                listing.limit,
-                listing.offset
-            );
-            self.list(&sql, &parameters, Row::next::<i64>)
+    fn is_rare(&self) -> bool {
+        self.listing.site.is_some() || self.groups.first().is_some_and(|(size, _)| *size < WALK as i64)
+    }
+
+    fn needed(&self) -> usize {
+        self.listing.offset + self.listing.limit
+    }
+
+    fn steps(&self) -> usize {
+        WALK + 2 * self.needed()
+    }
+
+    /// The first matches among the first rows of the order.
+    fn walk(&self, statuses: &[Status]) -> Result<Vec<Match>> {
+        let ((table, column), way, steps) = (self.listing.sort.column(self.subject), self.way(), self.steps());
+        let order = if column == "host" { format!("host {way}") } else { format!("{column} {way}, id {way}") };
+        let rows = if table == "p" { "pages".into() } else { format!("sites s WHERE {}", has_status(statuses)) };
+        let walk = format!("(SELECT * FROM {rows} ORDER BY {order} LIMIT {steps}) AS {table}");
+        let from = match (self.subject, table) {
+            (Subject::Sites, _) => walk,
+            (Subject::Pages, "p") => format!("{walk} CROSS JOIN sites s"),
+            (Subject::Pages, _) => format!("{walk} CROSS JOIN pages p"),
         };
-        let tests = |skipped: usize| sized.iter().skip(skipped).map(move |(_, keys)| has_any(keys, subject));
+        self.select(&from, has_status(statuses), &self.groups, "")
+    }
 
-        let is_rare = listing.site.is_some() || sized.first().is_some_and(|(size, _)| *size < WALK as i64);
-        if !is_rare {
-            let steps = WALK + 2 * (listing.offset + listing.limit);
-            let name = if table == "p" { "pages" } else { "sites" };
-            let ties = if column == "host" { String::new() } else { format!(", id {way}") };
-            let walk = format!("(SELECT * FROM {name} ORDER BY {column} {way}{ties} LIMIT {steps}) AS {table}");
-            let from = match (subject, table) {
-                (Subject::Sites, _) => walk,
-                (Subject::Pages, "p") => format!("{walk} CROSS JOIN sites s"),
-                (Subject::Pages, _) => format!("{walk} CROSS JOIN pages p"),
-            };
-            let ids = select(&from, tests(0).collect(), &format!("{table}.{column}"))?;
-            if ids.len() == listing.limit {
-                return Ok(ids);
-            }
-        }
-
+    /// The first of all matches, found from the rarest group or else from the `sites` sites of these statuses.
+    fn gather(&self, statuses: &[Status], sites: i64) -> Result<Vec<Match>> {
+        let Listing { site, host, sort, .. } = self.listing;
         // An expression keeps the database from walking the order's index to its end.
-        let is_text = matches!(listing.sort, Sort::Host | Sort::Address | Sort::Status);
-        let order = format!("{table}.{column} {}", if is_text { "|| ''" } else { "+ 0" });
-        let narrows_sites = listing.site.is_some() || !listing.host.is_empty() && !listing.host.starts_with('*');
-        let tables = match subject {
-            Subject::Sites => "sites s",
-            Subject::Pages if narrows_sites => "sites s CROSS JOIN pages p",
-            Subject::Pages => "pages p CROSS JOIN sites s",
-        };
-        match sized.first().filter(|_| !narrows_sites) {
-            Some((_, rarest)) => {
+        let unindexed = if sort.is_text() { "|| ''" } else { "+ 0" };
+        let names_sites = site.is_some() || !host.is_empty() && !host.starts_with('*');
+        match (self.groups.split_first(), self.subject) {
+            (Some(((0, _), _)), _) => Ok(Vec::new()),
+            (Some(((size, rarest), others)), subject) if !names_sites && (*size < sites || self.is_rare()) => {
+                let tables = if subject == Subject::Pages { "pages p CROSS JOIN sites s" } else { "sites s" };
                 let from = format!("{} CROSS JOIN {tables}", all_with(rarest, subject));
-                select(&from, tests(1).chain([format!("{own}.id = found.id")]).collect(), &order)
+                self.select(
+                    &from,
+                    format!("{} AND {}.id = found.id", has_status(statuses), self.own()),
+                    others,
+                    unindexed,
+                )
             }
-            None => select(tables, tests(0).collect(), &order),
+            (_, Subject::Sites) => self.select("sites s", has_status(statuses), &self.groups, unindexed),
+            (_, Subject::Pages) => {
+                self.select("sites s CROSS JOIN pages p", has_status(statuses), &self.groups, unindexed)
+            }
         }
     }
+
+    fn select(&self, from: &str, condition: String, groups: &[(i64, Vec<Key>)], suffix: &str) -> Result<Vec<Match>> {
+        let (mut conditions, parameters) = self.listing.conditions(self.subject);
+        conditions.push(condition);
+        conditions.extend(groups.iter().map(|(_, keys)| has_any(keys, self.subject)));
+        let ((table, column), own, way) = (self.listing.sort.column(self.subject), self.own(), self.way());
+        let sql = format!(
+            "SELECT {own}.id, {table}.{column} FROM {from} WHERE {}
+             ORDER BY {table}.{column} {suffix} {way}, {own}.id {way} LIMIT {}",
+            conditions.join(" AND "),
+            self.needed()
+        );
+        self.db.list(&sql, &parameters, |row| match self.listing.sort.is_text() {
+            true => Ok(Match { id: row.next()?, text: row.next()?, number: 0 }),
+            false => Ok(Match { id: row.next()?, text: String::new(), number: row.next()? }),
+        })
+    }
+
+    fn own(&self) -> &'static str {
+        if self.subject == Subject::Pages { "p" } else { "s" }
+    }
+
+    fn way(&self) -> &'static str {
+        if self.listing.descending { "DESC" } else { "ASC" }
+    }
+}
+
+fn has_status(statuses: &[Status]) -> String {
+    let names: Vec<String> = statuses.iter().map(|status| format!("'{status:?}'").to_lowercase()).collect();
+    format!("s.status IN ({})", names.join(", "))
 }

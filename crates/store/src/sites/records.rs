@@ -56,6 +56,7 @@ pub struct Site {
     /// Why the last survey brought nothing.
     pub problem: Option<String>,
     pub teaches: Option<Vec<i64>>,
+    /// Of the rules that classified it: -1 while its pages wait for that, and `None` without pages.
     pub edition: Option<i64>,
     pub next_survey: Option<SurveyKind>,
     pub due_at: Option<i64>,
@@ -238,7 +239,7 @@ impl Db {
 
     /// The sites with pages that were surveyed last.
     pub fn surveyed_sites(&self, limit: usize) -> Result<Vec<Site>> {
-        let sql = "SELECT * FROM sites WHERE surveyed_at > 0 AND pages > 0 AND status <> 'deleted'
+        let sql = "SELECT * FROM sites WHERE edition >= -1 AND status <> 'deleted'
                    ORDER BY surveyed_at DESC LIMIT $1";
         self.list(sql, &values![limit], Site::read)
     }
