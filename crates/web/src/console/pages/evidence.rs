@@ -27,7 +27,7 @@ fn of_category(evidence: &CategoryEvidence, pages: usize) -> Markup {
                 h3 { (category_link(&evidence.category)) " " @if evidence.enough { (badge(Tone::Good, "Enough pages")) } }
                 span.fine {
                     (evidence.pages) " of " (ui::counted(pages, "page")) ", " (evidence.needed) " needed"
-                    @if evidence.near > 0 { "; " (evidence.near) " near" }
+                    @if evidence.near > 0 { "; " (evidence.near) " near, counting half" }
                 }
             }
             (meter(evidence.pages as f64 / pages.max(1) as f64, if evidence.enough { Tone::Accent } else { Tone::Plain }))
