@@ -218,7 +218,8 @@ impl Collector<'_> {
             Ranked { layer, score: candidate.score(), folded, folded_count }
         };
         let page = self.ranker.ordered().into_iter().skip(self.query.offset).take(self.query.limit);
-        let (ranked, (facets, hidden_demos)) = (page.map(ranked).collect(), self.counter.finish());
+        let ranked = page.map(ranked).collect();
+        let (facets, hidden_demos) = if self.query.wants_counts { self.counter.finish() } else { Default::default() };
         Collected { total: self.total, ranked, facets, is_partial, hidden_demos }
     }
 }

@@ -39,6 +39,8 @@ pub struct Query {
     /// Whether layers with only some of the words may stand in when none has them all. Off for clients that could not
     /// tell their user so.
     pub allows_partial: bool,
+    /// Off for clients that show no filters: the results then have no facets and no count of hidden samples.
+    pub wants_counts: bool,
     pub offset: usize,
     pub limit: usize,
 }
@@ -54,6 +56,7 @@ impl Default for Query {
             by_service: false,
             with_demos: false,
             allows_partial: true,
+            wants_counts: true,
             offset: 0,
             limit: DEFAULT_LIMIT,
         }

@@ -30,7 +30,7 @@ struct Split<'a> {
 }
 
 pub fn select(portal: &Portal, asked: &GetRecords) -> Result<Selection, Problem> {
-    let query = Query { allows_partial: false, ..Query::default() };
+    let query = Query { allows_partial: false, wants_counts: false, ..Query::default() };
     let mut split = Split { query, branches: vec![String::new()], id: None, rest: Vec::new() };
     split.add(&asked.condition);
     if let Some(id) = split.id {

@@ -69,7 +69,7 @@ fn query(parameters: &Parameters) -> Result<Query, Problem> {
     let (words, filters) = (terms.join(" OR "), parameters.pairs().filter(|(name, _)| Facet::named(name).is_some()));
     let mut query = Query::from_pairs(filters.chain([("q", words.as_str())]))?;
     query.area = parameters.get("bbox").map(area).transpose()?;
-    query.allows_partial = false;
+    (query.allows_partial, query.wants_counts) = (false, false);
     query.limit = parameters.number("limit")?.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT);
     let start = parameters.number("startindex")?.map(|start: usize| start.saturating_sub(1));
     query.offset = parameters.number("offset")?.or(start).unwrap_or(0);
