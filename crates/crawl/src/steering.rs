@@ -52,7 +52,7 @@ pub fn add_seeds(store: &Store, user: &str, typed: &[String]) -> Result<usize> {
     }
     let parse = |text: &String| {
         let refusal =
-            || Error::Invalid(format!("\"{text:.80}\" is no web address; write one such as example.org/maps"));
+            || Error::Invalid(format!("\"{text:.80}\" is no web address; write one such as https://example.org/maps"));
         parse_typed(text.trim()).ok_or_else(refusal)
     };
     let urls = typed.iter().map(parse).collect::<Result<Vec<Url>>>()?;

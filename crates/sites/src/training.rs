@@ -34,6 +34,22 @@ pub struct Trained {
     pub recall: f64,
 }
 
+impl Trained {
+    fn of(profile: &topics::Profile) -> Option<Self> {
+        let (report, threshold) = (profile.report.as_ref()?, profile.threshold);
+        let point = report.at(threshold)?;
+        Some(Self {
+            category: profile.name.clone(),
+            examples: report.examples,
+            counterexamples: report.counterexamples,
+            terms: profile.term_count(),
+            threshold,
+            precision: point.precision,
+            recall: point.recall,
+        })
+    }
+}
+
 impl Sites {
     /// Trains in a thread of its own; [`Sites::training`] tells how it goes.
     pub fn start_training(&self, user: &str) -> Result<Training> {
@@ -91,8 +107,11 @@ impl Sites {
     pub fn train(&self, user: &str) -> Result<Vec<Trained>> {
         self.report_step("reading the examples", 0.0);
         let (examples, earlier) = (self.stored_examples()?, self.store.read(store::Db::working_profiles)?);
-        self.report_step(&format!("learning from {} examples", examples.len()), 0.1);
-        let learned = topics::train(&examples, &earlier).map_err(|error| Error::Invalid(error.to_string()))?;
+        let learning =
+            |done: f64| self.report_step(&format!("learning from {} examples", examples.len()), 0.1 + 0.8 * done);
+        learning(0.0);
+        let learned = topics::train_with_progress(&examples, &earlier, learning)
+            .map_err(|error| Error::Invalid(error.to_string()))?;
         self.report_step("saving the drafts", 0.9);
         self.write(|db| {
             for profile in &learned {
@@ -108,20 +127,12 @@ impl Sites {
             }
             Ok(())
         })?;
-        let summary = |profile: &topics::Profile| {
-            let (report, threshold) = (profile.report.as_ref()?, profile.threshold);
-            let point = report.at(threshold)?;
-            Some(Trained {
-                category: profile.name.clone(),
-                examples: report.examples,
-                counterexamples: report.counterexamples,
-                terms: profile.term_count(),
-                threshold,
-                precision: point.precision,
-                recall: point.recall,
-            })
-        };
-        Ok(learned.iter().filter_map(summary).collect())
+        Ok(learned.iter().filter_map(Trained::of).collect())
+    }
+
+    /// How each draft, or else each published profile, did in the training that made it.
+    pub fn statistics(&self) -> Result<Vec<Trained>> {
+        Ok(self.store.read(store::Db::working_profiles)?.iter().filter_map(Trained::of).collect())
     }
 
     fn report_step(&self, step: &str, progress: f64) {

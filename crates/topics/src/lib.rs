@@ -12,6 +12,6 @@ mod lexicon;
 mod profile;
 mod text;
 
-pub use learn::{CurvePoint, Example, MIN_EXAMPLES, NO_CATEGORY, Report, TrainError, train};
+pub use learn::{CurvePoint, Example, MIN_EXAMPLES, NO_CATEGORY, Report, TrainError, train, train_with_progress};
 pub use profile::{BUILT_IN_PROFILES, Classifier, Explanation, Part, Profile, ProfileError};
 pub use text::{ANALYSER_VERSION, QueryWord, Term, guess_language, index_terms, key_terms, query_words};

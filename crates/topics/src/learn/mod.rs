@@ -60,15 +60,31 @@ struct Category {
 /// A profile for each category of the examples, in the order of their names. A text may be given under several
 /// categories, whose letter case does not matter. What a person typed, banned or fixed in an `earlier` profile of the same name stays.
 pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, TrainError> {
+    train_with_progress(examples, earlier, |_| {})
+}
+
+/// As [`train`], telling after each step what share of the steps is done.
+pub fn train_with_progress(
+    examples: &[Example],
+    earlier: &[Profile],
+    tell: impl Fn(f64),
+) -> Result<Vec<Profile>, TrainError> {
     let (texts, categories) = gather(examples, earlier)?;
     let folds = assign_folds(texts.len(), &categories);
     // Edits change what a profile sees of a text, so an edited profile needs a table of its own.
     let (plain, edited): (Vec<_>, Vec<_>) =
         categories.into_iter().partition(|it| it.profile.typed.is_empty() && it.profile.banned.is_empty());
     let mut learned = Vec::new();
-    for group in plain.chunks(plain.len().max(1)).chain(edited.chunks(1)) {
+    let groups = || plain.chunks(plain.len().max(1)).chain(edited.chunks(1));
+    let (steps, mut done) = (groups().map(|group| 1 + group.len().div_ceil(LANES) * (FOLDS + 1)).sum::<usize>(), 0);
+    let mut step = || {
+        done += 1;
+        tell(f64::from(done) / steps as f64);
+    };
+    for group in groups() {
         let table = Table::new(&texts, &group[0].profile);
-        group.chunks(LANES).for_each(|batch| learned.extend(learn(&table, batch, &folds)));
+        step();
+        group.chunks(LANES).for_each(|batch| learned.extend(learn(&table, batch, &folds, &mut step)));
     }
     let (mut profiles, held_out): (Vec<Profile>, Vec<HeldOut>) = learned.into_iter().unzip();
     for (profile, report) in profiles.iter_mut().zip(threshold::choose(&held_out)) {
@@ -138,14 +154,16 @@ fn assign_folds(texts: usize, categories: &[Category]) -> Vec<usize> {
 }
 
 /// Fits some categories to all examples, and once more without each fold to score that fold.
-fn learn(table: &Table, categories: &[Category], folds: &[usize]) -> Vec<(Profile, HeldOut)> {
+fn learn(table: &Table, categories: &[Category], folds: &[usize], step: &mut impl FnMut()) -> Vec<(Profile, HeldOut)> {
     let members: Vec<&[bool]> = categories.iter().map(|category| &category.members[..]).collect();
     let mut margins = vec![[0.0; LANES]; folds.len()];
     for fold in 0..FOLDS {
         let fit = Fit::new(table, &members, |text| folds[text] != fold);
         (0..folds.len()).filter(|&text| folds[text] == fold).for_each(|text| margins[text] = fit.margins(table, text));
+        step();
     }
     let fit = Fit::new(table, &members, |_| true);
+    step();
     let finish = |(lane, category): (usize, &Category)| {
         let mut profile = category.profile.clone();
         table.write_terms(fit.weights(lane), &mut profile);

@@ -42,6 +42,8 @@ fn render(caller: &Caller, base: &str) -> Shown {
             }
             (password.form("card", html! {
                 h2 { "Password" }
+                // Tells a password manager whose password this is.
+                input hidden autocomplete="username" value=(user.name);
                 (field("Current password", html! { input name="current" type="password" autocomplete="current-password" required; }, ""))
                 (new_password("New password", "new"))
                 (submit("Change the password"))

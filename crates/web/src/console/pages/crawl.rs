@@ -103,6 +103,10 @@ fn seed_row(seed: &SeedView, is_editable: bool) -> Markup {
 }
 
 fn counts<'a>(title: &str, counts: impl Iterator<Item = (&'a String, i64)>) -> Markup {
-    let bars: Vec<_> = counts.take(CAUSES_SHOWN).map(|(name, number)| (html! { (name) }, number as usize)).collect();
+    let bars: Vec<_> = counts
+        .filter(|(_, number)| *number > 0)
+        .take(CAUSES_SHOWN)
+        .map(|(name, number)| (html! { (name) }, number as usize))
+        .collect();
     html! { @if !bars.is_empty() { section.card { h2 { (title) } (ui::bars(&bars)) } } }
 }

@@ -32,9 +32,10 @@ fn render(caller: &Caller) -> Shown {
     let lead = format!(
         "Makes a draft for each category with {MIN_EXAMPLES} or more stored examples. Your own terms and thresholds stay."
     );
+    let statistics = caller.sites.statistics()?;
     let rows = html! {
         @for category in &categories {
-            (row(category, training.trained.iter().find(|it| it.category.eq_ignore_ascii_case(&category.name)), caller.edits()))
+            (row(category, statistics.iter().find(|it| it.category.to_lowercase() == category.name.to_lowercase()), caller.edits()))
         }
     };
     let headings = ["Category", "Profile", "#Examples", "#Terms", "Precision", "Recall", ""];
@@ -46,7 +47,7 @@ fn render(caller: &Caller) -> Shown {
                 (ui::empty("Nothing to train yet", html! { a.button.primary href="/console/examples" { "Add examples" } }))
             } @else {
                 (ui::table("Categories", &headings, rows))
-                p.fine { "The figures are cross-validated, from the last training since the portal started. Each category's page keeps its own." }
+                p.fine { "Cross-validated, for each draft or else published profile at its threshold." }
             }
         }
     };
