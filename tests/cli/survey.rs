@@ -54,7 +54,7 @@ fn a_site_takes_the_category_of_enough_pages_and_not_that_of_one_stray_page() {
         json!(found.iter().map(|it| &it["categories"]).collect::<Vec<_>>()),
         json!([["gambling"], [], ["food"]])
     );
-    assert_eq!(hosts(&deepsonde, &["--review"]), ["127.0.0.3", "127.0.0.4", "127.0.0.2"]);
+    assert_eq!(hosts(&deepsonde, &["--review"]), ["127.0.0.3", "127.0.0.2", "127.0.0.4"]);
 
     let evidence = &deepsonde.json(&["sites", "show", "127.0.0.2"])[0]["evidence"][0];
     assert_eq!(json!([evidence["pages"], evidence["needed"], evidence["terms"][0]["term"]]), json!([3, 2, "poker"]));

@@ -71,7 +71,7 @@ impl Judge {
         for category in &self.categories {
             let count = Count::of(category, pages);
             categories.extend(count.is_enough().then_some(category.id));
-            clarity = clarity.min(count.clarity());
+            clarity = clarity.min(count.clarity(pages.len()));
         }
         // Few pages say little, and a site in no category may be of one that the profiles missed.
         let size = pages.len() as f64;
@@ -97,10 +97,11 @@ impl Count {
         self.votes() >= self.needed as f64
     }
 
-    /// 0 where the votes stand on the line, up to 1 where they are twice as many, or none.
-    fn clarity(&self) -> f64 {
+    /// 0 where the votes stand on the line, up to 1 where they are twice as many, all, or none.
+    fn clarity(&self, pages: usize) -> f64 {
         let line = self.needed as f64 - 0.25;
-        ((self.votes() - line).abs() / line).min(1.0)
+        let room = if self.is_enough() { line.min(pages as f64 - line) } else { line };
+        ((self.votes() - line).abs() / room).min(1.0)
     }
 }
 
