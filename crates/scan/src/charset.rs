@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::Encoding;
 
 /// How far into a document its own declaration is looked for.
 const PRESCAN_BYTES: usize = 1024;
@@ -11,16 +11,12 @@ const PRESCAN_BYTES: usize = 1024;
 /// Enough for the detector, which is slow.
 const GUESS_BYTES: usize = 16 * 1024;
 
-/// Decodes by the byte-order mark, the header or the document's declaration, else by guess.
-///
-/// UTF-8 and Latin-1 are what servers claim by default, so those labels are believed only if the bytes agree.
+/// Decodes by the byte-order mark, the header or the document's declaration, else as the detector says.
 pub fn decode<'a>(bytes: &'a [u8], content_type: Option<&str>) -> Cow<'a, str> {
-    let declared = [content_type.unwrap_or_default().as_bytes(), &bytes[..bytes.len().min(PRESCAN_BYTES)]]
-        .into_iter()
-        .filter_map(label_in)
-        .find(|encoding| ![UTF_8, WINDOWS_1252].contains(encoding));
-    let encoding = declared.unwrap_or_else(|| if is_mostly_utf8(bytes) { UTF_8 } else { guess(bytes) });
-    encoding.decode(bytes).0
+    let markup =
+        Some(&bytes[..bytes.len().min(PRESCAN_BYTES)]).filter(|start| start.trim_ascii_start().starts_with(b"<"));
+    let declared = content_type.map(str::as_bytes).into_iter().chain(markup).find_map(label_in);
+    declared.unwrap_or_else(|| guess(bytes)).decode(bytes).0
 }
 
 fn label_in(declaration: &[u8]) -> Option<&'static Encoding> {
@@ -33,21 +29,13 @@ fn label_in(declaration: &[u8]) -> Option<&'static Encoding> {
     Some(if declaration.contains(&b'<') { encoding.output_encoding() } else { encoding })
 }
 
-/// A stray byte or a cut-off end does not make a text another charset.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
-        return true;
-    }
-    let balance = |chunk: std::str::Utf8Chunk| {
-        let multibyte = chunk.valid().bytes().filter(|byte| *byte >= 0xC0).count();
-        multibyte as isize - if chunk.invalid().is_empty() { 0 } else { 4 }
-    };
-    bytes.utf8_chunks().map(balance).sum::<isize>() >= 0
-}
-
 fn guess(bytes: &[u8]) -> &'static Encoding {
+    // The detector is slow, and would say the same.
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        return encoding_rs::UTF_8;
+    }
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&rest[..rest.len().min(GUESS_BYTES)], rest.len() <= GUESS_BYTES);
-    detector.guess(None, Utf8Detection::Deny)
+    detector.guess(None, Utf8Detection::Allow)
 }

@@ -9,6 +9,7 @@ const AFTER_BYTES: usize = 180;
 const MARGIN_BYTES: usize = 2000;
 
 const SECRET_WORDS: &str = "token secret passw apikey api_key api-key authkey accesskey authorization";
+const MIN_KEY_BYTES: usize = 16;
 const MASK: &str = "***";
 
 /// The code around an offset, within its line.
@@ -53,7 +54,19 @@ pub fn without_secrets(text: &str) -> String {
             rest = value.split_at(length).1;
         }
     }
-    masked + rest
+    let masked = masked + rest;
+    key_in_path(&masked).map_or(masked.clone(), |key| masked.replace(key, MASK))
+}
+
+/// The key in `…/apikey/KEY/wms`. Such a service cannot be named without it, so it is no candidate.
+pub fn key_in_path(text: &str) -> Option<&str> {
+    let segments = || text.split('/');
+    let is_random = |key: &str| {
+        key.len() >= MIN_KEY_BYTES
+            && key.contains(|c: char| c.is_ascii_digit())
+            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
+    segments().zip(segments().skip(1)).find(|(name, key)| is_random(key) && is_secret(name)).map(|(_, key)| key)
 }
 
 fn is_secret(name: &str) -> bool {

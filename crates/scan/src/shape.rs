@@ -6,6 +6,7 @@ use ogc::{Endpoint, Kind};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::evidence;
 use crate::knowledge::{lists, occurs, stock, words};
 
 /// Stands for a part of a string whose value is unknown.
@@ -220,7 +221,7 @@ impl Address {
             (_, Some(kind)) | (Shape::Path(kind) | Shape::Hint(kind), None) => kind,
             (Shape::Silent, None) => return None,
         };
-        Endpoint::new(kind, &self.url)
+        Endpoint::new(kind, &self.url).filter(|_| evidence::key_in_path(self.url.path()).is_none())
     }
 
     /// An ArcGIS service behind a gateway has lost `/rest/services` but never its type.
@@ -299,6 +300,7 @@ fn names_file(path: &str, is_hinted: bool) -> bool {
     lists(FILE_EXTENSIONS, extension)
         || is_odd && !lists(PROGRAM_EXTENSIONS, extension)
         || last.contains(['=', '(', ')', '|', ',', '\'', '#'])
+        || last.ends_with('.')
         || last.contains("%20") && !last.contains('.')
 }
 

@@ -27,6 +27,8 @@ sites! {
     a_bundled_catalogue_of_base_maps_is_passed_over:
         script("p = {OpenStreetMap: 0, OpenSeaMap: 0, Thunderforest: 0, a, b, c, d, e, f, g,
             Relief: {url: 'http://a.test/rest/services/Relief/MapServer/tile/{z}/{y}/{x}'}}") => [];
+    an_ending_is_not_added_to_a_whole_service:
+        script("var u = 'http://a.test/wms'; L.tileLayer.wms(u); if (old) fetch(u + '/ows?service=WMS')") => ["wms http://a.test/wms"];
     a_geocoder_is_no_service: script("services = [{typ: 'WFS', url: 'http://a.test/search?'}]") => [];
     a_base_is_no_service_beside_the_services_under_it:
         script("var wmsBase = 'http://a.test/geoserver'; L.tileLayer.wms(wmsBase + '/town/wms')") => ["wms http://a.test/geoserver/town/wms"];

@@ -24,7 +24,8 @@ fn keys_tokens_and_passwords_are_not_shown() {
     let page = script(
         "L.tileLayer.wms('http://anna:HIDDEN@a.test/one?apikey=HIDDEN', {token: 'HIDDEN'});
          L.tileLayer.wms('/proxy?url=http%3A%2F%2Fa.test%2Ftwo%3Faccess_token%3DHIDDEN');
-         L.tileLayer.wms('http://a.test/three?authkey=' + 'HIDDEN');",
+         L.tileLayer.wms('http://a.test/three?authkey=' + 'HIDDEN');
+         L.tileLayer.wms('http://a.test/apikey/HIDDEN-0123456789/wms');",
     ) + "<a href='http://a.test/four?service=WMS&amp;key=HIDDEN'>x</a><script src='map.js?token=HIDDEN'></script>";
     let outcome = scan_site(page, &[("map.js", "L.tileLayer.wms('http://a.test/five') )")]);
     assert_eq!(outcome.objects().len(), 4);

@@ -65,10 +65,17 @@ pub fn distinct(finds: Vec<Find>) -> Vec<Find> {
 }
 
 fn explained(finds: &[Find]) -> Vec<bool> {
-    let places = |holds: fn(&Find) -> bool| finds.iter().filter(|find| holds(find)).map(Find::place).collect();
-    let [sure, with_map, whole]: [BTreeSet<&str>; 3] =
+    let places = |holds: fn(&Find) -> bool| -> BTreeSet<&str> {
+        finds.iter().filter(|find| holds(find)).map(Find::place).collect()
+    };
+    let [sure, with_map, whole] =
         [places(|find| find.is_kind_sure), places(Find::has_map), places(|find| find.doubt == Doubt::None)];
     let whole_paths: HashSet<&str> = whole.iter().map(|place| path_of(place)).collect();
+    let used = places(|find| {
+        find.strength >= Strength::Shaped
+            && find.endpoint.kind.has_capabilities()
+            && Endpoint::recognise(&find.endpoint.url).is_some()
+    });
     let is_explained = |find: &Find| {
         let place = find.place();
         let is_guess = !find.is_kind_sure && find.strength < Strength::Named && sure.contains(place);
@@ -85,7 +92,10 @@ fn explained(finds: &[Find]) -> Vec<bool> {
                         .is_some_and(|rest| !rest.starts_with(['_', '-']) && !rest.starts_with(char::is_numeric))
             }),
         };
-        is_part_of_other || !find.has_map() && (is_guess || with_map.contains(place))
+        // Code that adds `/wms` where it is missing has a branch for addresses that have it already.
+        let mut starts = place.match_indices('/').filter_map(|(end, _)| place.get(..end));
+        let is_overgrown = find.strength < Strength::Named && starts.any(|start| used.contains(start));
+        is_part_of_other || is_overgrown || !find.has_map() && (is_guess || with_map.contains(place))
     };
     finds.iter().map(is_explained).collect()
 }
