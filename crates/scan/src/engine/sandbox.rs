@@ -100,6 +100,8 @@ fn furnish<'js>(context: &Ctx<'js>, page: &Url, records: Rc<RefCell<Vec<Record>>
 
 /// The file, line and column of the innermost frame that lies in one of the page's scripts.
 fn place_in(stack: &str) -> Option<[usize; 3]> {
-    let mut numbers = stack.split_once(FILE_PREFIX)?.1.split([':', ')', '\n']).map(|number| number.parse().ok());
+    // A script can write its own stack.
+    let plausible = |number: &str| number.parse().ok().filter(|number| *number < 1 << 24);
+    let mut numbers = stack.split_once(FILE_PREFIX)?.1.split([':', ')', '\n']).map(plausible);
     Some([numbers.next()??, numbers.next().flatten().unwrap_or(1), numbers.next().flatten().unwrap_or(1)])
 }
