@@ -103,3 +103,31 @@ fn what_cannot_be_scanned_is_named() {
     program.fails(&["scan", "site"], 1, "it is a folder");
     program.fails(&["scan", "site/index.html", "--root", "nowhere"], 1, "cannot open nowhere");
 }
+
+#[test]
+fn pages_that_share_their_scripts_still_give_what_is_their_own() {
+    let site = Site::new(|request| {
+        let own = match request.path() {
+            "/" => return page("home", ["a/1", "a/2", "a/3", "a/4", "a/called", "a/set", "a/5?map=asked", "b/1"]),
+            "/app.js" => {
+                let code = r#"function show(name) { L.tileLayer.wms("/geo/" + name); }
+                    L.tileLayer.wms("./near"); L.tileLayer.wms("/geo/" + window.chosen);
+                    L.tileLayer.wms("/cgi" + location.search);"#;
+                return Reply::new("text/javascript", code);
+            }
+            _ if request.parameter("request") == "GetCapabilities" => return wms(request),
+            "/a/called" => r#"show("called")"#.into(),
+            "/a/set" => r#"(function (w) { w.chosen = "set"; })(window)"#.into(),
+            path => format!(r#"(function () {{ document.title = "{}"; }})()"#, path.replace('/', " ")),
+        };
+        Reply::html(format!(r#"<script>{own}</script><script src="/app.js"></script>"#))
+    });
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none"]);
+    let services = deepsonde.json(&["services"]);
+    let known = serde_json::to_string(&services).unwrap();
+    for path in ["/a/near", "/b/near", "/geo/called", "/geo/set", "/cgi?map=asked"] {
+        assert!(known.contains(&format!("\"{}\"", site.url(path))), "{path} is not in {known}");
+    }
+    assert_eq!(services[0]["found_in"].as_array().unwrap().len(), 7);
+}

@@ -202,7 +202,8 @@ impl Asker<'_> {
             Kind::Wcs if !service.layers.is_empty() && service.bbox.is_none() => {
                 let older = self.ask(endpoint.capabilities_url(Some("1.0.0")), None).await.ok();
                 if let Some((older, _)) = older.filter(|(older, _)| older.kind == Kind::Wcs && older.bbox.is_some()) {
-                    *service = older;
+                    let (title, description) = (service.title.take(), service.description.take());
+                    *service = Service { title: title.or(older.title), description: description.or(older.description), ..older };
                 }
             }
             _ => {}

@@ -30,10 +30,7 @@ impl Footprint {
     pub fn of_page(page: &Page, looped: bool) -> Self {
         let mut hasher = Xxh3::new();
         hasher.update(page.text.as_bytes());
-        let outline = looped.then(|| {
-            let letters: Vec<u8> = page.text.bytes().filter(|byte| !byte.is_ascii_digit() && *byte != b'-').collect();
-            address::host_key(&page.url, !xxh3_64(&letters))
-        });
+        let outline = looped.then(|| address::host_key(&page.url, outline_of(&page.text)));
         // A long link may hold a session id, and short ones tell apart pages that have no text.
         page.links.iter().filter(|link| link.href.len() < 32).for_each(|link| hasher.update(link.href.as_bytes()));
         let (pattern, content) = (address::pattern(&page.url), address::host_key(&page.url, hasher.digest()));
@@ -48,6 +45,18 @@ impl Footprint {
     pub fn checksum(&self) -> i64 {
         self.content
     }
+}
+
+/// Equal for texts that differ only in their numbers. Sums, unlike a hash, need no copy without the digits.
+fn outline_of(text: &str) -> u64 {
+    let letters = |block: &[u8]| {
+        let kept = block.iter().map(|byte| if byte.is_ascii_digit() || *byte == b'-' { 0 } else { u32::from(*byte) });
+        kept.fold((0, 0), |(sum, squares), byte| (sum + byte, squares + byte * byte))
+    };
+    let sums = text.as_bytes().chunks(4096).map(letters);
+    xxh3_64(
+        &sums.map(|(sum, squares)| u64::from(sum) << 40 | u64::from(squares)).fold(0, u64::wrapping_add).to_le_bytes(),
+    )
 }
 
 #[derive(Default)]

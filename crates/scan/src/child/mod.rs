@@ -5,6 +5,7 @@
 
 mod limits;
 mod pool;
+mod repeats;
 mod worker;
 
 use std::collections::BTreeMap;

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::limits::{Watchdog, used_time};
+use super::repeats::Repeats;
 use super::{Job, Outcome, Reply, receive, receive_bytes, send};
 use crate::link::{self, Stage};
 use crate::summary::Summaries;
@@ -28,14 +29,14 @@ pub fn run_worker() -> ExitCode {
 fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
     let watchdog = Watchdog::start();
     let allow = |bytes: usize| watchdog.allow((FILE_TIME + MEGABYTE_TIME * (bytes >> 20) as u32) * SLOWNESS);
-    let mut cache = Summaries::default();
+    let (mut cache, mut repeats) = (Summaries::default(), Repeats::default());
     loop {
         watchdog.rest();
-        let job: Job = receive(&mut input)?;
-        let start = used_time();
+        let mut job: Job = receive(&mut input)?;
+        let (start, time_left) = (used_time(), job.time_left);
         // Between two pieces of work the child can end itself, with no file to blame.
         let tell = |output: &mut _, reply: Reply| {
-            let is_late = used_time() > start + job.time_left * SLOWNESS;
+            let is_late = used_time() > start + time_left * SLOWNESS;
             if send(output, if is_late { &Reply::OutOfTime } else { &reply }).is_err() || is_late {
                 std::process::exit(1);
             }
@@ -52,14 +53,16 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
             summaries.push(cache.summarise(file.hash, file.reading, text));
         }
         let bytes = summaries.iter().map(|summary| summary.source.len()).sum();
-        let outcome = link::link(&job, &summaries, &mut |stage| {
+        job.entries.retain(|entry| summaries.get(*entry).is_some_and(|code| !code.is_detached));
+        let mut announce = |stage: Stage| {
             allow(bytes);
             let reply = match stage {
                 Stage::File(index) => Reply::WorkingOn(index),
                 Stage::Engine(outcome) => Reply::Provisional(outcome.clone()),
             };
             tell(&mut output, reply);
-        });
+        };
+        let outcome = repeats.outcome_of(&job, || link::link(&job, &summaries, &mut announce));
         send(&mut output, &Reply::Finished(Outcome { time_taken: (used_time() - start) / SLOWNESS, ..outcome }))?;
     }
 }

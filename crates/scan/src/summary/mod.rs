@@ -6,6 +6,7 @@
 mod builder;
 mod bundles;
 mod cache;
+mod detached;
 mod expressions;
 mod files;
 mod functions;
@@ -176,6 +177,8 @@ pub struct Summary {
     pub is_config: bool,
     pub is_module: bool,
     pub is_broken: bool,
+    /// It bears on no service, and nothing of it is kept.
+    pub is_detached: bool,
     /// Specifiers of the modules that must run first.
     pub imports: Vec<AtomId>,
     /// Literals that may be ids of lazy chunks.
@@ -196,7 +199,11 @@ impl Summary {
             builder.plain(&source);
         }
         let summary = builder.finish();
-        Self { source, is_broken: !is_read, ..summary }
+        let summary = Self { source, is_broken: !is_read, ..summary };
+        match !summary.source.is_empty() && summary.keeps_to_itself() {
+            true => Self { is_detached: true, ..Self::new(String::new(), reading) },
+            false => summary,
+        }
     }
 
     pub fn node(&self, id: NodeId) -> Node {
