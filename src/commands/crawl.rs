@@ -71,7 +71,11 @@ impl Args {
         if stop.is_cancelled() {
             bail!("interrupted; run the same command to go on");
         }
-        ensure!(!all_failed, "none of the addresses given could be read");
+        // A seed that redirects has not failed itself, though it may have led to nothing but a failure.
+        let is_in_vain = !seeds.is_empty()
+            && progress.errors.load(Relaxed) > 0
+            && store.read(|db| Ok((db.host_counts(0)?.2, db.catalogue_size()?.0)))? == (0, 0);
+        ensure!(!all_failed && !is_in_vain, "none of the addresses given could be read");
         if progress.queued.load(Relaxed) > 0 {
             output::note("Run the same command to go on.");
         }
@@ -105,7 +109,7 @@ fn summarise(store: &Store, had_errors: bool) -> Result<()> {
         let causes = store.read(Db::errors_by_cause)?;
         let commonest: Vec<_> = causes.iter().take(6).map(|(cause, number)| format!("{cause} ({number})")).collect();
         output::note(format_args!("Not read: {}.", commonest.join(", ")));
-        if causes.iter().any(|(cause, _)| cause == "private address") {
+        if causes.iter().any(|(cause, _)| cause == fetch::PRIVATE_CAUSE) {
             output::note("Private addresses are read only with --allow-private.");
         }
     }

@@ -185,3 +185,25 @@ fn exports_keep_fetched_text_as_text() {
     assert!(connections.contains("<qgsWMSConnections") && connections.contains(expected), "{connections}");
     deepsonde.fails(&["export", "-o", "nowhere/services.csv"], 1, "there is no folder nowhere");
 }
+
+#[test]
+fn the_years_of_an_arcgis_series_stay_apart() {
+    let site = Site::new(|_| {
+        let extent = json!({"xmin": 1, "ymin": 1, "xmax": 2, "ymax": 2, "spatialReference": {"wkid": 4326}});
+        Reply::json(
+            &json!({"currentVersion": 11, "mapName": "Layers", "layers": [{"id": 0, "name": "Image"}], "fullExtent": extent}),
+        )
+    });
+    let deepsonde = Deepsonde::new();
+    for path in ["/rest/services/Ortho2019", "/rest/services/Ortho2023", "/mirror/rest/services/Ortho2023"] {
+        deepsonde.ok(&["add", &site.url(&format!("{path}/MapServer"))]);
+    }
+    assert_eq!(deepsonde.service_urls().len(), 2);
+}
+
+#[test]
+fn a_service_that_asks_for_a_long_pause_gets_it() {
+    let site = Site::new(|_| Reply::empty(503).header("Retry-After", "7200"));
+    Deepsonde::new().fails(&["crawl", &site.url("/x?SERVICE=WMS&REQUEST=GetCapabilities")], 1, "asks to wait 7200 s");
+    assert_eq!(site.requests().len(), 1);
+}

@@ -204,7 +204,7 @@ fn traps_use_up_a_budget_and_the_rest_of_the_host_is_still_crawled() {
     deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none"]);
     let drawn = |start: &str| site.requests().iter().filter(|request| request.path().starts_with(start)).count();
     for trap in ["/calendar", "/visit", "/shop", "/lost"] {
-        assert!((2..=250).contains(&drawn(trap)), "{trap} drew {}", drawn(trap));
+        assert!((2..=300).contains(&drawn(trap)), "{trap} drew {}", drawn(trap));
     }
     assert_eq!((drawn("/article"), deepsonde.service_urls()), (300, vec![site.url("/geo")]));
 }
@@ -235,4 +235,64 @@ fn seed_lists_are_read_as_people_save_them() {
     deepsonde.write("names", "Cologne\nBonn\n");
     deepsonde.fails(&["crawl", "--seeds", "names"], 1, "names holds no web address");
     deepsonde.fails(&["crawl", "--seeds", "missing"], 1, "cannot read missing");
+}
+
+#[test]
+fn a_site_whose_pages_are_all_addressed_by_a_query_is_no_trap() {
+    let site = Site::new(|request| {
+        let id: usize = request.parameter("id").parse().unwrap_or(0);
+        page(
+            &format!("{} {}", prose(id), "more ".repeat(id)),
+            (id + 1..120).take(2).map(|next| format!("/index.php?id={next}")),
+        )
+    });
+    Deepsonde::new().ok(&["crawl", &site.url("/index.php?id=0"), "--topic", "none"]);
+    assert_eq!(site.hits("/index.php"), 120);
+}
+
+#[test]
+fn a_redirect_that_starts_a_session_is_followed_and_an_endless_chain_is_not() {
+    let site = Site::new(|request| match request.path() {
+        "/java" => Reply::redirect(302, "/java;jsessionid=AB12"),
+        "/java;jsessionid=AB12" => map_page("/geo/java"),
+        "/cookie" if request.header("cookie") == "id=1" => map_page("/geo/cookie"),
+        "/cookie" => Reply::redirect(302, "/cookie").header("Set-Cookie", "id=1; Path=/"),
+        path if path.starts_with("/geo/") => wms(request),
+        path if path.starts_with("/chain") => Reply::redirect(302, &format!("{path}x")),
+        _ => Reply::empty(404),
+    });
+    let deepsonde = Deepsonde::new();
+    let said = deepsonde.ok(&["crawl", &site.url("/java"), &site.url("/cookie"), &site.url("/chain")]).stderr;
+    assert_eq!(deepsonde.service_urls(), [site.url("/geo/cookie"), site.url("/geo/java")]);
+    assert!(said.contains("redirect loop (1)"), "{said}");
+    assert_eq!(site.requests().iter().filter(|request| request.path().starts_with("/chain")).count(), 9);
+}
+
+#[test]
+fn what_failed_behind_a_seed_is_tried_again_when_the_cause_is_gone() {
+    let inner = Site::on_host(2, wms);
+    let (service, asked) = (inner.url("/geo"), std::sync::atomic::AtomicBool::new(false));
+    let site = Site::new(move |request| match request.path() {
+        "/" => Reply::redirect(301, "/en/"),
+        "/en/" if asked.swap(true, std::sync::atomic::Ordering::SeqCst) => map_page(&service),
+        _ => Reply::empty(403),
+    });
+    let (deepsonde, home) = (Deepsonde::new(), site.url("/"));
+    deepsonde.fails(&["crawl", &home], 1, "status 403");
+    assert!(deepsonde.ok(&["crawl", &home, "--allow-private=127.0.0.1"]).stderr.contains("--allow-private"));
+    deepsonde.ok(&["crawl", &home]);
+    assert_eq!(deepsonde.service_urls(), [inner.url("/geo")]);
+}
+
+#[test]
+fn a_script_that_several_sites_want_at_once_is_fetched_once() {
+    let shared = Site::new(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        Reply::new("text/javascript", "var menu = 1;")
+    });
+    let page = Reply::html(format!(r#"<script src="{}"></script>"#, shared.url("/menu.js")));
+    let sites =
+        [2, 3, 4].map(|host| (host, page.clone())).map(|(host, page)| Site::on_host(host, move |_| page.clone()));
+    Deepsonde::new().ok(&["crawl", &sites[0].url("/"), &sites[1].url("/"), &sites[2].url("/")]);
+    assert_eq!(shared.hits("/menu.js"), 1);
 }

@@ -213,3 +213,28 @@ fn sitemaps_lead_to_pages_that_nothing_links_to_on_their_own_host_only() {
     assert_eq!(harvest(&site, "/", &["--sitemaps"]), (2, vec!["unreadable catalogue".into()]));
     assert!(other.requests().is_empty());
 }
+
+#[test]
+fn a_page_that_always_fails_is_stepped_over() {
+    let site = csw(|request, start| match start {
+        0 => dublin_core(request, 0),
+        102 => dublin_core(request, 4),
+        _ => Reply::empty(500),
+    });
+    assert_eq!(harvest(&site, CSW, &[]), (3, vec!["status 500".into()]));
+}
+
+#[test]
+fn a_catalogue_that_was_added_before_is_still_harvested() {
+    let (deepsonde, site) = (Deepsonde::new(), csw(dublin_core));
+    deepsonde.ok(&["add", &site.url(CSW)]);
+    deepsonde.ok(&["crawl", &site.url(CSW)]);
+    assert_eq!(deepsonde.service_urls().len(), RECORDS + 1);
+}
+
+#[test]
+fn every_site_that_credits_ckan_is_asked() {
+    let sites = [1, 2].map(|host| Site::on_host(host, |_| page("Open data", ["https://ckan.org/"])));
+    Deepsonde::new().ok(&["crawl", &sites[0].url("/"), &sites[1].url("/"), "--host", "127.0.0.1,127.0.0.2"]);
+    assert!(sites.iter().all(|site| site.hits("/api/3/action/package_search") > 0));
+}

@@ -129,3 +129,21 @@ fn a_service_that_our_own_settings_keep_from_being_asked_is_not_called_down() {
     deepsonde.fails(&["check", "--allow-private=none"], 1, "--allow-private");
     assert_eq!(service_state(&deepsonde), "up");
 }
+
+#[test]
+fn a_working_alias_takes_the_place_of_a_dead_address() {
+    let (deepsonde, site, answer) = changing(description(&["a"]));
+    deepsonde.ok(&["add", &site.url("/new/wms")]);
+    *answer.lock().unwrap() = Reply::empty(404);
+    deepsonde.ok(&["check"]);
+    assert_eq!((deepsonde.service_urls(), service_state(&deepsonde)), (vec![site.url("/new/wms")], "moved".into()));
+}
+
+#[test]
+fn a_service_that_moves_to_a_listed_address_is_retired() {
+    let (deepsonde, site, answer) = changing(description(&["old"]));
+    deepsonde.ok(&["add", &site.url("/new/wms")]);
+    *answer.lock().unwrap() = Reply::redirect(301, "/new/wms?SERVICE=WMS&REQUEST=GetCapabilities");
+    deepsonde.ok(&["check"]);
+    assert_eq!(texts(&deepsonde.json(&["services"]), "state"), ["up", "retired"]);
+}

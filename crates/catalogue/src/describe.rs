@@ -35,6 +35,8 @@ pub enum Failure {
     Fetch(#[from] FetchError),
     #[error(transparent)]
     Read(#[from] ReadError),
+    #[error("the server is busy, and asks to wait {} s", .0.as_secs())]
+    Busy(Duration),
 }
 
 impl Failure {
@@ -53,11 +55,16 @@ impl Failure {
             Self::Fetch(error) => error.cause(),
             Self::Read(ReadError::Exception(_)) => "service exception".into(),
             Self::Read(_) => "no service".into(),
+            Self::Busy(_) => "busy".into(),
         }
     }
 
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Fetch(error) if error.is_passing())
+        matches!(self, Self::Busy(_)) || matches!(self, Self::Fetch(error) if error.is_passing())
+    }
+
+    pub fn pause_asked(&self) -> Duration {
+        if let Self::Busy(pause) = self { *pause } else { Duration::ZERO }
     }
 
     pub(crate) fn is_unchanged(&self) -> bool {
@@ -131,7 +138,7 @@ fn deserves_fallback(asked: &Endpoint, failure: &Failure) -> bool {
         Failure::Read(_) | Failure::Fetch(FetchError::Status(400 | 404 | 500)) => {
             matches!(asked.kind, Kind::Wmts | Kind::OgcApi)
         }
-        Failure::Fetch(_) => false,
+        Failure::Fetch(_) | Failure::Busy(_) => false,
     }
 }
 
@@ -159,7 +166,9 @@ impl Asker<'_> {
         let response = self.fetcher.fetch(&request).await?;
         match tokio::task::block_in_place(|| ogc::read(&response.body, response.content_type())) {
             Ok(service) => Ok((service, response)),
-            Err(error) => Err(Failure::of_answer(error, response.status)),
+            Err(error) => {
+                Err(response.retry_after().map_or_else(|| Failure::of_answer(error, response.status), Failure::Busy))
+            }
         }
     }
 
@@ -203,7 +212,11 @@ impl Asker<'_> {
                 let older = self.ask(endpoint.capabilities_url(Some("1.0.0")), None).await.ok();
                 if let Some((older, _)) = older.filter(|(older, _)| older.kind == Kind::Wcs && older.bbox.is_some()) {
                     let (title, description) = (service.title.take(), service.description.take());
-                    *service = Service { title: title.or(older.title), description: description.or(older.description), ..older };
+                    *service = Service {
+                        title: title.or(older.title),
+                        description: description.or(older.description),
+                        ..older
+                    };
                 }
             }
             _ => {}

@@ -16,6 +16,7 @@ use crate::{Entry, Failure, Tagger, describe, register, trial};
 const HOSTS_AT_ONCE: usize = 256;
 /// With pauses that double from an hour, this is three weeks.
 const FAILURES_TO_RETIRE: u32 = 10;
+const ALIASES_TRIED: usize = 3;
 const LONGEST_PAUSE: i64 = 90 * DAY;
 
 #[derive(Clone, Copy)]
@@ -128,12 +129,24 @@ impl Round {
                 self.summary.lock().skipped.push((before.endpoint.url, refusal));
                 return Ok(());
             }
-            Err(failure) => health = failed(&before.health, failure.state(), failure.to_string()),
+            Err(failure) => match self.working_alias(&before).await? {
+                Some(alias) => {
+                    (health.state, health.reason) =
+                        (State::Moved, Some(format!("it answers at {}", alias.endpoint.url)));
+                    entry = Some(alias);
+                }
+                None => health = failed(&before.health, failure.state(), failure.to_string()),
+            },
         }
         let (after, events) = block_in_place(|| {
             self.store.write(|db| {
-                let events = entry.as_ref().map(|entry| register(db, entry)).transpose()?.map(|done| done.events);
-                Ok((record(db, &before, health.clone(), milliseconds)?, events.unwrap_or_default()))
+                let registered = entry.as_ref().map(|entry| register(db, entry)).transpose()?;
+                if registered.as_ref().is_some_and(|registered| registered.id != id) {
+                    // It has moved to an address that is listed already.
+                    (health.state, health.failures) = (State::Retired, FAILURES_TO_RETIRE);
+                }
+                let events = registered.map(|registered| registered.events).unwrap_or_default();
+                Ok((record(db, &before, health.clone(), milliseconds)?, events))
             })
         })?;
         self.count(&before, None, before.health.state, health.state, health.reason);
@@ -141,6 +154,21 @@ impl Round {
             *self.summary.lock().listings.entry(event.what).or_default() += 1;
         }
         if health.state.is_reachable() { self.try_layers(&after).await } else { Ok(()) }
+    }
+
+    /// Another address that still gives the same layers.
+    async fn working_alias(&self, service: &StoredService) -> store::Result<Option<Entry>> {
+        let aliases = block_in_place(|| self.store.read(|db| db.aliases(service.id)))?;
+        for url in aliases.into_iter().take(ALIASES_TRIED) {
+            let alias = ogc::Endpoint { kind: service.endpoint.kind, url };
+            let Ok(mut described) = describe(&self.fetcher, &alias, Purpose::Service, 0, None).await else { continue };
+            described.moved_from = Some(service.endpoint.clone());
+            let entry = block_in_place(|| Entry::new(described, &self.tagger));
+            if entry.content == service.content && entry.endpoint.kind == alias.kind {
+                return Ok(Some(entry));
+            }
+        }
+        Ok(None)
     }
 
     async fn try_layers(&self, service: &StoredService) -> store::Result<()> {

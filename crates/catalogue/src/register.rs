@@ -16,7 +16,7 @@ pub struct Entry {
     /// With its layers taken out.
     pub about: Service,
     health: Health,
-    content: Option<i64>,
+    pub(crate) content: Option<i64>,
     layers: Vec<(Layer, Tags)>,
 }
 
@@ -98,8 +98,10 @@ impl Entry {
 /// A fingerprint of names, titles and boxes; `None` where they say too little to tell services apart.
 fn content(endpoint: &Endpoint, about: &Service, layers: &[Layer]) -> Option<i64> {
     layers.iter().find(|layer| layer.name.is_some() && layer.bbox.is_some())?;
-    let flavour =
-        endpoint.url.path().rsplit('/').next().filter(|_| endpoint.kind == Kind::ArcGis).map(str::to_lowercase);
+    // ArcGIS calls every map "Layers" and numbers its layers, so only the path tells the years of a series apart.
+    let path = endpoint.url.path().to_lowercase();
+    let segments: Vec<&str> = path.split('/').collect();
+    let flavour = segments.windows(2).find(|pair| ["mapserver", "featureserver", "imageserver"].contains(&pair[1]));
     let mut text = format!("{} {flavour:?} {:?}", endpoint.kind, about.title);
     for layer in layers.iter().filter(|layer| layer.name.is_some()) {
         let title = layer.title.as_deref().unwrap_or_default();
@@ -119,7 +121,7 @@ fn preference(endpoint: &Endpoint) -> (bool, usize, &str) {
 }
 
 fn existing(db: &Db, entry: &Entry) -> store::Result<Option<StoredService>> {
-    for address in entry.moved_from.iter().chain([&entry.endpoint]) {
+    for address in [&entry.endpoint].into_iter().chain(&entry.moved_from) {
         let known = db.service_at(address)?.map_or(Ok(None), |id| db.service(id))?;
         // An alias whose content has changed is a service of its own again.
         if let Some(known) = known.filter(|known| known.endpoint.identity() == address.identity()) {

@@ -95,9 +95,20 @@ impl Crawler {
             // Whoever held leases here is dead, and may have asked its hosts a moment ago.
             store.write(|db| db.end_leases(None, store::now() + fetcher.settings().delay.as_millis() as i64))?;
         }
+        if fetcher.settings().private != fetch::PrivateAccess::None {
+            store.write(|db| db.requeue_failed_by(fetch::PRIVATE_CAUSE))?;
+        }
         let tagger = Arc::new(store.read(Tagger::load)?).into();
-        let context =
-            Arc::new(Context { store, fetcher, scanner, tagger, options, progress: Arc::default(), seen: Seen::new() });
+        let context = Arc::new(Context {
+            store,
+            fetcher,
+            scanner,
+            tagger,
+            options,
+            progress: Arc::default(),
+            seen: Seen::new(),
+            files: Default::default(),
+        });
         let (inbox, running, traps) = Default::default();
         Ok(Self { context, inbox, worker: fastrand::i64(1..), running, traps, lesser_turns: 0, _lock: lock })
     }

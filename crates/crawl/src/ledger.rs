@@ -21,7 +21,10 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
         }
         let is_open = |traps: &Traps, link: &Address| link.task != "page" || !traps.is_trap(&link.url);
         let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && is_open(traps, link));
-        let is_followed = match visit.footprint.as_ref().filter(|_| visit.finds.is_empty()) {
+        // A service in the footer of a calendar must not keep the calendar going.
+        let is_fruitful = !visit.finds.is_empty() && visit.links.iter().any(|link| link.task.starts_with("service"));
+        let is_followed = match &visit.footprint {
+            Some(footprint) if is_fruitful => traps.reward(db, footprint).map(|()| true)?,
             Some(footprint) => traps.settle(db, footprint, leads_elsewhere)?,
             None => true,
         };

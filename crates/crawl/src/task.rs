@@ -12,6 +12,7 @@ use crate::harvest::Harvest;
 
 /// Candidates from pages are asked before all else, and even after the budget of pages is spent.
 pub(crate) const CANDIDATE_PRIORITY: f64 = 3.0;
+pub(crate) const TYPED_SERVICE_PRIORITY: f64 = 3.5;
 pub(crate) const LEAST_CANDIDATE_PRIORITY: f64 = 2.0;
 pub(crate) const CATALOGUE_PRIORITY: f64 = 1.0;
 const SEED_PRIORITY: f64 = 0.9;
@@ -66,7 +67,7 @@ impl Task {
     pub(crate) fn at(self, url: &Url, source: &str, priority: f64) -> Address {
         let host = url.host_str().unwrap_or_default().to_owned();
         let (url, id, task, source) = (url.to_string(), self.id(url), self.to_string(), source.to_owned());
-        Address { id, host, url, task, source, priority, depth: 0, detour: 0, looped: false }
+        Address { id, host, url, task, source, priority, depth: 0, detour: 0, looped: false, hops: 0 }
     }
 }
 
@@ -119,7 +120,7 @@ pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
         for seed in chunk {
             let priority = match seed.task {
                 Task::Page => SEED_PRIORITY,
-                Task::Service(_) if is_typed => CANDIDATE_PRIORITY,
+                Task::Service(_) if is_typed => TYPED_SERVICE_PRIORITY,
                 _ => CATALOGUE_PRIORITY,
             };
             addresses.push(seed.task.at(&seed.url, source, priority));
@@ -140,6 +141,7 @@ pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
             }
             db.enqueue(&addresses.iter().collect::<Vec<_>>())?;
             if is_typed {
+                db.requeue_redirected_seeds(source)?;
                 db.requeue(&addresses.iter().map(|address| address.id).collect::<Vec<_>>(), false)
             } else {
                 Ok(())

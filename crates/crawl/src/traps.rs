@@ -10,11 +10,16 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::address;
 
-const BUDGET: i64 = 200;
-/// For a copy of another page, or a self-made date or query that leads nowhere else: fifty of these.
-const BARREN: i64 = 4;
-/// For a self-made page that differs from another only in its numbers.
-const RENUMBERED: i64 = 1;
+const BUDGET: i64 = 2000;
+/// For a copy of another page, or a self-made date or query that differs only in its numbers: fifty of these.
+const BARREN: i64 = 40;
+/// For any other page that its own pattern led to, and that differs from another only in its numbers.
+const RENUMBERED: i64 = 10;
+/// For new text that leads only to its own kind: a facet or a date, or, with one parameter, more likely an article.
+const COMBINED: i64 = 8;
+const SERIAL: i64 = 2;
+const EARNED_BY_NEWS: i64 = 10;
+const EARNED_BY_FIND: i64 = BUDGET / 4;
 const MAX_REMEMBERED: usize = 100_000;
 
 /// What the budgets need to know of a visited page.
@@ -23,7 +28,8 @@ pub struct Footprint {
     content: i64,
     /// The content without its numbers; only for a page that its own pattern led to.
     outline: Option<i64>,
-    is_self_made: bool,
+    /// For a date or a query that its own pattern led to: what new text costs where it leads nowhere else.
+    dead_end_cost: Option<i64>,
 }
 
 impl Footprint {
@@ -34,12 +40,13 @@ impl Footprint {
         // A long link may hold a session id, and short ones tell apart pages that have no text.
         page.links.iter().filter(|link| link.href.len() < 32).for_each(|link| hasher.update(link.href.as_bytes()));
         let (pattern, content) = (address::pattern(&page.url), address::host_key(&page.url, hasher.digest()));
-        Self { pattern, content, outline, is_self_made: looped && address::is_open_ended(&page.url) }
+        let cost = if page.url.query().is_some_and(|query| !query.contains('&')) { SERIAL } else { COMBINED };
+        Self { pattern, content, outline, dead_end_cost: (looped && address::is_open_ended(&page.url)).then_some(cost) }
     }
 
     pub fn of_redirect(from: &Url, to: &Url, looped: bool) -> Self {
         let content = address::host_key(from, xxh3_64(to.as_str().as_bytes()));
-        Self { pattern: address::pattern(from), content, outline: None, is_self_made: looped }
+        Self { pattern: address::pattern(from), content, outline: None, dead_end_cost: looped.then_some(BARREN) }
     }
 
     pub fn checksum(&self) -> i64 {
@@ -71,7 +78,12 @@ impl Traps {
         !self.exhausted.is_empty() && url.parse().is_ok_and(|url| self.exhausted.contains(&address::pattern(&url)))
     }
 
-    /// Settles a page that had no candidate; false if it has been seen so often that its links are dropped.
+    /// Settles a page that had a candidate not met before.
+    pub fn reward(&self, db: &Db, page: &Footprint) -> store::Result<()> {
+        if self.charged.contains(&page.pattern) { db.spend(page.pattern, -EARNED_BY_FIND).map(drop) } else { Ok(()) }
+    }
+
+    /// Settles a page that had no new candidate; false if it has been seen so often that its links are dropped.
     pub fn settle(
         &mut self,
         db: &Db,
@@ -79,12 +91,13 @@ impl Traps {
         leads_elsewhere: impl FnOnce(&Self) -> bool,
     ) -> store::Result<bool> {
         let copies = db.spend(page.content, 1)?;
-        let cost = if copies > 1 || page.is_self_made && !leads_elsewhere(self) {
-            BARREN
-        } else if page.outline.map_or(Ok(0), |outline| db.spend(outline, 1))? > 1 {
-            RENUMBERED
-        } else {
-            -RENUMBERED
+        let is_renumbered = page.outline.map_or(Ok(0), |outline| db.spend(outline, 1))? > 1;
+        let cost = match page.dead_end_cost.filter(|_| !leads_elsewhere(self)) {
+            _ if copies > 1 => BARREN,
+            Some(_) if is_renumbered => BARREN,
+            Some(cost) => cost,
+            None if is_renumbered => RENUMBERED,
+            None => -EARNED_BY_NEWS,
         };
         if self.charged.len() > MAX_REMEMBERED {
             *self = Self::default();

@@ -2,6 +2,8 @@ use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
+pub const PRIVATE_CAUSE: &str = "private address";
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum FetchError {
     #[error("{0} is a private address; give --allow-private to reach it")]
@@ -50,7 +52,7 @@ impl FetchError {
     pub fn cause(&self) -> String {
         match self {
             Self::Status(status) => return format!("status {status}"),
-            Self::Private(_) | Self::Reserved(_) => "private address",
+            Self::Private(_) | Self::Reserved(_) => PRIVATE_CAUSE,
             Self::Scheme | Self::Setup(_) => "bad request",
             Self::Disallowed => "robots.txt",
             Self::RobotsUnavailable(_) => "robots.txt unavailable",

@@ -10,7 +10,7 @@ mod outage;
 mod pace;
 mod robots;
 
-pub use error::FetchError;
+pub use error::{FetchError, PRIVATE_CAUSE};
 pub use fetcher::{Fetcher, Settings};
 pub use guard::PrivateAccess;
 pub use message::{Purpose, Request, Response};

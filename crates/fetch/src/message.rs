@@ -91,6 +91,13 @@ impl Response {
         self.url.join(self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))?).ok()
     }
 
+    /// The cookies that it sets, as a request would send them back.
+    pub fn cookies(&self) -> String {
+        let pairs =
+            self.headers.get_all("set-cookie").iter().filter_map(|value| value.to_str().ok()?.split(';').next());
+        pairs.collect::<Vec<_>>().join("; ")
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         let value = self.header("retry-after").filter(|_| !self.is_success())?.trim();
         let by_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();

@@ -136,6 +136,9 @@ impl PageScan {
 
     /// Hands over a wanted file, or `None` if it could not be had.
     pub fn supply(&mut self, wanted: &Url, file: Option<File>) {
+        if !self.wanted.contains(wanted) {
+            return;
+        }
         let length = file.as_ref().map_or(0, |file| file.bytes.len());
         if length > MAX_FILE_BYTES {
             self.report(format!("{wanted} is larger than {} MB and was not read", MAX_FILE_BYTES >> 20));
@@ -147,6 +150,28 @@ impl PageScan {
     pub(crate) fn receive(&mut self, wanted: &Url, known: Known, source: Option<Arc<Source>>) {
         self.wanted.retain(|url| url != wanted);
         self.keep(wanted.clone(), known, source);
+        if self.bytes >= MAX_BYTES && !self.wanted.is_empty() {
+            self.report_excess();
+            self.files.extend(self.wanted.drain(..).map(|url| (url, (Known::Skipped(Signs::default()), None))));
+        }
+    }
+
+    /// Takes a wanted file that another page has brought meanwhile; false if none has.
+    pub fn supply_from_cache(&mut self, wanted: &Url) -> bool {
+        let with_source = |known: Known| match &known {
+            Known::Read { hash, .. } => self.scanner.sources.get(hash).map(|source| (known.clone(), Some(source))),
+            Known::Skipped(_) => Some((known, None)),
+        };
+        let Some((known, source)) = self.scanner.look_up(wanted).and_then(with_source) else { return false };
+        self.receive(wanted, known, source);
+        true
+    }
+
+    fn report_excess(&mut self) {
+        self.report(format!(
+            "the page loads more than {MAX_FILES} files or {} MB; the rest was not read",
+            MAX_BYTES >> 20
+        ));
     }
 
     /// Goes on without a file, which other pages may still get.
@@ -155,7 +180,7 @@ impl PageScan {
     }
 
     /// Roughly the bytes that it keeps alive.
-    pub(crate) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         let length = |entry: &Entry| match entry {
             Entry::Inline { source, .. } => source.text.len(),
             Entry::External(url) => 3 * url.as_str().len(),
@@ -205,10 +230,7 @@ impl PageScan {
         }
         let count = self.files.len() + self.wanted.len();
         if count >= MAX_FILES || self.bytes >= MAX_BYTES {
-            self.report(format!(
-                "the page loads more than {MAX_FILES} files or {} MB; the rest was not read",
-                MAX_BYTES >> 20
-            ));
+            self.report_excess();
         } else if count < MAX_BLIND_FILES || self.rounds == 0 || self.signs.may_be_map() {
             return match self.scanner.look_up(&url) {
                 Some(known) => self.keep(url, known, None),

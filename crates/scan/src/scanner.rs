@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use quick_cache::Weighter;
@@ -17,6 +18,9 @@ use crate::summary::Summaries;
 use crate::{File, Page, PageScan, charset, link};
 
 const KNOWN_ADDRESSES: usize = 50_000;
+/// A file may change before its page is visited again, and a missing one may be back soon.
+const FILE_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const ABSENCE_LIFETIME: Duration = Duration::from_secs(600);
 const KNOWN_VERDICTS: usize = 10_000;
 const SOURCE_BYTES: u64 = 64 << 20;
 pub const MAX_FILE_BYTES: usize = 24 << 20;
@@ -49,7 +53,8 @@ enum Analyst {
 
 pub struct Scanner {
     analyst: Analyst,
-    pub(crate) files: Cache<String, Known>,
+    /// With the time until which each is believed.
+    files: Cache<String, (Instant, Known)>,
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
     pub(crate) hostile: Cache<ContentHash, ()>,
@@ -109,15 +114,18 @@ impl Scanner {
 
     /// What is known of an address without a request.
     pub(crate) fn look_up(&self, url: &Url) -> Option<Known> {
-        self.files.get(url.as_str()).or_else(|| {
-            let known = Known::Skipped(stock::by_address(url)?);
-            self.files.insert(url.to_string(), known.clone());
-            Some(known)
-        })
+        self.files.get(url.as_str()).filter(|(until, _)| *until > Instant::now()).map(|(_, known)| known).or_else(
+            || {
+                let known = Known::Skipped(stock::by_address(url)?);
+                self.files.insert(url.to_string(), (Instant::now() + FILE_LIFETIME, known.clone()));
+                Some(known)
+            },
+        )
     }
 
     pub(crate) fn learn(&self, wanted: &Url, file: Option<File>) -> (Known, Option<Arc<Source>>) {
         let named = Signs::of_viewers(wanted.path());
+        let until = Instant::now() + if file.is_some() { FILE_LIFETIME } else { ABSENCE_LIFETIME };
         let read = file.filter(|file| !is_page(&file.bytes)).map(|file| {
             let source = Source::new(charset::decode(&file.bytes, file.content_type.as_deref()).into_owned());
             (file.url, source)
@@ -134,7 +142,7 @@ impl Scanner {
                 (Known::Read { url: Arc::new(url), hash, signs }, Some(source))
             }
         };
-        self.files.insert(wanted.to_string(), known.clone());
+        self.files.insert(wanted.to_string(), (until, known.clone()));
         (known, source)
     }
 }

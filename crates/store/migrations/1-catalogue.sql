@@ -33,6 +33,7 @@ CREATE TABLE addresses (
     depth BIGINT NOT NULL,
     detour BIGINT NOT NULL,
     looped BIGINT NOT NULL,
+    hops BIGINT NOT NULL DEFAULT 0,
     state BIGINT NOT NULL DEFAULT 0, -- 0 queued, 1 deferred, 2 done, 3 failed
     attempts BIGINT NOT NULL DEFAULT 0,
     due_at BIGINT, -- of the retry or the revisit

@@ -20,6 +20,8 @@ pub struct Address {
     pub detour: u32,
     /// Whether a page of the same address pattern led here.
     pub looped: bool,
+    /// Redirects in a row on the way here.
+    pub hops: u32,
 }
 
 /// An address taken from the frontier, with what earlier visits left.
@@ -60,11 +62,22 @@ const RESCORE: &str = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FR
 impl Db {
     /// Adds addresses, which must be distinct. One that is still queued takes the better priority.
     pub fn enqueue(&self, addresses: &[&Address]) -> Result<()> {
-        let sql = "INSERT INTO addresses (id, host, url, task, source, priority, depth, detour, looped) VALUES {rows}
+        let sql = "INSERT INTO addresses (id, host, url, task, source, priority, depth, detour, looped, hops) VALUES {rows}
                    ON CONFLICT (id) DO UPDATE SET priority = excluded.priority, detour = excluded.detour, depth = excluded.depth
                    WHERE addresses.state = 0 AND addresses.priority < excluded.priority RETURNING host, priority";
         let rows = addresses.iter().map(|a| {
-            values![a.id, ogc::stable_id(&a.host), &a.url, &a.task, &a.source, a.priority, a.depth, a.detour, a.looped]
+            values![
+                a.id,
+                ogc::stable_id(&a.host),
+                &a.url,
+                &a.task,
+                &a.source,
+                a.priority,
+                a.depth,
+                a.detour,
+                a.looped,
+                a.hops
+            ]
         });
         let mut best: BTreeMap<i64, f64> = BTreeMap::new();
         for mut row in self.in_bulk(sql, rows)? {
@@ -86,6 +99,20 @@ impl Db {
         let hosts =
             self.for_ids(&format!("{sql} {} RETURNING host", if also_done { "" } else { "AND state <> 2" }), ids)?;
         self.rescore(hosts)
+    }
+
+    /// Queues again what failed for this cause.
+    pub fn requeue_failed_by(&self, cause: &str) -> Result<()> {
+        let sql =
+            "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL WHERE cause = $1 AND state = 3 RETURNING host";
+        self.rescore(self.rows(sql, &values![cause])?)
+    }
+
+    /// Queues again the failed addresses to which this source's seeds redirect.
+    pub fn requeue_redirected_seeds(&self, source: &str) -> Result<()> {
+        let sql = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL
+                   WHERE cause IS NOT NULL AND state <> 0 AND source = $1 AND depth = 0 AND hops > 0 RETURNING host";
+        self.rescore(self.rows(sql, &values![source])?)
     }
 
     /// Queues the retries that are due and, with `revisits`, the pages whose time has come.
@@ -119,12 +146,14 @@ impl Db {
     /// Leases a host and gives its best addresses.
     pub fn lease(&self, host: &Host, worker: i64, until: i64, limit: usize) -> Result<Vec<Queued>> {
         self.execute("UPDATE hosts SET worker = $2, ready_at = $3 WHERE id = $1", &values![host.id, worker, until])?;
-        let sql = "SELECT id, url, task, source, priority, depth, detour, looped, attempts, checksum, revisit_days
+        let sql =
+            "SELECT id, url, task, source, priority, depth, detour, looped, hops, attempts, checksum, revisit_days
                    FROM addresses WHERE host = $1 AND state = 0 ORDER BY priority DESC LIMIT $2";
         self.list(sql, &values![host.id, limit], |row| {
             let (id, url, task, source, priority) = (row.next()?, row.next()?, row.next()?, row.next()?, row.next()?);
-            let (depth, detour, looped) = (row.next()?, row.next()?, row.next()?);
-            let address = Address { id, host: host.name.clone(), url, task, source, priority, depth, detour, looped };
+            let (depth, detour, looped, hops) = (row.next()?, row.next()?, row.next()?, row.next()?);
+            let address =
+                Address { id, host: host.name.clone(), url, task, source, priority, depth, detour, looped, hops };
             Ok(Queued { address, attempts: row.next()?, checksum: row.next()?, revisit_days: row.next()? })
         })
     }
@@ -200,7 +229,9 @@ impl Db {
             true => {
                 "INSERT INTO budgets VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET spent = budgets.spent + $2 RETURNING spent"
             }
-            false => "UPDATE budgets SET spent = spent + $2 WHERE id = $1 AND spent + $2 >= 0 RETURNING spent",
+            false => {
+                "UPDATE budgets SET spent = CASE WHEN spent + $2 > 0 THEN spent + $2 ELSE 0 END WHERE id = $1 RETURNING spent"
+            }
         };
         self.number(sql, &values![budget, amount])
     }

@@ -16,6 +16,8 @@ use crate::visit::{Context, Visit};
 use crate::{Seed, Task, address};
 
 const MAX_BYTES: usize = 50 << 20;
+const RECORDS_PER_PAGE: usize = 100;
+const MAX_PAGES_STEPPED_OVER: u32 = 2;
 const REVISIT_DAYS: u32 = 7;
 /// At a hundred records a page, a million records.
 const MAX_PAGES: u32 = 10_000;
@@ -95,8 +97,8 @@ impl Harvest {
     }
 
     /// The catalogue of a site whose page links to the home of its software.
-    pub(crate) fn credited_by(page: &Url, link: &Url) -> Option<Seed> {
-        match link.host_str()?.trim_start_matches("www.").trim_start_matches("docs.") {
+    pub(crate) fn credited_by(page: &Url, link: &str) -> Option<Seed> {
+        match link.split('/').nth(2)?.trim_start_matches("www.").trim_start_matches("docs.") {
             "ckan.org" => Self::ckan(
                 &page.join(&format!("{}/", page.path().split_once("/dataset").map_or("", |(root, _)| root))).ok()?,
             ),
@@ -162,12 +164,28 @@ pub(crate) async fn visit(context: &Context, queued: &Queued, harvest: Harvest, 
     });
     let response = match Visit::answered(queued, answer) {
         Ok(response) => response,
-        Err(failed) => return *failed,
+        Err(failed) => return stepped_over(queued, harvest, &url, *failed),
     };
     tokio::task::block_in_place(|| match harvest.read(&request.url, &response.body, response.content_type()) {
         Ok(crop) => gather(context, queued, harvest, &url, crop),
-        Err(reason) => Visit::failed(queued, "unreadable catalogue".into(), reason, Some(std::time::Duration::ZERO)),
+        Err(reason) => {
+            let failed = Visit::failed(queued, "unreadable catalogue".into(), reason, Some(std::time::Duration::ZERO));
+            stepped_over(queued, harvest, &url, failed)
+        }
     })
+}
+
+/// One record that a server cannot write must not cost all those after it.
+fn stepped_over(queued: &Queued, harvest: Harvest, url: &Url, mut failed: Visit) -> Visit {
+    let (here, name) = (&queued.address, if harvest == Harvest::Csw { "startPosition" } else { "start" });
+    let start = numeric_parameter(url, name);
+    let is_paged = matches!(harvest, Harvest::Csw | Harvest::Ckan | Harvest::PortalSearch) && start > 1;
+    if is_paged && queued.attempts == 1 && here.detour < MAX_PAGES_STEPPED_OVER {
+        let next = with_parameters(url, &[(name, &(start + RECORDS_PER_PAGE).to_string())]);
+        let next = Task::Harvest(harvest).at(&next, &here.source, CATALOGUE_PRIORITY);
+        failed.links.push(Address { depth: here.depth + 1, detour: here.detour + 1, ..next });
+    }
+    failed
 }
 
 fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop: Crop) -> Visit {

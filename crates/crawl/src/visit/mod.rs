@@ -1,5 +1,6 @@
 //! Visiting one address. A visit only reads; what it brings is committed later, whole or not at all.
 
+mod files;
 mod page;
 mod service;
 
@@ -8,11 +9,11 @@ use std::time::Duration;
 
 use catalogue::{Entry, Tagger};
 use fetch::{FetchError, Fetcher, Response};
+pub use files::as_file;
 use ogc::Endpoint;
-pub use page::as_file;
 use parking_lot::RwLock;
 use scan::Scanner;
-use store::{Address, Ending, Evidence, HOUR, MINUTE, Queued, SECOND, State, Store};
+use store::{Address, DAY, Ending, Evidence, HOUR, MINUTE, Queued, SECOND, State, Store};
 use url::Url;
 
 use crate::seen::Seen;
@@ -20,7 +21,7 @@ use crate::traps::Footprint;
 use crate::{Options, Progress, Task, harvest, survey};
 
 /// The first retry falls within the crawl; the others wait for a later one.
-const RETRY_PAUSES: [i64; 3] = [2 * SECOND, 10 * MINUTE, 6 * HOUR];
+const RETRY_PAUSES: [i64; 5] = [2 * SECOND, 10 * MINUTE, 6 * HOUR, 7 * DAY, 30 * DAY];
 
 /// What all visits share.
 pub struct Context {
@@ -31,6 +32,7 @@ pub struct Context {
     pub options: Options,
     pub progress: Arc<Progress>,
     pub seen: Seen,
+    pub files: files::Files,
 }
 
 pub struct Visit {

@@ -1,12 +1,11 @@
-use std::sync::Arc;
-
-use fetch::{Fetcher, Purpose, Request, Response};
+use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError};
-use scan::{Findings, Page, Scanner, Step};
+use scan::{Findings, Page};
 use store::{Address, Ending, Evidence, Queued};
 use url::{Position, Url};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::files::scan_page;
 use super::{Context, Visit};
 use crate::focus::Way;
 use crate::harvest::Harvest;
@@ -17,35 +16,27 @@ use crate::{Task, address};
 const MAX_LINKS: usize = 5000;
 /// A server's complaint about a missing request is short.
 const MAX_COMPLAINT_BYTES: usize = 2000;
+const MAX_HOPS: u32 = 8;
+const SESSION_REDIRECTS: usize = 2;
 const TERMS_KEPT: usize = 5;
 const REVISIT_DAYS: std::ops::RangeInclusive<u32> = 1..=180;
 
-/// Finds the services that a page names, bringing the scripts and configs that the scanner wants.
-async fn scan_page(fetcher: &Fetcher, scanner: &Arc<Scanner>, page: &Page) -> Findings {
-    let mut scan = scanner.start(page);
-    loop {
-        match scan.step() {
-            Step::Done(findings) => return findings,
-            Step::Analyse => tokio::task::block_in_place(|| scan.analyse()),
-            Step::Fetch(wanted) => {
-                for url in wanted {
-                    let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
-                    let answer = Box::pin(fetcher.fetch(&request)).await.and_then(Response::successful).ok();
-                    scan.supply(&url, answer.map(as_file));
-                }
-            }
-        }
+/// A redirect's target goes through the frontier, so that it is fetched once and in its own host's turn.
+async fn fetch(fetcher: &Fetcher, url: Url) -> Result<Response, FetchError> {
+    let mut request = Request { follow_redirects: false, text_only: true, ..Request::new(url.clone(), Purpose::Crawl) };
+    for _ in 0..=SESSION_REDIRECTS {
+        let response = fetcher.fetch(&request).await?;
+        // A server that starts a session sends us to the same page, with a cookie or a token.
+        let is_same_page = |target: &Url| address::normalise(target.clone()).as_ref() == Some(&url);
+        let Some(target) = response.redirect().filter(is_same_page) else { return Ok(response) };
+        request.url = target;
+        request.headers.extend(Some(("cookie", response.cookies())).filter(|(_, cookies)| !cookies.is_empty()));
     }
-}
-
-pub fn as_file(answer: Response) -> scan::File {
-    scan::File { content_type: answer.content_type().map(Into::into), url: answer.url, bytes: answer.body }
+    Err(FetchError::Redirects)
 }
 
 pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
-    // A redirect's target goes through the frontier, so that it is fetched once and in its own host's turn.
-    let request = Request { follow_redirects: false, text_only: true, ..Request::new(url, Purpose::Crawl) };
-    let answer = context.fetcher.fetch(&request).await;
+    let answer = fetch(&context.fetcher, url).await;
     if let Some(endpoint) = answer.as_ref().ok().and_then(service_in) {
         let mut visit = Visit::done(queued);
         let evidence = Evidence { page: queued.address.url.clone(), rule: "answer".into(), ..Evidence::default() };
@@ -62,9 +53,13 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
     if !is_html(&response) {
         return Visit::done(queued);
     }
-    let page = scan::read_page(&response.url, &response.body, response.content_type());
+    let page = scan::read_page(
+        &address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone()),
+        &response.body,
+        response.content_type(),
+    );
     drop(response);
-    let findings = scan_page(&context.fetcher, &context.scanner, &page).await;
+    let findings = scan_page(context, &page).await;
     read(context, queued, &page, findings)
 }
 
@@ -87,6 +82,9 @@ fn service_in(response: &Response) -> Option<Endpoint> {
 }
 
 fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Visit {
+    if queued.address.hops >= MAX_HOPS {
+        return Visit::failed(queued, FetchError::Redirects.cause(), FetchError::Redirects.to_string(), None);
+    }
     let (here, mut visit) = (&queued.address, Visit::done(queued));
     if let Some(endpoint) = task::service_named_by(&target) {
         let evidence = Evidence { page: here.url.clone(), rule: "redirect".into(), ..Evidence::default() };
@@ -99,6 +97,7 @@ fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Vi
             depth: here.depth,
             detour: here.detour,
             looped,
+            hops: here.hops + 1,
             ..Task::Page.at(&target, &here.source, here.priority)
         });
         visit.footprint = Some(Footprint::of_redirect(from, &target, here.looped));
@@ -122,13 +121,8 @@ fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> 
 
     let footprint = Footprint::of_page(page, here.looped);
     let days = match queued.checksum {
-        None => {
-            if relevant {
-                7
-            } else {
-                30
-            }
-        }
+        None if relevant => 7,
+        None => 30,
         Some(earlier) if earlier == footprint.checksum() => queued.revisit_days * 2,
         Some(_) => queued.revisit_days / 2,
     };
@@ -157,6 +151,9 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
             [first, ..] if first.is_ascii_alphanumeric() || *first == b'.' => folder,
             _ => whole,
         };
+        // Every site of one software credits it by the same link, so this comes before known links are dropped.
+        let credited = (base == 0).then(|| Harvest::credited_by(&page.url, &link.href)).flatten();
+        links.extend(credited.map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
         let rank = focus.rank(depth, detour);
         if !context.seen.is_news(xxh3_64_with_seed(link.href.as_bytes(), base), rank) {
             continue;
@@ -165,7 +162,7 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
         if !context.seen.is_news(Task::Page.id(&url) as u64, rank) {
             continue;
         }
-        let catalogue = Harvest::recognise(&url).or_else(|| Harvest::credited_by(&page.url, &url));
+        let catalogue = Harvest::recognise(&url);
         links.extend(
             catalogue
                 .filter(|seed| scope.allows(&seed.url))

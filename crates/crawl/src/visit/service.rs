@@ -1,15 +1,13 @@
-use std::time::Duration;
-
 use catalogue::{Entry, Failure};
 use fetch::Purpose;
-use ogc::Endpoint;
+use ogc::{Endpoint, Kind};
 use store::{Ending, Evidence, Queued, State};
 use tokio::task::block_in_place;
 
 use super::{Context, Visit};
 use crate::Task;
 use crate::harvest::Harvest;
-use crate::task::CATALOGUE_PRIORITY;
+use crate::task::{CATALOGUE_PRIORITY, TYPED_SERVICE_PRIORITY};
 
 /// Each step through a server's tree ranks a little lower, so that an endless one holds nothing up.
 const FOR_EACH_STEP: f64 = 0.1;
@@ -19,7 +17,9 @@ const LISTING_REVISIT_DAYS: u32 = 7;
 
 pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint, is_named: bool) -> Visit {
     let is_known = block_in_place(|| context.store.read(|db| db.is_validated(&endpoint)));
-    if is_known.unwrap_or(false) {
+    // `add` neither harvests a catalogue nor looks for the rest of a server.
+    let leads_on = queued.address.priority == TYPED_SERVICE_PRIORITY || is_named && endpoint.kind == Kind::Csw;
+    if is_known.unwrap_or(false) && !leads_on {
         return Visit::done(queued);
     }
     let purpose = if is_named { Purpose::Service } else { Purpose::Crawl };
@@ -49,7 +49,11 @@ fn refused(queued: &Queued, endpoint: Endpoint, failure: &Failure, is_named: boo
         // A sibling that is not there is no error.
         return Visit::done(queued);
     }
-    let visit =
-        Visit::failed(queued, failure.cause(), failure.to_string(), failure.is_passing().then_some(Duration::ZERO));
+    let visit = Visit::failed(
+        queued,
+        failure.cause(),
+        failure.to_string(),
+        failure.is_passing().then(|| failure.pause_asked()),
+    );
     Visit { refusal: Some((endpoint, failure.state(), failure.to_string())), ..visit }
 }
