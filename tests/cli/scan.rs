@@ -120,7 +120,7 @@ fn pages_that_share_their_scripts_still_give_what_is_their_own() {
             "/a/set" => r#"(function (w) { w.chosen = "set"; })(window)"#.into(),
             path => format!(r#"(function () {{ document.title = "{}"; }})()"#, path.replace('/', " ")),
         };
-        Reply::html(format!(r#"<script>{own}</script><script src="/app.js"></script>"#))
+        Reply::html(format!(r#"<script>{own}</script><script src="/app.js"></script><script>{own}</script>"#))
     });
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none"]);
