@@ -45,7 +45,10 @@ impl Journal {
     /// Applies the lines that this process has not seen, up to the first that is torn or damaged.
     pub fn replay(&mut self, table: &RwLock<Table>) -> Result<()> {
         match self.read_on(table) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(self.forget()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.forget();
+                Ok(())
+            }
             outcome => outcome.map_err(Error::reading(&self.path)),
         }
     }
