@@ -35,14 +35,16 @@ impl Args {
         if let Some(file) = &self.examples {
             sites.add_examples(&user, &file.display().to_string(), &examples)?;
         }
-        let versions = store.write(|db| {
+        let (versions, edited) = store.write(|db| {
+            let mut edited = Vec::new();
             for profile in &learned {
                 sites::save_draft(db, &user, "profile.train", profile)?;
                 if !self.draft {
+                    edited.extend(sites::has_unpublished_edits(db, profile)?.then_some(&profile.name));
                     sites::publish_draft(db, &user, &profile.name)?;
                 }
             }
-            db.profile_versions()
+            Ok((db.profile_versions()?, edited))
         })?;
         let summary = |profile: &topics::Profile| {
             Some(Summary::new(profile, Some(versions.iter().find(|it| it.name == profile.name)?)))
@@ -53,6 +55,11 @@ impl Args {
         if self.draft {
             output::note("They are drafts until `deepsonde profiles publish NAME`.");
             return Ok(());
+        }
+        for name in edited {
+            output::note(format_args!(
+                "The draft of {name:?} had edits, which are now published too; `deepsonde profiles show` lists them."
+            ));
         }
         profiles::retag(&store)
     }

@@ -171,6 +171,17 @@ fn seeds_are_crawled_unless_they_are_removed_and_a_job_can_be_run_early() {
 }
 
 #[test]
+fn the_audit_log_gets_a_seed_without_its_login_and_token() {
+    let deepsonde = Deepsonde::new();
+    let (_served, editor) = start(&deepsonde, "editor");
+    editor.ok("POST /api/seeds", json!({"urls": ["http://me:hush@maps.example/x?token=hush&page=2"]}));
+    editor.ok(&format!("DELETE /api/seeds/{}", editor.listed("/api/seeds", "id")[0]), json!({}));
+    for action in ["seed.add", "seed.remove"] {
+        assert_eq!(logged(&editor, action)[1], "http://maps.example/x?page=2");
+    }
+}
+
+#[test]
 fn an_administrator_chooses_what_is_logged_and_that_choice_always_is() {
     let deepsonde = Deepsonde::new();
     let (_served, root) = start(&deepsonde, "administrator");

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::process::Stdio;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
@@ -93,8 +94,15 @@ fn only_a_key_that_is_not_revoked_opens_the_exchange_and_none_is_stored() {
 fn reported_addresses_become_sites_and_internal_ones_only_if_allowed() {
     let deepsonde = Deepsonde::new();
     let key = register(&deepsonde, "10");
-    let addresses =
-        ["https://a.example.org/x?y", "b.example.org:443", "ann.github.io", "github.io", "127.0.0.9", "wiki.lan", "%"];
+    let addresses = [
+        "https://a.example.org/x?y",
+        "b.example.org:443",
+        "a$b.ann.github.io",
+        "github.io",
+        "127.0.0.9",
+        "wiki.lan",
+        "%",
+    ];
     let report = Some(json!({"addresses": addresses}));
     let strict = Served::with(&deepsonde, &["--allow-private=none"]);
     assert_eq!(call(&strict, &key, "unknown", report.clone()).1, json!({"new": 2, "known": 0, "dropped": 4}));
@@ -118,6 +126,7 @@ fn the_helper_answers_every_line_from_its_copy_while_the_server_is_down() {
     deepsonde.ok(&helper(&Served::new(&deepsonde).origin, &["--once"]));
 
     let endless = format!("9 http://games.test/{} games", "x".repeat(300_000));
+    let long = format!("10 {}games.test games", format!("{}.", "a".repeat(50)).repeat(4));
     let talk = [
         ("1 http://www.games.test/a%zz?b gambling games", "1 OK message=games log=games"),
         ("2 news.test:443 games gambling", "2 ERR log=news"),
@@ -128,6 +137,9 @@ fn the_helper_answers_every_line_from_its_copy_while_the_server_is_down() {
         ("7 notgames.test games", "7 ERR"),
         ("8 \0\u{fffd}://", "8 ERR"),
         (&endless, "9 ERR"),
+        (&long, "10 OK message=games log=games"),
+        ("11 http://a$b.Games.test.:80/ games", "11 OK message=games log=games"),
+        ("12 a$games.test games", "12 ERR"),
         ("", "ERR"),
     ];
     let answers = ask_offline(&deepsonde, talk.map(|(question, _)| format!("{question}\n")).concat().as_bytes());
@@ -294,4 +306,29 @@ impl Drop for Relay {
         *self.state.server.lock().unwrap() = None;
         self.state.connections.lock().unwrap().iter().for_each(|stream| _ = stream.shutdown(Shutdown::Both));
     }
+}
+
+#[test]
+fn the_helper_takes_over_a_copy_whose_files_it_may_not_write() {
+    let deepsonde = Deepsonde::new();
+    import(&deepsonde, "old.test,games\n");
+    register(&deepsonde, "10");
+    let portal = Served::new(&deepsonde);
+    let once = helper(&portal.origin, &["--once"]);
+    deepsonde.ok(&once);
+    for file in ["copy/sites.lock", "copy/sites.jsonl"] {
+        std::fs::set_permissions(deepsonde.path(file), std::fs::Permissions::from_mode(0o444)).unwrap();
+    }
+    import(&deepsonde, "new.test,games\n");
+
+    let mut command = deepsonde.command(&once);
+    // Root is refused nothing until it gives up that right.
+    if deepsonde.path("copy").metadata().unwrap().uid() == 0 {
+        command = Command::new("setpriv");
+        command.args(["--bounding-set=-dac_override", env!("CARGO_BIN_EXE_deepsonde")]).args(&once);
+        command.current_dir(deepsonde.path("")).env_clear().env("HOME", deepsonde.path(""));
+    }
+    let outcome = Outcome::of(&mut command, b"");
+    assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+    assert_eq!(ask_offline(&deepsonde, b"old.test\nnew.test\n").stdout, "OK message=games log=games\n".repeat(2));
 }

@@ -140,7 +140,8 @@ fn edits_are_a_draft_until_published_and_survive_retraining() {
     deepsonde.ok(&["profiles", "edit", "SPORT", "--add", "curling=20", "--ban", "football", "--threshold", "0,5"]);
     assert_eq!(classify(&deepsonde, "Curling", &[])["categories"], json!([]));
     assert_eq!(classify(&deepsonde, "Curling", &["--draft"])["categories"], json!(["sport"]));
-    deepsonde.ok(&["train", "--examples", "examples.jsonl"]);
+    let said = deepsonde.ok(&["train", "--examples", "examples.jsonl"]).stderr;
+    assert!(said.contains("\"sport\" had edits, which are now published") && !said.contains("\"food\""), "{said}");
     assert_eq!(classify(&deepsonde, "Curling", &[])["categories"], json!(["sport"]));
     assert_eq!(classify(&deepsonde, "Football", &["--explain", "--profile", "sport"])["explanations"][0]["score"], 0.0);
     let shown = show(&deepsonde, "sport");

@@ -47,16 +47,21 @@ fn exports_hold_valid_names_and_nothing_that_a_broader_entry_covers() {
 }
 
 #[test]
-fn an_export_takes_the_place_of_the_old_file_and_keeps_its_permissions() {
+fn an_export_takes_the_place_of_the_old_file_and_keeps_its_owner_and_permissions() {
     let deepsonde = Deepsonde::new();
     import(&deepsonde, "games.test,games\n");
     let path = deepsonde.write("games.txt", ".old.test\n");
     std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o640)).unwrap();
-    let reader = std::fs::File::open(&path).unwrap();
+    if path.metadata().unwrap().uid() == 0 {
+        std::os::unix::fs::chown(&path, Some(12), Some(13)).unwrap();
+    }
+    let owner = || path.metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let (reader, old_owner) = (std::fs::File::open(&path).unwrap(), owner());
     deepsonde.ok(&["sites", "export", "--format", "squid", "--category", "games", "--output", "games.txt"]);
     assert_eq!(std::io::read_to_string(reader).unwrap(), ".old.test\n");
     assert_eq!(std::fs::read_to_string(&path).unwrap(), ".games.test\n");
     assert_eq!(path.metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(owner(), old_owner);
 }
 
 #[test]
@@ -203,4 +208,30 @@ fn an_access_log_becomes_traffic_by_category_and_day_and_leaves_no_person_behind
     }
     deepsonde.write("apache.log", "10.9.8.7 - - [25/Dec/2026:12:00:00 +0000] \"GET / HTTP/1.1\" 200 5\n");
     deepsonde.fails(&["sites", "usage", "apache.log"], 1, "Squid's native format");
+}
+
+#[test]
+fn the_address_of_one_page_never_gives_its_whole_site_a_category() {
+    let deepsonde = Deepsonde::new();
+    let pages =
+        ["wiki.test/index.php?title=Poker", "forum.test/index.php/users/bad", "video.test?v=1", "app.test/#/bad"];
+    let rows = pages.map(|page| format!("{page},games\n")).concat();
+    assert_eq!(import(&deepsonde, &format!("{rows}http://chess.test/index.html,games\n"))["skipped"], 4);
+    let post = "https://blogs.test/@bad/post";
+    deepsonde.fails(&["sites", "add", post, "--category", "games"], 1, "only a part of a site");
+    deepsonde.ok(&["sites", "add", post]);
+    deepsonde.fails(&["sites", "set", post, "--category", "games"], 1, "only a part of a site");
+    assert_eq!(export(&deepsonde, "squid", "games"), ".chess.test\n");
+}
+
+#[test]
+fn a_full_ut1_export_empties_the_folder_of_a_deleted_category_and_no_other() {
+    let deepsonde = Deepsonde::new();
+    import(&deepsonde, "chess.test,games\nnews.test,news\n");
+    deepsonde.write("lists/own/domains", "own.test\n");
+    deepsonde.ok(&["sites", "export", "--format", "ut1", "--output", "lists"]);
+    deepsonde.ok(&["categories", "delete", "games"]);
+    deepsonde.ok(&["sites", "export", "--format", "ut1", "--output", "lists"]);
+    let domains = |name| std::fs::read_to_string(deepsonde.path(&format!("lists/{name}/domains"))).unwrap();
+    assert_eq!(["games", "news", "own"].map(domains), ["", "news.test\n", "own.test\n"]);
 }

@@ -114,6 +114,7 @@ fn csw_answers_a_bad_request_with_an_exception_that_names_the_cause() {
         (served.get("/csw?request=GetRecordById"), "needs the parameter id"),
         (served.get("/csw?request=GetRecords&outputSchema=http://www.isotc211.org/2005/gmd"), "outputSchema is"),
         (served.get("/csw?request=GetRecords&constraint=title"), "needs a comparison or LIKE at its end"),
+        (served.get(&format!("/csw?request=GetRecords&sortBy={}", ["dc:title"; 5].join(","))), "at most 4 properties"),
         (served.post("/csw", "<csw:GetRecords><Query>"), "incomplete"),
         (served.post("/csw", &get_records(r#"maxRecords="many""#, "")), "whole number"),
         (served.post("/csw", &get_records("", &test("Like", "dc:colour", "x"))), "no property"),
@@ -177,4 +178,14 @@ fn records_are_selected_by_words_box_time_and_type() {
     served.refuses(&format!("{ITEMS}?bbox=1,2,3"), 400, "bbox: a box is four numbers");
     served.refuses(&format!("{ITEMS}?datetime=yesterday"), 400, "is no time");
     served.refuses(&format!("{ITEMS}/0"), 404, "no record has this id");
+}
+
+#[test]
+fn catalogue_clients_get_no_correction_that_they_could_not_show() {
+    let deepsonde = sample();
+    let served = Served::new(&deepsonde);
+    assert_eq!(served.json("/api/search?q=borehules")["total"], 1);
+    assert_eq!(served.json(&format!("{ITEMS}?q=borehules"))["numberMatched"], 0);
+    let answer = served.post("/csw", &get_records("", &test("Like", "csw:AnyText", "borehules")));
+    assert!(layer_names(&answer.body).is_empty());
 }

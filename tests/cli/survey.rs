@@ -1,7 +1,7 @@
 //! Surveys, and the verdicts that come of them.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
@@ -226,4 +226,66 @@ fn a_backup_carries_sites_pages_and_their_index() {
         assert!(!first.json(arguments).is_empty());
         assert_eq!(second.json(arguments), first.json(arguments));
     }
+}
+
+#[test]
+fn a_site_whose_home_alone_answers_keeps_its_pages_unless_the_others_are_gone() {
+    let (deepsonde, status) = (with_profiles(), Arc::new(AtomicU16::new(200)));
+    let of_inner_pages = status.clone();
+    let casino = Site::on_host(2, move |request| match (request.path(), of_inner_pages.load(Relaxed)) {
+        ("/" | "/robots.txt", _) | (_, 200) => answer(request, &[WEATHER, POKER, POKER, POKER]),
+        (_, status) => Reply::empty(status),
+    });
+    survey(&deepsonde, &[&casino]);
+    status.store(522, Relaxed);
+    deepsonde.fails(&["sites", "survey", &casino.url("/")], 1, "none of the sites given could be read");
+    let kept = site(&deepsonde, "127.0.0.2");
+    assert_eq!(json!([kept["categories"], kept["pages"]]), json!([["gambling"], 4]));
+    assert_eq!(kept["problem"], "3 pages did not answer, and only 1 did");
+
+    status.store(404, Relaxed);
+    let left = &survey(&deepsonde, &[&casino])[0];
+    assert_eq!(json!([left["categories"], left["pages"]]), json!([[], 1]));
+}
+
+#[test]
+fn a_listed_site_is_surveyed_once_it_is_corrected_or_released() {
+    let deepsonde = with_profiles();
+    let (corrected, released) = (site_of(2, &[SOUP; 2]), site_of(3, &[SOUP; 2]));
+    survey(&deepsonde, &[&released]);
+    import(&deepsonde, &format!("{},gambling\n127.0.0.3,gambling\n", corrected.url("/")));
+    assert!(survey(&deepsonde, &[]).is_empty());
+    let overwritten = &deepsonde.json(&["audit", "127.0.0.3", "--action", "site.change"])[0];
+    assert_eq!(overwritten["before"]["categories"], json!(["food"]));
+    assert_eq!(overwritten["after"]["categories"], json!(["gambling"]));
+
+    deepsonde.ok(&["sites", "set", "127.0.0.2", "--category", "food"]);
+    deepsonde.ok(&["sites", "release", "127.0.0.3"]);
+    assert_eq!(texts(&survey(&deepsonde, &[]), "host"), ["127.0.0.2", "127.0.0.3"]);
+    let categories = deepsonde.json(&["categories", "list"]);
+    assert_eq!(categories.iter().find(|it| it["name"] == "food").unwrap()["examples"], 1);
+}
+
+#[test]
+fn a_survey_under_way_changes_no_public_figure() {
+    let (deepsonde, gate) = (Deepsonde::new(), Arc::new(Mutex::new(())));
+    let (shared, _closed) = (gate.clone(), gate.lock().unwrap());
+    let slow = Site::on_host(2, move |request| {
+        if request.path() == "/2" {
+            drop(shared.lock());
+        }
+        match request.path() {
+            "/1" => Reply::empty(404),
+            _ => answer(request, &[POKER; 4]),
+        }
+    });
+    let portal = Served::new(&deepsonde);
+    let before = [portal.get("/overview").body, portal.get("/api/overview").body];
+    drop(portal);
+    let _running = deepsonde.start(&["sites", "survey", &slow.url("/")]);
+    wait_until("the operator sees its error", || deepsonde.json(&["status"])[0]["errors"] != json!([]));
+    let portal = Served::new(&deepsonde);
+    let figures = |page: &str| page.split_once("<h2>The crawl").unwrap().1.to_owned();
+    assert_eq!(figures(&portal.get("/overview").body), figures(&before[0]));
+    assert_eq!(portal.get("/api/overview").body, before[1]);
 }

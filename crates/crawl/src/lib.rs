@@ -26,7 +26,7 @@ pub use focus::Focus;
 pub use schedule::Jobs;
 pub use scope::Scope;
 pub use sources::{Source, SourceError, SourceSettings};
-pub use status::{Status, Yield, status};
+pub use status::{Status, Yield, public_status, status};
 pub use survey::Surveyor;
 pub use task::{Seed, Task, plant};
 pub use visit::as_file;

@@ -69,3 +69,16 @@ pub fn status(db: &Db) -> store::Result<Status> {
         errors: db.errors_by_cause()?.into_iter().map(|(cause, addresses)| ErrorCount { cause, addresses }).collect(),
     })
 }
+
+/// Without all that surveys add, for a public page. Its `hosts` are those of which a page was read.
+pub fn public_status(db: &Db) -> store::Result<Status> {
+    let (mut status, (queued, deferred)) = (status(db)?, db.survey_backlog()?);
+    (status.queued, status.deferred) = (status.queued - queued, status.deferred - deferred);
+    (status.hosts, status.active_hosts) = db.hosts_apart_from_surveys(store::now())?;
+    for error in &mut status.errors {
+        error.addresses -= db.survey_errors(&error.cause)?;
+    }
+    status.errors.retain(|error| error.addresses > 0);
+    status.errors.sort_by_key(|error| std::cmp::Reverse(error.addresses));
+    Ok(status)
+}

@@ -57,8 +57,9 @@ pub fn add_seeds(store: &Store, user: &str, typed: &[String]) -> Result<usize> {
     };
     let urls = typed.iter().map(parse).collect::<Result<Vec<Url>>>()?;
     plant_listed(store, &urls.iter().flat_map(Seed::of).collect::<Vec<_>>())?;
-    let log =
-        |db: &store::Db, url: &Url| audit::record(db, user, "seed.add", url.as_str(), (), json!({"state": "queued"}));
+    let log = |db: &store::Db, url: &Url| {
+        audit::record(db, user, "seed.add", &logged(url.as_str()), (), json!({"state": "queued"}))
+    };
     store.write(|db| urls.iter().try_for_each(|url| log(db, url)))?;
     Ok(urls.len())
 }
@@ -67,9 +68,14 @@ pub fn add_seeds(store: &Store, user: &str, typed: &[String]) -> Result<usize> {
 pub fn remove_seed(store: &Store, user: &str, id: &str) -> Result<()> {
     let removed = store.write(|db| {
         let Some(seed) = parse_public_id(id).map_or(Ok(None), |id| db.remove_seed(id))? else { return Ok(None) };
-        audit::record(db, user, "seed.remove", &seed.url, json!({"state": seed.state}), ()).map(Some)
+        audit::record(db, user, "seed.remove", &logged(&seed.url), json!({"state": seed.state}), ()).map(Some)
     })?;
     removed.ok_or_else(|| Error::NotFound("there is no such seed; it may have been removed already".into()))
+}
+
+/// The audit log is kept for good, so it gets no password or token.
+fn logged(address: &str) -> String {
+    ogc::without_secrets(address.into()).trim_end_matches('?').into()
 }
 
 /// Makes a job due, so that a running scheduler starts it within seconds.

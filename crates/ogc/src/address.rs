@@ -93,7 +93,8 @@ pub fn is_secret_parameter(name: &str) -> bool {
     SECRET_PARAMETERS.split(' ').any(|secret| secret.eq_ignore_ascii_case(name))
 }
 
-pub(crate) fn without_secrets(address: String) -> String {
+/// The address without its login and its secret parameters.
+pub fn without_secrets(address: String) -> String {
     let Ok(mut url) = Url::parse(&address) else { return address };
     let is_open = |pair: &&str| !is_secret_parameter(pair.split('=').next().unwrap_or_default());
     let query = url.query().map(|query| query.split('&').filter(is_open).collect::<Vec<_>>().join("&"));

@@ -15,7 +15,7 @@ mod read;
 mod requests;
 pub mod xml;
 
-pub use address::{Endpoint, is_secret_parameter};
+pub use address::{Endpoint, is_secret_parameter, without_secrets};
 pub use bbox::{BBox, Relation};
 pub use countries::Country;
 pub use crs::{Bounds, Crs};

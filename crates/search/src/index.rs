@@ -111,7 +111,8 @@ impl Index {
             }
         };
         let parts = syntax::parse(&query.words)?;
-        let plan = Plan::new(&query.words, &parts, &snapshot).map_err(|error| self.failure(error))?;
+        let plan =
+            Plan::new(&query.words, &parts, &snapshot, query.allows_partial).map_err(|error| self.failure(error))?;
         let found = collect(&snapshot, &plan, query).map_err(|error| self.failure(error))?;
         let results = Results {
             total: found.total,

@@ -71,8 +71,11 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    pub fn new(text: &str, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<Self> {
+    pub fn new(text: &str, parts: &[Part], snapshot: &Snapshot, may_correct: bool) -> tantivy::Result<Self> {
         let Planner { plan, unknown, .. } = Planner::read(text, parts, snapshot)?;
+        if !may_correct {
+            return Ok(plan);
+        }
         let mut corrected = text.to_owned();
         for (span, word) in unknown.into_iter().rev() {
             if let Some(meant) = spelling::correction(snapshot, &word)? {

@@ -36,8 +36,8 @@ pub struct Query {
     pub by_service: bool,
     /// `demo=true`: also the samples that server software ships with.
     pub with_demos: bool,
-    /// Whether layers with only some of the words may stand in when none has them all. Off for clients that could not
-    /// tell their user so.
+    /// Whether layers with only some of the words may stand in when none has them all, and a misspelled word may be
+    /// corrected. Off for clients that could not tell their user so.
     pub allows_partial: bool,
     /// Off for clients that show no filters: the results then have no facets and no count of hidden samples.
     pub wants_counts: bool,

@@ -21,6 +21,12 @@ pub struct SiteChange {
     pub categories: Option<Vec<String>>,
 }
 
+impl SiteChange {
+    fn gives_category(&self) -> bool {
+        self.categories.as_ref().is_some_and(|names| !names.is_empty())
+    }
+}
+
 /// The site with exactly this host, or else the nearest one that covers it.
 pub(crate) fn find(db: &Db, name: &str) -> Result<Site> {
     for host in Host::parse(name).iter().flat_map(Host::lineage) {
@@ -76,6 +82,10 @@ fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange)
         site.categories = tree.ids(names)?;
         (site.status, site.decided_by) = (Status::Approved, Some(Decider::Editor));
         site.teaches = (site.pages == 0).then(|| site.categories.clone());
+        // A site from a list has no text to learn from yet.
+        if site.pages == 0 && site.next_survey.is_none() {
+            (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+        }
         examples::teach_site(db, user, site, &site.categories)?;
     }
     Ok(())
@@ -87,6 +97,9 @@ fn undecide(site: &mut Site) {
     if site.pages > 0 {
         // It keeps its categories for the moment that classifying takes.
         (site.status, site.edition) = (Status::Classified, Some(-1));
+        if site.next_survey.is_none() {
+            (site.next_survey, site.due_at) = (Some(SurveyKind::Recheck), Some(store::now()));
+        }
     } else {
         (site.status, site.categories) = (Status::New, Vec::new());
         (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
@@ -101,7 +114,7 @@ impl Sites {
 
     /// Adds a site and plans its first survey, which starts at `name` if that is a URL.
     pub fn create_site(&self, user: &str, name: &str, details: &SiteChange) -> Result<SiteView> {
-        let host = Host::of_typed(name)?;
+        let host = if details.gives_category() { Host::of_whole_site(name) } else { Host::of_typed(name) }?;
         self.adopt_profiles()?;
         self.write(|db| {
             if let Some(known) = db.site_named(host.as_str())? {
@@ -120,6 +133,9 @@ impl Sites {
 
     /// Also how a site is reviewed: give its categories, as they are or corrected.
     pub fn change_site(&self, user: &str, name: &str, change: &SiteChange) -> Result<SiteView> {
+        if change.gives_category() && name.contains(['/', '?', '#']) {
+            Host::of_whole_site(name)?;
+        }
         self.edit(user, "site.change", name, |db, tree, site| apply(db, user, tree, site, change))
     }
 

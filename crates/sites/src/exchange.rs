@@ -122,7 +122,8 @@ impl Sites {
         user: Option<&str>,
     ) -> Result<Receipt> {
         let is_wanted = |site: &Host| !site.is_internal() || allows(site);
-        let sites: Vec<Host> = addresses.iter().filter_map(|it| Host::parse(it)?.site().filter(is_wanted)).collect();
+        let sites: Vec<Host> =
+            addresses.iter().filter_map(|it| Host::of_request(it)?.site().filter(is_wanted)).collect();
         let dropped = addresses.len() - sites.len();
         let hosts: BTreeSet<&str> = sites.iter().map(Host::as_str).collect();
         self.write(|db| {

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 /// Leaves room for `*.` and a zone's name within the 255 bytes of a DNS name.
 const MAX_NAME_BYTES: usize = 200;
 const MAX_LABEL_BYTES: usize = 63;
+const AUTHORITY_ENDS: [char; 4] = ['/', '?', '#', '\\'];
 
 /// An IP address, or a valid name in lower-case punycode, without port or trailing dot.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +35,32 @@ impl Host {
             url::Host::Ipv4(_) if authority.matches('.').count() < 3 => None,
             address => Some(Self(address.to_string())),
         }
+    }
+
+    /// The host that a client asked for. Leading labels that no list could hold are dropped, or they would be a way
+    /// around the entry of their site.
+    pub fn of_request(text: &str) -> Option<Self> {
+        Self::parse(text).or_else(|| {
+            let name = authority(text.trim()).trim_end_matches('.');
+            let above = name.match_indices('.').filter_map(|(dot, _)| name.get(dot + 1..));
+            let nearest = above.filter(|name| name.len() <= MAX_NAME_BYTES).find_map(Self::parse);
+            nearest.filter(|host| host.0.contains('.') && host.address().is_none())
+        })
+    }
+
+    /// As [`Host::of_typed`], for giving a category: one page of a large site must not put all of it into one.
+    pub(crate) fn of_whole_site(text: &str) -> Result<Self> {
+        let (text, rest) = (text.trim(), without_scheme(text.trim()));
+        let page = rest.find(AUTHORITY_ENDS).and_then(|end| rest.get(end..)).unwrap_or_default();
+        let page = page.trim_matches(AUTHORITY_ENDS);
+        let is_ending = |ending: &str| ending.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if page.is_empty() || page.strip_prefix("index.").is_some_and(is_ending) {
+            return Self::of_typed(text);
+        }
+        Err(Error::Invalid(format!(
+            "{:?} names only a part of a site; to list the whole site, write its host alone",
+            crate::text::start_of(text, 80)
+        )))
     }
 
     /// The site that a person means by a name or URL. A subdomain other than `www` stays a site of its own.
@@ -101,10 +128,13 @@ pub(crate) fn lineage(host: &str) -> impl Iterator<Item = &str> {
         .take_while(move |name| name.len() >= shortest)
 }
 
+fn without_scheme(text: &str) -> &str {
+    text.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])).map_or(text, |(_, rest)| rest)
+}
+
 /// What stands between the scheme and the path, without login and port.
 fn authority(text: &str) -> &str {
-    let rest = text.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])).map_or(text, |(_, rest)| rest);
-    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or_default();
+    let authority = without_scheme(text).split(AUTHORITY_ENDS).next().unwrap_or_default();
     let authority = authority.rsplit('@').next().unwrap_or_default();
     match authority.split_once(':') {
         Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,

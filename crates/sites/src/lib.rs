@@ -45,7 +45,9 @@ pub use explain::{CategoryEvidence, Mark, PageExplanation, SiteExplanation, Term
 pub use host::Host;
 pub use installations::{FilterView, IssuedKey, KeyView};
 pub use lists::{Format, Import, Imported, List, ListedSite, read_ut1};
-pub use profiles::{Preview, PreviewedSite, ProfileEdit, publish_draft, save_draft, withdraw_profile};
+pub use profiles::{
+    Preview, PreviewedSite, ProfileEdit, has_unpublished_edits, publish_draft, save_draft, withdraw_profile,
+};
 pub use search::{Query, Results, StatusCounts, paging};
 pub use settings::{Settings, SettingsChange};
 pub use store::sites::{Decider, Sort, Status, SurveyKind};

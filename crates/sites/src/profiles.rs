@@ -77,6 +77,16 @@ pub fn save_draft(db: &Db, user: &str, action: &str, profile: &Profile) -> store
     db.save_draft(profile)
 }
 
+/// Whether a draft's typed terms, bans or fixed threshold differ from those of the published profile.
+pub fn has_unpublished_edits(db: &Db, draft: &Profile) -> store::Result<bool> {
+    let fixed = |profile: &Profile| profile.threshold_is_fixed.then_some(profile.threshold);
+    Ok(db.published_profile(&draft.name)?.is_some_and(|published| {
+        published.typed_terms() != draft.typed_terms()
+            || published.banned_terms() != draft.banned_terms()
+            || fixed(&published) != fixed(draft)
+    }))
+}
+
 /// Publishes the draft of any profile, with its entry in the audit log; false if there is none.
 pub fn publish_draft(db: &Db, user: &str, name: &str) -> store::Result<bool> {
     let before = published(db, name)?;

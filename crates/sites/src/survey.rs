@@ -163,6 +163,7 @@ fn start(db: &Db, site: &Site, plant: impl Fn(&Db, &Survey, &str) -> store::Resu
         max_depth: settings.depth + u32::from(is_wide),
         max_pages: if is_wide { settings.extended_pages.max(settings.pages) } else { settings.pages },
         pages: 0,
+        outages: 0,
         problem: None,
     };
     db.save_survey(&survey)?;
@@ -174,14 +175,19 @@ fn finish(db: &Db, survey: Survey) -> store::Result<String> {
     let Some(before) = db.site(survey.site)? else { return Ok(survey.host) };
     let mut site = Site { surveyed_at: now, problem: None, ..before.clone() };
     let mut pause = i64::from(settings.recheck_days) * DAY;
-    if survey.pages > 0 {
-        let (kept, gone): (Vec<_>, Vec<_>) =
-            db.pages_of(site.id)?.into_iter().partition(|it| it.surveyed_at >= survey.started_at);
+    let (kept, gone): (Vec<_>, Vec<_>) =
+        db.pages_of(site.id)?.into_iter().partition(|it| it.surveyed_at >= survey.started_at);
+    let is_mostly_down = survey.outages > survey.pages && !gone.is_empty();
+    if survey.pages > 0 && !is_mostly_down {
         gone.iter().try_for_each(|page| db.remove_page(page))?;
         (site.pages, site.edition) = (kept.len() as u32, Some(-1));
     } else {
         // A site that is down keeps its pages and its categories.
-        site.problem = Some(survey.problem.unwrap_or_else(|| "it has no page with text".into()));
+        site.pages = (kept.len() + gone.len()) as u32;
+        site.problem = Some(match survey.pages {
+            0 => survey.problem.unwrap_or_else(|| "it has no page with text".into()),
+            read => format!("{} pages did not answer, and only {read} did", survey.outages),
+        });
         if site.status == Status::New {
             (site.status, site.changed_at) = (Status::Unreachable, now);
         }

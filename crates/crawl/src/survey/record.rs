@@ -25,7 +25,8 @@ pub fn record(db: &Db, surveyed: &Surveyed, ending: &Ending, now: i64) -> store:
 
     let other_start = other_start(&survey, &surveyed.url).filter(|_| surveyed.depth == 0 && survey.pages == 0);
     match (ending, outside.first()) {
-        (Ending::Failed { cause, reason, .. }, _) => {
+        (Ending::Failed { cause, reason, retry_at }, _) => {
+            survey.outages += u32::from(surveyed.is_outage && surveyed.depth > 0 && retry_at.is_none());
             survey.problem.get_or_insert_with(|| format!("{}: {reason}", surveyed.url));
             // A site that turns crawlers away is not tried at its other doors.
             next.extend(other_start.iter().filter(|_| cause != "robots.txt").map(|url| (url, true)));

@@ -1,4 +1,4 @@
-use fetch::{Purpose, Request};
+use fetch::{FetchError, Purpose, Request};
 use foldhash::HashSet;
 use scan::Page;
 use sites::Host;
@@ -23,6 +23,8 @@ pub struct Surveyed {
     pub depth: u32,
     pub page: Option<ReadPage>,
     pub links: Vec<Link>,
+    /// Whether the server failed in a way that says nothing about the page.
+    pub is_outage: bool,
 }
 
 pub struct Link {
@@ -36,12 +38,17 @@ pub struct Link {
 
 pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
     let (site, depth) = (queued.address.source.parse().unwrap_or_default(), queued.address.depth);
-    let mut surveyed = Surveyed { site, url: url.clone(), depth, page: None, links: Vec::new() };
+    let mut surveyed = Surveyed { site, url: url.clone(), depth, page: None, links: Vec::new(), is_outage: false };
     let request = Request::new(url, Purpose::Crawl);
     let request =
         Request { follow_redirects: false, text_only: true, max_bytes: MAX_PAGE_BYTES, truncate: true, ..request };
     let mut visit = Visit::done(queued);
-    match Visit::answered(queued, context.fetcher.fetch(&request).await) {
+    let answer = context.fetcher.fetch(&request).await;
+    surveyed.is_outage = match &answer {
+        Ok(response) => response.status >= 500 || FetchError::Status(response.status).is_passing(),
+        Err(error) => error.is_passing(),
+    };
+    match Visit::answered(queued, answer) {
         Err(failed) => visit = *failed,
         Ok(response) if response.redirect().is_some() => {
             surveyed.links.extend(response.redirect().and_then(|target| link(context, target, true)));

@@ -34,7 +34,8 @@ impl Journal {
     pub fn lock(&self) -> Result<Option<File>> {
         let path = self.path.with_extension("lock");
         let file = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(&path));
-        let file = file.map_err(Error::writing(&path))?;
+        // Another user may have made the file, and reading it is enough for a lock.
+        let file = file.or_else(|refusal| File::open(&path).map_err(|_| refusal)).map_err(Error::writing(&path))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -81,7 +82,8 @@ impl Journal {
         (self.first_line, self.end, self.entries) = (String::new(), 0, 0);
     }
 
-    /// Needs the lock. A batch that the file has no start for is left to [`Journal::tidy`].
+    /// Needs the lock. A batch that the file has no start for is left to [`Journal::tidy`], and so is one that it refuses
+    /// because another user made it.
     pub fn append(&mut self, batch: &Batch) -> Result<()> {
         if self.end == 0 {
             return if batch.snapshot { self.rewrite([batch.clone()].into_iter()) } else { Ok(()) };
@@ -93,8 +95,13 @@ impl Journal {
             file.write_all(&line)?;
             file.sync_data().map(|()| line.len() as u64)
         };
-        self.end += append().map_err(Error::writing(&self.path))?;
-        self.entries += batch.sites.len() + 1;
+        match append() {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => self.forget(),
+            written => {
+                self.end += written.map_err(Error::writing(&self.path))?;
+                self.entries += batch.sites.len() + 1;
+            }
+        }
         Ok(())
     }
 

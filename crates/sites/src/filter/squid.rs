@@ -36,7 +36,7 @@ fn answer(copy: &LocalCopy, line: &str, output: &mut impl Write) -> io::Result<(
     if let Some(channel) = words.next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit())) {
         write!(output, "{channel} ")?;
     }
-    let Some(host) = words.next().and_then(Host::parse) else { return output.write_all(b"ERR\n") };
+    let Some(host) = words.next().and_then(Host::of_request) else { return output.write_all(b"ERR\n") };
     let table = copy.table.read();
     let (mut names, mut is_known) = (Vec::<&Name>::new(), false);
     for entry in table.look_up(&host) {

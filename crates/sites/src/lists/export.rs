@@ -138,6 +138,16 @@ impl Sites {
             list.save(&own.join("domains"))?;
             Ok((folder_name(name), list.entries()))
         };
-        names.iter().map(export).collect()
+        let mut written = names.iter().map(export).collect::<Result<Vec<_>>>()?;
+        // A filter may still name a deleted category's folder, so that stays, with nothing in it.
+        for deleted in self.store.read(store::Db::categories)?.iter().filter(|it| it.deleted && categories.is_empty()) {
+            let name = folder_name(&deleted.name);
+            let domains = folder.join(&name).join("domains");
+            if domains.is_file() && folders.insert(name.to_lowercase()) {
+                replace(&domains, |_| Ok(()))?;
+                written.push((name, 0));
+            }
+        }
+        Ok(written)
     }
 }

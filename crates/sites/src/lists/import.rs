@@ -8,7 +8,7 @@ use topics::NO_CATEGORY;
 
 use crate::categories::Tree;
 use crate::editing::start_address;
-use crate::{Error, Host, Result, Sites, audit, text};
+use crate::{Error, Host, Result, Sites, audit, views};
 
 /// Other writers get their turn between such parts.
 const SITES_AT_ONCE: usize = 20_000;
@@ -73,7 +73,7 @@ impl Sites {
         let (mut outcome, mut entries) = (Imported::default(), Vec::new());
         let mut ids = HashMap::<String, Result<Option<i64>, String>>::new();
         for ListedSite { site, category } in list {
-            let host = match listed_host(&site) {
+            let host = match Host::of_whole_site(&site) {
                 Ok(host) => host,
                 Err(error) => {
                     outcome.skip(error);
@@ -123,22 +123,11 @@ impl Sites {
     }
 }
 
-/// One page of a large site must not put the whole site into its category.
-fn listed_host(entry: &str) -> Result<Host> {
-    let rest = entry.trim().split_once("://").map_or(entry.trim(), |(_, rest)| rest);
-    let path = rest.split_once('/').map_or("", |(_, path)| path);
-    if path.is_empty() || path.starts_with("index.") {
-        return Host::of_typed(entry);
-    }
-    let shown = text::start_of(entry.trim(), 80);
-    Err(Error::Invalid(format!("{shown:?} names only a part of a site; to list the whole site, write its host alone")))
-}
-
 fn import_part(db: &Db, user: &str, origin: &str, part: &[&[Entry]], mode: Import) -> Result<Imported> {
     let known = db.sites_named(part.iter().map(|entries| entries[0].host.as_str()))?;
     let mut known: BTreeMap<String, Site> = known.into_iter().map(|site| (site.host.clone(), site)).collect();
     let (mut outcome, mut changes) = (Imported::default(), Vec::new());
-    let (mut ids, now) = (db.next_site_id()?.., store::now());
+    let (mut ids, now, tree) = (db.next_site_id()?.., store::now(), Tree::load(db)?);
     for entries in part {
         let host = entries[0].host.as_str();
         let before = known.remove(host);
@@ -158,6 +147,9 @@ fn import_part(db: &Db, user: &str, origin: &str, part: &[&[Entry]], mode: Impor
                 continue;
             }
             Some(_) => outcome.changed += 1,
+        }
+        if let Some(judged) = before.as_ref().filter(|it| matches!(it.status, Status::Classified | Status::Approved)) {
+            audit::record(db, user, "site.change", host, views::logged(judged, &tree), views::logged(&site, &tree))?;
         }
         changes.push((before, Site { changed_at: now, ..site }));
     }

@@ -25,6 +25,8 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io
         let folder = path.parent().unwrap_or(Path::new("."));
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if let Ok(old) = path.metadata() {
+            #[cfg(unix)]
+            keep_owner(file.as_file(), &old)?;
             file.as_file().set_permissions(old.permissions())?;
         }
         let mut out = BufWriter::new(&mut file);
@@ -33,4 +35,17 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io
         file.persist(&path).map(drop).map_err(|error| error.error)
     };
     attempt().map_err(Error::writing(path))
+}
+
+/// Only root can give a file away. Others keep its group, through which a filter may be reading it.
+#[cfg(unix)]
+fn keep_owner(file: &File, old: &std::fs::Metadata) -> std::io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    let kept = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+    let only_its_group_reads = old.mode() & 0o044 == 0o040;
+    if kept.is_err() && only_its_group_reads {
+        return Err(std::io::Error::other("its group could no longer read it; run this as a member of that group"));
+    }
+    Ok(())
 }

@@ -70,7 +70,7 @@ fn read_line(line: &str, zone: &TimeZone) -> Option<(Date, Option<Host>, u64)> {
     let mut fields = line.split_ascii_whitespace();
     let seconds = fields.next()?.split('.').next()?.parse().ok()?;
     let (bytes, address) = (fields.nth(3)?.parse().ok()?, fields.nth(1)?);
-    let host = Host::parse(address).filter(|_| !address.starts_with("error:"));
+    let host = Host::of_request(address).filter(|_| !address.starts_with("error:"));
     Some((zone.to_datetime(jiff::Timestamp::from_second(seconds).ok()?).date(), host, bytes))
 }
 

@@ -26,6 +26,9 @@ pub struct Survey {
     pub max_depth: u32,
     pub max_pages: u32,
     pub pages: u32,
+    /// Pages past the start that failed for a cause that may pass.
+    #[serde(default)]
+    pub outages: u32,
     /// The first failure.
     pub problem: Option<String>,
 }
@@ -67,6 +70,25 @@ impl Db {
         let sql = "SELECT COUNT(*), COUNT(CASE WHEN state = 0 OR state = 1 AND due_at IS NOT NULL THEN 1 END)
                    FROM addresses WHERE task = 'survey' AND source = $1";
         Ok(self.first(sql, &values![site.to_string()], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+    }
+
+    /// How many addresses of all surveys are queued, and how many are to be tried again.
+    pub fn survey_backlog(&self) -> Result<(i64, i64)> {
+        let sql = "SELECT COUNT(CASE WHEN state = 0 THEN 1 END), COUNT(CASE WHEN state = 1 THEN due_at END)
+                   FROM addresses WHERE task = 'survey'";
+        Ok(self.first(sql, &[], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+    }
+
+    pub fn survey_errors(&self, cause: &str) -> Result<i64> {
+        let sql = "SELECT COUNT(CASE WHEN cause = $1 THEN 1 END) FROM addresses WHERE task = 'survey'";
+        self.number(sql, &values![cause])
+    }
+
+    /// The hosts from which the search for services has read a page, and those that it is fetching from.
+    pub fn hosts_apart_from_surveys(&self, now: i64) -> Result<(i64, i64)> {
+        let active = "SELECT COUNT(*) FROM hosts WHERE worker IS NOT NULL AND ready_at > $1 AND EXISTS
+                      (SELECT 1 FROM addresses WHERE host = hosts.id AND state = 0 AND task <> 'survey')";
+        Ok((self.number("SELECT COUNT(*) FROM hosts WHERE pages > 0", &[])?, self.number(active, &values![now])?))
     }
 
     /// Lets an address wait; false if the survey has it already.

@@ -10,6 +10,7 @@ use crate::Parameters;
 pub const OPERATIONS: [&str; 4] = ["GetCapabilities", "DescribeRecord", "GetRecords", "GetRecordById"];
 pub const DETAILS: [&str; 3] = ["brief", "summary", "full"];
 const DEFAULT_RECORDS: usize = 10;
+const MAX_SORT_KEYS: usize = 4;
 
 pub enum Request {
     GetCapabilities,
@@ -114,6 +115,9 @@ impl Request {
                 Err(Exception::invalid("id", format!("ask for at most {MAX_LIMIT} records at once")))
             }
             "GetRecordById" => Ok(Self::GetRecordById { ids, detail }),
+            _ if order.len() > MAX_SORT_KEYS => {
+                Err(Exception::invalid("SortBy", format!("sort by at most {MAX_SORT_KEYS} properties")))
+            }
             _ => {
                 let wants_records = values.choice("resultType", &["results", "hits", "validate"])? == Some(0);
                 let limit = values.number("maxRecords")?.unwrap_or(DEFAULT_RECORDS).min(MAX_LIMIT);

@@ -13,6 +13,8 @@ use crate::{Portal, Problem};
 /// So many records are read in about three seconds; QGIS waits for ten.
 const MAX_TRIED: usize = 100_000;
 const MAX_BRANCHES: usize = 20;
+/// The keys of all matches are held at once.
+const MAX_KEY_BYTES: usize = 200;
 
 pub struct Selection {
     pub total: usize,
@@ -64,7 +66,7 @@ fn try_each(
     for record in candidates {
         let record = record?;
         if conditions.iter().all(|condition| condition.holds(&record)) {
-            let keys = asked.order.iter().map(|(property, _)| property.values(&record).into_iter().next());
+            let keys = asked.order.iter().map(|(property, _)| sort_key(*property, &record));
             passed.push((keys.collect::<Vec<_>>(), record.id));
         }
     }
@@ -79,6 +81,11 @@ fn try_each(
     let page = || passed.iter().skip(asked.offset).take(asked.limit);
     let records = portal.store.read(|db| page().filter_map(|(_, id)| Record::load(db, id).transpose()).collect())?;
     Ok(Selection { total: passed.len(), records })
+}
+
+fn sort_key(property: Property, record: &Record) -> Option<Box<str>> {
+    let value = property.values(record).into_iter().next()?;
+    value.get(..value.floor_char_boundary(MAX_KEY_BYTES)).map(Into::into)
 }
 
 impl<'a> Split<'a> {

@@ -36,7 +36,7 @@ fn figures(portal: &Portal) -> Result<Arc<Figures>, Problem> {
     let figures = Arc::new(Figures {
         catalogue: portal.store.snapshot(|db| catalogue::overview(db, portal.ip_database.as_ref()))?,
         facets: portal.index.search(&Query { limit: 0, ..Query::default() })?.facets,
-        crawl: portal.store.read(crawl::status)?,
+        crawl: portal.store.snapshot(crawl::public_status)?,
     });
     *kept = Some((figures.clone(), start + start.elapsed() * KEPT_FOR));
     Ok(figures)
@@ -177,7 +177,7 @@ fn crawl_status(status: &crawl::Status) -> Markup {
             }
             .tiles {
                 (tile(count(status.pages), "Pages read"))
-                (tile(count(status.hosts), "Hosts met"))
+                (tile(count(status.hosts), "Hosts read"))
                 (tile(count(status.queued), "Addresses waiting"))
                 (tile(count(status.deferred), "Put off until later"))
             }
