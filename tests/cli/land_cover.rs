@@ -68,3 +68,12 @@ fn a_trained_theme_tags_layers_too() {
     deepsonde.ok(&["train", "--examples", "titles.csv"]);
     assert_eq!(count(&deepsonde, "theme", "floods"), json!([1, 0, 1]));
 }
+
+#[test]
+fn a_title_that_spells_out_another_meaning_refutes_an_abbreviated_name() {
+    let deepsonde = Deepsonde::new();
+    let shelf = layer("ocs", "Outer Continental Shelf (OCS)", [0.0, 0.0, 1.0, 1.0]);
+    deepsonde.write("sea.xml", capabilities("https://maps.example/sea", "Environment", &shelf));
+    let shelf = &deepsonde.json(&["inspect", "sea.xml"])[0]["layers"][1];
+    assert_eq!(json!([shelf["name"], shelf["land_cover"]]), json!(["ocs", null]));
+}
