@@ -14,6 +14,7 @@ mod console_client;
 mod crawling;
 mod exchange;
 mod fetching;
+mod formats;
 mod harvest;
 mod land_cover;
 mod monitoring;
