@@ -9,6 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from . import rig
@@ -54,7 +55,7 @@ class SlowWeb:
         listening, ending, silent = threading.Event(), threading.Event(), set(self.addresses()[self.hosts :])
 
         async def serve() -> None:
-            server = await asyncio.start_server(lambda *ends: self.converse(*ends, silent), self.addresses(), self.port)
+            server = await asyncio.start_server(partial(self.converse, silent=silent), self.addresses(), self.port)
             listening.set()
             await asyncio.to_thread(ending.wait)
             server.close()
