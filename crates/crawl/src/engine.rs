@@ -28,7 +28,7 @@ const RETRY_HORIZON: i64 = 10 * SECOND;
 const POLL: Duration = Duration::from_millis(40);
 const IDLE_POLL: Duration = Duration::from_millis(500);
 /// With many turns running, commits wait this long for more to end.
-const GATHER: Duration = Duration::from_millis(15);
+const GATHER: Duration = Duration::from_millis(25);
 const UPKEEP: Duration = Duration::from_secs(1);
 const ADDRESSES_PER_TURN: usize = 24;
 /// Addresses or hosts this far below the best are not in its class.
@@ -166,7 +166,7 @@ impl Crawler {
                 break;
             }
             self.inbox.wait(if is_idle { IDLE_POLL } else { POLL });
-            if self.running.len() >= 8 {
+            if self.running.len() >= 4 {
                 std::thread::sleep(GATHER);
             }
         }

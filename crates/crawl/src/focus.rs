@@ -14,25 +14,27 @@ const FROM_RELEVANT_PAGE: f64 = 0.55;
 const FOR_EACH_DETOUR: f64 = -0.12;
 /// A detour is worth it for where it comes out, which is seldom on the same host.
 const FOR_LEAVING_DETOUR_HOST: f64 = 0.08;
-const FOR_TOPIC_WORDS: f64 = 0.1;
-const FOR_MAP_WORDS: f64 = 0.1;
+const FOR_TOPIC_OR_MAP_WORDS: f64 = 0.1;
 const FOR_EMBEDDING: f64 = 0.15;
 
 pub struct Focus {
     /// `None` follows every link, breadth first.
     topic: Option<Classifier>,
-    maps: Classifier,
+    /// The topic and `maps`, so that a link's words are read once for both.
+    for_links: Classifier,
 }
 
 impl Focus {
     /// A published profile, a built-in one, or `none`.
     pub fn named(store: &Store, name: &str) -> store::Result<Option<Self>> {
-        let maps = Classifier::new(Profile::built_in("maps").into_iter().collect());
         if name == "none" {
-            return Ok(Some(Self { topic: None, maps }));
+            return Ok(Some(Self { topic: None, for_links: Classifier::new(Vec::new()) }));
         }
         let profile = store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name));
-        Ok(profile.map(|profile| Self { topic: Some(Classifier::new(vec![profile])), maps }))
+        Ok(profile.map(|profile| Self {
+            topic: Some(Classifier::new(vec![profile.clone()])),
+            for_links: Classifier::new([profile].into_iter().chain(Profile::built_in("maps")).collect()),
+        }))
     }
 
     pub fn profile(&self) -> Option<&Profile> {
@@ -49,8 +51,7 @@ impl Focus {
 
     /// Whether a link is followed after this many off-topic pages. One that names the topic or a map goes further.
     pub(crate) fn follows(&self, detour: u32, link: &Url, anchor: &str) -> bool {
-        let is_named = |classifier: &Classifier| strength(classifier, &words_of(link, anchor)) > 0.0;
-        detour <= MAX_DETOUR || detour <= 2 * MAX_DETOUR && self.topic.iter().chain([&self.maps]).any(is_named)
+        detour <= MAX_DETOUR || detour <= 2 * MAX_DETOUR && strength(&self.for_links, &words_of(link, anchor)) > 0.0
     }
 
     /// Orders the ways to one link, without reading it.
@@ -60,15 +61,15 @@ impl Focus {
     }
 
     pub(crate) fn priority(&self, link: &Url, anchor: &str, way: Way) -> f64 {
-        let Some(topic) = &self.topic else { return 0.5 / f64::from(way.depth + 1) };
-        let words = words_of(link, anchor);
+        if self.topic.is_none() {
+            return 0.5 / f64::from(way.depth + 1);
+        }
         let given = |applies: bool, amount: f64| if applies { amount } else { 0.0 };
         FROM_RELEVANT_PAGE
             + FOR_EACH_DETOUR * f64::from(way.detour)
             + given(way.detour > 0 && way.leaves_host, FOR_LEAVING_DETOUR_HOST)
             + given(way.is_embedded, FOR_EMBEDDING)
-            + FOR_TOPIC_WORDS * strength(topic, &words).min(1.0)
-            + FOR_MAP_WORDS * strength(&self.maps, &words).min(1.0)
+            + FOR_TOPIC_OR_MAP_WORDS * strength(&self.for_links, &words_of(link, anchor))
     }
 
     /// What a host's yield so far adds to its addresses: nothing for an unknown one.
@@ -98,16 +99,12 @@ fn words_of(link: &Url, anchor: &str) -> String {
     format!("{anchor}. {}", link.path())
 }
 
-/// 0 for no sign of the topic, 1 at its threshold.
+/// Summed over the profiles: 0 for no sign of one, 1 from its threshold on.
 fn strength(classifier: &Classifier, text: &str) -> f64 {
-    let (Some(profile), Some(&score)) =
-        (classifier.profiles().first(), classifier.scores_of_distinct_terms(text).first())
-    else {
-        return 0.0;
-    };
-    match score >= profile.threshold {
+    let of_one = |(profile, score): (&Profile, f64)| match score >= profile.threshold {
         true => 1.0,
         false if profile.threshold > 0.0 => (score / profile.threshold).max(0.0),
         false => 0.0,
-    }
+    };
+    classifier.profiles().iter().zip(classifier.scores_of_distinct_terms(text)).map(of_one).sum()
 }

@@ -33,7 +33,7 @@ pub fn scan_with(scanner: &Arc<Scanner>, start: &File, mut fetch: impl FnMut(&Ur
             }
         };
         merge(&mut all, findings);
-        for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(&link.href).ok()) {
+        for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(link.href).ok()) {
             if seen.len() <= MAX_FRAMES && url.scheme().starts_with("http") && !seen.contains(&url) {
                 pages.extend(fetch(&url).as_ref().map(as_page));
                 seen.push(url);

@@ -25,7 +25,7 @@ use url::Url;
 pub use archive::{ArchiveScan, is_archive};
 pub use child::run_worker;
 pub use folder::{scan_folder, scan_with};
-pub use page::{Link, Page, read_page};
+pub use page::{Link, Links, Page, read_page};
 pub use page_scan::{PageScan, Step};
 pub use scanner::Scanner;
 

@@ -121,7 +121,7 @@ impl PageScan {
                 self.want(url);
             }
         }
-        let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_promising();
+        let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_promising() && !self.is_quiet();
         if needs_analysis {
             self.recall_sources();
         }
@@ -200,6 +200,9 @@ impl PageScan {
                     if !outcome.is_partial {
                         self.found = outcome.candidates;
                     }
+                    if let Some(names) = outcome.quiet_unless.filter(|_| self.rounds == 1) {
+                        self.scanner.quiet.insert(self.quiet_key(), Arc::new(names.into_iter().collect()));
+                    }
                     self.has_fallbacks = outcome.has_fallbacks;
                     outcome.problems.into_iter().for_each(|problem| self.report(problem));
                     return self.follow(outcome.wanted);
@@ -270,6 +273,27 @@ impl PageScan {
 
     fn barren_key(&self) -> ContentHash {
         self.loaders ^ xxhash_rust::xxh3::xxh3_128(self.base.authority().as_bytes())
+    }
+
+    fn quiet_key(&self) -> ContentHash {
+        let site = format!("{} {:?}", self.base.authority(), self.url.query());
+        self.files.values().fold(xxhash_rust::xxh3::xxh3_128(site.as_bytes()), |key, (known, _)| match known {
+            Known::Read { hash, .. } => key.rotate_left(1) ^ hash,
+            Known::Skipped(_) => key,
+        })
+    }
+
+    /// Whether the site's scripts are known to give nothing, and the page's own neither call nor resemble a map.
+    fn is_quiet(&self) -> bool {
+        let Some(names) = self.scanner.quiet.get(&self.quiet_key()).filter(|_| self.rounds == 0) else { return false };
+        let is_idle = |source: &Source| {
+            let mut words = source.text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$'));
+            source.signs == Signs::default()
+                && !source.text.trim_start().starts_with(['{', '['])
+                && !["http", ".js", ".xml", "eval"].iter().any(|sign| source.text.contains(sign))
+                && !words.any(|word| !word.is_empty() && names.contains(word))
+        };
+        self.entries.iter().all(|entry| !matches!(entry, Entry::Inline { source, .. } if !is_idle(source)))
     }
 
     fn is_promising(&self) -> bool {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use foldhash::HashSet;
 use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -58,6 +59,8 @@ pub struct Scanner {
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
     pub(crate) hostile: Cache<ContentHash, ()>,
+    /// Sets of scripts that give nothing unless a page uses one of these names.
+    pub(crate) quiet: Cache<ContentHash, Arc<HashSet<String>>>,
     /// Sets of scripts that load more code, none of which shows a sign of a map.
     pub(crate) barren: Cache<ContentHash, ()>,
 }
@@ -89,6 +92,7 @@ impl Scanner {
             files: Cache::new(KNOWN_ADDRESSES),
             sources,
             hostile: Cache::new(KNOWN_VERDICTS),
+            quiet: Cache::new(KNOWN_VERDICTS / 10),
             barren: Cache::new(KNOWN_VERDICTS),
         })
     }

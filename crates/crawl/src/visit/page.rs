@@ -152,13 +152,13 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
             _ => whole,
         };
         // Every site of one software credits it by the same link, so this comes before known links are dropped.
-        let credited = (base == 0).then(|| Harvest::credited_by(&page.url, &link.href)).flatten();
+        let credited = (base == 0).then(|| Harvest::credited_by(&page.url, link.href)).flatten();
         links.extend(credited.map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
         let rank = focus.rank(depth, detour);
         if !context.seen.is_news(xxh3_64_with_seed(link.href.as_bytes(), base), rank) {
             continue;
         }
-        let Some(url) = page.base.join(&link.href).ok().and_then(address::normalise) else { continue };
+        let Some(url) = page.base.join(link.href).ok().and_then(address::normalise) else { continue };
         if !context.seen.is_news(Task::Page.id(&url) as u64, rank) {
             continue;
         }
@@ -178,11 +178,11 @@ fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, lin
             );
             continue;
         }
-        if !focus.follows(detour, &url, &link.anchor) {
+        if !focus.follows(detour, &url, link.anchor) {
             continue;
         }
         let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };
-        let priority = focus.priority(&url, &link.anchor, way);
+        let priority = focus.priority(&url, link.anchor, way);
         links.push(Address {
             depth,
             detour,

@@ -73,6 +73,8 @@ pub struct Outcome {
     /// No candidates were looked for, because imported modules must come first.
     pub is_partial: bool,
     pub problems: Vec<String>,
+    /// Where the shared scripts alone are known to give nothing: the names by which a page could set them going.
+    pub quiet_unless: Option<Vec<String>>,
     pub time_taken: Duration,
 }
 

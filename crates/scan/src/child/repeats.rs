@@ -3,13 +3,18 @@
 //! Scripts can read the page's address. So an outcome is reused only once two pages have given it, for pages with the
 //! same query and, unless it is empty, in the same folder.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use quick_cache::unsync::Cache;
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Job, Outcome};
+use crate::summary::Summary;
 
 const REMEMBERED: usize = 2000;
+const MAX_NAMES: usize = 200;
 const MAX_BYTES: usize = 16 << 10;
 
 struct Earlier {
@@ -27,10 +32,13 @@ impl Default for Repeats {
 }
 
 impl Repeats {
-    pub fn outcome_of(&mut self, job: &Job, link: impl FnOnce() -> Outcome) -> Outcome {
+    pub fn outcome_of(&mut self, job: &Job, summaries: &[Arc<Summary>], link: impl FnOnce() -> Outcome) -> Outcome {
         let keys = [key(job, None), key(job, job.base.path().rsplit_once('/').map(|(folder, _)| folder))];
         let recall = |key| postcard::from_bytes(&self.0.get(key).filter(|earlier| earlier.is_confirmed)?.outcome).ok();
-        if let Some(outcome) = keys.iter().find_map(recall) {
+        if let Some(outcome) = recall(&keys[0]) {
+            return Outcome { quiet_unless: shared_names(job, summaries), ..outcome };
+        }
+        if let Some(outcome) = recall(&keys[1]) {
             return outcome;
         }
         let outcome = link();
@@ -41,6 +49,15 @@ impl Repeats {
         }
         outcome
     }
+}
+
+fn shared_names(job: &Job, summaries: &[Arc<Summary>]) -> Option<Vec<String>> {
+    let mut names = BTreeSet::new();
+    for entry in &job.entries {
+        job.files.get(*entry).filter(|file| file.line.is_none())?;
+        names.extend(summaries.get(*entry)?.shared_names()?);
+    }
+    (names.len() <= MAX_NAMES).then(|| names.into_iter().map(String::from).collect())
 }
 
 fn key(job: &Job, folder: Option<&str>) -> u128 {

@@ -62,7 +62,7 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
             };
             tell(&mut output, reply);
         };
-        let outcome = repeats.outcome_of(&job, || link::link(&job, &summaries, &mut announce));
+        let outcome = repeats.outcome_of(&job, &summaries, || link::link(&job, &summaries, &mut announce));
         send(&mut output, &Reply::Finished(Outcome { time_taken: (used_time() - start) / SLOWNESS, ..outcome }))?;
     }
 }

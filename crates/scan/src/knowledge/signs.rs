@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::viewers::VIEWERS;
@@ -82,13 +82,31 @@ enum Meaning {
     Loader,
 }
 
-static SEARCH: LazyLock<(Option<AhoCorasick>, Vec<Meaning>)> = LazyLock::new(|| {
+/// Every sign, under its first three bytes.
+struct Search {
+    /// Turns away nearly every place at one look, several times faster than an automaton walks.
+    may_start: Vec<bool>,
+    signs: HashMap<[u8; 3], Vec<(&'static str, Meaning)>>,
+}
+
+fn slot(start: &[u8; 3]) -> usize {
+    (u32::from_le_bytes([start[0], start[1], start[2], 0]).wrapping_mul(0x9E37_79B1) >> (32 - SLOT_BITS)) as usize
+}
+
+const SLOT_BITS: u32 = 14;
+
+static SEARCH: LazyLock<Search> = LazyLock::new(|| {
     let libraries = LIBRARIES.iter().enumerate().map(|(index, (_, signs))| (*signs, Meaning::Library(index)));
     let viewers = VIEWERS.iter().enumerate().map(|(index, viewer)| (viewer.signs, Meaning::Viewer(index)));
     let groups = libraries.chain(viewers).chain([(SERVICE_SIGNS, Meaning::Service), (LOADER_SIGNS, Meaning::Loader)]);
-    let (patterns, meanings): (Vec<&str>, _) =
-        groups.flat_map(|(signs, meaning)| signs.iter().map(move |sign| (*sign, meaning))).unzip();
-    (AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns).ok(), meanings)
+    let mut search = Search { may_start: vec![false; 1 << SLOT_BITS], signs: HashMap::default() };
+    for (sign, meaning) in groups.flat_map(|(signs, meaning)| signs.iter().map(move |sign| (*sign, meaning))) {
+        if let Some(start) = sign.as_bytes().first_chunk() {
+            search.may_start[slot(start)] = true;
+            search.signs.entry(*start).or_default().push((sign, meaning));
+        }
+    }
+    search
 });
 
 /// What a byte search saw in one file or several.
@@ -103,12 +121,18 @@ pub struct Signs {
 impl Signs {
     pub fn of(bytes: &[u8]) -> Self {
         let mut signs = Self::default();
-        let (search, meanings) = &*SEARCH;
-        for found in search.iter().flat_map(|search| search.find_iter(bytes)) {
-            match meanings[found.pattern()] {
+        let (search, mut end) = (&*SEARCH, 0);
+        let may_start = &search.may_start[..1 << SLOT_BITS];
+        for (at, start) in bytes.array_windows().enumerate().filter(|(_, start)| may_start[slot(start)]) {
+            let mut alike = search.signs.get(start).filter(|_| at >= end).into_iter().flatten();
+            let Some((sign, meaning)) = alike.find(|(sign, _)| bytes[at..].starts_with(sign.as_bytes())) else {
+                continue;
+            };
+            end = at + sign.len();
+            match *meaning {
                 Meaning::Library(index) => signs.libraries |= 1 << index,
                 Meaning::Viewer(index) => signs.viewers |= 1 << index,
-                Meaning::Service => signs.service |= !is_in_noise(bytes, found.start()),
+                Meaning::Service => signs.service |= !is_in_noise(bytes, at),
                 Meaning::Loader => signs.loader = true,
             }
         }

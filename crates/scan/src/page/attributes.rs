@@ -49,7 +49,7 @@ impl Reader<'_> {
 
     pub(super) fn handler(&mut self, code: &str) {
         if let Some(target) = redirect::of_script(code) {
-            self.page.links.push(super::Link { href: target.to_owned(), anchor: String::new(), embedded: false });
+            self.page.links.add(target, false);
         }
         if code.contains(ARGUMENT_SIGNS) || code.contains(|c: char| c.is_ascii_digit()) {
             self.inline(format!("(function (event) {{ {code}\n}});"));

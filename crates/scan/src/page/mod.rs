@@ -1,6 +1,8 @@
 //! An HTML page read in one pass into its text, its links and its code.
 
 mod attributes;
+mod blocks;
+mod links;
 mod redirect;
 mod surface;
 mod tags;
@@ -12,6 +14,7 @@ use url::Url;
 
 use crate::source::Source;
 use crate::{Candidate, charset, shape};
+pub use links::{Link, Links};
 use tags::{Tag, Token, Tokens};
 use text::Text;
 
@@ -19,15 +22,6 @@ const MAX_ANCHOR_BYTES: usize = 300;
 
 /// Pages within pages (`srcdoc`, `data:`) are read to this depth.
 const MAX_NESTING: u8 = 2;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Link {
-    /// With entities decoded, but not resolved.
-    pub href: String,
-    pub anchor: String,
-    /// A frame, or a redirect by meta element or script.
-    pub embedded: bool,
-}
 
 #[derive(Clone)]
 pub struct Page {
@@ -38,7 +32,7 @@ pub struct Page {
     pub text: String,
     pub language: Option<String>,
     /// Empty where the page asks robots not to follow its links.
-    pub links: Vec<Link>,
+    pub links: Links,
     pub(crate) code: Vec<Code>,
     /// Services that the page links to or prints.
     pub(crate) surface: Vec<Candidate>,
@@ -52,7 +46,7 @@ impl Page {
             title: String::new(),
             text: String::new(),
             language: None,
-            links: Vec::new(),
+            links: Links::default(),
             code: Vec::new(),
             surface: Vec::new(),
         }
@@ -75,7 +69,7 @@ pub(crate) enum Code {
 pub fn read_page(url: &Url, bytes: &[u8], content_type: Option<&str>) -> Page {
     let html = charset::decode(bytes, content_type);
     let mut reader = Reader {
-        page: Page::empty(url),
+        page: Page { links: Links::with_capacity(128), ..Page::empty(url) },
         text: Text::with_capacity(html.len() / 2),
         lines: Lines { html: &html, offset: 0, line: 1 },
         open_anchor: None,
@@ -125,6 +119,7 @@ impl Reader<'_> {
         let mut tokens = Tokens::new(html);
         while let Some(token) = tokens.next() {
             match token {
+                Token::PlainText(text) => self.text.push_plain(text),
                 Token::Text(text) => {
                     if self.text.push(text) {
                         self.move_to(tokens.offset() - text.len());
@@ -200,21 +195,22 @@ impl Reader<'_> {
             return self.handler(code);
         }
         self.mention(&href, surface::LINK);
-        let is_area = tag.name.as_bytes() == b"area";
-        let anchor = is_area.then(|| tag.get("alt")).flatten().unwrap_or_default().into_owned();
-        self.open_anchor = (!is_area).then_some((self.page.links.len(), self.text.len()));
-        self.page.links.push(Link { href: href.into_owned(), anchor, embedded: false });
+        let link = self.page.links.add(&href, false);
+        match tag.name.as_bytes() {
+            b"area" => self.page.links.set_anchor(link, &tag.get("alt").unwrap_or_default()),
+            _ => self.open_anchor = Some((link, self.text.len())),
+        }
     }
 
     fn close_anchor(&mut self) {
         if let Some((index, start)) = self.open_anchor.take() {
-            self.page.links[index].anchor = self.text.since(start, MAX_ANCHOR_BYTES);
+            self.page.links.set_anchor(index, self.text.since(start, MAX_ANCHOR_BYTES));
         }
     }
 
     fn embed(&mut self, href: &str) {
         if !href.is_empty() && !href.starts_with("about:") && !href.starts_with("javascript:") {
-            self.page.links.push(Link { href: href.to_owned(), anchor: String::new(), embedded: true });
+            self.page.links.add(href, true);
         }
     }
 
@@ -306,7 +302,7 @@ impl Reader<'_> {
         self.page.surface = surface::candidates(&self.page, self.mentions);
         self.page.text = self.text.finish();
         if self.no_follow {
-            self.page.links.clear();
+            self.page.links = Links::default();
         }
         self.page
     }

@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
 
+use super::blocks;
+
 pub enum Token<'a> {
+    /// With no entity, no address and no white space to fold.
+    PlainText(&'a str),
     Text(&'a str),
     Start(Tag<'a>),
     End(Name),
@@ -80,6 +84,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads the tag whose name starts at `start`.
+    #[inline]
     fn tag(&mut self, start: usize) -> Tag<'a> {
         let bytes = self.html.as_bytes();
         let mut name = Name { bytes: [0; 12], len: 0 };
@@ -93,6 +98,11 @@ impl<'a> Tokens<'a> {
         }
         let name_length = at - start;
         let mut seen = 0;
+        if bytes.get(at) != Some(&b'>')
+            && let Some((end, is_rich)) = blocks::tag_end(bytes, at)
+        {
+            (at, seen) = (end, if is_rich { RICH } else { 0 });
+        }
         while let Some(&byte) = bytes.get(at).filter(|byte| **byte != b'>') {
             at += 1;
             if byte == b'=' {
@@ -125,7 +135,12 @@ impl<'a> Iterator for Tokens<'a> {
                 [b'<', b'/', b'a'..=b'z' | b'A'..=b'Z', ..] => return Some(Token::End(self.tag(self.at + 2).name)),
                 [b'<', b'!', b'-', b'-', ..] => self.skip_past(self.at + 2, "-->"),
                 [b'<', b'!' | b'?' | b'/', ..] => self.skip_past(self.at + 1, ">"),
-                [_, after @ ..] => return Some(Token::Text(self.take(1 + memchr(b'<', after).unwrap_or(after.len())))),
+                [_, after @ ..] => {
+                    return Some(match blocks::plain_text_end(rest, 0).filter(|length| *length > 0) {
+                        Some(length) => Token::PlainText(self.take(length)),
+                        None => Token::Text(self.take(1 + memchr(b'<', after).unwrap_or(after.len()))),
+                    });
+                }
             }
         }
     }
@@ -158,7 +173,7 @@ impl<'a> Tag<'a> {
         std::iter::from_fn(move || {
             at += bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace() && *byte != b'/')?;
             let start = at;
-            let length = bytes[at..].iter().position(|byte| byte.is_ascii_whitespace() || b"=/".contains(byte));
+            let length = bytes[at..].iter().position(|byte| byte.is_ascii_whitespace() || matches!(byte, b'=' | b'/'));
             at = length.map_or(bytes.len(), |length| at + length);
             let name = source.get(start..at)?;
             let gap = bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();

@@ -14,16 +14,16 @@ impl Text {
         self.folded.len()
     }
 
-    /// Adds raw text, and says whether an address may be printed in it.
+    /// Adds text that has no entity and no white space to fold.
     #[inline]
+    pub fn push_plain(&mut self, text: &str) {
+        self.folded.push_str(if self.is_parted() { text.trim_ascii_start() } else { text });
+    }
+
+    /// Adds raw text, and says whether an address may be printed in it.
     pub fn push(&mut self, raw: &str) -> bool {
-        // Without branches, so that it is vectorised: most text needs no change.
-        let bytes = raw.as_bytes();
-        let is_odd = bytes.iter().fold(false, |odd, &b| odd | (b < b' ') | (b == b'&') | (b == b'/') | (b == 0xC2));
-        let has_gap =
-            bytes.iter().zip(bytes.iter().skip(1)).fold(false, |gap, (&a, &b)| gap | ((a == b' ') & (b == b' ')));
-        if !is_odd && !has_gap {
-            self.folded.push_str(if self.is_parted() { raw.trim_ascii_start() } else { raw });
+        if raw.trim_ascii().is_empty() {
+            self.part();
             return false;
         }
         for (index, word) in htmlize::unescape(raw).split(|c: char| c.is_whitespace() || c.is_control()).enumerate() {
@@ -57,9 +57,9 @@ impl Text {
         }
     }
 
-    pub fn since(&self, start: usize, max_bytes: usize) -> String {
+    pub fn since(&self, start: usize, max_bytes: usize) -> &str {
         let end = self.folded.floor_char_boundary(start + max_bytes);
-        self.folded.get(start..end).unwrap_or_default().trim_ascii().to_owned()
+        self.folded.get(start..end).unwrap_or_default().trim_ascii()
     }
 
     pub fn finish(mut self) -> String {

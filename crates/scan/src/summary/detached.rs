@@ -1,7 +1,7 @@
-//! Scripts that keep to themselves, as menus and counters do: they name no service, load nothing, and share no
-//! variable with other scripts. Leaving them out changes no finding, and makes the pages of a site alike.
+//! Code that keeps to itself, as menus and counters do: it names no service, loads nothing, and shares no variable
+//! with other code. Leaving it out changes no finding, and makes the pages of a site alike.
 
-use super::{Node, NodeId, Summary};
+use super::{AtomId, Node, NodeId, Summary};
 use crate::knowledge::Words;
 use crate::knowledge::signs::Signs;
 use crate::shape;
@@ -16,32 +16,78 @@ const HARMLESS_GLOBALS: Words = Words::new(
 );
 
 impl Summary {
-    pub(super) fn keeps_to_itself(&self) -> bool {
+    /// Drops the top-level statements that keep to themselves, and says whether that was all of them.
+    pub(super) fn drop_detached(&mut self) -> bool {
+        // Variables of a top-level block pass values between statements without being global.
+        let main = self.functions.get(self.main as usize).filter(|main| self.is_classic() && main.slots == 0);
+        let Some(body) = main.map(|main| main.body) else { return false };
+        let statements = if let Node::Sequence(list) = self.node(body) { self.list(list).to_vec() } else { vec![body] };
+        // A statement's nodes lie just before its own.
+        let (mut start, mut all, mut is_telling) = (0, true, vec![None; self.atoms.len()]);
+        for end in statements.into_iter().map(|statement| statement as usize + 1) {
+            let Some(nodes) = self.nodes.get(start..end).filter(|nodes| !nodes.is_empty()) else { return false };
+            let mut tells = |atom: AtomId| *is_telling[atom as usize].get_or_insert_with(|| self.is_telling(atom));
+            let mut is_silent = |node: &Node| match *node {
+                Node::Text { atom, .. } | Node::Member { name: atom, .. } | Node::Local { name: atom, .. } => {
+                    !tells(atom)
+                }
+                _ => true,
+            };
+            let is_detached = self.shares_only(nodes, |_| false) && nodes.iter().all(&mut is_silent);
+            if is_detached {
+                self.nodes[end - 1] = Node::Unknown;
+            }
+            (start, all) = (end, all && is_detached);
+        }
+        all
+    }
+
+    /// The names by which other scripts can reach it; `None` if it may use any.
+    pub fn shared_names(&self) -> Option<Vec<&str>> {
+        let mut names = Vec::new();
+        let mut note = |name| {
+            names.push(name);
+            true
+        };
+        (self.is_classic() && self.shares_only(&self.nodes, &mut note)).then_some(names)
+    }
+
+    fn is_classic(&self) -> bool {
+        !(self.is_config || self.is_module || self.is_broken)
+    }
+
+    fn is_telling(&self, id: AtomId) -> bool {
+        let atom = self.atom(id);
+        atom.is_lead && (shape::is_promising(&atom.text) || atom.text.contains(['.', '?']))
+            || Signs::of(atom.text.as_bytes()) != Signs::default()
+    }
+
+    /// Whether each global that the nodes use is harmless or allowed.
+    fn shares_only<'a>(&'a self, nodes: &[Node], mut allows: impl FnMut(&'a str) -> bool) -> bool {
         let is_window = |id: NodeId| matches!(self.node(id), Node::Global(name) if WINDOWS.has(self.text(name)));
-        // A window that is not the object of a harmless member has been handed on.
+        let mut may_use = |name: AtomId| HARMLESS_GLOBALS.has(self.text(name)) || allows(self.text(name));
+        // A window that is not the object of a member has been handed on.
         let mut loose_windows = 0;
-        let mut is_harmless = |node: &Node| match *node {
+        let is_contained = |node: &Node| match *node {
             Node::Global(name) if WINDOWS.has(self.text(name)) => {
                 loose_windows += 1;
                 true
             }
             Node::Member { object, name } if is_window(object) => {
                 loose_windows -= 1;
-                HARMLESS_GLOBALS.has(self.text(name))
+                may_use(name)
             }
-            Node::Global(name) => HARMLESS_GLOBALS.has(self.text(name)),
-            Node::Assign { target, .. } => !matches!(
-                self.node(target),
-                Node::Member { object, .. } | Node::Index { object, .. } if matches!(self.node(object), Node::This)
-            ),
+            Node::Global(name) => may_use(name),
             Node::Import(_) | Node::Exports | Node::Modules(_) | Node::Require => false,
             _ => true,
         };
-        let may_lead_on = |lead: &str| shape::is_promising(lead) || lead.contains(['.', '?']);
-        !(self.is_config || self.is_module || self.is_broken)
-            && self.nodes.iter().all(&mut is_harmless)
-            && loose_windows == 0
-            && !self.atoms.iter().any(|atom| atom.is_lead && may_lead_on(&atom.text))
-            && Signs::of(self.source.as_bytes()) == Signs::default()
+        nodes.iter().all(is_contained) && loose_windows == 0 && !nodes.iter().any(|node| self.sets_this_text(node))
+    }
+
+    /// `this` may be the window. A function kept on it is the usual method, which holds no value.
+    fn sets_this_text(&self, node: &Node) -> bool {
+        let Node::Assign { target, value } = *node else { return false };
+        let (Node::Member { object, .. } | Node::Index { object, .. }) = self.node(target) else { return false };
+        matches!(self.node(object), Node::This) && !matches!(self.node(value), Node::Function(_))
     }
 }

@@ -199,8 +199,8 @@ impl Summary {
             builder.plain(&source);
         }
         let summary = builder.finish();
-        let summary = Self { source, is_broken: !is_read, ..summary };
-        match !summary.source.is_empty() && summary.keeps_to_itself() {
+        let mut summary = Self { source, is_broken: !is_read, ..summary };
+        match !summary.source.is_empty() && summary.drop_detached() {
             true => Self { is_detached: true, ..Self::new(String::new(), reading) },
             false => summary,
         }

@@ -1,0 +1,49 @@
+//! A page's links, kept in one string: a page has hundreds, and most are dropped at a glance.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link<'a> {
+    /// With entities decoded, but not resolved.
+    pub href: &'a str,
+    pub anchor: &'a str,
+    /// A frame, or a redirect by meta element or script.
+    pub embedded: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Links {
+    texts: String,
+    places: Vec<(Range<usize>, Range<usize>, bool)>,
+}
+
+impl Links {
+    pub fn iter(&self) -> impl Iterator<Item = Link<'_>> {
+        let text = |place: &Range<usize>| self.texts.get(place.clone()).unwrap_or_default();
+        self.places.iter().map(move |(href, anchor, embedded)| Link {
+            href: text(href),
+            anchor: text(anchor),
+            embedded: *embedded,
+        })
+    }
+
+    pub(super) fn with_capacity(links: usize) -> Self {
+        Self { texts: String::with_capacity(links * 64), places: Vec::with_capacity(links) }
+    }
+
+    /// Gives the link's number.
+    pub(super) fn add(&mut self, href: &str, embedded: bool) -> usize {
+        let href = self.keep(href);
+        self.places.push((href, 0..0, embedded));
+        self.places.len() - 1
+    }
+
+    pub(super) fn set_anchor(&mut self, link: usize, anchor: &str) {
+        self.places[link].1 = self.keep(anchor);
+    }
+
+    fn keep(&mut self, text: &str) -> Range<usize> {
+        self.texts.push_str(text);
+        self.texts.len() - text.len()..self.texts.len()
+    }
+}
