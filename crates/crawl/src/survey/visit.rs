@@ -70,7 +70,7 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
 fn links(context: &Context, page: &Page) -> Vec<Link> {
     let found = page.links.iter().take(MAX_LINKS);
     let mut links: Vec<Link> =
-        found.filter_map(|it| link(context, page.base.join(&it.href).ok()?, it.embedded)).collect();
+        found.filter_map(|it| link(context, page.base.join(it.href).ok()?, it.embedded)).collect();
     let mut seen = HashSet::default();
     links.retain(|link| seen.insert(link.url.clone()));
     links.sort_by_cached_key(|link| (!link.embedded, is_routine(&link.url), link.url.query().is_some()));
