@@ -36,7 +36,9 @@ def beside_owslib(scratch: Path) -> bool:
         return time.process_time() - start
 
     warnings.simplefilter("ignore")
-    ours = float(subprocess.check_output(["cargo", "bench", "-q", "--bench", "descriptions", "--", *files]))
+    ours = float(
+        subprocess.check_output(["cargo", "bench", "-q", "-p", "ogc", "--bench", "descriptions", "--", *files])
+    )
     theirs = sum(min(owslib_seconds(*document) for _ in range(ROUNDS)) for document in documents)
     megabytes = sum(len(it) for it, _ in documents) / 1e6
     print(

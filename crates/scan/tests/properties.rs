@@ -62,7 +62,7 @@ fn any_address_gives_only_web_addresses_without_keys() {
 
 #[test]
 fn links_are_those_that_a_standard_tokenizer_sees() {
-    let pieces = r#"<a class="a b"  href="v">|<a x=a"b href="c>d">|<a href="u" "|<a href=x>|<A HREF='y&amp;z'>|<a title='>' href="w">|</a>|<!--|-->|<p |>|<|text é|<style>|</style>|<br/>"#;
+    let pieces = r#"<a class="a b"  href="v">|<a x=a"b href="c>d">|<a href="u" ">|<a href=x>|<A HREF='y&amp;z'>|<a title='>' href="w">|</a>|<!--|-->|<p |>|<|text é|<style>|</style>|<br/>"#;
     for seed in 0..3000 {
         let html = jumble(&mut Rng::with_seed(seed), pieces, 14);
         let mut emitter = html5gum::DefaultEmitter::default();

@@ -7,6 +7,8 @@ use crate::knowledge::signs::Signs;
 use crate::shape;
 
 const WINDOWS: Words = Words::new("window self globalThis");
+/// By these a document loads a script, whose name may be in pieces.
+const LOADING_MEMBERS: Words = Words::new("write writeln src");
 /// None of these can make a request for a map, or hand a value to code that does.
 const HARMLESS_GLOBALS: Words = Words::new(
     "Array Boolean Date Error Infinity JSON Math NaN Number Object Promise RegExp String addEventListener \
@@ -59,6 +61,7 @@ impl Summary {
     fn is_telling(&self, id: AtomId) -> bool {
         let atom = self.atom(id);
         atom.is_lead && (shape::is_promising(&atom.text) || atom.text.contains(['.', '?']))
+            || LOADING_MEMBERS.has(&atom.text)
             || Signs::of(atom.text.as_bytes()) != Signs::default()
     }
 
