@@ -32,7 +32,7 @@ def beside_owslib(scratch: Path) -> bool:
 
     def owslib_seconds(content: bytes, version: str) -> float:
         start = time.process_time()
-        WebMapService("http://127.0.0.1/", version=version, xml=content)
+        WebMapService("http://127.0.0.1/", version="1.3.0" if version == "1.3.0" else "1.1.1", xml=content)
         return time.process_time() - start
 
     warnings.simplefilter("ignore")
@@ -55,7 +55,7 @@ def large_description(path: Path, layers: int) -> str:
         file.write('<WMS_Capabilities version="1.3.0"><Service><Title>Large</Title>')
         file.write('<OnlineResource href="http://127.0.0.1/wms"/></Service><Capability><Layer><CRS>EPSG:4326</CRS>')
         for n in range(layers):
-            text = " ".join(words[(n + place * place) % len(words)] for place in range(42))
+            text = " ".join(words[(n + place * place) % len(words)] for place in range(51))
             west, south = n % 340 - 170, n % 160 - 80
             file.write(
                 f'<Layer queryable="1"><Name>store:layer_{n}</Name><Title>{text[:30]} {n}</Title>'

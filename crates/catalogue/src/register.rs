@@ -201,6 +201,8 @@ fn update_layers(db: &Db, service: i64, layers: &[StoredLayer], now: i64) -> sto
         }
         differing.push(layer);
     }
+    // In the order of the table, a large description is stored much faster.
+    differing.sort_unstable_by_key(|layer| layer.id);
     db.save_layers(&differing)?;
     for gone in before.values() {
         db.mark_layer_gone(gone.id, now)?;
