@@ -20,7 +20,7 @@ use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::Settings;
 
-const CONNECTIONS: usize = 1000;
+const CONNECTIONS: usize = 1024;
 
 /// The `[crawl]` table of the settings file, and the flags that override it.
 #[derive(Args, Default, Deserialize)]
@@ -29,7 +29,7 @@ pub struct CrawlSettings {
     /// What to steer by: maps, land-cover, a published profile, or none to follow every link [default: maps]
     #[arg(long, env = "DEEPSONDE_TOPIC", value_name = "NAME")]
     topic: Option<String>,
-    /// How many hosts are crawled at once [default: 1000]
+    /// How many hosts are crawled at once [default: 1024]
     #[arg(long, env = "DEEPSONDE_CONNECTIONS", value_name = "N")]
     connections: Option<NonZeroUsize>,
     /// Follow only pages on this host; may be repeated
