@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-SHARED = Path(os.environ.get("SHARED", "../shared"))
-BINARY = str(Path(os.environ.get("DEEPSONDE", "target/release/deepsonde")).resolve())
+from rig import BINARY, SHARED
+
 PARTS = 4
 
 

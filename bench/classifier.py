@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from rig import BINARY, SHARED
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline, make_union
@@ -18,8 +18,7 @@ from sklearn.svm import LinearSVC
 
 Rows = list[dict[str, str]]
 
-PRODUCT = os.environ.get("DEEPSONDE", "target/release/deepsonde")
-SETS = Path(os.environ.get("SHARED", "../shared")) / "categories"
+SETS = SHARED / "categories"
 NAMES = ["websites", "lenta", "lenta-titles", "thucnews"]
 # Enough work for a difference between two runs to stand out from the start of the process.
 TIMED_BYTES = 6_000_000
@@ -40,7 +39,7 @@ class Product:
         file = self.folder / "rows.jsonl"
         file.write_text("".join(json.dumps(row) + "\n" for row in rows))
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        command = [PRODUCT, *arguments, str(file), "--json", "--data", str(self.folder)]
+        command = [BINARY, *arguments, str(file), "--json", "--data", str(self.folder)]
         output = subprocess.run(command, check=True, capture_output=True).stdout
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output

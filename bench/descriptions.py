@@ -9,7 +9,7 @@ import time
 import warnings
 from pathlib import Path
 
-from crawling import rig
+import rig
 from owslib.wms import WebMapService
 
 ROUNDS = 5
@@ -75,13 +75,13 @@ def large_description(path: Path, layers: int) -> str:
 
 def very_large(scratch: Path) -> bool:
     data = ["--data", str(scratch / "data")]
-    add = [rig.PRODUCT, "add", large_description(scratch / "large.xml", LAYERS), *data]
+    add = [rig.BINARY, "add", large_description(scratch / "large.xml", LAYERS), *data]
     cost = json.loads(subprocess.check_output([sys.executable, rig.TESTWEB / "measure.py", "--", *add]))
     stored = rig.objects("status", "--json", *data)[0]["layers"]
     megabytes = (scratch / "large.xml").stat().st_size / 1e6
     print(f"{megabytes:.0f} MB, {stored} layers in {cost['wall_s']} s ({cost['cpu_s']} CPU), {cost['peak_rss_mb']} MB")
     too_large = large_description(scratch / "large.xml", LAYERS * 3 // 2)
-    refusal = subprocess.run([rig.PRODUCT, "add", too_large, *data], capture_output=True, text=True).stderr
+    refusal = subprocess.run([rig.BINARY, "add", too_large, *data], capture_output=True, text=True).stderr
     print(refusal, end="")
     is_within = cost["wall_s"] < MOST_SECONDS and cost["peak_rss_mb"] < MOST_MEGABYTES
     return stored == LAYERS and is_within and "over the limit" in refusal

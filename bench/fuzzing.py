@@ -8,7 +8,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-SHARED = Path(os.environ.get("SHARED", "../shared"))
+from rig import SHARED
+
 SECONDS = os.environ.get("FUZZ_SECONDS", "600")
 LONGEST = {"scanner": 1500, "descriptions": 12_000}
 RUST_STRING = re.compile(r'r#"(.*?)"#|"((?:[^"\\]|\\.){20,}?)"', re.S)

@@ -8,7 +8,7 @@ import tempfile
 import urllib.request
 from pathlib import Path
 
-from crawling import rig
+import rig
 
 # Dependencies that are already built are not built again.
 BUILD = os.environ | {"CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str(rig.ROOT / "target"))}

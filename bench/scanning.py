@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-SHARED = Path(os.environ.get("SHARED", "../shared"))
-BINARY = os.environ.get("DEEPSONDE", "target/release/deepsonde")
+from rig import BINARY, SHARED
+
 BENCH = os.environ.get("READING_BENCH", "cargo bench -q -p scan --bench reading --").split()
 MANIFEST = SHARED / "apps/dev.jsonl"
 BUNDLE_BYTES = 200_000

@@ -6,7 +6,8 @@ import time
 import urllib.parse
 from pathlib import Path
 
-from searching.product import BINARY, serving
+from rig import BINARY
+from searching.product import serving
 
 TARGET_SECONDS = 0.1
 PASSWORD = "several plain words"

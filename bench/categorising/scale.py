@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from searching.product import BINARY, free_port, running
+from rig import BINARY, free_port
+from searching.product import running
 
 LOOK_UPS = 2_000_000
 REPORTED = 20_000
@@ -119,7 +120,7 @@ def measure(folder: Path, count: int) -> bool:
     cost("filters", "add", "bench", "--data", data, stdout=folder / "key")
     server = f"http://127.0.0.1:{port}"
     helper: list[str | Path] = ["squid-helper", "--server", server, "--key-file", folder / "key", "--copy", folder]
-    with running([str(BINARY), "serve", "--listen", str(port), "--data", str(data)], port):
+    with running([BINARY, "serve", "--listen", str(port), "--data", str(data)], port):
         first = cost(*helper, "--once")
         report(server, (folder / "key").read_text().strip(), list(itertools.islice(names(chance), REPORTED)))
     print(f"  first exchange: {first.seconds:.1f} s, with the helper in {first.megabytes:.0f} MB")

@@ -11,7 +11,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from searching.product import SHARED, Row, rows
+from rig import SHARED, Row
+from searching.product import rows
 
 SITES_PER_CATEGORY = 30
 SIZES = (6, 9, 12)

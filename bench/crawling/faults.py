@@ -10,7 +10,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import rig
+import rig
+
+from . import crawls
+from .postgres import postgres
 
 PAGES, PORT = 4000, 18080
 # Slow enough for twenty kills to fall within one crawl.
@@ -23,7 +26,7 @@ class Trial:
     scratch: Path
 
     def crawl(self, store: list[str]) -> subprocess.Popen[str]:
-        return rig.start_crawl(self.seeds, *PACE, *store)
+        return crawls.start_crawl(self.seeds, *PACE, *store)
 
     def store(self, name: str, database: str | None = None) -> list[str]:
         return ["--data", str(self.scratch / name), *(["--database", database] if database else [])]
@@ -63,10 +66,10 @@ def served(out: Path) -> Iterator[None]:
 
 def compared(disturb: Callable[[Trial], list[object]]) -> Callable[[Path], bool]:
     def part(folder: Path) -> bool:
-        out = rig.web(folder, PAGES, PORT)
+        out = crawls.web(folder, PAGES, PORT)
         with served(out), tempfile.TemporaryDirectory() as scratch:
             trial = Trial(out / "seeds.txt", Path(scratch))
-            rig.finish(trial.crawl(trial.store("calm")))
+            crawls.finish(trial.crawl(trial.store("calm")))
             expected, found = catalogue(trial.store("calm")), disturb(trial)
             services = len(rig.objects("services", "--json", *trial.store("calm")))
         print(f"{disturb.__name__}: {'the same' if found == expected else 'ANOTHER'} catalogue of {services} services")
@@ -85,7 +88,7 @@ def kills(trial: Trial) -> list[object]:
             raise RuntimeError(f"the crawl ended before its kill: {crawl.communicate()[1]}")
         crawl.kill()
         crawl.wait()
-    rig.finish(trial.crawl(store))
+    crawls.finish(trial.crawl(store))
     return catalogue(store)
 
 
@@ -100,7 +103,7 @@ def full_disk(trial: Trial) -> list[object]:
         if "the disk is full" not in said:
             raise RuntimeError(f"the full disk is not named: {said}")
         subprocess.run(["mount", "-o", "remount,size=200m", disk], check=True)
-        rig.finish(trial.crawl(store))
+        crawls.finish(trial.crawl(store))
         return catalogue(store)
     finally:
         subprocess.run(["umount", disk], check=True)
@@ -108,28 +111,28 @@ def full_disk(trial: Trial) -> list[object]:
 
 @compared
 def database_restart(trial: Trial) -> list[object]:
-    with rig.postgres() as server:
+    with postgres() as server:
         store = trial.store("worker", server.new_database("restarted"))
         crawl = trial.crawl(store)
         wait_for_pages(store, PAGES // 4)
         server.control("stop")
         time.sleep(3)
         server.control("start")
-        rig.finish(crawl)
+        crawls.finish(crawl)
         return catalogue(store)
 
 
 @compared
 def dead_worker(trial: Trial) -> list[object]:
     """A backup is made mid-crawl as well; crawled to its end on SQLite, it must give the same catalogue too."""
-    with rig.postgres() as server:
+    with postgres() as server:
         database, backup = server.new_database("shared"), str(trial.scratch / "backup")
         doomed, survivor = (trial.crawl(trial.store(name, database)) for name in ("doomed", "survivor"))
         store = trial.store("survivor", database)
         wait_for_pages(store, PAGES // 4)
         doomed.kill()
         rig.objects("backup", backup, *store)
-        rig.finish(survivor)
+        crawls.finish(survivor)
         rig.objects("restore", backup, *trial.store("restored"))
-        rig.finish(trial.crawl(trial.store("restored")))
+        crawls.finish(trial.crawl(trial.store("restored")))
         return catalogue(store) if catalogue(store) == catalogue(trial.store("restored")) else []

@@ -5,7 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import rig
+import rig
+
+from . import crawls
 
 ROUNDS = 3
 LEAST_RATIOS = {"Scrapy": 7.0, "spider-rs": 1.5, "wget2": 0.5}
@@ -31,14 +33,14 @@ def peers(folder: Path, seeds: Path) -> dict[str, list[str]]:
 
 def beside_peers(folder: Path) -> bool:
     """The best of alternating rounds, since load only ever slows a run. Scrapy takes long and runs once."""
-    out = rig.web(folder, 20_000)
+    out = crawls.web(folder, 20_000)
     commands = peers(folder, out / "seeds.txt")
-    results: dict[str, list[rig.Record]] = {name: [] for name in ["deepsonde", *commands]}
+    results: dict[str, list[rig.Row]] = {name: [] for name in ["deepsonde", *commands]}
     for number in range(ROUNDS):
-        results["deepsonde"].append(rig.measured_crawl(out, "--topic", "land-cover"))
+        results["deepsonde"].append(crawls.measured_crawl(out, "--topic", "land-cover"))
         for name, command in commands.items():
             if name != "Scrapy" or number == 0:
-                results[name].append(rig.measured(out, command))
+                results[name].append(crawls.measured(out, command))
     best = {name: max(runs, key=lambda run: run["rate"]) for name, runs in results.items()}
     ratios = {name: best["deepsonde"]["rate"] / run["rate"] for name, run in best.items()}
     for name, run in best.items():
@@ -51,6 +53,6 @@ def beside_peers(folder: Path) -> bool:
 
 def focus(_: Path) -> bool:
     return (
-        subprocess.run([sys.executable, rig.SHARED / "score/crawl.py", "--focus", "--product", rig.PRODUCT]).returncode
+        subprocess.run([sys.executable, rig.SHARED / "score/crawl.py", "--focus", "--product", rig.BINARY]).returncode
         == 0
     )

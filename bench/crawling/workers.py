@@ -4,7 +4,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import rig
+from . import crawls
+from .postgres import postgres
 from .slow_web import SlowWeb
 
 DELAY = 0.2
@@ -15,7 +16,7 @@ def slow_hosts(_: Path) -> bool:
     """Twenty further hosts never answer; the others must not wait for them."""
     with SlowWeb(1000, 5, seconds=2, silent_hosts=20).served() as web, tempfile.TemporaryDirectory() as data:
         options = ["--data", data, "--timeout", "20", "--delay", str(DELAY)]
-        rig.finish(rig.start_crawl(web.write_seeds(Path(data, "seeds")), *options))
+        crawls.finish(crawls.start_crawl(web.write_seeds(Path(data, "seeds")), *options))
     least = (web.pages_per_host + 1) * (web.seconds + DELAY) - DELAY
     print(f"{len(web.fetches())} pages in {web.duration():.1f} s, where one host alone takes {least:.1f} s")
     print(f"{web.most_at_once()} hosts were answering at once")
@@ -24,7 +25,7 @@ def slow_hosts(_: Path) -> bool:
 
 def four_workers(_: Path) -> bool:
     seconds, sound = {}, True
-    with rig.postgres() as server:
+    with postgres() as server:
         for count in (1, 4):
             with SlowWeb(1024, 8, seconds=0.5).served() as web, tempfile.TemporaryDirectory() as data:
                 options = [
@@ -36,8 +37,8 @@ def four_workers(_: Path) -> bool:
                     str(DELAY),
                 ]
                 seeds, start = web.write_seeds(Path(data, "seeds")), time.monotonic()
-                for worker in [rig.start_crawl(seeds, "--data", f"{data}/{n}", *options) for n in range(count)]:
-                    rig.finish(worker)
+                for worker in [crawls.start_crawl(seeds, "--data", f"{data}/{n}", *options) for n in range(count)]:
+                    crawls.finish(worker)
                 seconds[count] = time.monotonic() - start
             fetches, pause = web.fetches(), web.shortest_pause()
             repeats = fetches.total() - len(fetches)

@@ -3,8 +3,6 @@
 import contextlib
 import gzip
 import http.client
-import json
-import os
 import socket
 import subprocess
 import tempfile
@@ -13,21 +11,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from xml.sax.saxutils import escape
 
-ROOT = Path(__file__).resolve().parents[2]
-SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared"))
-BINARY = Path(os.environ.get("DEEPSONDE", ROOT / "target/release/deepsonde"))
+from rig import BINARY, SHARED, Row, free_port, objects
+
 FILES_AT_ONCE = 500
 
 Box = tuple[float, float, float, float]
-Row = dict[str, Any]
 
 
 def rows(data: Path, *arguments: str) -> list[Row]:
-    done = subprocess.run([str(BINARY), *arguments, "--data", str(data)], capture_output=True, check=True)
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return objects(*arguments, "--data", str(data))
 
 
 def real_catalogue(data: Path) -> list[Row]:
@@ -37,7 +31,7 @@ def real_catalogue(data: Path) -> list[Row]:
             content = source.read_bytes()
             Path(scratch, source.stem).write_bytes(gzip.decompress(content) if source.suffix == ".gz" else content)
         files = sorted(map(str, Path(scratch).iterdir()))
-        subprocess.run([str(BINARY), "add", *files, "--data", str(data)], capture_output=True, check=False)
+        subprocess.run([BINARY, "add", *files, "--data", str(data)], capture_output=True, check=False)
     return rows(data, "export", "layers", "--format", "jsonl")
 
 
@@ -70,11 +64,6 @@ def add(data: Path, descriptions: Iterator[str]) -> None:
             for file, description in zip(files, batch, strict=True):
                 file.write_text(description)
             rows(data, "add", "--json", *map(str, files))
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 @dataclass
@@ -124,4 +113,4 @@ def running(command: list[str], port: int) -> Iterator[Server]:
 
 def serving(data: Path) -> contextlib.AbstractContextManager[Server]:
     port = free_port()
-    return running([str(BINARY), "serve", "--data", str(data), "--listen", f"127.0.0.1:{port}"], port)
+    return running([BINARY, "serve", "--data", str(data), "--listen", f"127.0.0.1:{port}"], port)

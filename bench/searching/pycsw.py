@@ -10,7 +10,9 @@ from pathlib import Path
 from statistics import median
 from xml.etree import ElementTree
 
-from .product import SHARED, Answer, add, free_port, running, serving, wms, wms_layer
+from rig import SHARED, free_port
+
+from .product import Answer, add, running, serving, wms, wms_layer
 
 RECORDS, LAYERS_EACH = 20_000, 50
 TARGET_RATIO = 50

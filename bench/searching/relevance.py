@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import mean
 
-from .product import Row, real_catalogue, rows
+from rig import Row
+
+from .product import real_catalogue, rows
 
 TARGET_GAIN = 0.05
 DEPTH = 10

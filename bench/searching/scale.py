@@ -12,7 +12,9 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlencode
 
-from .product import Answer, Box, Row, add, real_catalogue, rows, serving, wms, wms_layer
+from rig import Row
+
+from .product import Answer, Box, add, real_catalogue, rows, serving, wms, wms_layer
 
 SERVICES, LAYERS_EACH, HOSTS, PLACES = 20_000, 50, 4_000, 100_000
 TARGET_MS, TARGET_MB = 20, 1024

@@ -1,0 +1,47 @@
+"""What all benchmarks share: the binary, the data, and the choice of parts on the command line."""
+
+import argparse
+import json
+import os
+import socket
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared")).resolve()
+TESTWEB = SHARED / "testweb"
+BINARY = str(Path(os.environ.get("DEEPSONDE", ROOT / "target/release/deepsonde")).resolve())
+
+Row = dict[str, Any]
+
+
+def objects(*arguments: str) -> list[Row]:
+    """The JSON lines that a command prints."""
+    done = subprocess.run([BINARY, *arguments], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"deepsonde {arguments[0]} failed: {done.stderr}")
+    return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def run_parts(parts: Mapping[str, Callable[[Path], bool]], about: str | None, keep: Path | None = None) -> int:
+    """Each part gets a folder for what it builds, and says whether it met its target."""
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)} (default: all)")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", default=keep, help="keep what is built, or use it again")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (args.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        missed = [name for name in args.parts or parts if not parts[name](folder)]
+    print(f"Missed the target: {', '.join(missed)}" if missed else "All targets met")
+    return 1 if missed else 0
