@@ -130,7 +130,7 @@ fn kind_by_query(address: &Url) -> Option<Kind> {
 fn kind_by_path(path: &str) -> Option<Kind> {
     let path = path.trim_end_matches('/').to_lowercase();
     let last = path.rsplit('/').next()?;
-    let named = last.parse().ok().filter(|kind| Kind::has_capabilities(*kind));
+    let named = Kind::ALL.into_iter().find(|kind| kind.as_str() == last && kind.has_capabilities());
     named.or_else(|| look_up(PATH_ENDINGS, last)).or_else(|| {
         let is_arcgis = path.contains("/rest/") && path.split('/').any(|segment| ARCGIS_TYPES.contains(&segment));
         is_arcgis.then_some(if path.contains("/wmts/") { Kind::Wmts } else { Kind::ArcGis })

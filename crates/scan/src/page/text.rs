@@ -22,17 +22,30 @@ impl Text {
 
     /// Adds raw text, and says whether an address may be printed in it.
     pub fn push(&mut self, raw: &str) -> bool {
-        if raw.trim_ascii().is_empty() {
+        // Most texts that come here are plain but for their indentation or an entity.
+        let inner = raw.trim_ascii();
+        if raw.starts_with(|c: char| c.is_ascii_whitespace()) {
             self.part();
-            return false;
         }
-        for (index, word) in htmlize::unescape(raw).split(|c: char| c.is_whitespace() || c.is_control()).enumerate() {
+        let text = htmlize::unescape(inner);
+        if is_folded(text.as_bytes()) {
+            self.push_plain(&text);
+        } else {
+            self.push_words(&text);
+        }
+        if raw.ends_with(|c: char| c.is_ascii_whitespace()) {
+            self.part();
+        }
+        inner.contains("http")
+    }
+
+    fn push_words(&mut self, text: &str) {
+        for (index, word) in text.split(|c: char| c.is_whitespace() || c.is_control()).enumerate() {
             if index > 0 {
                 self.part();
             }
             self.folded.push_str(word);
         }
-        raw.contains("http")
     }
 
     /// Parts words at a tag, unless it is one that may stand within a word.
@@ -66,4 +79,12 @@ impl Text {
         self.folded.truncate(self.folded.trim_ascii_end().len());
         self.folded
     }
+}
+
+/// Whether the only white space is single spaces. Without an early end, the loops run on whole blocks.
+fn is_folded(text: &[u8]) -> bool {
+    let may_start_odd_space = |byte: u8| byte < b' ' || matches!(byte, 0x7F | 0xC2 | 0xE1..=0xE3);
+    let pairs = text.iter().zip(text.iter().skip(1));
+    !text.iter().fold(false, |found, byte| found | may_start_odd_space(*byte))
+        && !pairs.fold(false, |found, (first, second)| found | (*first == b' ') & (*second == b' '))
 }
