@@ -46,7 +46,7 @@ impl SeedArgs {
             let sitemap = (self.sitemaps && seed.task == Task::Page).then(|| Seed::sitemap(&seed.url)).flatten();
             seeds.extend([seed].into_iter().chain(sitemap));
             if seeds.len() >= SEEDS_AT_ONCE {
-                crawl::plant(store, &std::mem::take(&mut seeds), "user")?;
+                crawl::plant(store, &std::mem::take(&mut seeds), crawl::TYPED)?;
                 is_long = true;
             }
             Ok(())
@@ -59,7 +59,7 @@ impl SeedArgs {
             seed_list::read(list, &mut take)?;
         }
         match is_long {
-            true => crawl::plant(store, &seeds, "user")?,
+            true => crawl::plant(store, &seeds, crawl::TYPED)?,
             false => crawl::steering::plant_listed(store, &seeds)?,
         }
         if let Some(version) = version.filter(|_| is_long) {

@@ -119,6 +119,17 @@ pub struct NetworkArgs {
 
 impl NetworkArgs {
     pub fn fetcher(&self, settings: &Settings) -> Result<Arc<Fetcher>> {
+        Ok(Arc::new(Fetcher::new(self.resolve(settings)?, None)?))
+    }
+
+    /// Opens the store, and gives a fetcher that keeps pace with the other workers on it.
+    pub fn fetcher_with(&self, store: &StoreArgs, settings: &Settings) -> Result<(Store, Arc<Fetcher>)> {
+        let (network, store) = (self.resolve(settings)?, store.open(settings)?);
+        let fetcher = Fetcher::new(network, crawl::register_in(&store))?;
+        Ok((store, Arc::new(fetcher)))
+    }
+
+    pub fn resolve(&self, settings: &Settings) -> Result<fetch::Settings> {
         let file = &settings.network;
         let private = match (&self.allow_private, &file.allow_private) {
             (Some(access), _) => access.clone(),
@@ -129,15 +140,14 @@ impl NetworkArgs {
         if proxy.as_ref().is_some_and(|proxy| !matches!(proxy.scheme(), "http" | "https")) {
             return Err(Usage("write the proxy as http://host:port".into()).into());
         }
-        let fetcher = Fetcher::new(fetch::Settings {
+        Ok(fetch::Settings {
             delay: seconds("delay", self.delay.or(file.delay).unwrap_or(1.0), 0.0)?,
             timeout: seconds("timeout", self.timeout.or(file.timeout).unwrap_or(30.0), 0.01)?,
             contact: self.contact.clone().or_else(|| file.contact.clone()),
             proxy,
             private,
             robots_for_services: file.robots_for_services,
-        });
-        Ok(Arc::new(fetcher?))
+        })
     }
 }
 

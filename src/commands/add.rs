@@ -24,9 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (fetcher, runtime) = (self.network.fetcher(settings)?, process::runtime()?);
-        let store = self.store.open(settings)?;
-        let tagger = store.read(Tagger::load)?;
+        let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
+        let (tagger, runtime) = (store.read(Tagger::load)?, process::runtime()?);
         let describe = |service: &FileOrUrl| {
             let described = match service {
                 FileOrUrl::Url(url) => runtime.block_on(catalogue::describe_address(&fetcher, url))?,

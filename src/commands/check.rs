@@ -29,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (fetcher, store) = (self.network.fetcher(settings)?, self.store.open(settings)?);
+        let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let spinner = ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {pos} checked")?);
         let tick = Box::new({
             let spinner = spinner.clone();

@@ -2,7 +2,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
-use crawl::{Crawler, Seed};
+use crawl::{Crawler, Unread};
 use store::{Db, Store};
 
 use crate::discovery::{self, CrawlSettings};
@@ -36,8 +36,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (start, fetcher) = (Instant::now(), self.network.fetcher(settings)?);
-        let (store, runtime) = (self.store.open(settings)?, process::runtime()?);
+        let (start, runtime) = (Instant::now(), process::runtime()?);
+        let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let options = crawl::Options { max_pages: self.max_pages, ..self.crawl.options(settings, &store)? };
         let (sources, topic) = (self.seeds.sources(settings, &options.scope)?, options.focus.profile().cloned());
         let scope = options.scope.clone();
@@ -65,17 +65,14 @@ impl Args {
         let progress = crawler.progress();
         discovery::watch(crawler, &runtime, &stop, self.json)?;
         runtime.shutdown_background();
-        let all_failed = report_failed_seeds(&store, &seeds)?;
+        let unread = crawl::unread(&store, &seeds)?;
+        report(&unread);
         output::note(format_args!("In {:.1} s: {}.", start.elapsed().as_secs_f64(), discovery::describe(&progress)));
         summarise(&store, progress.errors.load(Relaxed) > 0)?;
         if stop.is_cancelled() {
             bail!("interrupted; run the same command to go on");
         }
-        // A seed that redirects has not failed itself, though it may have led to nothing but a failure.
-        let is_in_vain = !seeds.is_empty()
-            && progress.errors.load(Relaxed) > 0
-            && store.read(|db| Ok((db.host_counts(0)?.2, db.catalogue_size()?.0)))? == (0, 0);
-        ensure!(!all_failed && !is_in_vain, "none of the addresses given could be read");
+        ensure!(!unread.are_all, "none of the addresses given could be read");
         if progress.queued.load(Relaxed) > 0 {
             output::note("Run the same command to go on.");
         }
@@ -83,25 +80,13 @@ impl Args {
     }
 }
 
-/// Gives whether all of them failed.
-fn report_failed_seeds(store: &Store, seeds: &[Seed]) -> Result<bool> {
-    let (mut failed, mut any_read) = (0, false);
-    // One address may be tried as a service and as a page; either is enough.
-    for tries in seeds.chunk_by(|a, b| a.url == b.url) {
-        let failures = tries.iter().map(|seed| seed.failure(store)).collect::<store::Result<Option<Vec<_>>>>()?;
-        match failures.as_deref() {
-            Some([reason, ..]) => {
-                output::note(format_args!("cannot read {}: {reason}", tries[0].url));
-                failed += 1;
-            }
-            _ => any_read = true,
-        }
-        if failed == FAILURES_SHOWN {
-            output::note("`deepsonde status` counts all errors by cause.");
-            return Ok(!any_read && seeds.iter().all(|seed| seed.failure(store).is_ok_and(|failure| failure.is_some())));
-        }
+fn report(unread: &Unread<'_>) {
+    for (url, reason) in unread.addresses.iter().take(FAILURES_SHOWN) {
+        output::note(format_args!("cannot read {url}: {reason}"));
     }
-    Ok(failed > 0 && !any_read)
+    if unread.addresses.len() > FAILURES_SHOWN {
+        output::note("`deepsonde status` counts all errors by cause.");
+    }
 }
 
 fn summarise(store: &Store, had_errors: bool) -> Result<()> {

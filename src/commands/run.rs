@@ -27,8 +27,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let fetcher = self.network.fetcher(settings)?;
-        let (store, runtime) = (self.store.open(settings)?, process::runtime()?);
+        let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
+        let runtime = process::runtime()?;
         let options = crawl::Options { continuous: true, ..self.crawl.options(settings, &store)? };
         let mut sources = self.seeds.sources(settings, &options.scope)?;
         if self.seeds.are_given() && !self.seeds.asks_for_sources() {

@@ -278,7 +278,7 @@ fn what_failed_behind_a_seed_is_tried_again_when_the_cause_is_gone() {
         _ => Reply::empty(403),
     });
     let (deepsonde, home) = (Deepsonde::new(), site.url("/"));
-    deepsonde.fails(&["crawl", &home], 1, "status 403");
+    deepsonde.fails(&["crawl", &home], 1, &format!("cannot read {home}: it leads to {home}en/: "));
     assert!(deepsonde.ok(&["crawl", &home, "--allow-private=127.0.0.1"]).stderr.contains("--allow-private"));
     deepsonde.ok(&["crawl", &home]);
     assert_eq!(deepsonde.service_urls(), [inner.url("/geo")]);

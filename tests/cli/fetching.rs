@@ -95,6 +95,24 @@ fn a_host_gets_its_delay_and_a_longer_crawl_delay() {
 }
 
 #[test]
+fn a_host_keeps_its_delay_when_other_hosts_and_other_workers_want_its_scripts() {
+    let scripts = Site::new(|_| Reply::new("text/javascript", "var colour = 'red';"));
+    let page = |host: u8| {
+        let tags =
+            (0..3).map(|number| format!(r#"<script src="{}"></script>"#, scripts.url(&format!("/{host}-{number}.js"))));
+        let page = Reply::html(tags.collect::<String>() + "<div id=map></div><script>L.map('map')</script>");
+        Site::on_host(host, move |_| page.clone())
+    };
+    let (deepsonde, homes) = (Deepsonde::new(), [2, 3].map(|host| page(host).url("/")));
+    let arguments = ["crawl", &homes[0], &homes[1], "--delay", "0.3", "--connections", "1"];
+    let workers: Vec<_> = (0..=usize::from(deepsonde.is_on_postgres())).map(|_| deepsonde.start(&arguments)).collect();
+    workers.into_iter().for_each(|worker| assert_eq!(worker.wait().status, Some(0)));
+    let requests = scripts.requests();
+    assert_eq!(requests.iter().filter(|request| request.path().ends_with(".js")).count(), 6);
+    assert!(gaps(&requests).iter().all(|gap| gap.as_millis() >= 300), "{:?}", gaps(&requests));
+}
+
+#[test]
 fn a_host_gets_one_request_at_a_time_while_other_hosts_go_on() {
     static AT_ONCE: AtomicUsize = AtomicUsize::new(0);
     static MOST: AtomicUsize = AtomicUsize::new(0);

@@ -19,8 +19,7 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
         if let Some(surveyed) = &visit.surveyed {
             crate::survey::record(db, surveyed, &visit.ending, now)?;
         }
-        let is_open = |traps: &Traps, link: &Address| link.task != "page" || !traps.is_trap(&link.url);
-        let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && is_open(traps, link));
+        let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && !traps.holds(link));
         // A service in the footer of a calendar must not keep the calendar going.
         let is_fruitful = !visit.finds.is_empty() && visit.links.iter().any(|link| link.task.starts_with("service"));
         let is_followed = match &visit.footprint {
@@ -28,7 +27,7 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
             Some(footprint) => traps.settle(db, footprint, leads_elsewhere)?,
             None => true,
         };
-        links.extend(visit.links.iter().filter(|link| is_followed && is_open(traps, link)));
+        links.extend(visit.links.iter().filter(|link| is_followed && !traps.holds(link)));
         for (endpoint, evidence) in &visit.finds {
             db.add_evidence(endpoint, evidence)?;
         }

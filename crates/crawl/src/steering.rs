@@ -7,7 +7,7 @@ use sites::{Error, Result, Results, audit};
 use store::{Store, parse_public_id, public_id};
 use url::Url;
 
-use crate::{Seed, parse_typed, plant};
+use crate::{Seed, TYPED, parse_typed, plant};
 
 const MAX_AT_ONCE: usize = 1000;
 
@@ -39,7 +39,7 @@ pub fn seeds(store: &Store, offset: usize, limit: Option<usize>) -> Result<Resul
 
 /// Plants seeds that a person gave, and keeps them in the list of [`seeds`], which is not meant for millions.
 pub fn plant_listed(store: &Store, seeds: &[Seed]) -> store::Result<()> {
-    plant(store, seeds, "user")?;
+    plant(store, seeds, TYPED)?;
     let ids: Vec<i64> = seeds.iter().map(|seed| seed.task.id(&seed.url)).collect();
     store.write(|db| db.remember_seeds(&ids, store::now()))
 }

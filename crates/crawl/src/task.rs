@@ -1,9 +1,9 @@
-//! What is to be done at an address, and how addresses enter the frontier.
+//! What is to be done at an address.
 
 use std::fmt;
 
 use ogc::{Endpoint, Kind};
-use store::{Address, Store};
+use store::Address;
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,10 +12,8 @@ use crate::harvest::Harvest;
 
 /// Candidates from pages are asked before all else, and even after the budget of pages is spent.
 pub(crate) const CANDIDATE_PRIORITY: f64 = 3.0;
-pub(crate) const TYPED_SERVICE_PRIORITY: f64 = 3.5;
 pub(crate) const LEAST_CANDIDATE_PRIORITY: f64 = 2.0;
 pub(crate) const CATALOGUE_PRIORITY: f64 = 1.0;
-const SEED_PRIORITY: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Task {
@@ -71,35 +69,6 @@ impl Task {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Seed {
-    pub url: Url,
-    pub task: Task,
-}
-
-impl Seed {
-    /// All that an address may be: a service, a catalogue, a page.
-    pub fn of(url: &Url) -> Vec<Self> {
-        let service = service_named_by(url).map(Self::service);
-        let page =
-            address::normalise(url.clone()).filter(|url| !is_request(url)).map(|url| Self { url, task: Task::Page });
-        service.into_iter().chain(Harvest::recognise(url)).chain(page).collect()
-    }
-
-    pub fn service(endpoint: Endpoint) -> Self {
-        Self { url: endpoint.url, task: Task::Service(endpoint.kind) }
-    }
-
-    pub fn sitemap(site: &Url) -> Option<Self> {
-        Some(Self { url: site.join("/").ok()?, task: Task::Harvest(Harvest::Sitemaps) })
-    }
-
-    /// Why the last visit failed, if it did.
-    pub fn failure(&self, store: &Store) -> store::Result<Option<String>> {
-        Ok(store.read(|db| db.failure(self.task.id(&self.url)))?.map(|(_, reason)| reason))
-    }
-}
-
 /// A service, or an ArcGIS folder of services.
 pub(crate) fn service_named_by(url: &Url) -> Option<Endpoint> {
     let is_folder = || url.path().to_ascii_lowercase().contains("/rest/services") && !url.path().contains("Server");
@@ -110,43 +79,4 @@ pub(crate) fn service_named_by(url: &Url) -> Option<Endpoint> {
 pub(crate) fn is_request(url: &Url) -> bool {
     let asks = |(name, _): (std::borrow::Cow<'_, str>, _)| name.eq_ignore_ascii_case("request");
     service_named_by(url).is_some_and(|endpoint| endpoint.kind == Kind::ArcGis || url.query_pairs().any(asks))
-}
-
-/// Puts seeds in the frontier. Those that a person gives are tried again if they failed before.
-pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
-    let is_typed = source == "user";
-    for chunk in seeds.chunks(100_000) {
-        let mut addresses = Vec::new();
-        for seed in chunk {
-            let priority = match seed.task {
-                Task::Page => SEED_PRIORITY,
-                Task::Service(_) if is_typed => TYPED_SERVICE_PRIORITY,
-                _ => CATALOGUE_PRIORITY,
-            };
-            addresses.push(seed.task.at(&seed.url, source, priority));
-        }
-        addresses.sort_by_key(|address| address.id);
-        addresses.dedup_by_key(|address| address.id);
-        store.write(|db| {
-            for seed in chunk {
-                if let Task::Service(kind) = seed.task {
-                    let evidence = store::Evidence {
-                        page: source.into(),
-                        rule: "seed".into(),
-                        source: source.into(),
-                        ..Default::default()
-                    };
-                    db.add_evidence(&Endpoint { kind, url: seed.url.clone() }, &evidence)?;
-                }
-            }
-            db.enqueue(&addresses.iter().collect::<Vec<_>>())?;
-            if is_typed {
-                db.requeue_redirected_seeds(source)?;
-                db.requeue(&addresses.iter().map(|address| address.id).collect::<Vec<_>>(), false)
-            } else {
-                Ok(())
-            }
-        })?;
-    }
-    Ok(())
 }

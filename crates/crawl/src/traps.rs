@@ -4,7 +4,7 @@
 
 use foldhash::HashSet;
 use scan::Page;
-use store::Db;
+use store::{Address, Db};
 use url::Url;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -74,8 +74,10 @@ pub struct Traps {
 }
 
 impl Traps {
-    pub fn is_trap(&self, url: &str) -> bool {
-        !self.exhausted.is_empty() && url.parse().is_ok_and(|url| self.exhausted.contains(&address::pattern(&url)))
+    /// Whether this is a page whose pattern has spent its budget.
+    pub fn holds(&self, address: &Address) -> bool {
+        let is_exhausted = |url| self.exhausted.contains(&address::pattern(&url));
+        !self.exhausted.is_empty() && address.task == "page" && address.url.parse().is_ok_and(is_exhausted)
     }
 
     /// Settles a page that had a candidate not met before.

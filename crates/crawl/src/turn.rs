@@ -44,9 +44,15 @@ impl Inbox {
     }
 }
 
-pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, addresses: Vec<Queued>) {
+pub async fn take_turn(
+    context: Arc<Context>,
+    inbox: Arc<Inbox>,
+    host: Host,
+    addresses: Vec<Queued>,
+    others_wait: bool,
+) {
     let mut turn = Turn { context, inbox, host, current: None };
-    let (context, start) = (turn.context.clone(), Instant::now());
+    let (context, start, size) = (turn.context.clone(), Instant::now(), addresses.len());
     for (count, queued) in addresses.into_iter().enumerate() {
         if count > 0 && (start.elapsed() > LONGEST_TURN || context.fetcher.ready_in(&turn.host.name) > LONGEST_WAIT) {
             break;
@@ -58,7 +64,9 @@ pub async fn take_turn(context: Arc<Context>, inbox: Arc<Inbox>, host: Host, add
             break;
         }
         let site = context.store.is_shared().then(|| Url::parse(&queued.address.url).ok()).flatten();
-        let visit = visit(&context, turn.current.insert(queued)).await;
+        // An idle connection keeps its buffers, and a host at the back of a queue will not need it soon.
+        let hangs_up = others_wait && count + 1 == size;
+        let visit = visit(&context, turn.current.insert(queued), hangs_up).await;
         turn.current = None;
         match visit.relevant {
             Some(relevant) => {
@@ -111,9 +119,7 @@ impl Drop for Turn {
                 None,
             ));
         }
-        let pause = self.context.fetcher.ready_in(&self.host.name);
-        // Stored times are cut to the millisecond, so a pause is rounded up.
-        let ready_at = store::now() + pause.as_millis() as i64 + if pause.is_zero() { 0 } else { 2 };
+        let ready_at = store::after(self.context.fetcher.ready_in(&self.host.name));
         batch.released.push((self.host.clone(), ready_at));
         self.inbox.turn_ended.notify_one();
     }

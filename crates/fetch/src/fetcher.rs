@@ -1,15 +1,16 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reqwest::{Client, ClientBuilder, Proxy, redirect};
+use reqwest::{Client, ClientBuilder, Proxy, RequestBuilder, redirect};
 use tokio::sync::Semaphore;
 use url::Url;
 
+use crate::booking::Bookings;
 use crate::guard::Guard;
 use crate::outage::Outages;
 use crate::pace::Pace;
 use crate::robots::{self, Rules, RulesCache};
-use crate::{FetchError, PrivateAccess, Purpose, Request, Response};
+use crate::{FetchError, PrivateAccess, Purpose, Register, Request, Response};
 
 const MAX_REDIRECTS: usize = 8;
 /// A longer `Retry-After` concerns the one address, and is left to the caller.
@@ -36,13 +37,15 @@ pub struct Fetcher {
     guarded: Client,
     trusting: Client,
     pace: Pace,
+    bookings: Option<Bookings>,
     outages: Outages,
     rules: RulesCache,
     rooms: [Arc<Semaphore>; 2],
 }
 
 impl Fetcher {
-    pub fn new(settings: Settings) -> Result<Self, FetchError> {
+    /// With a `register`, hosts are paced across all processes that use it.
+    pub fn new(settings: Settings, register: Option<Arc<dyn Register>>) -> Result<Self, FetchError> {
         let from_environment = PROXY_VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).filter_map(|value| {
             Url::parse(&if value.contains("://") { value } else { format!("http://{value}") }).ok()
         });
@@ -57,6 +60,7 @@ impl Fetcher {
             trusting: build(Client::builder())?,
             guard,
             pace: Pace::new(),
+            bookings: register.map(Bookings::new),
             outages: Outages::new(),
             rules: RulesCache::new(),
             rooms: ROOMS.map(|(_, places)| Arc::new(Semaphore::new(places))),
@@ -167,45 +171,43 @@ impl Fetcher {
         let (Some(host), Some(name), "http" | "https") = (url.host(), url.host_str(), url.scheme()) else {
             return Err(FetchError::Scheme);
         };
-        let is_own_host = url.host() == request.url.host();
-        let is_trusted = request.purpose == Purpose::Configured && is_own_host;
+        let is_trusted = request.purpose == Purpose::Configured && url.host() == request.url.host();
         let address = if is_trusted { None } else { self.guard.admit(host).await? };
-        let is_preview = request.purpose == Purpose::Preview;
-        let turn = if is_preview { self.pace.preview(name).await } else { self.pace.host(name).await };
-        let _share = match address {
-            Some(address) => Some(self.pace.address(address).await),
-            None => None,
-        };
-
         let client = if is_trusted { &self.trusting } else { &self.guarded };
-        let mut outgoing = match request.json.clone().filter(|_| is_own_host) {
-            Some(json) => client.post(url.clone()).header("content-type", "application/json").body(json),
-            None => client.get(url.clone()),
+        let send = || async {
+            let _share = match address {
+                Some(address) => Some(self.pace.address(address).await),
+                None => None,
+            };
+            let limit = self.settings.timeout * request.patience;
+            let download = self.download(request, url, outgoing(client, request, url, uncompressed));
+            tokio::time::timeout(limit, download).await.unwrap_or(Err(FetchError::Timeout(limit)))
         };
-        // A key in a header is not for the host that a redirect leads to.
-        for (name, value) in request.headers.iter().filter(|_| is_own_host) {
-            outgoing = outgoing.header(*name, value);
+        if request.purpose == Purpose::Preview {
+            let _turn = self.pace.preview(name).await;
+            return send().await;
         }
-        if uncompressed {
-            outgoing = outgoing.header("accept-encoding", "identity");
-        }
-        let limit = self.settings.timeout * request.patience;
-        let answer = tokio::time::timeout(limit, self.download(request, url, outgoing)).await;
-        let answer = answer.unwrap_or(Err(FetchError::Timeout(limit)));
-        if !is_preview {
-            let asked = answer.as_ref().ok().and_then(Response::retry_after).filter(|wait| *wait <= MAX_HOST_PAUSE);
-            let crawl_delay = self.rules.get(url).map(|rules| rules.delay());
-            turn.pause(self.settings.delay.max(asked.max(crawl_delay).unwrap_or_default()));
-        }
+        let turn = self.pace.host(name).await;
+        let paced = || async {
+            let answer = send().await;
+            let pause = self.pause_after(url, answer.as_ref().ok());
+            (answer, pause)
+        };
+        let (answer, pause) = match &self.bookings {
+            Some(bookings) => Box::pin(bookings.around(name, self.settings.delay, paced())).await,
+            None => paced().await,
+        };
+        turn.pause(pause);
         answer
     }
 
-    async fn download(
-        &self,
-        request: &Request,
-        url: &Url,
-        outgoing: reqwest::RequestBuilder,
-    ) -> Result<Response, FetchError> {
+    fn pause_after(&self, url: &Url, response: Option<&Response>) -> Duration {
+        let asked = response.and_then(Response::retry_after).filter(|wait| *wait <= MAX_HOST_PAUSE);
+        let crawl_delay = self.rules.get(url).map(|rules| rules.delay());
+        self.settings.delay.max(asked.max(crawl_delay).unwrap_or_default())
+    }
+
+    async fn download(&self, request: &Request, url: &Url, outgoing: RequestBuilder) -> Result<Response, FetchError> {
         let failed = |error| FetchError::from_transport(&error, self.settings.timeout);
         let start = Instant::now();
         let mut incoming = outgoing.send().await.map_err(failed)?;
@@ -241,6 +243,19 @@ impl Fetcher {
         response.elapsed = start.elapsed();
         Ok(response)
     }
+}
+
+fn outgoing(client: &Client, request: &Request, url: &Url, uncompressed: bool) -> RequestBuilder {
+    // A key in a header or a body is not for the host that a redirect leads to.
+    let is_own_host = url.host() == request.url.host();
+    let mut outgoing = match request.json.clone().filter(|_| is_own_host) {
+        Some(json) => client.post(url.clone()).header("content-type", "application/json").body(json),
+        None => client.get(url.clone()),
+    };
+    for (name, value) in request.headers.iter().filter(|_| is_own_host) {
+        outgoing = outgoing.header(*name, value);
+    }
+    if uncompressed { outgoing.header("accept-encoding", "identity") } else { outgoing }
 }
 
 fn robots_request(site: &Url) -> Request {

@@ -2,6 +2,7 @@
 //!
 //! A [`Request`]'s [`Purpose`] decides which of these rules the [`Fetcher`] applies to it.
 
+mod booking;
 mod error;
 mod fetcher;
 mod guard;
@@ -10,6 +11,7 @@ mod outage;
 mod pace;
 mod robots;
 
+pub use booking::Register;
 pub use error::{FetchError, PRIVATE_CAUSE};
 pub use fetcher::{Fetcher, Settings};
 pub use guard::PrivateAccess;

@@ -6,6 +6,8 @@ use crate::sql::{Row, Value, values};
 use crate::{Db, Error, Result, Store};
 
 const ROWS_AT_ONCE: usize = 2000;
+/// Tables that have rows in a store that holds nothing.
+const HOUSEKEEPING: [&str; 3] = ["bookings", "facts", "jobs"];
 
 impl Store {
     /// Copies one moment of the store into a new file, while other processes go on writing.
@@ -39,7 +41,7 @@ impl Store {
 
 fn holds_anything(db: &Db, tables: &[String]) -> Result<bool> {
     let has_rows = |table| db.rows(&format!("SELECT id FROM {table} LIMIT 1"), &[]).map(|rows| !rows.is_empty());
-    let own = db.tables()?.into_iter().filter(|table| tables.contains(table) && table != "facts" && table != "jobs");
+    let own = db.tables()?.into_iter().filter(|table| tables.contains(table) && !HOUSEKEEPING.contains(&&**table));
     Ok(own.map(has_rows).collect::<Result<Vec<_>>>()?.contains(&true))
 }
 

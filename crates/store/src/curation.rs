@@ -46,10 +46,8 @@ impl Db {
             return Ok(None);
         };
         self.execute("DELETE FROM seeds WHERE id = $1", &values![id])?;
-        let host = self.number("DELETE FROM addresses WHERE id = $1 RETURNING host", &values![id])?;
-        let sql = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0)
-                   WHERE id = $1";
-        self.execute(sql, &values![host]).map(|()| Some(seed))
+        self.rescore(self.rows("DELETE FROM addresses WHERE id = $1 RETURNING host", &values![id])?)?;
+        Ok(Some(seed))
     }
 
     pub fn set_job_due(&self, name: &str, due_at: i64) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The frontier: addresses by host and priority, and the leases that give a host to one worker at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::sql::{Row, values};
 use crate::{Db, Result};
@@ -46,18 +46,15 @@ pub struct Host {
 #[derive(Clone, Debug)]
 pub enum Ending {
     Done {
+        /// Of a page's content. For a redirect, it is the identifier of its target.
         checksum: Option<i64>,
         revisit_days: u32,
     },
     /// Without `retry_at` the failure is final.
-    Failed {
-        cause: String,
-        reason: String,
-        retry_at: Option<i64>,
-    },
+    Failed { cause: String, reason: String, retry_at: Option<i64> },
 }
 
-const RESCORE: &str = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0) WHERE id = $1";
+const REQUEUE: &str = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL WHERE";
 
 impl Db {
     /// Adds addresses, which must be distinct. One that is still queued takes the better priority.
@@ -93,26 +90,21 @@ impl Db {
         self.in_bulk(sql, hosts).map(drop)
     }
 
-    /// Queues again those of these addresses that failed, or, with `also_done`, that were fetched too.
-    pub fn requeue(&self, ids: &[i64], also_done: bool) -> Result<()> {
-        let sql = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL WHERE id IN {ids} AND state <> 0";
-        let hosts =
-            self.for_ids(&format!("{sql} {} RETURNING host", if also_done { "" } else { "AND state <> 2" }), ids)?;
-        self.rescore(hosts)
+    /// Queues again those of these addresses that failed.
+    pub fn requeue(&self, ids: &[i64]) -> Result<()> {
+        let sql = format!("{REQUEUE} id IN {{ids}} AND state IN (1, 3) RETURNING host");
+        self.rescore(self.for_ids(&sql, ids)?)
     }
 
     /// Queues again what failed for this cause.
     pub fn requeue_failed_by(&self, cause: &str) -> Result<()> {
-        let sql =
-            "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL WHERE cause = $1 AND state = 3 RETURNING host";
-        self.rescore(self.rows(sql, &values![cause])?)
+        self.rescore(self.rows(&format!("{REQUEUE} cause = $1 AND state = 3 RETURNING host"), &values![cause])?)
     }
 
     /// Queues again the failed addresses to which this source's seeds redirect.
     pub fn requeue_redirected_seeds(&self, source: &str) -> Result<()> {
-        let sql = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL
-                   WHERE cause IS NOT NULL AND state <> 0 AND source = $1 AND depth = 0 AND hops > 0 RETURNING host";
-        self.rescore(self.rows(sql, &values![source])?)
+        let condition = "cause IS NOT NULL AND state <> 0 AND source = $1 AND depth = 0 AND hops > 0";
+        self.rescore(self.rows(&format!("{REQUEUE} {condition} RETURNING host"), &values![source])?)
     }
 
     /// Queues the retries that are due and, with `revisits`, the pages whose time has come.
@@ -122,9 +114,12 @@ impl Db {
         (1..=1 + i64::from(revisits)).try_for_each(|state| self.rescore(self.rows(sql, &values![state, now])?))
     }
 
-    fn rescore(&self, mut hosts: Vec<Row>) -> Result<()> {
-        let distinct: std::collections::BTreeSet<i64> = hosts.iter_mut().map(Row::next).collect::<Result<_>>()?;
-        distinct.into_iter().try_for_each(|host| self.execute(RESCORE, &values![host]))
+    /// Sets the scores of the hosts in these rows by what is now queued for them.
+    pub(crate) fn rescore(&self, mut hosts: Vec<Row>) -> Result<()> {
+        let sql = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0)
+                   WHERE id = $1";
+        let distinct: BTreeSet<i64> = hosts.iter_mut().map(Row::next).collect::<Result<_>>()?;
+        distinct.into_iter().try_for_each(|host| self.execute(sql, &values![host]))
     }
 
     /// The most promising hosts that nobody holds and whose delay is over.
@@ -217,10 +212,14 @@ impl Db {
         self.list(sql, &[], |row| Ok((row.next()?, row.next()?)))
     }
 
-    /// The address and the reason, if its last visit failed.
-    pub fn failure(&self, id: i64) -> Result<Option<(String, String)>> {
-        let sql = "SELECT url, reason FROM addresses WHERE id = $1 AND reason IS NOT NULL";
-        self.first(sql, &values![id], |row| Ok((row.next()?, row.next()?)))
+    /// The address and the reason, if the last visit failed, there or within so many redirects.
+    pub fn failure(&self, id: i64, redirects: u32) -> Result<Option<(String, String)>> {
+        let sql = "SELECT url, reason, checksum FROM addresses WHERE id = $1";
+        match self.first(sql, &values![id], |row| Ok((row.next()?, row.next()?, row.next()?)))? {
+            Some((url, Some(reason), _)) => Ok(Some((url, reason))),
+            Some((_, None, Some(target))) if redirects > 0 => self.failure(target, redirects - 1),
+            _ => Ok(None),
+        }
     }
 
     /// Charges a budget, or refunds it down to nothing, and gives what it has now spent.

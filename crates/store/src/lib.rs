@@ -5,6 +5,7 @@
 
 mod accounts;
 mod backup;
+mod bookings;
 mod curation;
 mod endpoints;
 mod error;
@@ -43,6 +44,11 @@ pub const DAY: i64 = 24 * HOUR;
 /// Milliseconds since 1970, the unit of every stored time.
 pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}
+
+/// The stored time by which this much has surely passed, since [`now`] cuts off what is under a millisecond.
+pub fn after(pause: std::time::Duration) -> i64 {
+    now() + pause.as_nanos().div_ceil(1_000_000) as i64 + i64::from(!pause.is_zero())
 }
 
 /// An identifier as addresses and JSON show it; JavaScript cannot hold it as a number.

@@ -30,7 +30,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (fetcher, sites) = (self.network.fetcher(settings)?, open(&self.store, settings)?);
+        let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
+        let sites = Sites::new(store);
         let only = self.sites.iter().map(|name| request(&sites, name)).collect::<sites::Result<BTreeSet<_>>>()?;
         let focus = Focus::named(sites.store(), "none")?.context("the crawler has no topic \"none\"")?;
         // With no budget for other pages, the crawler fetches only for the surveys.

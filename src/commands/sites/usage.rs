@@ -48,7 +48,7 @@ impl Args {
             output::note(format_args!("Left out {} in another format.", count(usage.unreadable_lines, "line")));
         }
         if self.queue {
-            let private = self.network.fetcher(settings)?.settings().private.clone();
+            let private = self.network.resolve(settings)?.private;
             let receipt =
                 sites.queue_unknown(&user(), &usage.unknown_sites, |host| private.wants_internal(host.address()))?;
             output::note(format_args!("Queued {} for a survey.", count(receipt.new, "new site")));

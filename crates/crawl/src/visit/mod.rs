@@ -1,10 +1,12 @@
 //! Visiting one address. A visit only reads; what it brings is committed later, whole or not at all.
 
 mod files;
+mod links;
 mod page;
 mod service;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use catalogue::{Entry, Tagger};
@@ -17,9 +19,11 @@ use store::{Address, DAY, Ending, Evidence, HOUR, MINUTE, Queued, SECOND, State,
 use url::Url;
 
 use crate::seen::Seen;
+use crate::task::LEAST_CANDIDATE_PRIORITY;
 use crate::traps::Footprint;
 use crate::{Options, Progress, Task, harvest, survey};
 
+pub const MAX_HOPS: u32 = 8;
 /// The first retry falls within the crawl; the others wait for a later one.
 const RETRY_PAUSES: [i64; 5] = [2 * SECOND, 10 * MINUTE, 6 * HOUR, 7 * DAY, 30 * DAY];
 
@@ -33,6 +37,14 @@ pub struct Context {
     pub progress: Arc<Progress>,
     pub seen: Seen,
     pub files: files::Files,
+}
+
+impl Context {
+    /// Once the budget is spent, only the candidates already found are asked.
+    pub fn least_priority(&self) -> f64 {
+        let is_spent = self.options.max_pages.is_some_and(|most| self.progress.reserved.load(Relaxed) >= most);
+        if is_spent { LEAST_CANDIDATE_PRIORITY } else { f64::MIN }
+    }
 }
 
 pub struct Visit {
@@ -112,9 +124,9 @@ impl Visit {
     }
 }
 
-pub async fn visit(context: &Context, queued: &Queued) -> Visit {
+pub async fn visit(context: &Context, queued: &Queued, hangs_up: bool) -> Visit {
     match (Task::parse(&queued.address.task), Url::parse(&queued.address.url)) {
-        (Some(Task::Page), Ok(url)) => page::visit(context, queued, url).await,
+        (Some(Task::Page), Ok(url)) => page::visit(context, queued, url, hangs_up).await,
         (Some(Task::Service(kind)), Ok(url)) => {
             Box::pin(service::visit(context, queued, Endpoint { kind, url }, true)).await
         }

@@ -1,29 +1,28 @@
+//! A page: fetched, scanned, and judged for its topic.
+
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError};
 use scan::{Findings, Page};
 use store::{Address, Ending, Evidence, Queued};
-use url::{Position, Url};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use url::Url;
 
 use super::files::scan_page;
-use super::{Context, Visit};
-use crate::focus::Way;
-use crate::harvest::Harvest;
-use crate::task::{self, CANDIDATE_PRIORITY, CATALOGUE_PRIORITY};
+use super::links::follow_links;
+use super::{Context, MAX_HOPS, Visit};
+use crate::task::{self, CANDIDATE_PRIORITY};
 use crate::traps::Footprint;
 use crate::{Task, address};
 
-const MAX_LINKS: usize = 5000;
 /// A server's complaint about a missing request is short.
 const MAX_COMPLAINT_BYTES: usize = 2000;
-const MAX_HOPS: u32 = 8;
 const SESSION_REDIRECTS: usize = 2;
 const TERMS_KEPT: usize = 5;
 const REVISIT_DAYS: std::ops::RangeInclusive<u32> = 1..=180;
 
 /// A redirect's target goes through the frontier, so that it is fetched once and in its own host's turn.
-async fn fetch(fetcher: &Fetcher, url: Url) -> Result<Response, FetchError> {
+async fn fetch(fetcher: &Fetcher, url: Url, hangs_up: bool) -> Result<Response, FetchError> {
     let mut request = Request { follow_redirects: false, text_only: true, ..Request::new(url.clone(), Purpose::Crawl) };
+    request.headers.extend(hangs_up.then(|| ("connection", "close".into())));
     for _ in 0..=SESSION_REDIRECTS {
         let response = fetcher.fetch(&request).await?;
         // A server that starts a session sends us to the same page, with a cookie or a token.
@@ -35,8 +34,8 @@ async fn fetch(fetcher: &Fetcher, url: Url) -> Result<Response, FetchError> {
     Err(FetchError::Redirects)
 }
 
-pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
-    let answer = fetch(&context.fetcher, url).await;
+pub async fn visit(context: &Context, queued: &Queued, url: Url, hangs_up: bool) -> Visit {
+    let answer = fetch(&context.fetcher, url, hangs_up).await;
     if let Some(endpoint) = answer.as_ref().ok().and_then(service_in) {
         let mut visit = Visit::done(queued);
         let evidence = Evidence { page: queued.address.url.clone(), rule: "answer".into(), ..Evidence::default() };
@@ -86,13 +85,16 @@ fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Vi
         return Visit::failed(queued, FetchError::Redirects.cause(), FetchError::Redirects.to_string(), None);
     }
     let (here, mut visit) = (&queued.address, Visit::done(queued));
+    let led_to = |task: Task, url: &Url| Ending::Done { checksum: Some(task.id(url)), revisit_days: 0 };
     if let Some(endpoint) = task::service_named_by(&target) {
         let evidence = Evidence { page: here.url.clone(), rule: "redirect".into(), ..Evidence::default() };
+        visit.ending = led_to(Task::Service(endpoint.kind), &endpoint.url);
         visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
     }
     let is_followed = |url: &Url| !task::is_request(url) && (here.depth == 0 || context.options.scope.allows(url));
     if let Some(target) = address::normalise(target).filter(is_followed) {
         let looped = address::pattern(from) == address::pattern(&target);
+        visit.ending = led_to(Task::Page, &target);
         visit.links.push(Address {
             depth: here.depth,
             detour: here.detour,
@@ -129,65 +131,4 @@ fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> 
     let revisit_days = days.clamp(*REVISIT_DAYS.start(), *REVISIT_DAYS.end());
     visit.ending = Ending::Done { checksum: Some(footprint.checksum()), revisit_days };
     Visit { relevant: Some(relevant), footprint: queued.checksum.is_none().then_some(footprint), ..visit }
-}
-
-fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, links: &mut Vec<Address>) {
-    let (focus, scope) = (&context.options.focus, &context.options.scope);
-    let (origin, whole) =
-        (xxh3_64(page.base[..Position::BeforePath].as_bytes()), xxh3_64(page.base.as_str().as_bytes()));
-    let folder = xxh3_64(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0.as_bytes());
-    let pattern = address::pattern(&page.url);
-    for link in page.links.iter().take(MAX_LINKS) {
-        // A frame or a redirect is part of the page, not a step away from it.
-        let (depth, detour) =
-            if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
-        if !scope.allows_depth(depth) {
-            continue;
-        }
-        // Most links are menus met on every page; those are known without parsing them.
-        let base = match link.href.as_bytes() {
-            [b'h', b't', b't', b'p', b':', b'/', b'/', ..] | [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => 0,
-            [b'/', ..] => origin,
-            [first, ..] if first.is_ascii_alphanumeric() || *first == b'.' => folder,
-            _ => whole,
-        };
-        // Every site of one software credits it by the same link, so this comes before known links are dropped.
-        let credited = (base == 0).then(|| Harvest::credited_by(&page.url, link.href)).flatten();
-        links.extend(credited.map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
-        let rank = focus.rank(depth, detour);
-        if !context.seen.is_news(xxh3_64_with_seed(link.href.as_bytes(), base), rank) {
-            continue;
-        }
-        let Some(url) = page.base.join(link.href).ok().and_then(address::normalise) else { continue };
-        if !context.seen.is_news(Task::Page.id(&url) as u64, rank) {
-            continue;
-        }
-        let catalogue = Harvest::recognise(&url);
-        links.extend(
-            catalogue
-                .filter(|seed| scope.allows(&seed.url))
-                .map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)),
-        );
-        if !scope.allows(&url) || !address::may_be_page(&url) {
-            continue;
-        }
-        if task::is_request(&url) {
-            let service = task::service_named_by(&url).filter(|endpoint| endpoint.kind == Kind::ArcGis);
-            links.extend(
-                service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)),
-            );
-            continue;
-        }
-        if !focus.follows(detour, &url, link.anchor) {
-            continue;
-        }
-        let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };
-        let priority = focus.priority(&url, link.anchor, way);
-        links.push(Address {
-            depth,
-            detour,
-            looped: address::pattern(&url) == pattern,
-            ..Task::Page.at(&url, &here.source, priority)
-        });
-    }
 }

@@ -1,3 +1,5 @@
+//! A candidate: asked for its description, which may lead to the rest of its server.
+
 use catalogue::{Entry, Failure};
 use fetch::Purpose;
 use ogc::{Endpoint, Kind};
@@ -5,9 +7,9 @@ use store::{Ending, Evidence, Queued, State};
 use tokio::task::block_in_place;
 
 use super::{Context, Visit};
-use crate::Task;
 use crate::harvest::Harvest;
-use crate::task::{CATALOGUE_PRIORITY, TYPED_SERVICE_PRIORITY};
+use crate::task::CATALOGUE_PRIORITY;
+use crate::{Task, seed};
 
 /// Each step through a server's tree ranks a little lower, so that an endless one holds nothing up.
 const FOR_EACH_STEP: f64 = 0.1;
@@ -16,10 +18,9 @@ const MAX_SIBLINGS: usize = 5000;
 const LISTING_REVISIT_DAYS: u32 = 7;
 
 pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint, is_named: bool) -> Visit {
-    let is_known = block_in_place(|| context.store.read(|db| db.is_validated(&endpoint)));
-    // `add` neither harvests a catalogue nor looks for the rest of a server.
-    let leads_on = queued.address.priority == TYPED_SERVICE_PRIORITY || is_named && endpoint.kind == Kind::Csw;
-    if is_known.unwrap_or(false) && !leads_on {
+    // `add` neither harvests a catalogue nor looks for the rest of a server, so those are read even if known.
+    let leads_on = seed::is_typed_service(&queued.address) || is_named && endpoint.kind == Kind::Csw;
+    if !leads_on && block_in_place(|| context.store.read(|db| db.is_validated(&endpoint))).unwrap_or(false) {
         return Visit::done(queued);
     }
     let purpose = if is_named { Purpose::Service } else { Purpose::Crawl };

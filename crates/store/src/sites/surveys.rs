@@ -109,6 +109,6 @@ impl Db {
     pub fn admit_addresses(&self, site: i64, count: usize) -> Result<()> {
         let sql = "SELECT id FROM addresses WHERE task = 'survey' AND source = $1 AND state = 1 AND due_at IS NULL
                    ORDER BY priority DESC, id LIMIT $2";
-        self.requeue(&self.list(sql, &values![site.to_string(), count], Row::next)?, false)
+        self.requeue(&self.list(sql, &values![site.to_string(), count], Row::next)?)
     }
 }

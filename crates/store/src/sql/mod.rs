@@ -136,22 +136,17 @@ impl Db {
     }
 }
 
+/// `($1,$2),($3,$4)`
 fn placeholders(rows: usize, width: usize) -> String {
     use std::fmt::Write;
     let mut text = String::new();
     for at in 0..rows * width {
-        let _ = write!(
-            text,
-            "{}${}",
-            if at == 0 {
-                "("
-            } else if at % width == 0 {
-                "),("
-            } else {
-                ","
-            },
-            at + 1
-        );
+        let before = match at {
+            0 => "(",
+            _ if at % width == 0 => "),(",
+            _ => ",",
+        };
+        let _ = write!(text, "{before}${}", at + 1);
     }
     text + ")"
 }

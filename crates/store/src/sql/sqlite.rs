@@ -7,6 +7,10 @@ use rusqlite::types::{ToSqlOutput, ValueRef};
 use super::{Row, Value};
 use crate::Result;
 
+/// Migrations are written for PostgreSQL.
+const REWORDINGS: [(&str, &str); 4] =
+    [("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"), ("BYTEA", "BLOB"), ("COLLATE \"C\"", ""), ("UNLOGGED ", "")];
+
 pub fn open(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(120))?;
@@ -27,9 +31,8 @@ pub fn open(path: &Path) -> Result<Connection> {
 }
 
 pub fn script(connection: &Connection, sql: &str) -> Result<()> {
-    Ok(connection.execute_batch(
-        &sql.replace("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY").replace("BYTEA", "BLOB").replace("COLLATE \"C\"", ""),
-    )?)
+    let reworded = REWORDINGS.iter().fold(sql.to_owned(), |sql, (theirs, ours)| sql.replace(theirs, ours));
+    Ok(connection.execute_batch(&reworded)?)
 }
 
 pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Result<Vec<Row>> {

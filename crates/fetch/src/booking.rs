@@ -1,0 +1,68 @@
+//! One request at a time for a host, and its pause, across the processes that share a store.
+//!
+//! A host is booked for one request and never while another is waited for, so no two processes block each other.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+
+/// A dead process keeps a host for this long, and for its delay.
+const TERM: Duration = Duration::from_secs(6);
+const RENEWAL: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(100);
+/// Each call takes a connection to the database.
+const CALLS_AT_ONCE: usize = 2;
+
+/// Where processes book hosts. Its calls may block.
+pub trait Register: Send + Sync {
+    /// Takes the host for `term` if it is free; else gives how long it is still taken.
+    fn book(&self, host: &str, term: Duration) -> Option<Duration>;
+
+    /// Makes a booked host free after `term`, whether that is sooner or later than before.
+    fn keep(&self, host: &str, term: Duration);
+}
+
+pub(crate) struct Bookings {
+    register: Arc<dyn Register>,
+    calls: Semaphore,
+}
+
+impl Bookings {
+    pub fn new(register: Arc<dyn Register>) -> Self {
+        Self { register, calls: Semaphore::new(CALLS_AT_ONCE) }
+    }
+
+    /// Books the host while `request` runs, and then for the pause that it gives with its answer.
+    pub async fn around<T>(
+        &self,
+        host: &str,
+        delay: Duration,
+        request: impl Future<Output = (T, Duration)>,
+    ) -> (T, Duration) {
+        let term = TERM + delay;
+        while let Some(taken) = self.call(host, move |register, host| register.book(host, term)).await.flatten() {
+            sleep(taken.min(POLL)).await;
+        }
+        let mut request = std::pin::pin!(request);
+        loop {
+            let ended = timeout(RENEWAL, &mut request).await.ok();
+            let term = ended.as_ref().map_or(term, |(_, pause)| *pause);
+            self.call(host, move |register, host| register.keep(host, term)).await;
+            if let Some(ended) = ended {
+                return ended;
+            }
+        }
+    }
+
+    async fn call<T: Send + 'static>(
+        &self,
+        host: &str,
+        call: impl FnOnce(&dyn Register, &str) -> T + Send + 'static,
+    ) -> Option<T> {
+        let _place = self.calls.acquire().await;
+        let (register, host) = (self.register.clone(), host.to_owned());
+        tokio::task::spawn_blocking(move || call(&*register, &host)).await.ok()
+    }
+}
