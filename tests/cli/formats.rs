@@ -1,6 +1,6 @@
 //! What users stored with a release opens, whole, in every later one.
 //!
-//! Each folder in `tests/fixtures` holds the database of a release, and what some commands then printed from it.
+//! Each folder in `tests/fixtures` holds a database of one format, and what some commands then printed from it.
 
 use std::io::Read;
 
@@ -20,7 +20,7 @@ fn holds_all_of(now: &Value, then: &Value) -> bool {
 }
 
 #[test]
-fn the_data_folder_of_every_release_opens_whole_and_restores_as_a_backup() {
+fn the_data_folder_of_every_format_opens_whole_and_restores_as_a_backup() {
     for release in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap() {
         let read = |name: &str| std::fs::read(release.as_ref().unwrap().path().join(name)).unwrap();
         let printed: Map<String, Value> = serde_json::from_slice(&read("printed.json")).unwrap();

@@ -8,6 +8,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1-catalogue.sql"),
     include_str!("../migrations/2-sites.sql"),
     include_str!("../migrations/3-console.sql"),
+    include_str!("../migrations/4-bookings.sql"),
 ];
 
 impl Db {
