@@ -17,6 +17,7 @@ mod fetching;
 mod formats;
 mod harvest;
 mod land_cover;
+mod manual;
 mod monitoring;
 mod portal;
 mod profiles;
