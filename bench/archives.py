@@ -1,4 +1,4 @@
-"""Archive the generated web with wget, scan it on a local Spark, and check the seeds against the truth. Needs Java."""
+"""Archive the generated web with wget, scan it on a local Spark, and check the seeds against the truth."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from rig import BINARY, SHARED
+from rig import BINARY, SHARED, TOOLS
 
 PARTS = 4
 
@@ -41,8 +41,8 @@ def config_addresses(web: Path, origins: tuple[str, ...]) -> list[str]:
     ]
 
 
-def spark_submit(folder: Path) -> Path:
-    environment = Path(os.environ.get("SPARK_VENV", folder / "venv"))
+def spark_submit() -> Path:
+    environment = TOOLS / "spark"
     if not environment.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run([environment / "bin/pip", "install", "-qr", "spark/requirements.txt"], check=True)
@@ -63,7 +63,7 @@ def main(folder: Path) -> None:
     (folder / "archives.txt").write_text("\n".join(map(str, archives)))
     job = ["spark/scan_archives.py", str(folder / "archives.txt"), str(folder / "seeds.jsonl"), "--program", BINARY]
     with (folder / "spark.log").open("w") as log:
-        done = subprocess.run([spark_submit(folder), "--master", "local[2]", *job], stdout=log, stderr=log)
+        done = subprocess.run([spark_submit(), "--master", "local[2]", *job], stdout=log, stderr=log)
     if done.returncode:
         sys.exit((folder / "spark.log").read_text())
     seeds = [json.loads(line) for line in (folder / "seeds.jsonl").read_text().splitlines()]

@@ -2,14 +2,10 @@
 
 import os
 import sys
-import tempfile
-from pathlib import Path
 
 import rig
 from crawling import faults, scale, speed, workers
 
-# The webs and the peers take long to make.
-KEPT = Path(os.environ.get("DEEPSONDE_TOOLS", Path(tempfile.gettempdir(), "deepsonde-tools")))
 PARTS = {
     "speed": speed.beside_peers,
     "focus": speed.focus,
@@ -27,4 +23,4 @@ PARTS = {
 if __name__ == "__main__":
     # nginx reads the webs as another user.
     os.umask(0o022)
-    sys.exit(rig.run_parts(PARTS, __doc__, KEPT))
+    sys.exit(rig.run_parts(PARTS, __doc__, rig.TOOLS))

@@ -1,4 +1,4 @@
-"""Run each fuzz target for $FUZZ_SECONDS, starting from the tests' own inputs. Needs cargo-fuzz."""
+"""Run each fuzz target for $FUZZ_SECONDS, starting from the tests' own inputs."""
 
 import gzip
 import hashlib
@@ -8,8 +8,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from rig import SHARED
+from rig import SHARED, TOOLS
 
+FUZZER = TOOLS / "bin/cargo-fuzz"
 SECONDS = os.environ.get("FUZZ_SECONDS", "600")
 LONGEST = {"scanner": 1500, "descriptions": 12_000}
 RUST_STRING = re.compile(r'r#"(.*?)"#|"((?:[^"\\]|\\.){20,}?)"', re.S)
@@ -34,9 +35,11 @@ def fuzz(target: str) -> None:
     for sample in samples(target):
         (corpus / hashlib.sha1(sample).hexdigest()).write_bytes(sample[: LONGEST[target]])
     limits = [f"-max_total_time={SECONDS}", f"-max_len={LONGEST[target]}", "-timeout=20", "-verbosity=0"]
-    subprocess.run(["cargo", "fuzz", "run", "-s", "none", target, "--", *limits, "-print_final_stats=1"], check=True)
+    subprocess.run([FUZZER, "fuzz", "run", "-s", "none", target, "--", *limits, "-print_final_stats=1"], check=True)
 
 
 if __name__ == "__main__":
+    if not FUZZER.exists():
+        subprocess.run(["cargo", "install", "-q", "--locked", "--root", TOOLS, "cargo-fuzz"], check=True)
     for name in LONGEST:
         fuzz(name)

@@ -14,6 +14,8 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared")).resolve()
 TESTWEB = SHARED / "testweb"
 BINARY = str(Path(os.environ.get("DEEPSONDE", ROOT / "target/release/deepsonde")).resolve())
+# Keeps what takes long to make: peers, tools and generated webs.
+TOOLS = Path(os.environ.get("DEEPSONDE_TOOLS", Path(tempfile.gettempdir(), "deepsonde-tools")))
 
 Row = dict[str, Any]
 
