@@ -65,6 +65,9 @@ pub fn query_words(text: &str) -> Vec<QueryWord> {
     let query_word = |(run, position): (Range<usize>, u32)| {
         let (folded, script) = (join(run.clone()), words.list[run.start].script);
         let mut forms = possible_stems(&folded, script);
+        // Some stemmer takes "forest" for a superlative of "for", which nearly every text holds.
+        forms
+            .retain(|form| *form == folded || !Language::of_word(None, script).is_some_and(|it| it.is_stop_word(form)));
         forms.extend(joined_name(&words, run.start).map(join).filter(|name| !forms.contains(name)));
         let is_stop = script != Script::Unspaced
             && !words.is_acronym(run.start)
