@@ -103,7 +103,7 @@ def measure(folder: Path) -> bool:
 
     answers: dict[str, list[Answer]] = {label: [] for label in MIX}
     with serving(data) as server:
-        total = json.loads(server.ask("/api/search?demo=true").body)["total"]
+        total = json.loads(server.ask("/api/search?samples=true").body)["total"]
         for _ in range(ROUNDS):
             for label, queries in MIX.items():
                 answers[label] += [server.ask(f"/api/search?{urlencode(query)}") for query in queries]

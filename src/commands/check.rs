@@ -43,7 +43,7 @@ impl Args {
         if self.json {
             summary.changes.iter().try_for_each(output::json)?;
         } else if !summary.changes.is_empty() {
-            output::table(["kind", "service", "layer", "was", "is", "reason"], summary.changes.iter().map(row))?;
+            output::table(["kind", "address", "layer", "was", "is", "reason"], summary.changes.iter().map(row))?;
         }
         if let Some((url, refusal)) = summary.skipped.first() {
             let message = format!("{} not checked, such as {url}: {refusal}", count(summary.skipped.len(), "service"));

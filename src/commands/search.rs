@@ -3,13 +3,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ogc::Endpoint;
-use search::{Hit, Index, Query, Results};
+use search::{FacetCounts, Hit, Index, Query, Results};
 
 use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 
 const SILENCE: Duration = Duration::from_secs(2);
+const VALUES_SUGGESTED: usize = 8;
 
 /// Search the layers by words, by a box, or both
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct Args {
     group: Option<String>,
     /// Include the sample layers that servers ship with
     #[arg(long)]
-    demo: bool,
+    samples: bool,
     /// How many results to print
     #[arg(long, default_value_t = search::DEFAULT_LIMIT, value_name = "N")]
     limit: usize,
@@ -116,9 +117,9 @@ impl Args {
         let pairs = values.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)));
         let query = Query::from_pairs(pairs).map_err(|error| match error.parameter.as_str() {
             "q" => Usage(format!("the words: {}", error.reason)),
-            name => Usage(format!("--{}: {}", name.replace('_', "-"), error.reason)),
+            name => Usage(format!("{}: {}", flag(name), error.reason)),
         })?;
-        Ok(Query { with_demos: self.demo, offset: self.offset, limit: self.limit, ..query })
+        Ok(Query { with_samples: self.samples, offset: self.offset, limit: self.limit, ..query })
     }
 }
 
@@ -169,13 +170,29 @@ fn explain(results: &Results) {
             "Searched for \"{words}\" instead; put a word in double quotes to keep its spelling."
         ));
     }
+    if results.total == 0 {
+        results.facets.iter().for_each(suggest_values);
+    }
     if results.is_partial {
         output::note("No layer has all the words; these have some of them.");
     }
-    if results.hidden_demos > 0 {
+    if results.hidden_samples > 0 {
         output::note(format_args!(
-            "Left out {} that servers ship with; --demo includes them.",
-            count(results.hidden_demos, "sample layer")
+            "Left out {} that servers ship with; --samples includes them.",
+            count(results.hidden_samples, "sample layer")
         ));
     }
+}
+
+/// Products, themes and hosts must be typed in full, and only the catalogue knows them.
+fn suggest_values(FacetCounts { facet, values }: &FacetCounts) {
+    let others = values.iter().filter(|it| it.count > 0).take(VALUES_SUGGESTED);
+    let others: Vec<String> = others.map(|it| format!("\"{}\" ({})", it.value, it.count)).collect();
+    if values.iter().any(|it| it.is_chosen) && !others.is_empty() {
+        output::note(format_args!("{} finds some with {}.", flag(facet.as_str()), others.join(", ")));
+    }
+}
+
+fn flag(parameter: &str) -> String {
+    format!("--{}", parameter.replace('_', "-"))
 }

@@ -9,9 +9,9 @@ use crate::settings::{Settings, StoreArgs};
 /// List the services in the catalogue
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only services of this kind
-    #[arg(long)]
-    kind: Option<Kind>,
+    /// Only services of this kind; repeat it for several
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<Kind>,
     /// List the candidates that gave no description instead, each with the reason
     #[arg(long)]
     failed: bool,
@@ -29,7 +29,7 @@ impl Args {
             return self.list_failed(&store);
         }
         let mut rows = Vec::new();
-        for service in catalogue::services(&store, self.kind)? {
+        for service in catalogue::services(&store, &self.kind)? {
             let service = service?;
             let summary = store.read(|db| ServiceSummary::load(db, &service))?;
             if self.json {
@@ -40,21 +40,26 @@ impl Args {
                 rows.push([kind.into(), state.into(), layers.to_string(), title, summary.url.into()]);
             }
         }
-        match (self.json, rows.is_empty()) {
-            (true, _) => {}
-            (false, true) => {
-                output::note("No services yet. `deepsonde crawl URL` finds some, `deepsonde add URL` adds one.")
-            }
-            (false, false) => output::table(["kind", "state", "layers", "title", "address"], rows)?,
+        if !rows.is_empty() {
+            output::table(["kind", "state", "layers", "title", "address"], rows)?;
+        } else if !self.json {
+            let which = if self.kind.is_empty() { "" } else { " of this kind" };
+            output::note(format_args!(
+                "No services{which} yet. `deepsonde crawl URL` finds some, `deepsonde add URL` adds one."
+            ));
         }
         Ok(())
     }
 
     fn list_failed(&self, store: &Store) -> Result<()> {
         let mut refusals = store.read(Db::refusals)?;
-        refusals.retain(|refusal| self.kind.is_none_or(|kind| kind == refusal.endpoint.kind));
+        refusals.retain(|refusal| self.kind.is_empty() || self.kind.contains(&refusal.endpoint.kind));
         if self.json {
             return Ok(refusals.iter().try_for_each(output::json)?);
+        }
+        if refusals.is_empty() {
+            output::note("No candidate has failed.");
+            return Ok(());
         }
         let row = |it: store::Refusal| {
             [it.endpoint.kind.to_string(), it.state.as_str().into(), it.endpoint.url.into(), it.reason]

@@ -1,5 +1,7 @@
 //! Validation, aliases, whole servers and exports.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -159,7 +161,7 @@ fn the_sample_layers_of_servers_are_left_out_unless_asked_for() {
     deepsonde.write("wms.xml", capabilities("https://maps.example/wms", "Atlas", &listed));
     deepsonde.ok(&["add", "wms.xml"]);
     assert_eq!(texts(&layers(&deepsonde, &[]), "name"), ["own:states"]);
-    assert_eq!(layers(&deepsonde, &["--demo"]).len(), 2);
+    assert_eq!(layers(&deepsonde, &["--samples"]).len(), 2);
 }
 
 #[test]
@@ -184,6 +186,34 @@ fn exports_keep_fetched_text_as_text() {
     let expected = r#"<wms name="A-B &lt;&quot;&gt; (maps.example)" url="https://maps.example/wms?map=a&amp;b=c""#;
     assert!(connections.contains("<qgsWMSConnections") && connections.contains(expected), "{connections}");
     deepsonde.fails(&["export", "-o", "nowhere/services.csv"], 1, "there is no folder nowhere");
+}
+
+#[test]
+fn an_export_names_its_fields_as_the_listings_do_in_every_format() {
+    let deepsonde = crate::search::sample();
+    let fields = |object: &Value| BTreeSet::from_iter(object.as_object().unwrap().keys().cloned());
+    let listings = [("services", "services", &[][..]), ("layers", "search", &["score", "folded", "folded_count"])];
+    for (subject, command, only_listed) in listings {
+        let export = |format| deepsonde.ok(&["export", subject, "--format", format]);
+        let mut expected = fields(&deepsonde.json(&[command])[0]);
+        expected.retain(|name| !only_listed.contains(&name.as_str()));
+        assert_eq!(fields(&export("jsonl").objects()[0]), expected);
+        let feature = &serde_json::from_str::<Value>(&export("geojson").stdout).unwrap()["features"][0];
+        assert_eq!((&feature["type"], &fields(&feature["properties"])), (&json!("Feature"), &expected));
+        let heading = export("csv").stdout.lines().next().unwrap().replace("west,south,east,north", "bbox");
+        assert_eq!(BTreeSet::from_iter(heading.trim_start_matches('\u{feff}').split(',').map(String::from)), expected);
+    }
+}
+
+#[test]
+fn an_export_says_what_it_cannot_write() {
+    let deepsonde = crate::search::sample();
+    deepsonde.fails(&["export", "-o", "services.gpkg"], 2, "no format ends in .gpkg");
+    deepsonde.ok(&["export", "-o", "services.txt", "--format", "csv"]);
+    let said = deepsonde.ok(&["export", "layers", "--format", "qgis", "--kind", "wfs,wms"]).stderr;
+    assert!(said.contains("Wrote 0 connections") && said.contains("Left out 2 services"), "{said}");
+    assert_eq!(deepsonde.json(&["services", "--kind", "wfs", "--kind", "wms"]).len(), 2);
+    assert!(deepsonde.ok(&["services", "--kind", "wfs"]).stderr.contains("No services of this kind"));
 }
 
 #[test]

@@ -30,9 +30,9 @@ fn each_layer_gets_its_kind_classes_product_years_and_reason() {
     let (map, forest, office) = (&layers[1], &layers[2], &layers[3]);
     assert_eq!(json!([map["land_cover"], map["product"], map["years"]]), json!(["map", "CORINE Land Cover", [2018]]));
     assert_eq!(json!([forest["land_cover"], forest["classes"]]), json!(["related", ["forest"]]));
-    assert_eq!(forest["reason"], "the title says “Waldflächen”");
+    assert_eq!(forest["land_cover_reason"], "the title says “Waldflächen”");
     assert_eq!(office["land_cover"], Value::Null);
-    assert_eq!(office["reason"], "the title says “Forest”, but is about “districts”");
+    assert_eq!(office["land_cover_reason"], "the title says “Forest”, but is about “districts”");
 }
 
 #[test]

@@ -113,6 +113,30 @@ fn a_search_shows_marked_matches_their_state_and_the_ways_to_open_them() {
 }
 
 #[test]
+fn a_compound_is_marked_for_a_word_but_not_for_half_of_a_term() {
+    let title = "Bodenbedeckung in Mitteldeutschland mit den Gewässern und der Stadtgrenze";
+    let portal = Portal::of(&service(layer("de", title, GERMANY), |_| picture(GREEN)), "");
+    assert_says(&portal.text("/?q=land+cover", 200), &["<mark>Bodenbedeckung</mark> in Mitteldeutschland"]);
+    assert_says(&portal.text("/?q=land", 200), &["<mark>Mitteldeutschland</mark>"]);
+}
+
+#[test]
+fn a_legend_that_does_not_load_is_told_apart_from_none() {
+    for (status, answered, cause) in [(500, 502, "the legend did not load"), (404, 404, "offers no legend")] {
+        let portal = Portal::of(&service(layer("de", "Forest", GERMANY), move |_| Reply::empty(status)), "");
+        portal.api.refuses(&format!("/preview/{}/legend", portal.layer("forest")), answered, cause);
+    }
+}
+
+#[test]
+fn the_history_of_a_service_has_times_like_all_others() {
+    let portal = Portal::of(&atlas(), "");
+    let service = portal.api.json(&format!("/api/services/{}", identifier(&portal.text("/", 200), "/services/")));
+    assert_eq!(service["checks"][0]["at"], service["checked"]);
+    assert!(service["events"][0]["at"].as_str().unwrap() >= service["first_seen"].as_str().unwrap());
+}
+
+#[test]
 fn empty_states_say_what_to_do() {
     let empty = Portal::start(Deepsonde::new(), &["serve"]);
     assert_says(&empty.text("/", 200), &["The catalogue is still empty", "deepsonde crawl"]);
@@ -132,6 +156,7 @@ fn a_bad_request_gets_its_cause_as_a_page_or_as_problem_details() {
     assert_says(&portal.text(&format!("/?q={}", "a".repeat(501)), 400), &["longer than 500 characters"]);
     portal.api.refuses(&format!("/?q={}", "a".repeat(9000)), 400, "8192 bytes");
     portal.api.refuses("/export?format=pdf", 400, "use csv, geojson, jsonl or qgis");
+    portal.api.refuses("/export?kidn=wms", 400, "no parameter \"kidn\"");
     portal.api.refuses("/preview/1/tiles/a/0/0", 400, "`a`");
     portal.api.refuses(&format!("/preview?{}", "layer=1&".repeat(9)), 400, "up to 8 layers");
     for path in ["/layers/1", "/layers/x/qgis", "/services/1", "/preview?layer=1", "/nowhere"] {

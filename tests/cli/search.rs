@@ -86,6 +86,14 @@ fn phrases_exclusions_alternatives_and_beginnings_select() {
 }
 
 #[test]
+fn a_word_does_not_stand_for_the_stop_word_that_is_its_stem_in_some_language() {
+    let deepsonde = Deepsonde::new();
+    add(&deepsonde, "one.example", &[layer("trees", "Forests", GERMANY), layer("mass", "Biomass for 2010", GERMANY)]);
+    assert_eq!(found(&deepsonde, &["forest"]), "trees");
+    assert_eq!(found(&deepsonde, &["biomass -forest"]), "mass");
+}
+
+#[test]
 fn a_typing_error_is_corrected_and_the_user_is_told() {
     let deepsonde = sample();
     let outcome = deepsonde.ok(&["search", "lnad covre 2018"]);
@@ -179,6 +187,8 @@ fn filters_select_by_tags_and_place() {
     assert_eq!(found(&deepsonde, &["--land-cover", "related", "--class", "Forest"]), "trees");
     assert_eq!(found(&deepsonde, &["--country", "Brazil"]), "national older");
     assert_eq!(found(&deepsonde, &["--kind", "wfs"]), "");
+    let advice = deepsonde.ok(&["search", "reefs", "--host", "example"]).stderr;
+    assert!(advice.contains(r#"--host finds some with "one.example" (1)"#), "{advice}");
 }
 
 #[test]
@@ -192,7 +202,7 @@ fn the_samples_that_servers_ship_with_are_left_out_unless_asked_for() {
     let outcome = deepsonde.ok(&["search", "population", "--json"]);
     assert_eq!(texts(&outcome.objects(), "name"), ["own"]);
     assert!(outcome.stderr.contains("Left out 1 sample layer"), "{}", outcome.stderr);
-    assert_eq!(found(&deepsonde, &["population", "--demo"]), "own topp:states");
+    assert_eq!(found(&deepsonde, &["population", "--samples"]), "own topp:states");
 }
 
 #[test]

@@ -1,19 +1,20 @@
 //! Services and layers as CSV, GeoJSON, JSON lines or QGIS connections, written as they come.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::str::FromStr;
 
-use ogc::{BBox, Kind};
-use quick_xml::escape::escape;
+use ogc::{BBox, Endpoint, Kind};
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::connections::Connections;
 use crate::{LayerSummary, ServiceSummary};
 
+// The fields of the JSON, with the box's edges to follow.
 const SERVICE_COLUMNS: &str =
-    "id kind url title version server layer_count state reason checked first_seen aliases found_in";
-const LAYER_COLUMNS: &str =
-    "id kind url name title abstract keywords service_title state checked land_cover classes product years themes";
+    "id url kind title version server layer_count state reason checked first_seen aliases found_in";
+const LAYER_COLUMNS: &str = "id service url kind name title abstract keywords service_title state reason checked \
+                             land_cover classes product years land_cover_reason themes sample";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -56,110 +57,94 @@ pub fn spreadsheet_text(text: &str) -> String {
     }
 }
 
-/// The element of a QGIS connections file that holds a kind.
-fn connection_type(kind: Kind) -> Option<&'static str> {
-    match kind {
-        Kind::Wms | Kind::Wmts => Some("wms"),
-        Kind::Wfs | Kind::OgcApi => Some("wfs"),
-        Kind::Wcs => Some("wcs"),
-        Kind::ArcGis => Some("arcgisfeatureserver"),
-        Kind::Csw => Some("csw"),
-        Kind::Wps | Kind::Sos => None,
-    }
-}
-
 pub struct Exporter<W: Write> {
     out: W,
     format: Format,
     columns: &'static str,
-    /// QGIS loads one type of connection from a file.
-    connections: &'static str,
-    names: HashSet<String>,
+    connections: Connections,
     written: usize,
 }
 
+pub struct Exported {
+    /// Rows or connections.
+    pub written: usize,
+    /// Services that do not fit the type of a QGIS connections file.
+    pub left_out: usize,
+}
+
+/// Unlike a `Value`, it keeps the properties in their order, which becomes that of a GIS's columns.
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct Feature<T> {
+    geometry: Option<Value>,
+    properties: T,
+}
+
 impl<W: Write> Exporter<W> {
-    /// `kind` chooses the type of a QGIS connections file; the default is WMS with WMTS.
-    pub fn start(mut out: W, format: Format, of_services: bool, kind: Option<Kind>) -> io::Result<Self> {
+    /// `kinds` choose the type of a QGIS connections file; the default is WMS with WMTS.
+    pub fn start(mut out: W, format: Format, of_services: bool, kinds: &[Kind]) -> io::Result<Self> {
         let columns = if of_services { SERVICE_COLUMNS } else { LAYER_COLUMNS };
-        let connections = kind.and_then(connection_type).unwrap_or("wms");
+        let connections = Connections::new(kinds);
         match format {
             // The byte-order mark makes Excel read UTF-8.
             Format::Csv => write!(out, "\u{feff}{},west,south,east,north\r\n", columns.replace(' ', ","))?,
             Format::GeoJson => write!(out, r#"{{"type":"FeatureCollection","features":["#)?,
-            Format::Qgis => {
-                writeln!(out, "<!DOCTYPE connections>\n<qgs{}Connections version=\"1.0\">", connections.to_uppercase())?
-            }
+            Format::Qgis => writeln!(out, "{}", connections.opening())?,
             Format::JsonLines => {}
         }
-        Ok(Self { out, format, columns, connections, names: HashSet::new(), written: 0 })
+        Ok(Self { out, format, columns, connections, written: 0 })
     }
 
     pub fn service(&mut self, service: &ServiceSummary) -> io::Result<()> {
-        match self.format {
-            Format::Qgis => self.connection(service.kind, &service.url, service.title.as_deref()),
-            _ => self.row(serde_json::to_value(service)?, service.bbox),
-        }
+        let endpoint = Endpoint { kind: service.kind, url: service.url.clone() };
+        self.write(service, service.bbox, &endpoint, service.title.as_deref())
     }
 
     pub fn layer(&mut self, layer: &LayerSummary) -> io::Result<()> {
-        match self.format {
-            Format::Qgis => self.connection(layer.kind, &layer.url, layer.service_title.as_deref()),
-            _ => self.row(serde_json::to_value(layer)?, layer.bbox),
-        }
+        let endpoint = Endpoint { kind: layer.kind, url: layer.url.clone() };
+        self.write(layer, layer.bbox, &endpoint, layer.service_title.as_deref())
     }
 
-    /// Gives the number of rows or connections written.
-    pub fn finish(mut self) -> io::Result<usize> {
+    pub fn finish(mut self) -> io::Result<Exported> {
         match self.format {
             Format::GeoJson => writeln!(self.out, "\n]}}")?,
-            Format::Qgis => writeln!(self.out, "</qgs{}Connections>", self.connections.to_uppercase())?,
+            Format::Qgis => writeln!(self.out, "{}", self.connections.closing())?,
             Format::Csv | Format::JsonLines => {}
         }
-        self.out.flush().map(|()| self.written)
+        self.out.flush()?;
+        Ok(Exported { written: self.written, left_out: self.connections.left_out() })
     }
 
-    fn row(&mut self, record: Value, bbox: Option<BBox>) -> io::Result<()> {
-        self.written += 1;
+    fn write(
+        &mut self,
+        record: &impl Serialize,
+        bbox: Option<BBox>,
+        endpoint: &Endpoint,
+        service_title: Option<&str>,
+    ) -> io::Result<()> {
         match self.format {
-            Format::Csv => {
-                let texts = self.columns.split(' ').map(|column| spreadsheet_text(&cell(&record[column])));
-                let edges = (0..4).map(|edge| cell(&record["bbox"][edge]));
-                let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-                writer.write_record(texts.chain(edges))?;
-                self.out.write_all(&writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
-            }
+            Format::Csv => self.out.write_all(&csv_row(self.columns, &serde_json::to_value(record)?)?)?,
             Format::GeoJson => {
-                let feature = json!({"type": "Feature", "geometry": bbox.map(footprint), "properties": record});
-                write!(self.out, "{}\n{feature}", if self.written > 1 { "," } else { "" })
+                let feature = serde_json::to_string(&Feature { geometry: bbox.map(footprint), properties: record })?;
+                write!(self.out, "{}\n{feature}", if self.written > 0 { "," } else { "" })?;
             }
-            _ => writeln!(self.out, "{record}"),
-        }
-    }
-
-    fn connection(&mut self, kind: Kind, url: &url::Url, title: Option<&str>) -> io::Result<()> {
-        if connection_type(kind) != Some(self.connections) || !self.names.insert(format!("{kind} {url}")) {
-            return Ok(());
+            Format::JsonLines => writeln!(self.out, "{}", serde_json::to_string(record)?)?,
+            Format::Qgis => {
+                let Some(entry) = self.connections.entry(endpoint, service_title) else { return Ok(()) };
+                writeln!(self.out, "{entry}")?;
+            }
         }
         self.written += 1;
-        // QGIS keys its settings by the name, in which a slash would start a group.
-        let mut name = format!("{} ({})", title.unwrap_or(kind.label()), url.host_str().unwrap_or_default())
-            .replace(['/', '\\'], "-");
-        if !self.names.insert(name.clone()) {
-            name = format!("{name} {}", self.written);
-        }
-        let endpoint = ogc::Endpoint { kind, url: url.clone() };
-        let address = if kind == Kind::Wmts { endpoint.description_url() } else { endpoint.url };
-        let version = if kind == Kind::OgcApi { "OGC_API_FEATURES" } else { "auto" };
-        let (element, name, address) = (self.connections, escape(name), escape(address.as_str()));
-        // Requests go to the address that answered, whatever the description advertises.
-        let options = match element {
-            "wms" => r#" ignoreGetMapURI="true" ignoreGetFeatureInfoURI="true" dpiMode="7""#.into(),
-            "wfs" => format!(r#" version="{version}""#),
-            _ => String::new(),
-        };
-        writeln!(self.out, r#"  <{element} name="{name}" url="{address}"{options}/>"#)
+        Ok(())
     }
+}
+
+fn csv_row(columns: &str, record: &Value) -> io::Result<Vec<u8>> {
+    let texts = columns.split(' ').map(|column| spreadsheet_text(&cell(&record[column])));
+    let edges = (0..4).map(|edge| cell(&record["bbox"][edge]));
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    writer.write_record(texts.chain(edges))?;
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
 fn cell(value: &Value) -> String {

@@ -59,6 +59,14 @@ struct Round {
     progress: Box<dyn Fn() + Send + Sync>,
 }
 
+/// What came of asking a service for its description again.
+struct Answer {
+    health: Health,
+    milliseconds: Option<i64>,
+    /// `None` where the stored description stays.
+    entry: Option<Entry>,
+}
+
 /// `progress` is called after each service.
 pub async fn check(
     store: &Store,
@@ -80,14 +88,8 @@ pub async fn check(
         summary: Default::default(),
         progress,
     });
-    let (mut places, mut by_host) = (BTreeMap::new(), Vec::<Vec<i64>>::new());
-    for (id, url) in due {
-        let place = *places.entry(url.host_str().map(str::to_owned)).or_insert(by_host.len());
-        by_host.resize_with(places.len(), Vec::new);
-        by_host[place].push(id);
-    }
     let has_time = move |_: &i64| plan.time_limit.is_none_or(|limit| start.elapsed() < limit);
-    let (mut hosts, mut running) = (by_host.into_iter(), JoinSet::<store::Result<()>>::new());
+    let (mut hosts, mut running) = (by_host(due).into_iter(), JoinSet::<store::Result<()>>::new());
     loop {
         for ids in hosts.by_ref().take(HOSTS_AT_ONCE - running.len()) {
             let round = round.clone();
@@ -109,35 +111,13 @@ pub async fn check(
 impl Round {
     async fn check_service(&self, id: i64) -> store::Result<()> {
         let Some(before) = block_in_place(|| self.store.read(|db| db.service(id)))? else { return Ok(()) };
-        let start = Instant::now();
-        let (mut health, mut milliseconds, mut entry) = (before.health.clone(), None, None);
-        (health.state, health.reason, health.failures) = (State::Up, None, 0);
-        match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {
-            Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
-                (health, milliseconds) = (described.health.clone(), Some(described.elapsed.as_millis() as i64));
-                if described.moved_from.is_some() {
-                    (health.state, health.reason) =
-                        (State::Moved, Some(format!("it answers at {}", described.endpoint.url)));
-                }
-                entry = Some(block_in_place(|| Entry::new(described, &self.tagger)));
-            }
-            Ok(_) => {
-                health = failed(&before.health, State::Down, "another kind of service answers at its address".into())
-            }
-            Err(failure) if failure.is_unchanged() => milliseconds = Some(start.elapsed().as_millis() as i64),
-            Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
+        let Answer { mut health, milliseconds, entry } = match self.ask(&before).await? {
+            Ok(answer) => answer,
+            Err(refusal) => {
                 self.summary.lock().skipped.push((before.endpoint.url, refusal));
                 return Ok(());
             }
-            Err(failure) => match self.working_alias(&before).await? {
-                Some(alias) => {
-                    (health.state, health.reason) =
-                        (State::Moved, Some(format!("it answers at {}", alias.endpoint.url)));
-                    entry = Some(alias);
-                }
-                None => health = failed(&before.health, failure.state(), failure.to_string()),
-            },
-        }
+        };
         let (after, events) = block_in_place(|| {
             self.store.write(|db| {
                 let registered = entry.as_ref().map(|entry| register(db, entry)).transpose()?;
@@ -154,6 +134,36 @@ impl Round {
             *self.summary.lock().listings.entry(event.what).or_default() += 1;
         }
         if health.state.is_reachable() { self.try_layers(&after).await } else { Ok(()) }
+    }
+
+    /// The inner error is a refusal by the user's own settings, which says nothing of the service.
+    async fn ask(&self, before: &StoredService) -> store::Result<Result<Answer, FetchError>> {
+        let start = Instant::now();
+        let up = Health { state: State::Up, reason: None, failures: 0, ..before.health.clone() };
+        let answer = match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {
+            Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
+                let health = match described.moved_from {
+                    Some(_) => moved(described.health.clone(), &described.endpoint.url),
+                    None => described.health.clone(),
+                };
+                let milliseconds = Some(described.elapsed.as_millis() as i64);
+                Answer { health, milliseconds, entry: Some(block_in_place(|| Entry::new(described, &self.tagger))) }
+            }
+            Ok(_) => Answer::failed(before, State::Down, "another kind of service answers at its address".into()),
+            Err(failure) if failure.is_unchanged() => {
+                Answer { health: up, milliseconds: Some(start.elapsed().as_millis() as i64), entry: None }
+            }
+            Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
+                return Ok(Err(refusal));
+            }
+            Err(failure) => match self.working_alias(before).await? {
+                Some(alias) => {
+                    Answer { health: moved(up, &alias.endpoint.url), milliseconds: None, entry: Some(alias) }
+                }
+                None => Answer::failed(before, failure.state(), failure.to_string()),
+            },
+        };
+        Ok(Ok(answer))
     }
 
     /// Another address that still gives the same layers.
@@ -215,10 +225,28 @@ impl Round {
     }
 }
 
-fn failed(before: &Health, state: State, reason: String) -> Health {
-    let failures = before.failures + 1;
-    let state = if failures >= FAILURES_TO_RETIRE && state != State::NeedsLogin { State::Retired } else { state };
-    Health { state, reason: Some(reason), failures, ..Health::default() }
+impl Answer {
+    fn failed(before: &StoredService, state: State, reason: String) -> Self {
+        let failures = before.health.failures + 1;
+        let state = if failures >= FAILURES_TO_RETIRE && state != State::NeedsLogin { State::Retired } else { state };
+        let health = Health { state, reason: Some(reason), failures, ..Health::default() };
+        Self { health, milliseconds: None, entry: None }
+    }
+}
+
+fn moved(health: Health, to: &Url) -> Health {
+    Health { state: State::Moved, reason: Some(format!("it answers at {to}")), ..health }
+}
+
+/// Each host's services, and the hosts, in the order in which they came.
+fn by_host(services: Vec<(i64, Url)>) -> Vec<Vec<i64>> {
+    let (mut places, mut hosts) = (BTreeMap::new(), Vec::<Vec<i64>>::new());
+    for (id, url) in services {
+        let place = *places.entry(url.host_str().map(str::to_owned)).or_insert(hosts.len());
+        hosts.resize_with(places.len(), Vec::new);
+        hosts[place].push(id);
+    }
+    hosts
 }
 
 fn record(db: &Db, before: &StoredService, health: Health, milliseconds: Option<i64>) -> store::Result<StoredService> {

@@ -34,6 +34,11 @@ pub struct Overview {
     pub coverage: Coverage,
 }
 
+impl Overview {
+    /// The key in `servers` of those whose description does not give the product away.
+    pub const UNKNOWN_SERVER: &str = "unknown";
+}
+
 /// How many services have each cell of a grid in their box.
 pub struct Coverage {
     /// Row by row, from the south-west.
@@ -125,7 +130,7 @@ pub fn overview(db: &Db, by_address: Option<&IpDatabase>) -> store::Result<Overv
             &mut overview.versions,
             format!("{} {}", kind.label(), service.about.version.as_deref().unwrap_or_default()).trim(),
         );
-        count(&mut overview.servers, service.about.server.as_deref().unwrap_or("Not recognised"));
+        count(&mut overview.servers, service.about.server.as_deref().unwrap_or(Overview::UNKNOWN_SERVER));
         count(&mut overview.states, service.health.state.as_str());
         if hosts.insert(service.host().to_owned()) {
             let located = |database: &IpDatabase| database.located.lock().get(service.host()).copied().flatten();

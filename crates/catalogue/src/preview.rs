@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fetch::{Fetcher, Purpose, Request, Response};
+use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use image::{ImageFormat, Rgba, RgbaImage};
 use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, with_parameters};
 use serde::Serialize;
@@ -35,6 +35,8 @@ pub enum PreviewError {
     NoSuchTime,
     #[error("the place is not on the globe; give lon from -180 to 180, lat from -90 to 90, and a span above 0")]
     NoSuchPlace,
+    #[error("the legend did not load ({})", .0.cause())]
+    NoLegend(FetchError),
     #[error("no preview: {0}")]
     Service(#[from] Failure),
 }
@@ -120,15 +122,18 @@ impl Previewer<'_> {
     }
 
     pub async fn legend(&self) -> Result<Vec<LegendEntry>, PreviewError> {
+        let mut why_not = PreviewError::NotOffered("legend");
         for url in self.drawing()?.legend_urls() {
-            if let Ok(Some(image)) = fetch_image(self.fetcher, url, Purpose::Preview, false).await
-                && image.width() * image.height() <= MAX_LEGEND_PIXELS
-                && !is_blank(&image)
-            {
-                return Ok(vec![LegendEntry {
-                    image: BASE64_STANDARD.encode(block_in_place(|| png(&image))),
-                    label: None,
-                }]);
+            match fetch_image(self.fetcher, url, Purpose::Preview, false).await {
+                Ok(Some(image)) if image.width() * image.height() <= MAX_LEGEND_PIXELS && !is_blank(&image) => {
+                    let image = BASE64_STANDARD.encode(block_in_place(|| png(&image)));
+                    return Ok(vec![LegendEntry { image, label: None }]);
+                }
+                // A server that does not answer may well have one.
+                Err(Failure::Fetch(error)) if !matches!(error, FetchError::Status(..500)) => {
+                    why_not = PreviewError::NoLegend(error);
+                }
+                _ => {}
             }
         }
         let mut entries = Vec::new();
@@ -137,7 +142,7 @@ impl Previewer<'_> {
             let answer = self.fetch_text(url).await.unwrap_or_default();
             entries = block_in_place(|| swatches(&answer, self.layer.layer.name.as_deref()));
         }
-        if entries.is_empty() { Err(PreviewError::NotOffered("legend")) } else { Ok(entries) }
+        if entries.is_empty() { Err(why_not) } else { Ok(entries) }
     }
 
     /// What the service says lies at a point, as lines of plain text. `degrees_across` is the width looked at.

@@ -20,7 +20,7 @@ pub struct TagEdit {
     product: Option<String>,
     years: Vec<u16>,
     themes: Vec<String>,
-    demo: bool,
+    sample: bool,
 }
 
 impl TagEdit {
@@ -48,7 +48,7 @@ impl TagEdit {
             years: in_order(self.years.iter().copied()),
             reason: Some("an editor has set the tags".into()),
         };
-        Ok(Tags { cover, themes: in_order(self.themes.iter().filter_map(trimmed)), demo: self.demo })
+        Ok(Tags { cover, themes: in_order(self.themes.iter().filter_map(trimmed)), sample: self.sample })
     }
 }
 

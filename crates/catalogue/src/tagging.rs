@@ -51,7 +51,7 @@ impl Tagger {
             Tags {
                 cover: land_cover::tag(&text),
                 themes: self.themes_of(&text),
-                demo: ogc::is_demo_layer(address, layer),
+                sample: ogc::is_sample_layer(address, layer),
             }
         };
         layers.iter().map(tag).collect()

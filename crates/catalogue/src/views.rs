@@ -2,7 +2,7 @@
 
 use ogc::{BBox, Kind, Layer, Service};
 use serde::Serialize;
-use store::{Check, Db, Event, Evidence, State, Store, StoredLayer, StoredService, Tags, public_id};
+use store::{Db, Evidence, State, StoredLayer, StoredService, Tags, public_id};
 use url::Url;
 
 const CHECKS_SHOWN: usize = 90;
@@ -11,16 +11,6 @@ const EVENTS_SHOWN: usize = 50;
 /// A stored time in RFC 3339, to the second.
 pub fn date_time(at: i64) -> String {
     jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
-}
-
-/// The stored services by address, read one at a time.
-pub fn services(
-    store: &Store,
-    kind: Option<Kind>,
-) -> store::Result<impl Iterator<Item = store::Result<StoredService>>> {
-    let wanted = move |service: &StoredService| kind.is_none_or(|kind| kind == service.endpoint.kind);
-    let read = move |id| store.read(|db| Ok(db.service(id)?.filter(wanted))).transpose();
-    Ok(store.read(Db::service_ids)?.into_iter().filter_map(read))
 }
 
 #[derive(Serialize)]
@@ -34,6 +24,7 @@ pub struct ServiceSummary {
     pub bbox: Option<BBox>,
     pub layer_count: usize,
     pub state: State,
+    /// Why it did not answer.
     pub reason: Option<String>,
     pub checked: Option<String>,
     pub first_seen: String,
@@ -80,7 +71,7 @@ pub struct LayerSummary {
     pub service_title: Option<String>,
     pub state: State,
     /// Why it does not draw.
-    pub state_reason: Option<String>,
+    pub reason: Option<String>,
     pub checked: Option<String>,
     #[serde(flatten)]
     pub tags: Tags,
@@ -88,7 +79,7 @@ pub struct LayerSummary {
 
 impl LayerSummary {
     pub fn new(service: &StoredService, stored: &StoredLayer) -> Self {
-        let (state_reason, checked) = match (&stored.trial, service.health.state.is_reachable()) {
+        let (reason, checked) = match (&stored.trial, service.health.state.is_reachable()) {
             (Some(trial), true) => (trial.reason.clone(), Some(trial.at)),
             (None, true) => (None, None),
             (_, false) => (service.health.reason.clone(), service.health.checked_at),
@@ -105,7 +96,7 @@ impl LayerSummary {
             bbox: stored.layer.bbox,
             service_title: service.about.title.clone(),
             state: service.state_of(stored),
-            state_reason,
+            reason,
             checked: checked.map(date_time),
             tags: stored.tags.clone(),
         }
@@ -124,22 +115,41 @@ pub struct ServiceDetail {
     pub description_url: Url,
     /// The share of the listed checks that it answered.
     pub uptime: Option<f64>,
-    pub checks: Vec<Check>,
-    pub events: Vec<Event>,
+    /// Newest first, as are the events.
+    pub checks: Vec<CheckView>,
+    pub events: Vec<EventView>,
     pub evidence: Vec<Evidence>,
+}
+
+#[derive(Serialize)]
+pub struct CheckView {
+    pub at: String,
+    pub state: State,
+    pub milliseconds: Option<i64>,
+}
+
+#[derive(Serialize)]
+pub struct EventView {
+    pub at: String,
+    /// `None` where it concerns the whole service.
+    pub layer: Option<String>,
+    pub what: String,
 }
 
 impl ServiceDetail {
     pub fn load(db: &Db, service: &StoredService) -> store::Result<Self> {
         let checks = db.checks(service.id, CHECKS_SHOWN)?;
         let answered = checks.iter().filter(|check| check.state.is_reachable()).count();
+        let check =
+            |it: store::Check| CheckView { at: date_time(it.at), state: it.state, milliseconds: it.milliseconds };
+        let event = |it: store::Event| EventView { at: date_time(it.at), layer: it.layer, what: it.what };
         Ok(Self {
             summary: ServiceSummary::load(db, service)?,
             description: service.about.clone(),
             description_url: service.endpoint.description_url(),
             uptime: (!checks.is_empty()).then(|| answered as f64 / checks.len() as f64),
-            checks,
-            events: db.events(service.id, EVENTS_SHOWN)?,
+            checks: checks.into_iter().map(check).collect(),
+            events: db.events(service.id, EVENTS_SHOWN)?.into_iter().map(event).collect(),
             evidence: db.evidence(service.id)?,
         })
     }

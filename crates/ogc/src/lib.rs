@@ -22,7 +22,7 @@ pub use crs::{Bounds, Crs};
 pub use drawing::{Drawing, Picture};
 pub use kind::Kind;
 pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatrixSet};
-pub use products::{is_demo_layer, siblings};
+pub use products::{is_sample_layer, siblings};
 pub use read::{MAX_DESCRIPTION_BYTES, ReadError, check_layer_count, read};
 pub use requests::{query_string, with_parameters};
 

@@ -40,7 +40,7 @@ const SAME_ADDRESS: &[(&str, &[Kind])] = &[
 ];
 
 /// A sample's name without workspace, and the start of its title.
-const DEMO_LAYERS: &[(&str, &str)] = &[
+const SAMPLE_LAYERS: &[(&str, &str)] = &[
     ("states", "USA Population"),
     ("tasmania", "Tasmania"),
     ("tasmania_cities", "Tasmania cities"),
@@ -67,21 +67,21 @@ const DEMO_LAYERS: &[(&str, &str)] = &[
     ("mosaic", "mosaic"),
     ("osm", "Omniscale OSM WMS"),
 ];
-const DEMO_NAMES: [&str; 6] =
+const SAMPLE_NAMES: [&str; 6] =
     ["ne:boundary_lines", "ne:coastlines", "ne:countries", "ne:disputed_areas", "ne:populated_places", "ne:world"];
-const DEMO_SERVICES: [&str; 2] = ["/SampleWorldCities/", "/testAll/"];
+const SAMPLE_SERVICES: [&str; 2] = ["/SampleWorldCities/", "/testAll/"];
 
 pub(crate) fn recognise(description: &str) -> Option<String> {
     let head = description.get(..description.floor_char_boundary(MARKED_BYTES))?.to_ascii_lowercase();
     MARKS.iter().find(|(mark, _)| head.contains(mark)).map(|(_, product)| (*product).to_owned())
 }
 
-pub fn is_demo_layer(service: Option<&Url>, layer: &Layer) -> bool {
+pub fn is_sample_layer(service: Option<&Url>, layer: &Layer) -> bool {
     let is_titled = |start: &str| layer.label().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let (name, local) = (layer.name.as_deref().unwrap_or_default().replace("__", ":"), layer.local_name());
-    DEMO_SERVICES.iter().any(|path| service.is_some_and(|url| url.path().contains(path)))
-        || DEMO_NAMES.contains(&name.as_str())
-        || DEMO_LAYERS.iter().any(|&(sample, title)| local == Some(sample) && is_titled(title))
+    SAMPLE_SERVICES.iter().any(|path| service.is_some_and(|url| url.path().contains(path)))
+        || SAMPLE_NAMES.contains(&name.as_str())
+        || SAMPLE_LAYERS.iter().any(|&(sample, title)| local == Some(sample) && is_titled(title))
 }
 
 /// The other services that the server of a recognised product is likely to have.

@@ -21,7 +21,7 @@ pub struct Collected {
     pub ranked: Vec<Ranked>,
     pub facets: Vec<FacetCounts>,
     pub is_partial: bool,
-    pub hidden_demos: usize,
+    pub hidden_samples: usize,
 }
 
 pub fn collect(snapshot: &Snapshot, plan: &Plan, query: &Query) -> tantivy::Result<Collected> {
@@ -219,8 +219,8 @@ impl Collector<'_> {
         };
         let page = self.ranker.ordered().into_iter().skip(self.query.offset).take(self.query.limit);
         let ranked = page.map(ranked).collect();
-        let (facets, hidden_demos) = if self.query.wants_counts { self.counter.finish() } else { Default::default() };
-        Collected { total: self.total, ranked, facets, is_partial, hidden_demos }
+        let (facets, hidden_samples) = if self.query.wants_counts { self.counter.finish() } else { Default::default() };
+        Collected { total: self.total, ranked, facets, is_partial, hidden_samples }
     }
 }
 

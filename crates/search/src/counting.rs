@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use crate::schema::DEMO_SLOT;
+use crate::schema::SAMPLE_SLOT;
 use crate::snapshot::{Block, NONE, Snapshot};
 use crate::{Facet, FacetCounts, FacetValue, Query, bits};
 
@@ -49,11 +49,11 @@ impl<'a> Counter<'a> {
             0 => 0,
             filtered => values.iter().fold(filtered, |left, value| left & !chosen[*value as usize]),
         };
-        let hides_demos = hides_demos(query);
+        let hides_samples = hides_samples(query);
         let failed = snapshot
             .combinations
             .iter()
-            .map(|it| unmet(&it.values) | Slots::from(it.is_demo && hides_demos) << DEMO_SLOT);
+            .map(|it| unmet(&it.values) | Slots::from(it.is_sample && hides_samples) << SAMPLE_SLOT);
         Self {
             snapshot,
             query,
@@ -111,16 +111,16 @@ impl<'a> Counter<'a> {
         for (at, pending) in self.pending.iter().enumerate().filter(|(_, pending)| **pending > 0) {
             counted_values(self.snapshot, at, self.failed[at]).for_each(|value| self.counts[value] += pending);
         }
-        let mut by_slot = vec![Vec::new(); usize::from(DEMO_SLOT) + 1];
+        let mut by_slot = vec![Vec::new(); usize::from(SAMPLE_SLOT) + 1];
         for ((value, count), chosen) in self.snapshot.values.iter().zip(&self.counts).zip(&self.chosen) {
             if *count > 0 {
                 // Chosen values sort first, so that none is cut off.
                 by_slot[usize::from(value.slot)].push((*chosen == 0, Reverse(*count as usize), &*value.text));
             }
         }
-        let demos = by_slot[usize::from(DEMO_SLOT)].first().filter(|_| hides_demos(self.query));
-        let hidden_demos = demos.map_or(0, |(_, count, _)| count.0);
-        (Facet::ALL.into_iter().zip(by_slot).map(|(facet, found)| self.listed(facet, found)).collect(), hidden_demos)
+        let samples = by_slot[usize::from(SAMPLE_SLOT)].first().filter(|_| hides_samples(self.query));
+        let hidden_samples = samples.map_or(0, |(_, count, _)| count.0);
+        (Facet::ALL.into_iter().zip(by_slot).map(|(facet, found)| self.listed(facet, found)).collect(), hidden_samples)
     }
 
     fn listed(&self, facet: Facet, mut found: Vec<(bool, Reverse<usize>, &str)>) -> FacetCounts {
@@ -145,8 +145,8 @@ impl<'a> Counter<'a> {
     }
 }
 
-fn hides_demos(query: &Query) -> bool {
-    !query.with_demos && query.service.is_none()
+fn hides_samples(query: &Query) -> bool {
+    !query.with_samples && query.service.is_none()
 }
 
 /// All values of a combination that passes every filter; else those of the one facet that it fails.

@@ -7,7 +7,9 @@ use tantivy::TantivyDocument;
 use topics::land_cover::{Role, concepts};
 
 use crate::Facet;
-use crate::schema::{DEMO_SLOT, Fields, LEVELS, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted};
+use crate::schema::{
+    Fields, LEVELS, SAMPLE_SLOT, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted,
+};
 
 /// BM25's `k1`: the weight at which a term gets half of its full share.
 const HALF_SHARE_AT: f32 = 2.0;
@@ -177,8 +179,8 @@ impl<'a> ServiceDocuments<'a> {
             values.dedup();
             values.iter().for_each(|value| push(facet as u8, value));
         }
-        if stored.tags.demo {
-            push(DEMO_SLOT, "");
+        if stored.tags.sample {
+            push(SAMPLE_SLOT, "");
         }
         text
     }

@@ -67,22 +67,6 @@ impl Facet {
         }
     }
 
-    /// A value for people: `Brazil` for `BR`.
-    pub fn label_of(self, value: &str) -> String {
-        match (self, value) {
-            (Self::Kind, _) => value.parse().map_or(value, |kind: Kind| kind.label()).into(),
-            (Self::Country, _) => Country::named(value).map_or(value, |country| country.name()).into(),
-            (Self::LandCover, "map") => "Land-cover map".into(),
-            (Self::LandCover, _) => "One cover theme".into(),
-            (Self::Class, "snow_ice") => "Snow and ice".into(),
-            (Self::Class | Self::State, _) => {
-                let mut letters = value.chars().map(|letter| if letter == '_' { ' ' } else { letter });
-                letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
-            }
-            _ => value.into(),
-        }
-    }
-
     /// The values in what someone typed, spelled as they are counted.
     pub(crate) fn parse_values(self, text: &str) -> Result<Vec<String>, String> {
         match self {

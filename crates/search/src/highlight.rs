@@ -11,6 +11,8 @@ const LEAD_CHARACTERS: usize = 40;
 #[derive(Clone, Debug, Default)]
 pub struct Highlighter {
     pub(crate) terms: HashSet<String>,
+    /// Those of them that mean nothing as the part of a compound: the "land" of "land cover" in "Deutschland".
+    pub(crate) whole_words: HashSet<String>,
 }
 
 impl Highlighter {
@@ -57,7 +59,7 @@ impl Highlighter {
         let concepts = topics::land_cover::concepts(text).into_iter();
         let mut spans: Vec<_> =
             concepts.filter(|(_, id)| self.terms.contains(&concept_term(id))).map(|(span, _)| span).collect();
-        topics::index_terms(text, None, |term| spans.extend(self.terms.contains(term.text).then_some(term.span)));
+        topics::index_terms(text, None, |term| spans.extend(self.marks(&term).then_some(term.span)));
         spans.sort_by_key(|span| span.start);
         spans.dedup_by(|next, kept| {
             let joins = next.start <= kept.end;
@@ -67,5 +69,11 @@ impl Highlighter {
             joins
         });
         spans
+    }
+
+    fn marks(&self, term: &topics::Term<'_>) -> bool {
+        // A stem keeps most of its word.
+        let is_whole = 3 * term.text.len() >= 2 * term.span.len();
+        self.terms.contains(term.text) && (is_whole || !self.whole_words.contains(term.text))
     }
 }

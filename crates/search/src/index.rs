@@ -120,7 +120,7 @@ impl Index {
             facets: found.facets,
             corrected: plan.corrected,
             is_partial: found.is_partial,
-            hidden_demos: found.hidden_demos,
+            hidden_samples: found.hidden_samples,
             catalogue_is_empty: snapshot.layer_count() == 0,
             highlighter: plan.highlighter,
         };

@@ -11,7 +11,7 @@ use tantivy::{SegmentReader, TantivyError};
 
 use crate::area::Extent;
 use crate::bits::{self, WORD};
-use crate::schema::{DEMO_SLOT, EDGES, Stamp, VALUE_SEPARATOR, schema};
+use crate::schema::{EDGES, SAMPLE_SLOT, Stamp, VALUE_SEPARATOR, schema};
 use crate::snapshot::{Block, Columns, Combination, NONE, Segment, Snapshot, Value};
 use crate::{Facet, ranking};
 
@@ -142,9 +142,9 @@ impl Loader {
 
     /// The numbers of what an entry of the facets column holds.
     fn host_and_combination(&mut self, text: &str) -> (u32, u32) {
-        let (mut values, mut host, mut standing, mut is_demo) = (Vec::new(), 0, 1.0, false);
+        let (mut values, mut host, mut standing, mut is_sample) = (Vec::new(), 0, 1.0, false);
         for (mark, text) in text.split_terminator(VALUE_SEPARATOR).filter_map(|value| value.split_at_checked(1)) {
-            let slot = mark.as_bytes()[0].saturating_sub(b'0').min(DEMO_SLOT);
+            let slot = mark.as_bytes()[0].saturating_sub(b'0').min(SAMPLE_SLOT);
             let number = self.values.number(Value { slot, text: text.into() }, Value::clone);
             match Facet::ALL.get(usize::from(slot)) {
                 Some(Facet::Host) => {
@@ -152,11 +152,14 @@ impl Loader {
                     continue;
                 }
                 Some(facet) => standing *= ranking::standing(*facet, text),
-                None => is_demo = true,
+                None => is_sample = true,
             }
             values.push(number);
         }
-        (host, self.combinations.number(values, |values| Combination { values: values[..].into(), standing, is_demo }))
+        (
+            host,
+            self.combinations.number(values, |values| Combination { values: values[..].into(), standing, is_sample }),
+        )
     }
 }
 

@@ -157,10 +157,14 @@ impl<'a> Planner<'a> {
         }
         let mut is_understood: Vec<bool> = words.iter().map(|word| word.is_stop).collect();
         for (span, id) in topics::land_cover::concepts(text) {
-            for at in (0..words.len()).filter(|at| words[*at].span.start < span.end && span.start < words[*at].span.end)
-            {
+            let overlaps = |at: &usize| words[*at].span.start < span.end && span.start < words[*at].span.end;
+            let own: Vec<usize> = (0..words.len()).filter(overlaps).collect();
+            for &at in &own {
                 terms[at].push((concept_term(id), SYNONYM));
                 is_understood[at] = true;
+                if own.len() > 1 {
+                    self.plan.highlighter.whole_words.extend(words[at].forms.iter().cloned());
+                }
             }
             self.add_bonus(concept_term(id), CONCEPT_BONUS)?;
         }
@@ -170,14 +174,11 @@ impl<'a> Planner<'a> {
             is_understood[run.clone()].fill(true);
         }
         for ((word, terms), is_understood) in words.iter().zip(&mut terms).zip(is_understood) {
-            let letters = if word.folded.chars().all(char::is_alphabetic) { word.folded.chars().count() } else { 0 };
-            let mut completions = Vec::new();
-            if is_beginning(word, text) || letters >= MIN_COMPOUND_HEAD_LETTERS {
-                completions = spelling::completions(self.snapshot, &word.folded)?;
-            }
+            let is_head = is_beginning(word, text) || may_head_compounds(word);
+            let completions = if is_head { spelling::completions(self.snapshot, &word.folded)? } else { Vec::new() };
             if !is_understood && completions.is_empty() && !self.any_occurs(terms)? {
-                self.unknown
-                    .push((part.span.start + word.span.start..part.span.start + word.span.end, word.folded.clone()));
+                let span = part.span.start + word.span.start..part.span.start + word.span.end;
+                self.unknown.push((span, word.folded.clone()));
             }
             terms.extend(completions.into_iter().filter(|term| *term != word.folded).map(|term| (term, COMPLETION)));
         }
@@ -251,6 +252,10 @@ fn forms(word: &QueryWord) -> Alternatives {
 fn is_beginning(word: &QueryWord, text: &str) -> bool {
     let is_lone_ideograph = word.folded.chars().count() == 1 && word.folded.starts_with(|c| c >= '\u{3005}');
     is_lone_ideograph || text.get(word.span.end..).is_some_and(|rest| rest.starts_with('*'))
+}
+
+fn may_head_compounds(word: &QueryWord) -> bool {
+    word.folded.chars().all(char::is_alphabetic) && word.folded.chars().count() >= MIN_COMPOUND_HEAD_LETTERS
 }
 
 /// The runs of words that are a country's name, the longest first. Codes are left out: "DE" and "in" are words too.

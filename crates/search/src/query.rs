@@ -11,7 +11,7 @@ pub const DEFAULT_LIMIT: usize = 20;
 pub const MAX_LIMIT: usize = 1000;
 const MAX_FILTERS: usize = 100;
 const MAX_VALUE_CHARACTERS: usize = 500;
-const NAMES: [&str; 8] = ["q", "bbox", "relation", "service", "group", "demo", "offset", "limit"];
+const NAMES: [&str; 8] = ["q", "bbox", "relation", "service", "group", "samples", "offset", "limit"];
 
 /// A box, typed as coordinates or as a country.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,8 +34,8 @@ pub struct Query {
     pub service: Option<i64>,
     /// `group=service`: a hit for each service.
     pub by_service: bool,
-    /// `demo=true`: also the samples that server software ships with.
-    pub with_demos: bool,
+    /// `samples=true`: also the samples that server software ships with.
+    pub with_samples: bool,
     /// Whether layers with only some of the words may stand in when none has them all, and a misspelled word may be
     /// corrected. Off for clients that could not tell their user so.
     pub allows_partial: bool,
@@ -54,7 +54,7 @@ impl Default for Query {
             filters: Vec::new(),
             service: None,
             by_service: false,
-            with_demos: false,
+            with_samples: false,
             allows_partial: true,
             wants_counts: true,
             offset: 0,
@@ -64,28 +64,19 @@ impl Default for Query {
 }
 
 impl Query {
-    /// Empty values, as forms send them, are passed over, and so are names that [`Self::takes`] does not know.
+    /// Empty values, as forms send them, are passed over, and so are names that are not among [`Self::names`].
     pub fn from_pairs<N: AsRef<str>, V: AsRef<str>>(
         pairs: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Self, QueryError> {
         let mut query = Self::default();
         for (name, value) in pairs {
             let (name, value) = (name.as_ref(), value.as_ref().trim());
-            if Self::takes(name) && !value.is_empty() {
+            if Self::names().any(|own| own == name) && !value.is_empty() {
                 query.set(name, value).map_err(|reason| QueryError::new(name, reason))?;
             }
         }
         syntax::parse(&query.words)?;
         Ok(query)
-    }
-
-    /// From the part of an address after the `?`.
-    pub fn from_query_string(text: &str) -> Result<Self, QueryError> {
-        Self::from_pairs(url::form_urlencoded::parse(text.as_bytes()))
-    }
-
-    pub fn takes(name: &str) -> bool {
-        Self::names().any(|own| own == name)
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -103,7 +94,7 @@ impl Query {
         let after = [
             ("service", self.service.map(store::public_id)),
             ("group", self.by_service.then(|| "service".into())),
-            ("demo", self.with_demos.then(|| "true".into())),
+            ("samples", self.with_samples.then(|| "true".into())),
             ("offset", (self.offset > 0).then(|| self.offset.to_string())),
             ("limit", (self.limit != DEFAULT_LIMIT).then(|| self.limit.to_string())),
         ];
@@ -170,8 +161,8 @@ impl Query {
             }
             ("group", choice @ ("service" | "layer")) => self.by_service = choice == "service",
             ("group", _) => return Err(format!("\"{value}\" is not one of layer, service")),
-            ("demo", choice @ ("true" | "false")) => self.with_demos = choice == "true",
-            ("demo", _) => return Err(format!("\"{value}\" is not one of true, false")),
+            ("samples", choice @ ("true" | "false")) => self.with_samples = choice == "true",
+            ("samples", _) => return Err(format!("\"{value}\" is not one of true, false")),
             ("offset", _) => self.offset = number()?,
             ("limit", _) if number()? > MAX_LIMIT => {
                 return Err(format!("a page holds at most {MAX_LIMIT} results; ask for the rest with offset"));

@@ -18,8 +18,8 @@ pub struct Results {
     pub corrected: Option<String>,
     /// No layer has all the words, so these have only some.
     pub is_partial: bool,
-    /// Sample layers of server software that match, and that `demo=true` would show.
-    pub hidden_demos: usize,
+    /// Sample layers of server software that match, and that `samples=true` would show.
+    pub hidden_samples: usize,
     /// There is nothing to find yet, whatever the query.
     pub catalogue_is_empty: bool,
     pub highlighter: Highlighter,

@@ -16,7 +16,7 @@ pub const WEIGHTED_TOKENIZER: &str = "weighted";
 /// Stands between the values in the facets column; each starts with a character that names its facet.
 pub const VALUE_SEPARATOR: char = '\n';
 /// The place, after those of the facets, of the value that marks a sample layer.
-pub const DEMO_SLOT: u8 = crate::Facet::ALL.len() as u8;
+pub const SAMPLE_SLOT: u8 = crate::Facet::ALL.len() as u8;
 pub const EDGES: [&str; 4] = ["west", "south", "east", "north"];
 
 #[derive(Clone, Copy)]

@@ -40,7 +40,7 @@ pub struct Segment {
 /// A facet's value, or the mark of a sample layer.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Value {
-    /// The facet's place in `Facet::ALL`, or `DEMO_SLOT`.
+    /// The facet's place in `Facet::ALL`, or `SAMPLE_SLOT`.
     pub slot: u8,
     pub text: Arc<str>,
 }
@@ -51,7 +51,7 @@ pub struct Combination {
     pub values: Arc<[u32]>,
     /// What the score is multiplied by, whatever the query.
     pub standing: f32,
-    pub is_demo: bool,
+    pub is_sample: bool,
 }
 
 /// An entry for each layer of a segment, except in `blocks`. A service's layers follow each other.

@@ -13,7 +13,7 @@ pub struct Tags {
     /// The published profiles that the layer's text passes.
     pub themes: Vec<String>,
     /// Whether it is a sample that the server software ships with.
-    pub demo: bool,
+    pub sample: bool,
 }
 
 /// The last attempt to draw a layer.

@@ -8,17 +8,20 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use catalogue::{Exporter, Format, LayerSummary, ServiceSummary};
+use ogc::Kind;
 use parking_lot::Mutex;
 use search::{Facet, Hit, Query};
 
+use crate::api::refuse_unknown;
 use crate::{Parameters, Portal, Problem};
 
 const HITS_A_CHUNK: usize = 500;
 
 /// Takes the parameters of a search, and `format`.
 pub async fn results(State(portal): State<Portal>, parameters: Parameters) -> Result<impl IntoResponse, Problem> {
+    refuse_unknown(&parameters, &Query::names().chain(["format"]).collect::<Vec<_>>())?;
     let format: Format = parameters.get("format").unwrap_or("csv").parse().map_err(Problem::bad_request)?;
-    let query = Query { offset: 0, limit: usize::MAX, ..Query::from_pairs(parameters.pairs())? };
+    let query = Query { offset: 0, limit: usize::MAX, wants_counts: false, ..Query::from_pairs(parameters.pairs())? };
     let name = if query.by_service { "services" } else { "layers" };
     let export = portal.blocking(move |portal| Export::start(portal, &query, format)).await?;
 
@@ -45,10 +48,10 @@ struct Export {
 
 impl Export {
     fn start(portal: &Portal, query: &Query, format: Format) -> Result<Self, Problem> {
-        let kind =
-            query.filters.iter().find(|(facet, _)| *facet == Facet::Kind).and_then(|(_, kind)| kind.parse().ok());
+        let kinds = query.filters.iter().filter(|(facet, _)| *facet == Facet::Kind);
+        let kinds: Vec<Kind> = kinds.filter_map(|(_, kind)| kind.parse().ok()).collect();
         let (written, of_services) = (Buffer::default(), query.by_service);
-        let exporter = Exporter::start(written.clone(), format, of_services, kind).map_err(Problem::internal)?;
+        let exporter = Exporter::start(written.clone(), format, of_services, &kinds).map_err(Problem::internal)?;
         Ok(Self { hits: Box::new(portal.index.stream(query)?.1), of_services, exporter, written })
     }
 

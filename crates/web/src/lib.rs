@@ -7,6 +7,7 @@ mod access;
 mod accounts;
 mod api;
 mod assets;
+mod cache;
 mod connections;
 mod console;
 mod csw;

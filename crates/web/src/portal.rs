@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::HeaderValue;
-use catalogue::IpDatabase;
+use catalogue::{IpDatabase, Overview};
 use fetch::Fetcher;
 use search::Index;
 use store::{Db, Store};
@@ -14,7 +14,8 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::pages::overview::FigureCache;
+use crate::cache::Cache;
+use crate::pages::overview::Figures;
 use crate::rate::RateLimit;
 use crate::{Accounts, Problem, Settings, connections, envelope, routes};
 
@@ -37,8 +38,9 @@ pub struct Shared {
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
     pub(crate) preview_rate: RateLimit,
-    pub(crate) ip_database: Option<IpDatabase>,
-    pub(crate) figures: FigureCache,
+    pub(crate) figures: Cache<Figures>,
+    overview: Cache<Overview>,
+    ip_database: Option<IpDatabase>,
     blocking_calls: Arc<Semaphore>,
 }
 
@@ -60,7 +62,8 @@ impl Portal {
             accounts: Accounts::new(store.clone()),
             preview_rate: RateLimit::per_minute(settings.previews_per_minute),
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
-            figures: FigureCache::default(),
+            figures: Cache::default(),
+            overview: Cache::default(),
             content_policy: envelope::content_policy(&settings).map_err(anyhow::Error::msg)?,
             blocking_calls: Arc::new(Semaphore::new(BLOCKING_CALLS)),
             store,
@@ -107,6 +110,11 @@ impl Portal {
             known_failure = failure;
             tokio::time::sleep(pause).await;
         }
+    }
+
+    /// Blocks.
+    pub(crate) fn overview(&self) -> store::Result<Arc<Overview>> {
+        self.overview.get(|| self.store.snapshot(|db| catalogue::overview(db, self.ip_database.as_ref())))
     }
 
     /// Runs work that blocks, such as a search or a transaction, off the threads that answer requests.

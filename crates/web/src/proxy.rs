@@ -53,7 +53,7 @@ impl From<PreviewError> for Problem {
         match error {
             PreviewError::NotOffered(_) | PreviewError::NoSuchTile => Self::not_found(error),
             PreviewError::NoSuchTime | PreviewError::NoSuchPlace => Self::bad_request(error),
-            PreviewError::Service(_) => Self::new(StatusCode::BAD_GATEWAY, error),
+            PreviewError::Service(_) | PreviewError::NoLegend(_) => Self::new(StatusCode::BAD_GATEWAY, error),
         }
     }
 }

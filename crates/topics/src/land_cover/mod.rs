@@ -56,6 +56,7 @@ pub struct Tag {
     /// Given for every layer, land cover or not.
     pub years: Vec<u16>,
     /// Why the layer is tagged, or why it is not although it uses the vocabulary.
+    #[serde(rename = "land_cover_reason")]
     pub reason: Option<String>,
 }
 

@@ -2,10 +2,10 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use catalogue::{ClientRecipes, LayerDetail, LayerSummary, Overview, ServiceDetail, ServiceSummary};
+use axum::response::{IntoResponse, Response};
+use catalogue::{ClientRecipes, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, find_layer, find_service};
 use search::Query;
 use serde::Serialize;
-use store::{Db, StoredService, parse_public_id};
 
 use super::paging::Listing;
 use super::refuse_unknown;
@@ -61,8 +61,7 @@ pub async fn layers(
 
 pub async fn layer(State(portal): State<Portal>, Path(id): Path<String>) -> Answer<Layer> {
     let layer = portal.read(move |db| {
-        let Some(layer) = parse_public_id(&id).map_or(Ok(None), |id| db.layer(id))? else { return Ok(None) };
-        let Some(service) = db.service(layer.service)? else { return Ok(None) };
+        let Some((service, layer)) = find_layer(db, &id)? else { return Ok(None) };
         Ok(Some(Layer {
             detail: LayerDetail::load(db, &service, &layer)?,
             open: catalogue::client_recipes(&service, &layer),
@@ -71,20 +70,14 @@ pub async fn layer(State(portal): State<Portal>, Path(id): Path<String>) -> Answ
     layer.await?.map(Json).ok_or_else(|| missing("layer"))
 }
 
-pub async fn overview(State(portal): State<Portal>) -> Answer<Overview> {
-    portal
-        .blocking(|portal| Ok(Json(portal.store.read(|db| catalogue::overview(db, portal.ip_database.as_ref()))?)))
-        .await
+pub async fn overview(State(portal): State<Portal>) -> Result<Response, Problem> {
+    portal.blocking(|portal| Ok(Json(&*portal.overview()?).into_response())).await
 }
 
 /// Lists are paged by the rules of a search.
 fn page(parameters: &Parameters) -> Result<Query, Problem> {
     refuse_unknown(parameters, &["offset", "limit"])?;
     Ok(Query::from_pairs(parameters.pairs())?)
-}
-
-fn find_service(db: &Db, id: &str) -> store::Result<Option<StoredService>> {
-    parse_public_id(id).map_or(Ok(None), |id| db.service(id))
 }
 
 fn missing(what: &str) -> Problem {

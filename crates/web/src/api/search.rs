@@ -42,7 +42,7 @@ pub struct Answer {
     listing: Listing<SearchResult>,
     corrected: Option<String>,
     partial: bool,
-    hidden_demos: usize,
+    hidden_samples: usize,
     facets: BTreeMap<&'static str, Vec<Count>>,
 }
 
@@ -89,7 +89,7 @@ pub async fn search(
             listing: Listing::new(&format!("{base}/api/search"), &query, results.total, hits),
             corrected: results.corrected,
             partial: results.is_partial,
-            hidden_demos: results.hidden_demos,
+            hidden_samples: results.hidden_samples,
             facets: results.facets.into_iter().map(counts).collect(),
         })
     });

@@ -1,12 +1,12 @@
 //! The catalogue's terms as people read them.
 
 use maud::{Markup, html};
-use ogc::BBox;
+use ogc::{BBox, Country, Kind};
 use search::Facet;
 use store::{State, Tags};
 use topics::land_cover::Role;
 
-use crate::ui::{Tone, badge};
+use crate::ui::{Tone, badge, capitalised};
 
 const YEARS_LISTED: usize = 3;
 
@@ -29,10 +29,21 @@ pub fn state_badge(own: State, reason: Option<&str>) -> Markup {
     html! { span.badge.state.(tone.class()) title=[reason] { (label) } }
 }
 
+/// `Brazil` for `BR`.
 pub fn facet_value(facet: Facet, value: &str) -> String {
-    match facet {
-        Facet::State => serde_json::from_value(value.into()).map_or(value, |own| state(own).1).into(),
-        _ => facet.label_of(value),
+    let label = match (facet, value) {
+        (Facet::Kind, _) => value.parse().ok().map(Kind::label),
+        (Facet::Country, _) => Country::named(value).map(Country::name),
+        (Facet::LandCover, _) => serde_json::from_value(value.into()).ok().map(role),
+        (Facet::State, _) => serde_json::from_value(value.into()).ok().map(|own| state(own).1),
+        (Facet::Class, "snow_ice") => Some("Snow and ice"),
+        _ => None,
+    };
+    match (label, facet) {
+        (Some(label), _) => label.into(),
+        // Beside states stand what else happens to a layer, such as `appeared`.
+        (None, Facet::Class | Facet::State) => capitalised(value),
+        (None, _) => value.into(),
     }
 }
 
@@ -56,7 +67,7 @@ pub fn tag_badges(tags: &Tags) -> Markup {
         @if let Some(own) = tags.cover.land_cover { (badge(Tone::Accent, role(own))) }
         @for name in tags.cover.product.iter().chain(&tags.themes) { (badge(Tone::Accent, name)) }
         @if let Some(years) = years(&tags.cover.years) { (badge(Tone::Plain, years)) }
-        @if tags.demo { (badge(Tone::Warning, "Sample data")) }
+        @if tags.sample { (badge(Tone::Warning, "Sample data")) }
     }
 }
 

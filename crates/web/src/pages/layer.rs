@@ -52,7 +52,7 @@ fn render(portal: &Portal, id: &str, is_editor: bool) -> Result<Page, Problem> {
             (heading(&service, summary, &recipes, card.is_some(), is_editor))
             @if let Some(gone) = &detail.gone {
                 (notice(Tone::Bad, html! { "The service stopped listing this layer on " (ui::time(gone)) "." }))
-            } @else if let Some(reason) = &summary.state_reason {
+            } @else if let Some(reason) = &summary.reason {
                 @let (tone, label) = labels::state(summary.state);
                 (notice(tone, html! { b { (label) ". " } (ui::sentence(reason)) }))
             }
@@ -122,7 +122,7 @@ fn about(stored: &StoredLayer, summary: &LayerSummary, needs_locator: bool) -> M
                 (fact("Extent", layer.bbox.map(|bbox| html! { a href=(search_href("bbox", bbox)) { (labels::extent(bbox)) } })))
                 (fact("Scales", scales(layer)))
                 @for dimension in layer.dimensions.iter().take(10) {
-                    (fact(ui::sentence(&dimension.name).trim_end_matches('.'), Some(ui::shortened(&dimension.values.replace(',', ", "), 240))))
+                    (fact(&ui::capitalised(&dimension.name), Some(ui::shortened(&dimension.values.replace(',', ", "), 240))))
                 }
                 (fact("Systems", labels::some_of(&layer.crs, 8)))
                 (fact("Styles", labels::some_of(&styles, 12)))
@@ -147,7 +147,7 @@ fn scales(layer: &Layer) -> Option<String> {
 fn land_cover(tags: &Tags) -> Markup {
     let cover = &tags.cover;
     let classes = html! {
-        .row { @for class in &cover.classes { a.badge.accent href=(search_href("class", class)) { (Facet::Class.label_of(class)) } } }
+        .row { @for class in &cover.classes { a.badge.accent href=(search_href("class", class)) { (labels::facet_value(Facet::Class, class)) } } }
     };
     html! {
         @if let Some(reason) = &cover.reason {
@@ -171,7 +171,7 @@ fn also_offered(offers: &[LayerSummary]) -> Markup {
                 td { (badge(Tone::Plain, offer.kind.label())) }
                 td dir="auto" { a href={ "/layers/" (offer.id) } { (offer.label()) } }
                 td { (offer.url.host_str().unwrap_or_default()) }
-                td { (labels::state_badge(offer.state, offer.state_reason.as_deref())) }
+                td { (labels::state_badge(offer.state, offer.reason.as_deref())) }
             }
         }
     };

@@ -12,16 +12,13 @@ pub mod service;
 mod stage;
 mod world_maps;
 
-use store::{StoredLayer, StoredService, parse_public_id, public_id};
+use store::{StoredLayer, StoredService, public_id};
 
 use crate::{Parameters, Portal, Problem};
 
 /// Blocks.
 pub fn find_layer(portal: &Portal, id: &str) -> Result<(StoredService, StoredLayer), Problem> {
-    let found = portal.store.read(|db| {
-        let Some(layer) = parse_public_id(id).map_or(Ok(None), |id| db.layer(id))? else { return Ok(None) };
-        Ok(db.service(layer.service)?.map(|service| (service, layer)))
-    })?;
+    let found = portal.store.read(|db| catalogue::find_layer(db, id))?;
     found.ok_or_else(|| Problem::not_found("the catalogue has no such layer; search for it by its title"))
 }
 

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::extract::State;
 use catalogue::Overview;
 use maud::{Markup, html};
-use parking_lot::Mutex;
 use search::{Facet, FacetCounts, Query};
 
 use super::{labels, search_href, world_maps};
@@ -15,35 +13,15 @@ use crate::ui::{self, Page, Tone, badge, count, empty, tile};
 use crate::{Portal, Problem};
 
 const MOST_ROWS: usize = 10;
-/// Figures are kept this many times as long as they took to count, so counting never takes much of the processor.
-const KEPT_FOR: u32 = 10;
 
-struct Figures {
-    catalogue: Overview,
+pub struct Figures {
+    catalogue: Arc<Overview>,
     facets: Vec<FacetCounts>,
     crawl: crawl::Status,
 }
 
-/// The figures, and when they go stale.
-#[derive(Default)]
-pub struct FigureCache(Mutex<Option<(Arc<Figures>, Instant)>>);
-
-fn figures(portal: &Portal) -> Result<Arc<Figures>, Problem> {
-    let (mut kept, start) = (portal.figures.0.lock(), Instant::now());
-    if let Some((figures, _)) = kept.as_ref().filter(|(_, stale)| start < *stale) {
-        return Ok(figures.clone());
-    }
-    let figures = Arc::new(Figures {
-        catalogue: portal.store.snapshot(|db| catalogue::overview(db, portal.ip_database.as_ref()))?,
-        facets: portal.index.search(&Query { limit: 0, ..Query::default() })?.facets,
-        crawl: portal.store.snapshot(crawl::public_status)?,
-    });
-    *kept = Some((figures.clone(), start + start.elapsed() * KEPT_FOR));
-    Ok(figures)
-}
-
 pub async fn page(State(portal): State<Portal>) -> Result<Page, Problem> {
-    let body = portal.blocking(|portal| Ok(body(&*figures(portal)?))).await?;
+    let body = portal.blocking(|portal| Ok(body(&*portal.figures.get(|| Figures::count(portal))?))).await?;
     Ok(Page::new("Overview", body).with(&["catalogue.css", "overview-page.js"]))
 }
 
@@ -71,6 +49,14 @@ fn body(figures: &Figures) -> Markup {
 }
 
 impl Figures {
+    fn count(portal: &Portal) -> Result<Self, Problem> {
+        Ok(Self {
+            catalogue: portal.overview()?,
+            facets: portal.index.search(&Query { limit: 0, ..Query::default() })?.facets,
+            crawl: portal.store.snapshot(crawl::public_status)?,
+        })
+    }
+
     fn values(&self, facet: Facet) -> impl Iterator<Item = (&str, usize)> {
         let own = self.facets.iter().filter(move |counts| counts.facet == facet);
         own.flat_map(|counts| &counts.values).map(|it| (it.value.as_str(), it.count))
@@ -90,8 +76,9 @@ fn maps(catalogue: &Overview) -> Markup {
                 h2 { "Where the data lie" }
                 (world_maps::coverage(coverage))
                 p.fine {
-                    "Services whose extent touches each place. Left out: " (count(coverage.world_wide))
-                    " that span most of the world, and " (count(coverage.without_box)) " without an extent."
+                    "Services whose extent touches each place."
+                    @if coverage.world_wide > 0 { " Left out as world-wide: " (count(coverage.world_wide)) "." }
+                    @if coverage.without_box > 0 { " Without an extent: " (count(coverage.without_box)) "." }
                 }
             }
             section.card {
@@ -115,18 +102,22 @@ fn charts(figures: &Figures) -> Markup {
     let plain = |name: &str| html! { (name) };
     let named = |facet| move |value: &str| html! { (labels::facet_value(facet, value)) };
     let linked = |facet: Facet| move |value: &str| html! { a href=(search_href(facet.as_str(), value)) { (named(facet)(value)) } };
+    let services_of_kind =
+        |kind: &str| html! { a href={ (search_href("kind", kind)) "&group=service" } { (named(Facet::Kind)(kind)) } };
+    let server = |name: &str| plain(if name == Overview::UNKNOWN_SERVER { "Not recognised" } else { name });
     html! {
         .columns {
             (chart("Layers by land-cover class", figures.values(Facet::Class), linked(Facet::Class)))
             (chart("Layers by land-cover product", figures.values(Facet::Product), linked(Facet::Product)))
             (chart("Layers by host", figures.values(Facet::Host), linked(Facet::Host)))
-            (chart("Services by kind", entries(&catalogue.kinds), linked(Facet::Kind)))
+            (chart("Services by kind", entries(&catalogue.kinds), services_of_kind))
             (chart("Services by version", entries(&catalogue.versions), plain))
-            (chart("Services by server software", entries(&catalogue.servers), plain))
+            (chart("Services by server software", entries(&catalogue.servers), server))
             (chart("Hosts by country", entries(&catalogue.countries), named(Facet::Country)))
             (chart("Services by state", entries(&catalogue.states), named(Facet::State)))
             (chart("Layers by state", figures.values(Facet::State), linked(Facet::State)))
         }
+        p.fine { "The charts count layers as a search does: duplicates once, and without the samples that server software comes with." }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the pages of a service and of its layers both tell: terms of use, uptime, and how it was found.
 
-use catalogue::{ServiceDetail, date_time};
+use catalogue::ServiceDetail;
 use maud::{Markup, html};
 use ogc::{Layer, Service};
 use store::Evidence;
@@ -48,13 +48,13 @@ pub fn uptime(detail: &ServiceDetail) -> Markup {
                 ol.uptime {
                     @for check in detail.checks.iter().rev() {
                         @let (tone, label) = labels::state(check.state);
-                        @let text = format!("{}: {label}", date_time(check.at));
+                        @let text = format!("{}: {label}", check.at);
                         li.(tone.class()) title=(text) { span.unseen { (text) } }
                     }
                 }
                 p.fine {
-                    (ui::time(&date_time(oldest.at)))
-                    @if detail.checks.len() > 1 { " to " (ui::time(&date_time(newest.at))) }
+                    (ui::time(&oldest.at))
+                    @if detail.checks.len() > 1 { " to " (ui::time(&newest.at)) }
                 }
             } @else {
                 p.muted { "It has not been checked yet. " code { "deepsonde check" } " asks each service and tries whether its layers draw." }

@@ -1,10 +1,10 @@
 //! One service: its layers as a tree, its terms, its history.
 
 use axum::extract::{Path, State};
-use catalogue::{ServiceDetail, date_time};
+use catalogue::{EventView, ServiceDetail, find_service};
 use maud::{Markup, html};
 use search::Facet;
-use store::{Event, StoredLayer, StoredService, parse_public_id};
+use store::{StoredLayer, StoredService};
 
 use super::locator::locator;
 use super::{labels, layer_href, provenance, search_href, service_href};
@@ -21,7 +21,7 @@ pub async fn page(
 ) -> Result<Page, Problem> {
     let page = parameters.number("page")?.unwrap_or(1).max(1);
     let rendered = portal.read(move |db| {
-        let Some(service) = parse_public_id(&id).map_or(Ok(None), |id| db.service(id))? else { return Ok(None) };
+        let Some(service) = find_service(db, &id)? else { return Ok(None) };
         Ok(Some(render(&service, &ServiceDetail::load(db, &service)?, &db.layers(service.id)?, page)))
     });
     rendered.await?.ok_or_else(|| Problem::not_found("the catalogue has no such service; search for it by its address"))
@@ -119,19 +119,21 @@ fn branch(service: &StoredService, stored: &StoredLayer) -> Markup {
                 a href=(layer_href(stored.id)) dir="auto" { (layer.label()) }
                 @if let Some(name) = layer.name.as_ref().filter(|name| *name != layer.label()) { " " code.muted { (name) } }
             }
-            @if let Some(role) = stored.tags.cover.land_cover { (badge(Tone::Accent, labels::role(role))) }
-            @if let Some(trial) = &stored.trial { (labels::state_badge(service.state_of(stored), trial.reason.as_deref())) }
+            span.marks {
+                @if let Some(role) = stored.tags.cover.land_cover { (badge(Tone::Accent, labels::role(role))) }
+                @if let Some(trial) = &stored.trial { (labels::state_badge(service.state_of(stored), trial.reason.as_deref())) }
+            }
         } @else {
             div { b dir="auto" { (layer.label()) } }
         }
     }
 }
 
-fn changes(events: &[Event]) -> Markup {
+fn changes(events: &[EventView]) -> Markup {
     let rows = html! {
         @for event in events {
             tr {
-                td { (ui::time(&date_time(event.at))) }
+                td { (ui::time(&event.at)) }
                 td { @if let Some(layer) = &event.layer { code { (layer) } ": " } (labels::facet_value(Facet::State, &event.what)) }
             }
         }

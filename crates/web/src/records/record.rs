@@ -2,7 +2,7 @@
 
 use ogc::{BBox, Endpoint, Kind};
 use search::{Found, Hit};
-use store::{Db, StoredLayer, StoredService, parse_public_id, public_id};
+use store::{Db, StoredLayer, StoredService, public_id};
 
 pub struct Record {
     pub id: String,
@@ -35,15 +35,13 @@ impl Record {
     }
 
     pub fn load(db: &Db, id: &str) -> store::Result<Option<Self>> {
-        let with_service = |layer: StoredLayer| -> store::Result<Option<Found>> {
-            Ok(db.service(layer.service)?.map(|service| Found { service: service.into(), layer }))
-        };
-        let layer = parse_public_id(id).map_or(Ok(None), |id| db.layer(id))?;
-        let Some(layer) = layer.filter(|layer| layer.listed && layer.gone_at.is_none()) else { return Ok(None) };
-        let alike = db.layers_like(&layer)?.into_iter().filter(|other| other.fold == layer.fold);
-        let duplicates: Vec<Found> =
-            alike.filter_map(|other| with_service(other).transpose()).collect::<store::Result<_>>()?;
-        Ok(with_service(layer)?.map(|found| Self::new(found, &duplicates)))
+        let found = catalogue::find_layer(db, id)?.filter(|(_, layer)| layer.listed && layer.gone_at.is_none());
+        let Some((service, layer)) = found else { return Ok(None) };
+        let mut duplicates = Vec::new();
+        for other in db.layers_like(&layer)?.into_iter().filter(|other| other.fold == layer.fold) {
+            duplicates.extend(db.service(other.service)?.map(|its| Found { service: its.into(), layer: other }));
+        }
+        Ok(Some(Self::new(Found { service: service.into(), layer }, &duplicates)))
     }
 
     pub fn title(&self) -> &str {

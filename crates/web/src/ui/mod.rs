@@ -8,4 +8,4 @@ mod text;
 pub use icons::{Icon, icon};
 pub use layout::Page;
 pub use parts::{Tone, badge, bars, copyable, empty, external_link, fact, hidden_fields, notice, pager, table, tile};
-pub use text::{count, counted, sentence, shortened, time};
+pub use text::{capitalised, count, counted, sentence, shortened, time};

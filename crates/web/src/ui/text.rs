@@ -21,11 +21,14 @@ pub fn counted(number: impl ToString, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A message, which starts in lower case and has no full stop, as a sentence.
 pub fn sentence(message: &str) -> String {
-    let mut letters = message.chars();
-    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
-    format!("{first}{}{}", letters.as_str(), if message.ends_with(['.', '?', '!']) { "" } else { "." })
+    capitalised(message) + if message.ends_with(['.', '?', '!']) { "" } else { "." }
 }
 
 pub fn shortened(text: &str, letters: usize) -> String {

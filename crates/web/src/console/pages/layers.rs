@@ -49,7 +49,7 @@ fn find(caller: &Caller, asked: &Asked) -> Result<Results<LayerSummary>, Problem
         let edited = caller.store.read(|db| catalogue::edited_layers(db, asked.offset, asked.limit + 1))?;
         return Ok(Results::of(edited, asked.limit));
     }
-    let query = Query::from_pairs(asked.parameters.with("limit", asked.limit).with("demo", true).pairs())?;
+    let query = Query::from_pairs(asked.parameters.with("limit", asked.limit).with("samples", true).pairs())?;
     let found = caller.index.search(&query)?;
     let items = found.hits.iter().map(|hit| LayerSummary::new(&hit.service, &hit.layer)).collect();
     Ok(Results { items, more: query.next_page(found.total).is_some() })
@@ -118,7 +118,7 @@ fn fields(tags: &Tags, is_edited: bool) -> Markup {
                 @for class in CLASSES {
                     label.chip {
                         input type="checkbox" name="classes[]" value=(class) checked[cover.classes.iter().any(|own| own == class)];
-                        span { (Facet::Class.label_of(class)) }
+                        span { (labels::facet_value(Facet::Class, class)) }
                     }
                 }
             }
@@ -126,7 +126,7 @@ fn fields(tags: &Tags, is_edited: bool) -> Markup {
         (field("Product", html! { input name="product" value=[cover.product.as_ref()] maxlength="100"; }, "Such as CORINE Land Cover."))
         (field("Years", html! { input name="years" data-list="numbers" value=(years) pattern="[0-9, ]*"; }, "Between commas."))
         (field("Themes", html! { input name="themes" data-list="words" value=(tags.themes.join(", ")); }, "Between commas."))
-        label.choice { input type="checkbox" name="demo" checked[tags.demo]; "Sample data, which search hides" }
+        label.choice { input type="checkbox" name="sample" checked[tags.sample]; "Sample data, which search hides" }
         (submit("Save the tags"))
     }
 }

@@ -66,8 +66,8 @@ pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>
         let name = ui::shortened(service.map_or("Unknown service", StoredService::label), 40);
         chosen.push((name, Query { service: None, ..first.clone() }));
     }
-    if query.with_demos {
-        chosen.push(("With samples".into(), Query { with_demos: false, ..first.clone() }));
+    if query.with_samples {
+        chosen.push(("With samples".into(), Query { with_samples: false, ..first.clone() }));
     }
     html! {
         .row.filters role="group" aria-label="Filters" {

@@ -87,7 +87,7 @@ fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
 
 fn state(service: &StoredService, stored: &StoredLayer) -> Markup {
     let summary = LayerSummary::new(service, stored);
-    labels::state_badge(summary.state, summary.state_reason.as_deref())
+    labels::state_badge(summary.state, summary.reason.as_deref())
 }
 
 fn actions(service: &StoredService, stored: &StoredLayer) -> Markup {

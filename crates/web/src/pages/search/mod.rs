@@ -73,10 +73,10 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
             ol.hits { @for hit in &results.hits { (hits::hit(hit, query, &results.highlighter)) } }
             (ui::pager(current, last, |page| href(&query.at_offset((page - 1) * query.limit))))
         }
-        @if results.hidden_demos > 0 {
-            p.fine.hidden-demos {
-                "Left out: " (ui::counted(results.hidden_demos, "sample layer")) " that server software comes with. "
-                a href=(href(&Query { with_demos: true, ..query.at_offset(0) })) { "Show samples too" }
+        @if results.hidden_samples > 0 {
+            p.fine.hidden-samples {
+                "Left out: " (ui::counted(results.hidden_samples, "sample layer")) " that server software comes with. "
+                a href=(href(&Query { with_samples: true, ..query.at_offset(0) })) { "Show samples too" }
             }
         }
     })
@@ -107,7 +107,7 @@ fn nothing_found(query: &Query, results: &Results) -> Markup {
     ];
     let advice = html! {
         p {
-            @if results.hidden_demos > 0 { "Only sample data match." }
+            @if results.hidden_samples > 0 { "Only sample data match." }
             @else if query.words.is_empty() { "No layer in the catalogue meets all of these conditions." }
             @else { "Try fewer or more general words, or the language of the country that you are after." }
         }
