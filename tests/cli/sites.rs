@@ -163,6 +163,26 @@ fn lists_agree_with_a_plain_sort_for_common_rare_and_late_matches() {
 }
 
 #[test]
+fn a_search_inside_names_finds_every_host_however_it_came_in() {
+    let deepsonde = Deepsonde::new();
+    let name = |n: usize| format!("s{n:04}{}.test", if n % 700 == 63 || n >= 4400 { "-big_casino" } else { "" });
+    for part in [0..101, 101..4700] {
+        import(&deepsonde, &part.map(|n| format!("{},games\n", name(n))).collect::<String>());
+    }
+    deepsonde.ok(&["sites", "add", "z-big_casino.test"]);
+    deepsonde.ok(&["sites", "add", "z-bigxcasino.test"]);
+    deepsonde.ok(&["sites", "delete", &name(763)]);
+    let kept = (0..4700).filter(|n| *n != 763).map(name).filter(|host| host.contains("casino"));
+    let all: Vec<String> = kept.chain(["z-big_casino.test".into()]).collect();
+    for sort in ["host", "rating"] {
+        assert_eq!(hosts(&deepsonde, &["*g_cas", "--sort", sort, "--limit", "1000"]), all);
+    }
+    assert_eq!(hosts(&deepsonde, &["*g_cas", "--category", "games", "--offset", "4", "--limit", "3"]), all[4..7]);
+    assert_eq!(hosts(&deepsonde, &["*35*casino"]), [3563, 4435, 4535, 4635].map(name));
+    assert!(hosts(&deepsonde, &["*casino*35"]).is_empty());
+}
+
+#[test]
 fn the_audit_log_tells_who_changed_what_from_which_value() {
     let deepsonde = Deepsonde::new();
     import(&deepsonde, "chess.test,games\nnews.test,news\n");

@@ -41,6 +41,12 @@ CREATE INDEX sites_with_pages ON sites (status, edition) WHERE edition IS NOT NU
 CREATE INDEX sites_never_surveyed ON sites (next_survey, rating DESC, id) WHERE next_survey = 'first';
 CREATE INDEX sites_due ON sites (next_survey, due_at) WHERE due_at IS NOT NULL;
 
+-- For the search inside names; see sites/host_blocks.rs.
+CREATE TABLE host_blocks (
+    id BIGINT PRIMARY KEY,
+    hosts TEXT NOT NULL
+);
+
 -- The number of sites of each category and of each status, which would take too long to count.
 CREATE TABLE tallies (
     id BIGINT PRIMARY KEY, -- a category, or below zero a status

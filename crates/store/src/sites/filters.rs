@@ -36,10 +36,14 @@ impl Db {
         self.first(sql, &values![hash], read)
     }
 
-    pub fn add_filter(&self, name: &str, batch_size: usize) -> Result<i64> {
+    pub fn add_filter(&self, name: &str, batch_size: usize) -> Result<()> {
         let id = self.next_id("filters")?;
-        self.execute("INSERT INTO filters VALUES ($1, $2, $3, 0, 0, NULL)", &values![id, name, batch_size])?;
-        Ok(id)
+        self.execute("INSERT INTO filters VALUES ($1, $2, $3, 0, 0, NULL)", &values![id, name, batch_size])
+    }
+
+    pub fn remove_filter(&self, filter: i64) -> Result<()> {
+        self.execute("DELETE FROM filter_keys WHERE filter_id = $1", &values![filter])?;
+        self.execute("DELETE FROM filters WHERE id = $1", &values![filter])
     }
 
     pub fn set_batch_size(&self, filter: i64, batch_size: usize) -> Result<()> {

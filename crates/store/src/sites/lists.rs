@@ -5,120 +5,15 @@
 //! all matches from the conditions, and sorts them. Each status is walked apart, because sites of one status come
 //! together in most orders, and would fill the walk for another.
 
-use serde::{Deserialize, Serialize};
-
+use super::listing::{Listing, Subject};
 use super::postings::{Key, PAGE_SLOTS};
 use super::{Page, Site, Status};
-use crate::sql::Value;
 use crate::{Db, Result};
 
 const WALK: usize = 4000;
 /// The postings of a key are counted no further than this.
 const COUNTED: usize = 30_000;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Sort {
-    #[default]
-    Host,
-    Address,
-    Rating,
-    Status,
-    Created,
-    Changed,
-    Surveyed,
-    Reported,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    /// All of them must occur.
-    pub words: String,
-    /// The start of the host, in which `*` stands for any characters.
-    pub host: String,
-    pub site: Option<i64>,
-    /// Without one, deleted sites are left out.
-    pub status: Option<Status>,
-    /// Any of them.
-    pub categories: Vec<i64>,
-    pub least_rating: Option<i64>,
-    /// One of the dates, with its first value and the first one past it.
-    pub period: Option<(Sort, i64, i64)>,
-    pub sort: Sort,
-    pub descending: bool,
-    pub offset: usize,
-    pub limit: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Subject {
-    Sites,
-    Pages,
-}
-
-impl Sort {
-    fn is_text(self) -> bool {
-        matches!(self, Self::Host | Self::Address | Self::Status)
-    }
-
-    /// The table's alias and the column.
-    fn column(self, subject: Subject) -> (&'static str, &'static str) {
-        let own = if subject == Subject::Pages { "p" } else { "s" };
-        match self {
-            Self::Host => ("s", "host"),
-            Self::Rating => ("s", "rating"),
-            Self::Status => ("s", "status"),
-            Self::Reported => ("s", "reported_at"),
-            Self::Address => (own, "address"),
-            Self::Created => (own, "created_at"),
-            Self::Changed => (own, "changed_at"),
-            Self::Surveyed => (own, "surveyed_at"),
-        }
-    }
-}
-
-impl Listing {
-    /// The statuses that a match can have.
-    fn statuses(&self, subject: Subject) -> impl Iterator<Item = Status> {
-        let needs_verdict = subject == Subject::Pages || !self.categories.is_empty();
-        let is_possible = move |status: &Status| !needs_verdict || !matches!(status, Status::New | Status::Unreachable);
-        let is_wanted = |status: &Status| self.status.map_or(*status != Status::Deleted, |wanted| wanted == *status);
-        Status::ALL.into_iter().filter(is_wanted).filter(is_possible)
-    }
-
-    /// The conditions on columns, with their parameters.
-    fn conditions(&self, subject: Subject) -> (Vec<String>, Vec<Value<'static>>) {
-        let (mut conditions, mut parameters) = (Vec::new(), Vec::new());
-        let mut require = |test: &str, value: Value<'static>| {
-            parameters.push(value);
-            conditions.push(test.replace('?', &format!("${}", parameters.len())));
-        };
-        let start = self.host.split('*').next().unwrap_or_default();
-        if !start.is_empty() {
-            require("s.host >= ?", start.to_owned().into());
-            require("s.host < ?", format!("{start}~").into());
-        }
-        if self.host.contains('*') {
-            let pattern = self.host.replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('*', "%");
-            require("s.host LIKE ? ESCAPE '!'", format!("{pattern}%").into());
-        }
-        if let Some(site) = self.site {
-            require("s.id = ?", site.into());
-        }
-        if let Some(rating) = self.least_rating {
-            require("s.rating >= ?", rating.into());
-        }
-        if let Some((date, since, until)) = self.period {
-            let (table, column) = date.column(subject);
-            require(&format!("{table}.{column} >= ?"), since.into());
-            require(&format!("{table}.{column} < ?"), until.into());
-        }
-        if subject == Subject::Pages {
-            conditions.push("p.site = s.id AND s.edition >= -1".into());
-        }
-        (conditions, parameters)
-    }
-}
+const IDS_AT_ONCE: usize = 256;
 
 /// Tests one row for any of the keys.
 fn has_any(keys: &[Key], subject: Subject) -> String {
@@ -194,12 +89,38 @@ struct Match {
     id: i64,
 }
 
+/// A row needs one of these keys.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    postings: i64,
+    keys: Vec<Key>,
+}
+
+/// The rows that one query reads, and what it tests them for besides the listing's conditions.
+#[derive(Clone, Copy)]
+struct Scan<'a> {
+    from: &'a str,
+    join: Option<&'a str>,
+    /// Whether the rows come in the listing's order.
+    is_ordered: bool,
+    /// Only these, if any are given.
+    sites: &'a [i64],
+    statuses: &'a [Status],
+    groups: &'a [Group],
+}
+
+impl<'a> Scan<'a> {
+    fn of(from: &'a str, statuses: &'a [Status], groups: &'a [Group]) -> Self {
+        Self { from, join: None, is_ordered: false, sites: &[], statuses, groups }
+    }
+}
+
 struct Search<'a> {
     db: &'a Db,
     listing: &'a Listing,
     subject: Subject,
-    /// A row needs one key of each group. The group with the fewest postings is first.
-    groups: Vec<(i64, Vec<Key>)>,
+    /// The one with the fewest postings is first.
+    groups: Vec<Group>,
 }
 
 impl<'a> Search<'a> {
@@ -209,14 +130,14 @@ impl<'a> Search<'a> {
             let key = if subject == Subject::Pages { Key::page_category } else { Key::site_category };
             wanted.push(listing.categories.iter().copied().map(key).collect());
         }
-        let sized = wanted.into_iter().map(|keys| Ok((db.count_postings(&keys, COUNTED)?, keys)));
+        let sized = wanted.into_iter().map(|keys| Ok(Group { postings: db.count_postings(&keys, COUNTED)?, keys }));
         let mut groups = sized.collect::<Result<Vec<_>>>()?;
         groups.sort();
         Ok(Self { db, listing, subject, groups })
     }
 
     fn is_rare(&self) -> bool {
-        self.listing.site.is_some() || self.groups.first().is_some_and(|(size, _)| *size < WALK as i64)
+        self.listing.site.is_some() || self.groups.first().is_some_and(|group| group.postings < WALK as i64)
     }
 
     fn needed(&self) -> usize {
@@ -231,49 +152,71 @@ impl<'a> Search<'a> {
     fn walk(&self, statuses: &[Status]) -> Result<Vec<Match>> {
         let ((table, column), way, steps) = (self.listing.sort.column(self.subject), self.way(), self.steps());
         let order = if column == "host" { format!("host {way}") } else { format!("{column} {way}, id {way}") };
-        let rows = if table == "p" { "pages".into() } else { format!("sites s WHERE {}", has_status(statuses)) };
+        let rows = if table == "p" { "pages".into() } else { format!("sites WHERE status IN ({})", quoted(statuses)) };
         let walk = format!("(SELECT * FROM {rows} ORDER BY {order} LIMIT {steps}) AS {table}");
         let from = match (self.subject, table) {
             (Subject::Sites, _) => walk,
             (Subject::Pages, "p") => format!("{walk} CROSS JOIN sites s"),
             (Subject::Pages, _) => format!("{walk} CROSS JOIN pages p"),
         };
-        self.select(&from, has_status(statuses), &self.groups, "")
+        self.select(&Scan { is_ordered: true, ..Scan::of(&from, statuses, &self.groups) })
     }
 
-    /// The first of all matches, found from the rarest group or else from the `sites` sites of these statuses.
+    /// The first of all matches, found from the fewest rows: those whose hosts hold a pattern, those of the rarest
+    /// group, or all `sites` sites of these statuses.
     fn gather(&self, statuses: &[Status], sites: i64) -> Result<Vec<Match>> {
-        let Listing { site, host, sort, .. } = self.listing;
-        // An expression keeps the database from walking the order's index to its end.
-        let unindexed = if sort.is_text() { "|| ''" } else { "+ 0" };
-        let names_sites = site.is_some() || !host.is_empty() && !host.starts_with('*');
-        match (self.groups.split_first(), self.subject) {
-            (Some(((0, _), _)), _) => Ok(Vec::new()),
-            (Some(((size, rarest), others)), subject) if !names_sites && (*size < sites || self.is_rare()) => {
-                let tables = if subject == Subject::Pages { "pages p CROSS JOIN sites s" } else { "sites s" };
-                let from = format!("{} CROSS JOIN {tables}", all_with(rarest, subject));
-                self.select(
-                    &from,
-                    format!("{} AND {}.id = found.id", has_status(statuses), self.own()),
-                    others,
-                    unindexed,
-                )
-            }
-            (_, Subject::Sites) => self.select("sites s", has_status(statuses), &self.groups, unindexed),
-            (_, Subject::Pages) => {
-                self.select("sites s CROSS JOIN pages p", has_status(statuses), &self.groups, unindexed)
-            }
+        let (Listing { site, host, .. }, is_of_pages) = (self.listing, self.subject == Subject::Pages);
+        let rarest = self.groups.first();
+        if rarest.is_some_and(|group| group.postings == 0) {
+            return Ok(Vec::new());
         }
+        let from_sites = if is_of_pages { "sites s CROSS JOIN pages p" } else { "sites s" };
+        let by_site = Scan::of(from_sites, statuses, &self.groups);
+        if site.is_some() || !host.is_empty() && !host.starts_with('*') {
+            return self.select(&by_site);
+        }
+        let rarest = rarest.filter(|group| group.postings < sites || self.is_rare());
+        let fewest = rarest.map_or(sites, |group| group.postings) as usize;
+        if fewest >= WALK
+            && let Some(ids) = self.db.sites_holding(host, fewest)?
+        {
+            let parts = ids.chunks(IDS_AT_ONCE).map(|sites| self.select(&Scan { sites, ..by_site }));
+            return Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
+        }
+        let Some(rarest) = rarest else { return self.select(&by_site) };
+        let tables = if is_of_pages { "pages p CROSS JOIN sites s" } else { "sites s" };
+        let from = format!("{} CROSS JOIN {tables}", all_with(&rarest.keys, self.subject));
+        let join = format!("{}.id = found.id", self.own());
+        self.select(&Scan { join: Some(&join), ..Scan::of(&from, statuses, &self.groups[1..]) })
     }
 
-    fn select(&self, from: &str, condition: String, groups: &[(i64, Vec<Key>)], suffix: &str) -> Result<Vec<Match>> {
-        let (mut conditions, parameters) = self.listing.conditions(self.subject);
-        conditions.push(condition);
-        conditions.extend(groups.iter().map(|(_, keys)| has_any(keys, self.subject)));
+    fn select(&self, scan: &Scan<'_>) -> Result<Vec<Match>> {
+        let (mut conditions, mut parameters) = self.listing.conditions(self.subject);
+        if scan.sites.is_empty() {
+            conditions.push(format!("s.status IN ({})", quoted(scan.statuses)));
+        } else {
+            let places: Vec<String> = (1..=scan.sites.len()).map(|at| format!("${}", parameters.len() + at)).collect();
+            // An expression keeps the database from going by the status instead.
+            conditions.push(format!(
+                "s.id IN ({}) AND s.status || '' IN ({})",
+                places.join(","),
+                quoted(scan.statuses)
+            ));
+            parameters.extend(scan.sites.iter().map(|id| (*id).into()));
+        }
+        conditions.extend(scan.join.map(String::from));
+        conditions.extend(scan.groups.iter().map(|group| has_any(&group.keys, self.subject)));
         let ((table, column), own, way) = (self.listing.sort.column(self.subject), self.own(), self.way());
+        // An expression keeps the database from walking the order's index to its end.
+        let unindexed = match (scan.is_ordered, self.listing.sort.is_text()) {
+            (true, _) => "",
+            (false, true) => "|| ''",
+            (false, false) => "+ 0",
+        };
         let sql = format!(
-            "SELECT {own}.id, {table}.{column} FROM {from} WHERE {}
-             ORDER BY {table}.{column} {suffix} {way}, {own}.id {way} LIMIT {}",
+            "SELECT {own}.id, {table}.{column} FROM {} WHERE {}
+             ORDER BY {table}.{column} {unindexed} {way}, {own}.id {way} LIMIT {}",
+            scan.from,
             conditions.join(" AND "),
             self.needed()
         );
@@ -292,7 +235,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn has_status(statuses: &[Status]) -> String {
+fn quoted(statuses: &[Status]) -> String {
     let names: Vec<String> = statuses.iter().map(|status| format!("'{status:?}'").to_lowercase()).collect();
-    format!("s.status IN ({})", names.join(", "))
+    names.join(", ")
 }

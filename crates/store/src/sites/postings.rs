@@ -11,7 +11,7 @@ pub(super) const PAGE_SLOTS: i64 = 256;
 const PAGE_ID_BITS: u32 = 34;
 pub(super) const MAX_SITES: i64 = (1 << PAGE_ID_BITS) / PAGE_SLOTS - 1;
 /// The distinct terms by which one text can be found.
-pub const MAX_TERMS: usize = 3000;
+const MAX_TERMS: usize = 3000;
 const MAX_QUERY_WORDS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

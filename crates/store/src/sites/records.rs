@@ -1,4 +1,4 @@
-//! Sites. Every change goes through [`Db::save_sites`], which keeps postings, tallies and the feed in step.
+//! Sites. Every change goes through [`Db::save_sites`], which keeps all that derives from them in step.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -161,7 +161,8 @@ impl Db {
         self.save_sites(&[(before.cloned(), after.clone())])
     }
 
-    /// Takes distinct sites, each as this transaction read it and as it is to be.
+    /// Takes distinct sites, each as this transaction read it and as it is to be. New ones come in the order of
+    /// their ids, which count on from [`Db::next_site_id`].
     pub fn save_sites(&self, changes: &[(Option<Site>, Site)]) -> Result<()> {
         let (mut refiling, mut tallies) = (Refiling::default(), BTreeMap::<i64, i64>::new());
         let (mut replaced, mut announced) = (Vec::new(), Vec::new());
@@ -201,6 +202,8 @@ impl Db {
             ]
         });
         self.in_bulk("INSERT INTO sites VALUES {rows}", rows)?;
+        let new = changes.iter().filter(|(before, _)| before.is_none()).map(|(_, site)| site);
+        self.append_hosts(&new.collect::<Vec<_>>())?;
         refiling.write(self)?;
         let sql =
             "INSERT INTO tallies VALUES {rows} ON CONFLICT (id) DO UPDATE SET sites = tallies.sites + excluded.sites";

@@ -27,7 +27,6 @@ pub struct Survey {
     pub max_pages: u32,
     pub pages: u32,
     /// Pages past the start that failed for a cause that may pass.
-    #[serde(default)]
     pub outages: u32,
     /// The first failure.
     pub problem: Option<String>,
