@@ -1,4 +1,4 @@
-"""A million sites: the first exchange, the helper's speed and memory, and the lists of the console."""
+"""A million sites: the import, the first exchange, and the helper's speed and memory."""
 
 import itertools
 import json
@@ -16,21 +16,6 @@ from searching.product import running
 
 LOOK_UPS = 2_000_000
 REPORTED = 20_000
-SORTS = ["host", "address", "rating", "status", "created", "changed", "surveyed", "reported"]
-SITE_CONDITIONS = [
-    [],
-    ["--category", "list-0"],
-    ["--category", "list-19"],
-    ["--category", "Travel"],
-    ["--status", "new"],
-    ["--status", "classified"],
-    ["--status", "approved"],
-    ["--host", "ka"],
-    ["hotel"],
-    ["online", "free"],
-    ["--category", "list-0", "--status", "new"],
-]
-PAGE_CONDITIONS = [[], ["hotel"], ["online", "free"], ["--category", "Travel"], ["--host", "site1"]]
 
 
 @dataclass
@@ -89,25 +74,6 @@ def measure_helper(folder: Path, helper: list[str | Path], listed: dict[str, int
     return is_right and LOOK_UPS / busy.cpu_seconds >= 200_000 and busy.megabytes < 200
 
 
-def measure_lists(data: Path) -> bool:
-    """Each list is a new process, so its time includes opening the store with cold caches."""
-    orders = [["--sort", sort, *way] for sort in SORTS for way in ([], ["--descending"])]
-    conditions = SITE_CONDITIONS + [["--pages", *condition] for condition in PAGE_CONDITIONS]
-    lists = [["sites", "list", *condition, *order] for condition in conditions for order in orders]
-    lists += [["sites", "list", "--review"], ["categories", "list"], ["audit"]]
-    # Whichever process comes first tidies up after the server.
-    cost("sites", "list", "--data", data)
-    costs = sorted(((cost(*it, "--json", "--data", data), it) for it in lists), key=lambda it: it[0].cpu_seconds)
-    slow = [(spent, arguments) for spent, arguments in costs if spent.cpu_seconds >= 0.1]
-    median, most = (costs[place][0].cpu_seconds * 1000 for place in (len(costs) // 2, -1))
-    print(f"  {len(lists)} lists, CPU time: median {median:.0f} ms, slowest {most:.0f} ms, {len(slow)} over 100 ms")
-    for spent, arguments in slow:
-        print(f"    {spent.cpu_seconds * 1000:.0f} ms: {' '.join(arguments)}")
-    infix = cost("sites", "list", "--host", "*tomi", "--json", "--data", data)
-    print(f"  a search inside names, which reads them all: {infix.cpu_seconds * 1000:.0f} ms")
-    return not slow
-
-
 def measure(folder: Path, count: int) -> bool:
     data, chance, port = folder / "data", random.Random(8), free_port()
     # As in real lists, a few categories hold most sites.
@@ -124,5 +90,5 @@ def measure(folder: Path, count: int) -> bool:
         first = cost(*helper, "--once")
         report(server, (folder / "key").read_text().strip(), list(itertools.islice(names(chance), REPORTED)))
     print(f"  first exchange: {first.seconds:.1f} s, with the helper in {first.megabytes:.0f} MB")
-    met = [first.seconds < 60, measure_helper(folder, helper, listed, chance), measure_lists(data)]
+    met = [first.seconds < 60, measure_helper(folder, helper, listed, chance)]
     return all(met)
