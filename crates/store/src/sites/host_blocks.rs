@@ -19,7 +19,7 @@ impl Db {
     /// Takes new sites in the order of their ids.
     pub(super) fn append_hosts(&self, sites: &[&Site]) -> Result<()> {
         let row = |block: &[&Site]| {
-            values![block_of(block[0]), block.iter().flat_map(|site| [&site.host, "\n"]).collect::<String>()]
+            values![block_of(block[0]), block.iter().flat_map(|site| [site.host.as_str(), "\n"]).collect::<String>()]
         };
         let sql = "INSERT INTO host_blocks VALUES {rows}
                    ON CONFLICT (id) DO UPDATE SET hosts = host_blocks.hosts || excluded.hosts";

@@ -98,9 +98,11 @@ impl Site {
 
     fn keys(&self) -> BTreeSet<Key> {
         let name = self.host.rsplit_once('.').map_or(self.host.as_str(), |(name, _)| name);
-        let words = name.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 1).map(Key::word);
-        let mut keys = if self.annotation.is_empty() { BTreeSet::new() } else { Words::of(&self.annotation, None).0 };
-        keys.extend(words.chain(self.categories.iter().copied().map(Key::site_category)));
+        let mut keys = Words::of(name, Some("en")).0;
+        if !self.annotation.is_empty() {
+            keys.extend(Words::of(&self.annotation, None).0);
+        }
+        keys.extend(self.categories.iter().copied().map(Key::site_category));
         keys
     }
 
