@@ -1,7 +1,6 @@
 //! Results go to standard output, as tables or JSON lines; all else goes to standard error.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -76,24 +75,11 @@ pub fn count(number: impl Display, noun: &str) -> String {
 
 /// Writes to standard output, or replaces a file only once the new one is whole.
 pub fn to_file_or_stdout<T>(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let flushed = |out: &mut dyn Write| write(out).and_then(|done| Ok(out.flush().map(|()| done)?));
-    match file {
-        Some(file) => replace_file(file, |draft| flushed(&mut BufWriter::new(File::create(draft)?))),
-        None => flushed(&mut BufWriter::new(io::stdout().lock())),
+    if let Some(file) = file {
+        return tables::replace::with_bytes(file, write).with_context(|| format!("cannot write {}", file.display()));
     }
-}
-
-/// `make` writes a new file at the path that it is given, which then takes the place of `file`.
-pub fn replace_file<T>(file: &Path, make: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    let replace = || -> Result<T> {
-        let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        anyhow::ensure!(parent.is_dir(), "there is no folder {}", parent.display());
-        anyhow::ensure!(!file.exists() || file.is_file(), "it is no ordinary file");
-        let folder = tempfile::tempdir_in(parent)?;
-        let draft = folder.path().join("draft");
-        let made = make(&draft)?;
-        std::fs::rename(draft, file)?;
-        Ok(made)
-    };
-    replace().with_context(|| format!("cannot write {}", file.display()))
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = write(&mut out)?;
+    out.flush()?;
+    Ok(written)
 }

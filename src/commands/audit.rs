@@ -1,14 +1,13 @@
 use anyhow::Result;
 use sites::audit::{Entry, Query};
 
-use super::sites::open;
-use crate::output;
+use super::sites::{open, print_part};
 use crate::settings::{Settings, StoreArgs};
 
 /// Show who changed what and when, the latest first
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only changes to this site, category or filter
+    /// Only changes to this site, category, filter or user
     subject: Option<String>,
     /// Only changes by this user
     #[arg(long, value_name = "NAME")]
@@ -25,7 +24,10 @@ pub struct Args {
     /// How many to list, at most 1000 [default: 50]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Print a JSON object on each line
+    /// How many to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Print a JSON object a line
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -36,20 +38,11 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let [subject, user, action, since, until] =
             [self.subject, self.user, self.action, self.since, self.until].map(Option::unwrap_or_default);
-        let query = Query { user, action, subject, since, until, offset: 0, limit: self.limit };
+        let query = Query { user, action, subject, since, until, offset: self.offset, limit: self.limit };
         let found = open(&self.store, settings)?.audit_log(&query)?;
         let shown = |value: serde_json::Value| if value.is_null() { String::new() } else { value.to_string() };
         let row = |it: Entry| [it.at, it.user, it.action, it.subject, shown(it.before), shown(it.after)];
-        match found.items.is_empty() {
-            true => output::note("Nothing matches."),
-            false if self.json => found.items.iter().try_for_each(output::json)?,
-            false => {
-                output::table(["at", "user", "action", "subject", "before", "after"], found.items.into_iter().map(row))?
-            }
-        }
-        if found.more {
-            output::note("There is more: raise --limit, or go back with --until.");
-        }
-        Ok(())
+        let headings = ["at", "user", "action", "subject", "before", "after"];
+        Ok(print_part(found, self.offset, self.json, headings, row)?)
     }
 }

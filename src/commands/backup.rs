@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::output;
 use crate::settings::{Settings, StoreArgs};
@@ -18,7 +18,8 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let store = self.store.open(settings)?;
         ensure!(!store.is_kept_in(&self.file), "{} is the store itself; name another file", self.file.display());
-        output::replace_file(&self.file, |draft| Ok(store.backup(draft)?))?;
+        tables::replace::with_file(&self.file, |draft| anyhow::Ok(store.backup(draft)?))
+            .with_context(|| format!("cannot write {}", self.file.display()))?;
         output::note(format_args!("Wrote {}. It holds users and keys too, so keep it private.", self.file.display()));
         Ok(())
     }

@@ -31,7 +31,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Common {
-    /// Print a JSON object on each line
+    /// Print a JSON object a line
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -40,6 +40,7 @@ struct Common {
 
 #[derive(clap::Args)]
 struct Named {
+    /// The category's name
     name: String,
     #[command(flatten)]
     common: Common,

@@ -17,7 +17,7 @@ pub struct Args {
 enum Command {
     /// Show the installations, their keys, and whether they are up to date
     List {
-        /// Print a JSON object on each line
+        /// Print a JSON object a line
         #[arg(long)]
         json: bool,
         #[command(flatten)]
@@ -39,12 +39,14 @@ enum Command {
         #[command(flatten)]
         filter: Named,
     },
+    /// Remove an installation with its keys
+    Remove(Named),
     /// Print a new key for an installation; its other keys go on working
     Key(Named),
     /// Revoke an installation's keys
     Revoke {
-        /// Only the key with this number
-        #[arg(long, value_name = "NUMBER")]
+        /// Only this key, as `list` shows it
+        #[arg(long, value_name = "ID")]
         key: Option<i64>,
         #[command(flatten)]
         filter: Named,
@@ -53,6 +55,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Named {
+    /// The installation's name
     name: String,
     #[command(flatten)]
     store: StoreArgs,
@@ -66,12 +69,20 @@ impl Args {
                 print_key(&open(&filter.store, settings)?.create_filter(&user(), &filter.name, batch_size)?)
             }
             Command::Set { batch_size, filter } => {
-                Ok(open(&filter.store, settings)?.set_batch_size(&user(), &filter.name, batch_size)?)
+                open(&filter.store, settings)?.set_batch_size(&user(), &filter.name, batch_size)?;
+                output::note(format_args!("{} now gets {} in a batch.", filter.name, count(batch_size, "site")));
+                Ok(())
+            }
+            Command::Remove(filter) => {
+                open(&filter.store, settings)?.remove_filter(&user(), &filter.name)?;
+                output::note(format_args!("Removed {}.", filter.name));
+                Ok(())
             }
             Command::Key(filter) => print_key(&open(&filter.store, settings)?.issue_key(&user(), &filter.name)?),
             Command::Revoke { key, filter } => {
                 let revoked = open(&filter.store, settings)?.revoke_keys(&user(), &filter.name, key)?;
-                Ok(output::line(format_args!("Revoked {}.", count(revoked, "key")))?)
+                output::note(format_args!("Revoked {}.", count(revoked, "key")));
+                Ok(())
             }
         }
     }

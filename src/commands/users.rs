@@ -21,7 +21,7 @@ pub struct Args {
 enum Command {
     /// List the users
     List {
-        /// Print a JSON object on each line
+        /// Print a JSON object a line
         #[arg(long)]
         json: bool,
         #[command(flatten)]
@@ -36,12 +36,12 @@ enum Command {
         user: Named,
     },
     /// Give a user another role
-    Role {
+    Set {
+        /// viewer, editor or administrator
+        #[arg(long, value_parser = role)]
+        role: Role,
         #[command(flatten)]
         user: Named,
-        /// viewer, editor or administrator
-        #[arg(value_parser = role)]
-        role: Role,
     },
     /// Set a new password, and end the user's sessions
     Password(Named),
@@ -57,24 +57,26 @@ enum Command {
     },
     /// List a user's API tokens
     Tokens {
-        /// Print a JSON object on each line
+        /// Print a JSON object a line
         #[arg(long)]
         json: bool,
         #[command(flatten)]
         user: Named,
     },
-    /// Revoke an API token
+    /// Revoke a user's API tokens
     Revoke {
+        /// Only this token, as `tokens` shows it
+        #[arg(long, value_name = "ID")]
+        token: Option<i64>,
         #[command(flatten)]
         user: Named,
-        /// As `tokens` lists it
-        id: i64,
     },
 }
 
 #[derive(clap::Args)]
 struct Named {
     /// The user's name
+    #[arg(value_name = "USER")]
     name: String,
     #[command(flatten)]
     store: StoreArgs,
@@ -93,7 +95,7 @@ impl Args {
                     user.name
                 ));
             }
-            Command::Role { user: Named { name, store }, role } => {
+            Command::Set { user: Named { name, store }, role } => {
                 open(&store)?.change_user(&actor(), &name, &UserChange { role: Some(role), password: None })?;
                 output::note(format_args!("{name} now has the role {}.", role.as_str()));
             }
@@ -101,7 +103,9 @@ impl Args {
                 let accounts = open(&store)?;
                 let name = accounts.user(&name)?.name;
                 accounts.change_user(&actor(), &name, &UserChange { role: None, password: Some(password()?) })?;
-                output::note(format_args!("{name} has a new password. API tokens stay valid until they are revoked."));
+                output::note(format_args!(
+                    "{name} has a new password. API tokens stay valid until `deepsonde users revoke {name}`."
+                ));
             }
             Command::Remove(Named { name, store }) => {
                 open(&store)?.remove_user(&actor(), &name)?;
@@ -112,9 +116,9 @@ impl Args {
                 output::note("Send it as `Authorization: Bearer TOKEN`. It cannot be shown again.");
             }
             Command::Tokens { json, user: Named { name, store } } => print_tokens(open(&store)?.tokens(&name)?, json)?,
-            Command::Revoke { user: Named { name, store }, id } => {
-                open(&store)?.revoke_token(&actor(), &name, id)?;
-                output::note(format_args!("Revoked token {id} of {name}."));
+            Command::Revoke { token, user: Named { name, store } } => {
+                let revoked = open(&store)?.revoke_tokens(&actor(), &name, token)?;
+                output::note(format_args!("Revoked {}.", output::count(revoked, "token")));
             }
         }
         Ok(())

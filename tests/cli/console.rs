@@ -97,6 +97,7 @@ fn imported_examples_are_trained_in_the_background_into_drafts_with_a_curve() {
     let added =
         editor.send("POST", "/api/example-lists?name=saved.csv", encoding_rs::WINDOWS_1252.encode(&table).0).json();
     assert_eq!(added, json!({"added": 16, "by_category": {"Bets/Odds": 8, "Küche": 8}}));
+    editor.send("POST", "/api/example-lists", "text,category\nAn atlas,maps\n").refuses(400, "a topic of the crawl");
     assert_eq!(editor.ok("POST /api/training", json!({}))["running"], true);
     assert_eq!(texts(finished()["trained"].as_array().unwrap(), "category"), ["Bets/Odds", "Küche"]);
     let category = editor.get("/api/categories/Bets%2FOdds");
@@ -139,7 +140,7 @@ fn an_editors_tags_are_searched_and_outlast_a_new_description_until_they_are_tak
     let [set, reset] = ["PUT", "DELETE"].map(|method| format!("{method} /api/layers/{id}/tags"));
     editor.call(&set, json!({"land_cover": "map", "classes": ["jungle"]})).refuses(400, "no class");
     editor.ok(&set, json!({"land_cover": "related", "classes": ["wetland"], "years": [2019]}));
-    assert_eq!(logged(&editor, "layer.tags")[3]["classes"], json!(["wetland"]));
+    assert_eq!(logged(&editor, "layer.change")[3]["classes"], json!(["wetland"]));
 
     add(&deepsonde, "one.example", &[described("t42", "Table 42 of 2001", "Described at last.")]);
     assert_eq!(deepsonde.json(&["search", "wetland"])[0]["years"], json!([2019]));

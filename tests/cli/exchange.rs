@@ -88,6 +88,11 @@ fn only_a_key_that_is_not_revoked_opens_the_exchange_and_none_is_stored() {
     deepsonde.fails(&helper(&portal.origin, &["--once"]), 1, "the key is unknown or revoked");
     deepsonde.ok(&["backup", "all.sqlite"]);
     assert!(!String::from_utf8_lossy(&std::fs::read(deepsonde.path("all.sqlite")).unwrap()).contains(&new));
+
+    deepsonde.ok(&["filters", "remove", "school"]);
+    deepsonde.ok(&["filters", "add", "its successor"]);
+    assert_eq!(call(&portal, &new, "snapshot", None).0, 401);
+    assert_eq!(texts(&deepsonde.json(&["filters", "list"]), "name"), ["its successor"]);
 }
 
 #[test]

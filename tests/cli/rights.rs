@@ -141,7 +141,7 @@ fn there_is_no_user_until_one_is_made_and_the_last_administrator_stays() {
     root.call("PATCH /api/users/administrator", json!({"role": "editor"})).refuses(400, "only administrator");
 
     new("Second", PASSWORD).json();
-    deepsonde.ok(&["users", "role", "SECOND", "administrator"]);
+    deepsonde.ok(&["users", "set", "SECOND", "--role", "administrator"]);
     root.ok("PATCH /api/users/administrator", json!({"role": "editor"}));
     root.call("GET /api/users", json!({})).refuses(403, "your role");
     let change = &root.get("/api/audit?action=user.change")["results"][0];
@@ -235,6 +235,13 @@ fn sessions_and_tokens_end_when_they_should() {
     assert!(works(&nightly));
     second.ok(&revoke, json!({}));
     nightly.call("GET /api/sites", json!({})).refuses(401, "unknown or revoked");
+
+    let [one, other] = [(); 2].map(|()| nobody.bearing(&token(&deepsonde, "editor")));
+    let id = deepsonde.json(&["users", "tokens", "editor"]).pop().unwrap()["id"].to_string();
+    deepsonde.ok(&["users", "revoke", "editor", "--token", &id]);
+    assert_eq!([&one, &other].map(works), [true, false]);
+    deepsonde.ok(&["users", "revoke", "editor"]);
+    assert_eq!([&one, &by_token].map(works), [false, true]);
 
     deepsonde.ok(&["users", "remove", "editor"]);
     deepsonde.ok(&["users", "remove", "viewer"]);

@@ -65,6 +65,26 @@ fn an_export_takes_the_place_of_the_old_file_and_keeps_its_owner_and_permissions
 }
 
 #[test]
+fn a_backup_stays_as_private_as_the_one_that_it_replaces_and_a_link_to_it_stays_a_link() {
+    let deepsonde = Deepsonde::new();
+    let path = deepsonde.write("kept/backup", "old");
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600)).unwrap();
+    std::os::unix::fs::symlink(&path, deepsonde.path("latest")).unwrap();
+    deepsonde.ok(&["backup", "latest"]);
+    assert!(deepsonde.path("latest").is_symlink() && std::fs::read(&path).unwrap().starts_with(b"SQLite"));
+    assert_eq!(path.metadata().unwrap().mode() & 0o777, 0o600);
+    assert_eq!(std::fs::read_dir(deepsonde.path("kept")).unwrap().count(), 1);
+}
+
+#[test]
+fn no_category_takes_the_name_and_so_the_profile_of_a_topic_of_the_crawl() {
+    let deepsonde = Deepsonde::new();
+    deepsonde.fails(&["categories", "add", "maps"], 1, "a topic of the crawl");
+    let imported = import(&deepsonde, "atlas.test,maps\nchess.test,games\n");
+    assert!(imported["reasons"][0].as_str().unwrap().contains("a topic of the crawl"));
+}
+
+#[test]
 fn ut1_folders_go_out_and_come_back_the_same() {
     let (first, second) = (Deepsonde::new(), Deepsonde::new());
     import(
@@ -88,6 +108,9 @@ fn a_list_as_a_spreadsheet_saves_it_gives_the_same_sites() {
     );
     deepsonde.ok(&["sites", "import", "saved.csv"]);
     assert_eq!(export(&deepsonde, "squid", "games"), ".games.test\n.play.test\n");
+    deepsonde.write("lists/news/domains", "\u{feff}# From an old editor\rnews.test\r\rPaper.Test # daily\r");
+    deepsonde.ok(&["sites", "import", "lists"]);
+    assert_eq!(export(&deepsonde, "squid", "news"), ".news.test\n.paper.test\n");
     deepsonde.write("bare.csv", "games.test,games\n");
     deepsonde.fails(&["sites", "import", "bare.csv"], 1, "it has no column \"site\"");
 }
@@ -163,6 +186,17 @@ fn lists_agree_with_a_plain_sort_for_common_rare_and_late_matches() {
 }
 
 #[test]
+fn a_site_is_found_by_the_words_and_numbers_of_its_name() {
+    let deepsonde = Deepsonde::new();
+    import(&deepsonde, "bet365.test,games\n1xbet.test,games\nw3schools.test,games\nbest-casinos.test,games\n");
+    for (word, host) in
+        [("Bet365", "bet365"), ("1xbet", "1xbet"), ("w3schools", "w3schools"), ("casino", "best-casinos")]
+    {
+        assert_eq!(hosts(&deepsonde, &[word]), [format!("{host}.test")]);
+    }
+}
+
+#[test]
 fn a_search_inside_names_finds_every_host_however_it_came_in() {
     let deepsonde = Deepsonde::new();
     let name = |n: usize| format!("s{n:04}{}.test", if n % 700 == 63 || n >= 4400 { "-big_casino" } else { "" });
@@ -194,8 +228,10 @@ fn the_audit_log_tells_who_changed_what_from_which_value() {
     assert_eq!(texts(&entries, "user"), ["editor (command line)"]);
     assert_eq!(entries[0]["before"], json!({"categories": ["games"], "decided_by": "list"}));
     assert_eq!(entries[0]["after"], json!({"categories": ["news"], "decided_by": "editor"}));
-    assert_eq!(texts(&deepsonde.json(&["audit", "--action", "category.create"]), "subject"), ["news", "games"]);
+    assert_eq!(texts(&deepsonde.json(&["audit", "--action", "category.add"]), "subject"), ["news", "games"]);
     assert!(deepsonde.json(&["audit", "--until", "2020-01-01"]).is_empty());
+    assert_eq!(texts(&deepsonde.json(&["audit", "--action", "category.add", "--offset", "1"]), "subject"), ["games"]);
+    deepsonde.fails(&["audit", "--action", "site.edit"], 1, "there is no action");
     deepsonde.fails(&["audit", "--since", "3/4/2026"], 1, "is no date");
 }
 

@@ -3,25 +3,25 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use store::Db;
 use store::sites::{AuditEntry, AuditFilter};
 
 use crate::search::{paging, period};
 use crate::{Error, Result, Results, Sites, views};
 
-/// Every action, with what it stands for.
-pub const ACTIONS: &[(&str, &str)] = &[
-    ("category.create", "A category is created"),
+/// The actions that can be left out of the log, with what they stand for.
+const ACTIONS: &[(&str, &str)] = &[
+    ("category.add", "A category is added"),
     ("category.change", "A category is changed"),
     ("category.delete", "A category is deleted"),
     ("category.restore", "A category is restored"),
-    ("site.create", "A site is added by hand"),
+    ("site.add", "A site is added by hand"),
     ("site.change", "A site is changed or reviewed"),
     ("site.delete", "A site is deleted"),
     ("site.restore", "A site is restored"),
     ("site.survey", "A survey is asked for"),
-    ("site.import", "A list of sites is imported"),
+    ("site.import", "A list is imported, or a log's sites are queued"),
     ("site.classify", "The profiles change a site's categories"),
     ("example.add", "Examples are added"),
     ("example.remove", "An example is removed"),
@@ -30,19 +30,20 @@ pub const ACTIONS: &[(&str, &str)] = &[
     ("profile.edit", "A draft's terms or threshold are edited"),
     ("profile.publish", "A draft is published"),
     ("profile.withdraw", "A profile is taken out of use"),
-    ("filter.create", "A filter is registered"),
+    ("filter.add", "A filter is registered"),
     ("filter.change", "A filter's batch size is changed"),
-    ("filter.key", "A filter gets a key"),
-    ("filter.revoke", "A filter's key is revoked"),
+    ("filter.remove", "A filter is removed"),
+    ("key.add", "A filter gets a key"),
+    ("key.revoke", "A filter's key is revoked"),
     ("settings.change", "The survey's settings are changed"),
     ("seed.add", "A seed is added"),
     ("seed.remove", "A seed is removed"),
     ("job.run", "A job is started by hand"),
-    ("layer.tags", "A layer's tags are edited"),
-    ("user.create", "A user is added"),
+    ("layer.change", "A layer's tags are edited"),
+    ("user.add", "A user is added"),
     ("user.change", "A role or password is changed"),
     ("user.remove", "A user is removed"),
-    ("token.create", "An API token is made"),
+    ("token.add", "An API token is made"),
     ("token.revoke", "An API token is revoked"),
 ];
 
@@ -82,7 +83,7 @@ pub struct Choice {
     pub logged: bool,
 }
 
-/// Logs one of the [`ACTIONS`], unless it is switched off or changed nothing. Give `()` for "nothing".
+/// Logs one of the [`actions`], unless it is switched off or changed nothing. Give `()` for "nothing".
 pub fn record(
     db: &Db,
     user: &str,
@@ -102,6 +103,19 @@ pub fn record(
     db.add_audit_entry(&AuditEntry { at: store::now(), user, action, subject, before, after })
 }
 
+/// The names of all that an entry can be about.
+pub fn actions() -> impl Iterator<Item = &'static str> {
+    ACTIONS.iter().map(|(action, _)| *action).chain([CHOICE])
+}
+
+fn check_action(given: &str) -> Result<()> {
+    if actions().any(|action| action == given) {
+        return Ok(());
+    }
+    let known = actions().collect::<Vec<_>>().join(", ");
+    Err(Error::Invalid(format!("there is no action {given:?}; choose from {known}")))
+}
+
 fn unlogged(db: &Db) -> store::Result<BTreeSet<String>> {
     Ok(serde_json::from_str(db.fact(UNLOGGED_FACT)?.as_deref().unwrap_or("[]"))?)
 }
@@ -114,6 +128,7 @@ impl Sites {
         }
         let (since, until) = period(&query.since, &query.until)?.unwrap_or((0, i64::MAX));
         let (user, action, subject) = (given(&query.user), given(&query.action), given(&query.subject));
+        action.map(check_action).transpose()?;
         let limit = paging(query.offset, query.limit)?;
         let filter = AuditFilter { user, action, subject, since, until };
         let entries = self.store.read(|db| db.audit_entries(&filter, query.offset, limit + 1))?;
@@ -138,17 +153,12 @@ impl Sites {
 
     /// Logs these actions from now on, and no others.
     pub fn choose_logged_actions(&self, user: &str, logged: &[String]) -> Result<()> {
-        let all = || ACTIONS.iter().map(|(action, _)| *action);
-        if let Some(unknown) = logged.iter().find(|given| all().all(|action| action != *given)) {
-            let known = all().collect::<Vec<_>>().join(", ");
-            return Err(Error::Invalid(format!("there is no action {unknown:?}; choose from {known}")));
-        }
-        let chosen: BTreeSet<&str> = all().filter(|action| logged.iter().all(|given| given != action)).collect();
+        logged.iter().try_for_each(|action| check_action(action))?;
+        let is_left_out = |action: &&str| *action != CHOICE && logged.iter().all(|given| given != action);
+        let left_out: BTreeSet<&str> = actions().filter(is_left_out).collect();
         Ok(self.store.write(|db| {
-            let (before, after) =
-                (serde_json::json!({"unlogged": unlogged(db)?}), serde_json::json!({"unlogged": chosen}));
-            record(db, user, CHOICE, "audit log", before, after)?;
-            db.set_fact(UNLOGGED_FACT, &serde_json::to_string(&chosen)?)
+            record(db, user, CHOICE, "audit log", json!({"unlogged": unlogged(db)?}), json!({"unlogged": left_out}))?;
+            db.set_fact(UNLOGGED_FACT, &serde_json::to_string(&left_out)?)
         })?)
     }
 }

@@ -99,18 +99,13 @@ impl Tree {
     pub fn adopt(&mut self, db: &Db, user: &str, name: &str) -> Result<&Category> {
         if self.find(name).is_none() {
             let category = self.fresh(name)?;
-            self.save(db, user, "category.create", category)?;
+            self.save(db, user, "category.add", category)?;
         }
         self.find(name).ok_or_else(|| missing(name))
     }
 
     fn fresh(&self, name: &str) -> Result<Category> {
-        let name = at_most("category's name", name, MAX_NAME_CHARACTERS)?;
-        if !is_valid(&name) {
-            return Err(Error::Invalid(format!(
-                "a category cannot be called {name:?}; give it a name such as \"games\""
-            )));
-        }
+        let name = checked_name(name)?;
         let id = self.0.last().map_or(0, |last| last.id) + 1;
         if id > MAX_CATEGORIES {
             return Err(Error::Invalid(format!(
@@ -160,14 +155,24 @@ pub(crate) fn is_for(profile: &str, category: &Category) -> bool {
     profile.to_lowercase() == category.name.to_lowercase()
 }
 
-fn is_valid(name: &str) -> bool {
+pub(crate) fn checked_name(name: &str) -> Result<String> {
+    let name = at_most("category's name", name, MAX_NAME_CHARACTERS)?;
     let is_readable = name.contains(char::is_alphanumeric) && !name.contains(char::is_control);
-    is_readable && name.chars().count() <= MAX_NAME_CHARACTERS && !name.eq_ignore_ascii_case(NO_CATEGORY)
+    if !is_readable || name.eq_ignore_ascii_case(NO_CATEGORY) {
+        return Err(Error::Invalid(format!("a category cannot be called {name:?}; give it a name such as \"games\"")));
+    }
+    // The category's profile would take the place of the topic's.
+    if topics::BUILT_IN_PROFILES.contains(&name.as_str()) {
+        return Err(Error::Invalid(format!(
+            "{name:?} is a topic of the crawl; give the category another name, such as \"{name} sites\""
+        )));
+    }
+    Ok(name)
 }
 
-/// Whether a profile of this name is for sites. The built-in names are topics of the crawl.
+/// Whether a profile of this name is for sites.
 pub(crate) fn can_be_category(name: &str) -> bool {
-    is_valid(name) && !topics::BUILT_IN_PROFILES.contains(&name)
+    checked_name(name).is_ok()
 }
 
 fn missing(name: &str) -> Error {
@@ -222,7 +227,7 @@ impl Sites {
                 return Err(Error::Invalid(format!("the category {name:?} exists; change it, or choose another name")));
             }
             let category = tree.changed(tree.fresh(name)?, details)?;
-            tree.save(db, user, "category.create", category)
+            tree.save(db, user, "category.add", category)
         })?;
         self.category(name)
     }

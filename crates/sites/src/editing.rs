@@ -52,15 +52,11 @@ fn find_exactly(db: &Db, name: &str) -> Result<Site> {
 /// The address at which to start, if the text spells one out.
 pub(crate) fn start_address(text: &str, host: &str) -> Option<String> {
     let text = text.trim();
-    let has_port = text.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let url = match text.contains("://") {
-        true => Url::parse(text).ok()?,
-        false => Url::parse(&format!(
-            "{}://{}",
-            if text.ends_with(":443") { "https" } else { "http" },
-            has_port.then_some(text)?
-        ))
-        .ok()?,
+    let url = if text.contains("://") {
+        Url::parse(text).ok()?
+    } else {
+        let port: u16 = text.rsplit_once(':')?.1.parse().ok()?;
+        Url::parse(&format!("{}://{text}", if port == 443 { "https" } else { "http" })).ok()?
     };
     let is_within = Host::parse(url.as_str())?.lineage().any(|name| name == host);
     let is_plain = matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
@@ -125,7 +121,7 @@ impl Sites {
             let (tree, mut site) = (Tree::load(db)?, Site::new(db.next_site_id()?, host.as_str(), store::now()));
             site.address = start_address(name, &site.host).unwrap_or(site.address);
             apply(db, user, &tree, &mut site, details)?;
-            audit::record(db, user, "site.create", &site.host, (), views::logged(&site, &tree))?;
+            audit::record(db, user, "site.add", &site.host, (), views::logged(&site, &tree))?;
             db.save_site(None, &site)?;
             Ok(SiteView::of(site, &tree))
         })

@@ -8,7 +8,7 @@ use store::Db;
 use store::sites::{Example, Site};
 use topics::NO_CATEGORY;
 
-use crate::categories::{Tree, can_be_category};
+use crate::categories::{Tree, can_be_category, checked_name};
 use crate::search::paging;
 use crate::{Error, Result, Results, Sites, audit, explain, text, views};
 
@@ -56,7 +56,7 @@ pub(crate) fn teach_site(db: &Db, user: &str, site: &Site, categories: &[i64]) -
     if pages.is_empty() { Ok(()) } else { teach(db, user, &site.host, categories, &joined) }
 }
 
-fn is_none(name: &str) -> bool {
+pub(crate) fn is_none(name: &str) -> bool {
     name.eq_ignore_ascii_case(NO_CATEGORY)
 }
 
@@ -91,7 +91,15 @@ impl Sites {
         })
     }
 
-    /// Stores texts that are not stored yet, and creates the categories that they name. `origin` is for people.
+    /// As [`Sites::add_examples`], but refuses a name that no category can have.
+    pub fn add_given_examples(&self, user: &str, origin: &str, examples: &[topics::Example]) -> Result<ExampleCounts> {
+        let mut names = examples.iter().map(|example| example.category.trim()).filter(|name| !is_none(name));
+        names.try_for_each(|name| checked_name(name).map(drop))?;
+        self.add_examples(user, origin, examples)
+    }
+
+    /// Stores texts that are not stored yet, and creates the categories that they name. Those for a profile that is no
+    /// category, such as a topic of the crawl, are left out. `origin` is for people.
     pub fn add_examples(&self, user: &str, origin: &str, examples: &[topics::Example]) -> Result<ExampleCounts> {
         let mut by_name = BTreeMap::<&str, Vec<Example>>::new();
         for given in examples.iter().filter(|given| given.text.contains(char::is_alphanumeric)) {

@@ -10,10 +10,10 @@ use store::sites::{Filter, Site};
 use store::{Cursor, Db, Topic};
 
 use crate::categories::Tree;
-use crate::{Error, Host, Result, Sites, audit, installations};
+use crate::{Error, Host, Result, Sites, audit, secrets};
 
 /// Addresses in one report.
-pub const MAX_REPORTED: usize = 5000;
+pub(crate) const MAX_REPORTED: usize = 5000;
 
 /// A filter that has shown a valid key.
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl Installation {
 
 impl Sites {
     pub fn authenticate(&self, key: &str) -> Result<Installation> {
-        let hash = installations::hash(key);
+        let hash = secrets::hash(key.trim());
         self.store.read(|db| db.filter_with_key(&hash))?.map(Installation).ok_or(Error::BadKey)
     }
 

@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use store::Db;
 use store::sites::Filter;
 
 use crate::error::{at_most, within};
-use crate::{Error, Result, Sites, audit, exchange, views};
+use crate::{Error, Result, Sites, audit, exchange, secrets, views};
 
 const DEFAULT_BATCH_SIZE: u32 = 10_000;
-pub(crate) const MAX_BATCH_SIZE: u32 = 100_000;
+const MAX_BATCH_SIZE: u32 = 100_000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct FilterView {
@@ -37,31 +36,15 @@ pub struct IssuedKey {
     pub key: String,
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// A key is random and long, so a fast hash is enough.
-pub(crate) fn hash(key: &str) -> String {
-    hex(&Sha256::digest(key.trim()))
-}
-
-pub(crate) fn random_token() -> Result<String> {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::Invalid(format!("the system gives no random numbers: {error}")))?;
-    Ok(hex(&bytes))
-}
-
 fn find(db: &Db, name: &str) -> Result<Filter> {
     let missing = || Error::NotFound(format!("there is no filter {name:?}; `deepsonde filters list` shows them"));
     db.filters()?.into_iter().find(|filter| filter.name == name.trim()).ok_or_else(missing)
 }
 
 fn issue(db: &Db, user: &str, filter: &Filter) -> Result<IssuedKey> {
-    let key = format!("dsf_{}", random_token()?);
-    let id = db.add_filter_key(filter.id, &hash(&key), store::now())?;
-    audit::record(db, user, "filter.key", &filter.name, (), json!({"key": id}))?;
+    let key = secrets::random("dsf_").map_err(|error| Error::Invalid(error.to_string()))?;
+    let id = db.add_filter_key(filter.id, &secrets::hash(&key), store::now())?;
+    audit::record(db, user, "key.add", &filter.name, (), json!({"key": id}))?;
     Ok(IssuedKey { filter: filter.name.clone(), id, key })
 }
 
@@ -105,7 +88,7 @@ impl Sites {
                 )));
             }
             db.add_filter(&name, size)?;
-            audit::record(db, user, "filter.create", &name, (), json!({"batch_size": size}))?;
+            audit::record(db, user, "filter.add", &name, (), json!({"batch_size": size}))?;
             issue(db, user, &find(db, &name)?)
         })
     }
@@ -117,6 +100,15 @@ impl Sites {
             let (before, after) = (json!({"batch_size": filter.batch_size}), json!({"batch_size": size}));
             audit::record(db, user, "filter.change", &filter.name, before, after)?;
             Ok(db.set_batch_size(filter.id, size)?)
+        })
+    }
+
+    /// With its keys. The installation keeps its copy, and gets no more changes.
+    pub fn remove_filter(&self, user: &str, name: &str) -> Result<()> {
+        self.write(|db| {
+            let filter = find(db, name)?;
+            audit::record(db, user, "filter.remove", &filter.name, json!({"batch_size": filter.batch_size}), ())?;
+            Ok(db.remove_filter(filter.id)?)
         })
     }
 
@@ -139,7 +131,7 @@ impl Sites {
             keys.retain(|key| key.revoked_at.is_none());
             for key in &keys {
                 db.revoke_filter_key(key.id, store::now())?;
-                audit::record(db, user, "filter.revoke", &filter.name, json!({"key": key.id}), ())?;
+                audit::record(db, user, "key.revoke", &filter.name, json!({"key": key.id}), ())?;
             }
             Ok(keys.len())
         })

@@ -22,6 +22,7 @@ mod judge;
 mod lists;
 mod profiles;
 mod search;
+pub mod secrets;
 mod settings;
 pub mod survey;
 mod text;
@@ -40,19 +41,18 @@ pub use drafts::ProfileView;
 pub use editing::SiteChange;
 pub use error::{Error, Result};
 pub use examples::{ExampleCounts, ExampleView};
-pub use exchange::{Batch, BatchCategory, Installation, MAX_REPORTED, Receipt, Report};
+pub use exchange::{Batch, BatchCategory, Installation, Receipt, Report};
 pub use explain::{CategoryEvidence, Mark, PageExplanation, SiteExplanation, TermWeight};
 pub use host::Host;
 pub use installations::{FilterView, IssuedKey, KeyView};
-pub use lists::{Format, Import, Imported, List, ListedSite, read_ut1};
+pub use lists::{Format, Import, Imported, List, ListedSite, read_list};
 pub use profiles::{
     Preview, PreviewedSite, ProfileEdit, has_unpublished_edits, publish_draft, save_draft, withdraw_profile,
 };
 pub use search::{Query, Results, StatusCounts, paging};
 pub use settings::{Settings, SettingsChange};
-pub use store::sites::{Decider, Sort, Status, SurveyKind};
+pub use store::sites::{Decider, Sort, Status};
 pub use training::{Trained, Training};
-pub use uploads::SITE_COLUMN;
 pub use usage::{Usage, UsageRow};
 pub use views::{PageView, SiteView};
 

@@ -1,7 +1,5 @@
 //! Lists of sites and pages, and the review queue.
 
-use std::collections::HashMap;
-
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -142,16 +140,11 @@ impl Sites {
     /// Words, category, address and dates are the page's own; host, status, rating and `reported` are its site's.
     pub fn search_pages(&self, query: &Query) -> Result<Results<PageView>> {
         self.read(|db| {
-            let (tree, mut hosts, mut pages) = (Tree::load(db)?, HashMap::new(), Vec::new());
+            let (tree, mut pages) = (Tree::load(db)?, Vec::new());
             let listing = query.listing(db, &tree)?;
             for page in db.list_pages(&listing)? {
-                let host = match hosts.get(&page.site) {
-                    Some(host) => host,
-                    None => {
-                        &*hosts.entry(page.site).or_insert(db.site(page.site)?.map(|it| it.host).unwrap_or_default())
-                    }
-                };
-                pages.push(PageView::of(page, host, &tree));
+                let host = db.site(page.site)?.map(|site| site.host).unwrap_or_default();
+                pages.push(PageView::of(page, &host, &tree));
             }
             Ok(Results::of(pages, listing.limit - 1))
         })

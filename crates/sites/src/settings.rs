@@ -42,6 +42,19 @@ impl Settings {
     pub(crate) fn load(db: &Db) -> store::Result<Self> {
         Ok(serde_json::from_str(db.fact(FACT)?.as_deref().unwrap_or("{}"))?)
     }
+
+    fn changed(&self, change: &SettingsChange) -> Result<Self> {
+        let extended_pages = change.extended_pages.unwrap_or(self.extended_pages);
+        let recheck_days = change.recheck_days.unwrap_or(self.recheck_days);
+        let linked = change.linked_sites_per_day.unwrap_or(self.linked_sites_per_day);
+        Ok(Self {
+            depth: within("the depth", change.depth.unwrap_or(self.depth), 0..=10)?,
+            pages: within("the number of pages", change.pages.unwrap_or(self.pages), 1..=MAX_PAGES)?,
+            extended_pages: within("the number of pages of an extended survey", extended_pages, 1..=MAX_PAGES)?,
+            recheck_days: within("the days to a recheck", recheck_days, 1..=3650)?,
+            linked_sites_per_day: within("the linked sites a day", linked, 0..=1_000_000)?,
+        })
+    }
 }
 
 impl Sites {
@@ -52,21 +65,11 @@ impl Sites {
     pub fn change_settings(&self, user: &str, change: &SettingsChange) -> Result<Settings> {
         self.write(|db| {
             let before = Settings::load(db)?;
-            let extended_pages = change.extended_pages.unwrap_or(before.extended_pages);
-            let linked = change.linked_sites_per_day.unwrap_or(before.linked_sites_per_day);
-            let after = Settings {
-                depth: within("the depth", change.depth.unwrap_or(before.depth), 0..=10)?,
-                pages: within("the number of pages", change.pages.unwrap_or(before.pages), 1..=MAX_PAGES)?,
-                extended_pages: within("the number of pages of an extended survey", extended_pages, 1..=MAX_PAGES)?,
-                recheck_days: within(
-                    "the days to a recheck",
-                    change.recheck_days.unwrap_or(before.recheck_days),
-                    1..=3650,
-                )?,
-                linked_sites_per_day: within("the linked sites a day", linked, 0..=1_000_000)?,
-            };
-            audit::record(db, user, "settings.change", "survey", &before, &after)?;
-            db.set_fact(FACT, &serde_json::to_string(&after).map_err(store::Error::from)?)?;
+            let after = before.changed(change)?;
+            if after != before {
+                audit::record(db, user, "settings.change", "survey", &before, &after)?;
+                db.set_fact(FACT, &serde_json::to_string(&after).map_err(store::Error::from)?)?;
+            }
             Ok(after)
         })
     }

@@ -3,10 +3,7 @@
 use tables::term_list::{self, Weight};
 use topics::{Example, Profile};
 
-use crate::{Error, ExampleCounts, Import, Imported, ListedSite, ProfileEdit, Result, Sites};
-
-/// The names that the column of sites may have in a table.
-pub const SITE_COLUMN: &str = "site|domain|host|url";
+use crate::{Error, ExampleCounts, Import, Imported, ProfileEdit, Result, Sites, lists};
 
 fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> Result<Vec<T>> {
     let refusal = |reason: &str| Error::Invalid(format!("the list cannot be imported: {reason}"));
@@ -19,14 +16,17 @@ fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> Resul
 impl Sites {
     /// From a table with the columns `site` and `category`.
     pub fn import_sites(&self, user: &str, origin: &str, file: &[u8], mode: Import) -> Result<Imported> {
-        let rows = read(file, |text| tables::columns(text, [SITE_COLUMN, "category"]))?;
-        self.import(user, origin, rows.into_iter().map(|(_, [site, category])| ListedSite { site, category }), mode)
+        self.import(user, origin, read(file, lists::table_of_sites)?, mode)
     }
 
     /// From JSON lines or a table with `text` and `category`.
     pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<ExampleCounts> {
         let rows = read(file, tables::labelled::examples)?.into_iter();
-        self.add_examples(user, origin, &rows.map(|[text, category]| Example { text, category }).collect::<Vec<_>>())
+        self.add_given_examples(
+            user,
+            origin,
+            &rows.map(|[text, category]| Example { text, category }).collect::<Vec<_>>(),
+        )
     }
 
     /// Adds a list of terms, each with or without a weight, to a category's draft.

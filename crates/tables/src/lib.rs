@@ -1,6 +1,7 @@
 //! Tables and lists as people type them or spreadsheets save them, for commands and for uploads alike.
 
 pub mod labelled;
+pub mod replace;
 pub mod term_list;
 
 use std::io::{Cursor, Read};

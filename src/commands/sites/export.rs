@@ -1,4 +1,3 @@
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -40,12 +39,10 @@ impl Args {
             );
         }
         let list = open(&self.store, settings)?.export(self.format, &self.categories)?;
+        output::to_file_or_stdout(self.output.as_deref(), |out| Ok(list.write_to(out)?))?;
         if let Some(file) = &self.output {
-            list.save(file)?;
             output::note(format_args!("{}: {}", file.display(), count(list.entries(), "name")));
-            return Ok(());
         }
-        let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-        Ok(list.write_to(&mut out).and_then(|()| out.flush())?)
+        Ok(())
     }
 }

@@ -1,12 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use sites::{Import, ListedSite, SITE_COLUMN};
+use anyhow::{Result, ensure};
+use sites::Import;
 
 use super::{open, user};
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
-use crate::table_file;
 
 /// Take sites with their categories from a CSV file or from UT1 folders
 #[derive(clap::Args)]
@@ -26,7 +25,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let list = if self.list.is_dir() { sites::read_ut1(&self.list)? } else { read_table(&self.list)? };
+        let list = sites::read_list(&self.list)?;
         let (name, total) = (self.list.display().to_string(), list.len());
         ensure!(total > 0, "{name} lists no sites");
         let mode = if self.examples { Import::Examples } else { Import::Approved };
@@ -50,10 +49,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-fn read_table(path: &Path) -> Result<Vec<ListedSite>> {
-    let rows = table_file::columns(&table_file::read_text(path)?, [SITE_COLUMN, "category"]);
-    let rows = rows.with_context(|| format!("cannot import {}", path.display()))?;
-    Ok(rows.into_iter().map(|(_, [site, category])| ListedSite { site, category }).collect())
 }

@@ -1,9 +1,7 @@
 use anyhow::Result;
-use serde::Serialize;
-use sites::{PageView, Query, Results, SiteView, Sort, Status};
+use sites::{PageView, Query, SiteView, Sort, Status};
 
-use super::{keyword, open, word};
-use crate::output;
+use super::{keyword, open, print_part, word};
 use crate::settings::{Settings, StoreArgs};
 
 /// Search sites or their pages
@@ -38,7 +36,7 @@ pub struct Args {
     /// How many to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
-    /// Print a JSON object on each line
+    /// Print a JSON object a line
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -61,7 +59,8 @@ impl Args {
         };
         if self.pages {
             let row = |page: PageView| [page.address, page.categories.join(", "), page.title];
-            return self.print(sites.search_pages(&query)?, ["address", "categories", "title"], row);
+            let found = sites.search_pages(&query)?;
+            return Ok(print_part(found, self.offset, self.json, ["address", "categories", "title"], row)?);
         }
         let found = if self.review { sites.review_queue(self.offset, self.limit) } else { sites.search_sites(&query) };
         let row = |site: SiteView| {
@@ -75,24 +74,7 @@ impl Args {
                 site.rating.to_string(),
             ]
         };
-        self.print(found?, ["site", "status", "categories", "confidence", "pages", "rating"], row)
-    }
-
-    fn print<T: Serialize, const N: usize>(
-        &self,
-        found: Results<T>,
-        headings: [&str; N],
-        row: fn(T) -> [String; N],
-    ) -> Result<()> {
-        let next = self.offset + found.items.len();
-        match found.items.is_empty() {
-            true => output::note("Nothing matches."),
-            false if self.json => found.items.iter().try_for_each(output::json)?,
-            false => output::table(headings, found.items.into_iter().map(row))?,
-        }
-        if found.more {
-            output::note(format_args!("There is more: add --offset {next}."));
-        }
-        Ok(())
+        let headings = ["site", "status", "categories", "confidence", "pages", "rating"];
+        Ok(print_part(found?, self.offset, self.json, headings, row)?)
     }
 }

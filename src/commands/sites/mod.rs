@@ -11,7 +11,7 @@ use std::io;
 use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
-use sites::{SiteView, Sites};
+use sites::{Results, SiteView, Sites};
 
 use crate::output;
 use crate::settings::{Settings, StoreArgs};
@@ -91,4 +91,26 @@ fn summary(site: &SiteView) -> String {
 
 fn print_site(site: &SiteView, json: bool) -> io::Result<()> {
     if json { output::json(site) } else { output::line(summary(site)) }
+}
+
+/// The part of a long list that starts at `offset`.
+pub fn print_part<T: Serialize, const N: usize>(
+    found: Results<T>,
+    offset: usize,
+    json: bool,
+    headings: [&str; N],
+    row: impl Fn(T) -> [String; N],
+) -> io::Result<()> {
+    let next = offset + found.items.len();
+    if found.items.is_empty() {
+        output::note("Nothing matches.");
+    } else if json {
+        found.items.iter().try_for_each(output::json)?;
+    } else {
+        output::table(headings, found.items.into_iter().map(row))?;
+    }
+    if found.more {
+        output::note(format_args!("There is more: add --offset {next}."));
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use fetch::PrivateAccess;
 use indicatif::{DecimalBytes, HumanCount};
 use sites::UsageRow;
 
@@ -30,10 +31,12 @@ pub struct Args {
     /// Queue the unknown sites for a survey
     #[arg(long)]
     queue: bool,
+    /// Queue IP addresses and internal names too, all or only those in these networks
+    #[arg(long, env = "DEEPSONDE_ALLOW_PRIVATE", value_name = "CIDR")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    allow_private: Option<PrivateAccess>,
     #[command(flatten)]
     store: StoreArgs,
-    #[command(flatten)]
-    network: NetworkArgs,
 }
 
 impl Args {
@@ -48,7 +51,8 @@ impl Args {
             output::note(format_args!("Left out {} in another format.", count(usage.unreadable_lines, "line")));
         }
         if self.queue {
-            let private = self.network.resolve(settings)?.private;
+            let network = NetworkArgs { allow_private: self.allow_private, ..NetworkArgs::default() };
+            let private = network.resolve(settings)?.private;
             let receipt =
                 sites.queue_unknown(&user(), &usage.unknown_sites, |host| private.wants_internal(host.address()))?;
             output::note(format_args!("Queued {} for a survey.", count(receipt.new, "new site")));

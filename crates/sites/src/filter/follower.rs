@@ -7,7 +7,8 @@ use store::Cursor;
 
 use super::LocalCopy;
 use super::journal::Journal;
-use crate::{Batch, Error, MAX_REPORTED, Report, Result};
+use crate::exchange::MAX_REPORTED;
+use crate::{Batch, Error, Report, Result};
 
 /// The way to the server's exchange routes.
 pub trait Server {

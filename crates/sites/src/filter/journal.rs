@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::RwLock;
 
 use super::table::Table;
-use crate::installations::random_token;
-use crate::{Batch, Error, Result, lists};
+use crate::{Batch, Error, Result, lists, secrets};
 
 const FORMAT: &str = "deepsonde sites 1";
 /// The file is written afresh once it holds this many entries more than twice the table's.
@@ -112,7 +111,7 @@ impl Journal {
     }
 
     fn rewrite(&mut self, mut batches: impl Iterator<Item = Batch>) -> Result<()> {
-        let first_line = format!("{FORMAT} {}\n", random_token()?);
+        let first_line = format!("{FORMAT} {}\n", secrets::random("").map_err(Error::writing(&self.path))?);
         let (mut end, mut entries) = (first_line.len(), 0);
         lists::replace(&self.path, |out| {
             out.write_all(first_line.as_bytes())?;

@@ -72,6 +72,15 @@ impl Layer {
     fn get(&self, host: &str) -> Option<&[Name]> {
         Some(&self.sets.get(*self.sites.get(host)? as usize)?.names)
     }
+
+    /// Takes over another layer's sites, whose categories are matched by name.
+    fn absorb(&mut self, other: Layer) {
+        for (host, set) in other.sites {
+            let names = other.sets[set as usize].names.iter().filter(|name| !name.is_inherited);
+            let ids = names.filter_map(|name| Some(self.categories.iter().find(|it| it.name == name.written)?.id));
+            self.insert(host.into(), ids.collect());
+        }
+    }
 }
 
 impl Table {
@@ -129,16 +138,5 @@ impl Table {
             categories: (at == 0).then(|| layer.categories.clone()),
             sites: sites.by_ref().take(SITES_PER_BATCH).collect(),
         })
-    }
-}
-
-impl Layer {
-    /// Takes over another layer's sites, whose categories are matched by name.
-    fn absorb(&mut self, other: Layer) {
-        for (host, set) in other.sites {
-            let names = other.sets[set as usize].names.iter().filter(|name| !name.is_inherited);
-            let ids = names.filter_map(|name| Some(self.categories.iter().find(|it| it.name == name.written)?.id));
-            self.insert(host.into(), ids.collect());
-        }
     }
 }

@@ -51,11 +51,6 @@ impl List {
         }
         Ok(())
     }
-
-    /// Replaces the file in one step.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        replace(path, |out| self.write_to(out))
-    }
 }
 
 /// Whether the entry stands for its subdomains too.
@@ -135,7 +130,7 @@ impl Sites {
             if !urls.exists() {
                 replace(&urls, |_| Ok(()))?;
             }
-            list.save(&own.join("domains"))?;
+            replace(&own.join("domains"), |out| list.write_to(out))?;
             Ok((folder_name(name), list.entries()))
         };
         let mut written = names.iter().map(export).collect::<Result<Vec<_>>>()?;

@@ -6,21 +6,15 @@ use store::Db;
 use store::sites::{Decider, Site, Status, SurveyKind};
 use topics::NO_CATEGORY;
 
+use super::ListedSite;
 use crate::categories::Tree;
 use crate::editing::start_address;
+use crate::examples::is_none;
 use crate::{Error, Host, Result, Sites, audit, views};
 
 /// Other writers get their turn between such parts.
 const SITES_AT_ONCE: usize = 20_000;
 const MAX_REASONS: usize = 10;
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct ListedSite {
-    /// A host or a URL.
-    pub site: String,
-    /// Is created if it is new. `none` says that the site belongs to no category.
-    pub category: String,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -108,7 +102,7 @@ impl Sites {
         if name.trim().is_empty() {
             return Ok(Err(format!("a site has no category; name one, or write \"{NO_CATEGORY}\"")));
         }
-        if name.trim().eq_ignore_ascii_case(NO_CATEGORY) {
+        if is_none(name.trim()) {
             return Ok(Ok(None));
         }
         let id = self.write(|db| {
@@ -139,7 +133,7 @@ fn import_part(db: &Db, user: &str, origin: &str, part: &[&[Entry]], mode: Impor
         if let Some(address) = entries.iter().find_map(|entry| entry.address.as_deref()).filter(|_| site.pages == 0) {
             site.address = address.into();
         }
-        list(&mut site, entries.iter().filter_map(|entry| entry.category).collect(), mode);
+        give_categories(&mut site, entries.iter().filter_map(|entry| entry.category).collect(), mode);
         match &before {
             None => outcome.added += 1,
             Some(before) if *before == site => {
@@ -161,7 +155,7 @@ fn import_part(db: &Db, user: &str, origin: &str, part: &[&[Entry]], mode: Impor
     Ok(outcome)
 }
 
-fn list(site: &mut Site, mut categories: Vec<i64>, mode: Import) {
+fn give_categories(site: &mut Site, mut categories: Vec<i64>, mode: Import) {
     categories.extend(match mode {
         Import::Approved if site.decided_by.is_some() => site.categories.clone(),
         Import::Approved => Vec::new(),

@@ -12,7 +12,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::categories::Tree;
-use crate::{Error, Host, MAX_REPORTED, Receipt, Result, Sites};
+use crate::exchange::MAX_REPORTED;
+use crate::{Error, Host, Receipt, Result, Sites};
 
 const UNKNOWN: &str = "(unknown)";
 const UNCATEGORISED: &str = "(no category)";

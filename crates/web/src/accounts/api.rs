@@ -54,7 +54,7 @@ pub async fn issue_token(caller: Caller, Json(token): Json<NewToken>) -> Answer<
 }
 
 pub async fn revoke_token(caller: Caller, Path(id): Path<i64>) -> Done {
-    caller.perform(move |it| it.accounts.revoke_token(it.name(), it.name(), id)).await
+    caller.perform(move |it| it.accounts.revoke_tokens(it.name(), it.name(), Some(id)).map(drop)).await
 }
 
 pub async fn users(caller: Caller) -> Answer<All<UserView>> {

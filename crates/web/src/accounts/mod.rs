@@ -6,13 +6,13 @@
 pub(crate) mod api;
 pub(crate) mod login;
 pub(crate) mod passwords;
-mod secrets;
 mod sessions;
 mod tokens;
 mod users;
 pub(crate) mod visitor;
 
 use axum::http::StatusCode;
+use sites::secrets;
 use store::{Db, Store, User};
 
 pub use tokens::{IssuedToken, TokenView};
@@ -35,8 +35,8 @@ pub enum AccountError {
     WrongPassword,
     #[error("there have been too many wrong passwords; wait {} minutes, then try again", sessions::PAUSE_MINUTES)]
     TooManyAttempts,
-    #[error("the system cannot make a secret: {0}")]
-    System(String),
+    #[error(transparent)]
+    System(#[from] std::io::Error),
     #[error(transparent)]
     Store(#[from] store::Error),
 }

@@ -16,7 +16,8 @@ pub fn hash(password: &str) -> Result<String> {
         )));
     }
     let hash = Argon2::default().hash_password(password.as_bytes());
-    hash.map(|hash| hash.to_string()).map_err(|error| AccountError::System(error.to_string()))
+    hash.map(|hash| hash.to_string())
+        .map_err(|error| std::io::Error::other(format!("the password cannot be hashed: {error}")).into())
 }
 
 /// Takes as long without a stored hash, so that the time does not tell which names exist.

@@ -60,19 +60,26 @@ impl Accounts {
                 created_at,
                 expires_at: i64::MAX,
             })?;
-            audit::record(db, actor, "token.create", &user.name, (), json!({"token": id, "name": name}))?;
+            audit::record(db, actor, "token.add", &user.name, (), json!({"token": id, "name": name}))?;
             Ok(IssuedToken { id, name: name.into(), token: token.clone() })
         })
     }
 
-    pub fn revoke_token(&self, actor: &str, user: &str, id: i64) -> Result<()> {
+    /// Revokes one of a user's tokens, or all, and says how many.
+    pub fn revoke_tokens(&self, actor: &str, user: &str, token: Option<i64>) -> Result<usize> {
         self.write(|db| {
             let user = find(db, user)?;
-            let missing =
-                || AccountError::NotFound(format!("{} has no token {id}; it may be revoked already", user.name));
-            let token = db.tokens_of(user.id)?.into_iter().find(|token| token.id == id).ok_or_else(missing)?;
-            db.remove_credential(&token.hash)?;
-            Ok(audit::record(db, actor, "token.revoke", &user.name, json!({"token": id, "name": token.label}), ())?)
+            let mut tokens = db.tokens_of(user.id)?;
+            tokens.retain(|it| token.is_none_or(|id| id == it.id));
+            if let Some(id) = token.filter(|_| tokens.is_empty()) {
+                let name = &user.name;
+                return Err(AccountError::NotFound(format!("{name} has no token {id}; it may be revoked already")));
+            }
+            for Credential { id, hash, label, .. } in &tokens {
+                db.remove_credential(hash)?;
+                audit::record(db, actor, "token.revoke", &user.name, json!({"token": id, "name": label}), ())?;
+            }
+            Ok(tokens.len())
         })
     }
 }

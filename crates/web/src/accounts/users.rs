@@ -98,7 +98,7 @@ impl Accounts {
                 logged_in_at: None,
             };
             db.save_user(&user)?;
-            audit::record(db, actor, "user.create", &name, (), json!({"role": user.role}))?;
+            audit::record(db, actor, "user.add", &name, (), json!({"role": user.role}))?;
             Ok(user.into())
         })
     }

@@ -39,8 +39,9 @@ impl Visitor {
         self.role >= Some(role)
     }
 
+    /// What a session's pages send with each change. Neither the stored hash nor another site can give it.
     pub(crate) fn csrf_token(&self) -> Option<String> {
-        self.session.as_deref().map(secrets::csrf_token)
+        self.session.as_deref().map(|session| secrets::hash(&format!("csrf {session}")))
     }
 
     /// A browser sends its cookie with requests that other sites make it send, so a change needs more.

@@ -112,6 +112,7 @@ fn of_administration() -> Vec<Route> {
         Route::new(Method::GET, "/api/filters", ADMINISTRATOR, administration::filters),
         Route::new(Method::POST, "/api/filters", ADMINISTRATOR, administration::create_filter),
         Route::new(Method::PATCH, "/api/filters/{name}", ADMINISTRATOR, administration::change_filter),
+        Route::new(Method::DELETE, "/api/filters/{name}", ADMINISTRATOR, administration::remove_filter),
         Route::new(Method::POST, "/api/filters/{name}/keys", ADMINISTRATOR, administration::issue_key),
         Route::new(Method::DELETE, "/api/filters/{name}/keys/{id}", ADMINISTRATOR, administration::revoke_key),
         Route::new(Method::GET, "/api/survey-settings", VIEWER, administration::settings),

@@ -52,6 +52,10 @@ pub async fn change_filter(caller: Caller, Path(name): Path<String>, Json(change
     caller.perform(move |it| it.sites.set_batch_size(it.name(), &name, change.batch_size)).await
 }
 
+pub async fn remove_filter(caller: Caller, Path(name): Path<String>) -> Done {
+    caller.perform(move |it| it.sites.remove_filter(it.name(), &name)).await
+}
+
 pub async fn issue_key(caller: Caller, Path(name): Path<String>) -> Answer<IssuedKey> {
     caller.answer(move |it| it.sites.issue_key(it.name(), &name)).await
 }

@@ -109,7 +109,7 @@ pub async fn examples(caller: Caller, asked: Asked) -> Answer<Part<ExampleView>>
 
 pub async fn add_example(caller: Caller, Json(NewExample { text, category }): Json<NewExample>) -> Answer<Added> {
     let example = [topics::Example { text, category }];
-    caller.answer(move |it| it.sites.add_examples(it.name(), "typed text", &example).map(Added::from)).await
+    caller.answer(move |it| it.sites.add_given_examples(it.name(), "typed text", &example).map(Added::from)).await
 }
 
 pub async fn import_examples(caller: Caller, parameters: Parameters, file: Bytes) -> Answer<Added> {

@@ -64,6 +64,6 @@ fn edit_tags(caller: &Caller, id: &str, edit: Option<&TagEdit>) -> Result<Tags, 
     let (_, layer) = find_layer(caller, id)?;
     Ok(caller.store.write(|db| {
         let tags = catalogue::edit_tags(db, &layer, edit)?;
-        audit::record(db, caller.name(), "layer.tags", &store::public_id(layer.id), &layer.tags, &tags).map(|()| tags)
+        audit::record(db, caller.name(), "layer.change", &store::public_id(layer.id), &layer.tags, &tags).map(|()| tags)
     })?)
 }

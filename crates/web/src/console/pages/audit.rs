@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 use serde_json::Value;
-use sites::audit::{ACTIONS, Entry};
+use sites::audit::{self, Entry};
 
 use super::Shown;
 use super::forms::{field, select};
@@ -24,7 +24,7 @@ pub async fn page(caller: Caller, asked: Asked) -> Shown {
 fn render(caller: &Caller, asked: &Asked) -> Shown {
     let found: Result<_, Problem> = asked.query().and_then(|query| Ok(caller.sites.audit_log(&query)?));
     let input = |name: &str, kind: &str| html! { input type=(kind) name=(name) value=(asked.text(name)); };
-    let actions = [("", "Any action")].into_iter().chain(ACTIONS.iter().map(|(action, _)| (*action, *action)));
+    let actions = [("", "Any action")].into_iter().chain(audit::actions().map(|action| (action, action)));
     let choose = html! {
         @if caller.visitor.is_at_least(Role::Administrator) { a.button href="/console/settings#logged" { "Choose what is logged" } }
     };

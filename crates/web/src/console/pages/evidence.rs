@@ -42,7 +42,7 @@ pub fn page_link(page: &PageView) -> Markup {
     let title = if page.title.is_empty() { &page.address } else { &page.title };
     html! {
         a href={ "/console/pages/" (page.id) } dir="auto" { (ui::shortened(title, 100)) }
-        .fine.address { (ui::shortened(&page.address, 120)) }
+        @if !page.title.is_empty() { .fine.address { (ui::shortened(&page.address, 120)) } }
     }
 }
 

@@ -42,6 +42,7 @@ fn card(filter: &FilterView) -> Markup {
         (Some(_), true) => badge(Tone::Good, "Up to date"),
         (Some(_), false) => badge(Tone::Warning, "Behind"),
     };
+    let remove = Call::new("DELETE", &api).confirm(format!("Remove {}? It gets no more updates.", filter.name));
     let keys = html! {
         @for key in &filter.keys {
             @let revoke = Call::new("DELETE", format!("{api}/keys/{}", key.id)).confirm("Revoke this key? A filter that uses it gets no more updates.");
@@ -59,7 +60,10 @@ fn card(filter: &FilterView) -> Markup {
         section.card {
             .row.apart {
                 .row { h2 dir="auto" { (filter.name) } (state) }
-                (Call::new("POST", format!("{api}/keys")).secret("key").button("small", "New key"))
+                .row {
+                    (Call::new("POST", format!("{api}/keys")).secret("key").button("small", "New key"))
+                    (remove.done("The filter is removed.").button("danger small", "Remove"))
+                }
             }
             @if let Some(committed) = &filter.committed { p.fine { "Last took changes on " (ui::time(committed)) "." } }
             (ui::table("Keys", &["Key", "Made", ""], keys))
