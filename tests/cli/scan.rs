@@ -22,6 +22,7 @@ mod evidence;
 mod hostile;
 mod libraries;
 mod loading;
+mod sharing;
 mod values;
 mod viewers;
 
@@ -64,22 +65,6 @@ fn a_page_on_the_web_is_scanned_without_asking_its_services() {
 }
 
 #[test]
-fn a_script_that_many_pages_share_is_fetched_once() {
-    let site = Site::new(|request| match request.path() {
-        "/" => page("Maps", ["/a", "/b", "/c"]),
-        "/shared.js" => Reply::new("text/javascript", "function show(at) { L.tileLayer.wms('/maps' + at); }"),
-        path @ ("/a" | "/b" | "/c") => {
-            Reply::html(format!("<script src=/shared.js></script><script>show('{path}')</script>"))
-        }
-        path if path.starts_with("/maps/") => wms(request),
-        _ => Reply::empty(404),
-    });
-    let program = Deepsonde::new();
-    program.ok(&["crawl", &site.url("/"), "--topic", "none"]);
-    assert_eq!((program.service_urls().len(), site.hits("/shared.js")), (3, 1));
-}
-
-#[test]
 fn a_script_or_config_can_be_scanned_by_itself() {
     let program = Deepsonde::on_sqlite();
     program.write("layers.json", r#"[{"type": "WMS", "url": "http://a.test/maps"}]"#);
@@ -102,32 +87,4 @@ fn what_cannot_be_scanned_is_named() {
     program.fails(&["scan", "missing.html"], 1, "cannot scan missing.html");
     program.fails(&["scan", "site"], 1, "it is a folder");
     program.fails(&["scan", "site/index.html", "--root", "nowhere"], 1, "cannot open nowhere");
-}
-
-#[test]
-fn pages_that_share_their_scripts_still_give_what_is_their_own() {
-    let site = Site::new(|request| {
-        let own = match request.path() {
-            "/" => return page("home", ["a/1", "a/2", "a/3", "a/4", "a/called", "a/set", "a/5?map=asked", "b/1"]),
-            "/app.js" => {
-                let code = r#"function show(name) { L.tileLayer.wms("/geo/" + name); }
-                    L.tileLayer.wms("./near"); L.tileLayer.wms("/geo/" + window.chosen);
-                    L.tileLayer.wms("/cgi" + location.search);"#;
-                return Reply::new("text/javascript", code);
-            }
-            _ if request.parameter("request") == "GetCapabilities" => return wms(request),
-            "/a/called" => r#"show("called")"#.into(),
-            "/a/set" => r#"(function (w) { w.chosen = "set"; })(window)"#.into(),
-            path => format!(r#"(function () {{ document.title = "{}"; }})()"#, path.replace('/', " ")),
-        };
-        Reply::html(format!(r#"<script>{own}</script><script src="/app.js"></script><script>{own}</script>"#))
-    });
-    let deepsonde = Deepsonde::new();
-    deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none"]);
-    let services = deepsonde.json(&["services"]);
-    let known = serde_json::to_string(&services).unwrap();
-    for path in ["/a/near", "/b/near", "/geo/called", "/geo/set", "/cgi?map=asked"] {
-        assert!(known.contains(&format!("\"{}\"", site.url(path))), "{path} is not in {known}");
-    }
-    assert_eq!(services[0]["found_in"].as_array().unwrap().len(), 7);
 }

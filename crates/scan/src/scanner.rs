@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foldhash::HashSet;
 use parking_lot::Mutex;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -13,6 +12,7 @@ use url::Url;
 use crate::child::{Failure, Job, JobFile, Outcome, Pool};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::stock;
+use crate::page_scan::IdleScripts;
 use crate::shape::{self, Address, Shape};
 use crate::source::{ContentHash, Source};
 use crate::summary::Summaries;
@@ -21,8 +21,8 @@ use crate::{File, Page, PageScan, charset, link};
 const KNOWN_ADDRESSES: usize = 50_000;
 /// A file may change before its page is visited again, and a missing one may be back soon.
 const FILE_LIFETIME: Duration = Duration::from_secs(12 * 3600);
-const ABSENCE_LIFETIME: Duration = Duration::from_secs(600);
-const KNOWN_VERDICTS: usize = 10_000;
+pub const ABSENCE_LIFETIME: Duration = Duration::from_secs(600);
+const KNOWN_HOSTILE_FILES: usize = 10_000;
 const SOURCE_BYTES: u64 = 64 << 20;
 pub const MAX_FILE_BYTES: usize = 24 << 20;
 
@@ -59,10 +59,7 @@ pub struct Scanner {
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
     pub(crate) hostile: Cache<ContentHash, ()>,
-    /// Sets of scripts that give nothing unless a page uses one of these names.
-    pub(crate) quiet: Cache<ContentHash, Arc<HashSet<String>>>,
-    /// Sets of scripts that load more code, none of which shows a sign of a map.
-    pub(crate) barren: Cache<ContentHash, ()>,
+    pub(crate) idle: IdleScripts,
 }
 
 impl Scanner {
@@ -91,9 +88,8 @@ impl Scanner {
             analyst,
             files: Cache::new(KNOWN_ADDRESSES),
             sources,
-            hostile: Cache::new(KNOWN_VERDICTS),
-            quiet: Cache::new(KNOWN_VERDICTS / 10),
-            barren: Cache::new(KNOWN_VERDICTS),
+            hostile: Cache::new(KNOWN_HOSTILE_FILES),
+            idle: IdleScripts::default(),
         })
     }
 

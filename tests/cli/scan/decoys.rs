@@ -34,4 +34,18 @@ sites! {
         script("var wmsBase = 'http://a.test/geoserver'; L.tileLayer.wms(wmsBase + '/town/wms')") => ["wms http://a.test/geoserver/town/wms"];
     pages_about_services_are_no_services:
         "<a href='http://a.test/wiki/WMS'>WMS</a><a href='/products/wms'>Warehouses</a><p>Write http://server/wms.</p>" => [];
+    a_geocoder_is_known_by_its_host: script("services = [{typ: 'WFS', url: 'http://photon.a.test/api/?'}]") => [];
+    the_namespaces_of_vendors_are_no_services: script("var a = 'http://www.esri.com/wms', b = 'http://www.qgis.org/wms'") => [];
+    links_in_components_to_pages_about_services_are_no_services:
+        script("h('a', {href: 'http://a.test/open-wms/'}); h('a', {href: 'formats/csw'}); window.open('http://a.test/our-wms')") => [];
+    a_link_in_a_component_to_a_service_counts: script("h('a', {href: 'http://a.test/town/wms'})") => ["wms http://a.test/town/wms"];
+    the_name_of_a_folder_is_no_service: script("page = {sourceDir: 'modules/wms'}") => [];
+    a_default_type_says_nothing_of_its_neighbours: script("c = {defaultSourceType: 'wms', storeUrl: '/rest/store/'}") => [];
+    the_slug_of_a_page_is_no_service: script("page = {slug: '/modules/wms/'}") => [];
+    layer_files_of_desktop_programs_are_no_services: script("fetch('http://a.test/qgis_wms_template.qlr')") => [];
+    an_address_is_not_hyphenated:
+        script("var u = 'http://a.test/townMaps/wms'; use(u.replace(/\\B([A-Z])/g, '-$1'))") => ["wms http://a.test/townMaps/wms"];
+    a_new_address_for_tiles_or_data_is_no_service:
+        script("L.tileLayer.wms(u); a.setUrl('http://a.test/t?x={x}&y={y}'); b.setUrl('http://a.test/towns.geojson')") => [];
+    a_new_address_is_no_service_on_a_page_without_such_layers: script("frame.setUrl('http://a.test/maps')") => [];
 }

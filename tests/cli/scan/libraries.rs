@@ -55,4 +55,20 @@ sites! {
             <p>Use http://a.test/geoserver/wms.</p>"
         => ["wfs http://a.test/one", "wms http://a.test/geoserver/wms", "wms http://a.test/two"];
     the_default_value_of_a_field_is_read: "<input id=wmsAddress value='http://a.test/maps'>" => WMS;
+    a_layer_is_given_its_address_later: script("var l = L.tileLayer.wms('').addTo(map); l.setUrl('http://a.test/maps')") => WMS;
+    a_minified_source_is_given_its_addresses_later:
+        script("s = new q({params: {LAYERS: 'a'}}); function f() { l.getSource().setUrls(['http://a.test/maps']) }") => WMS;
+    any_option_named_like_a_type_states_the_kind:
+        script("a = [{viewerLayerType: 'ogcWmts', metadataAccessPath: 'http://a.test/maps'}]") => WMTS;
+    an_ogc_api_may_be_read_as_geojson:
+        script("s = {type: 'geojson', data: 'http://a.test/maps/collections/a/items'}") => ["ogcapi http://a.test/maps"];
+    layers_may_be_a_list_of_names: script("a = {url: 'http://a.test/maps', layers: ['a'], transparent: true}") => WMS;
+    the_body_of_a_request_states_the_kind:
+        script("fetch('http://a.test/maps', {method: 'POST', body: '<wfs:GetFeature service=\"WFS\"/>'})") => WFS;
+    a_component_in_a_template_string_is_read:
+        script("c = {template: '<l-wms-tile-layer base-url=\"http://a.test/service\"/>'}") => ["wms http://a.test/service"];
+    geoserver_s_pattern_for_tiles_is_its_wmts:
+        script("L.tileLayer('http://a.test/gwc/service/wmts/rest/a/b/EPSG:900913/{z}/{y}/{x}')") => ["wmts http://a.test/gwc/service/wmts"];
+    a_service_may_lie_under_another:
+        script("L.tileLayer.wms('http://a.test/wms'); more = ['http://a.test/wms/old?service=WMS']") => ["wms http://a.test/wms", "wms http://a.test/wms/old"];
 }

@@ -59,6 +59,12 @@ sites! {
         script("var a = 'http://a.test/geoserver/wms' )))") + &script(USE)
         => ["wms http://a.test/geoserver/wms", "wms http://a.test/maps"];
     template_tags_left_by_a_server_are_passed_over: script(&format!("var zoom = <?= $zoom ?>; {USE}")) => ONE;
+    an_attribute_may_hold_a_config_that_is_not_strict_json:
+        r#"<div data-config="{'layers': [{type: 'wms', url: 'http://a.test/maps'}]}"></div>"# => ONE;
+    data_streamed_to_a_react_page_is_read:
+        r#"<script>self.__next_f.push([1, "4:I[7]\n5:[\"$\", {\"type\": \"wms\", \"url\": \"http://a.test/maps\"}]\n"])</script>"# => ONE;
+    an_island_loads_its_component:
+        "<script>import(island.url)</script><an-island component-url='/app/Map.js'></an-island>", "Map.js" = USE => ONE;
 }
 
 #[test]

@@ -77,4 +77,10 @@ sites! {
         script("L.tileLayer.wms('http://{s}.a.test/maps', {subdomains: ['m1', 'm2']})") => ["wms http://m1.a.test/maps"];
     an_unknown_ending_of_the_path_is_not_guessed:
         script("L.tileLayer.wms('http://a.test/geoserver/' + prompt() + '/wms')") => [];
+    a_map_object_is_a_table:
+        script("m = new Map([['e', 'http://a.test/east'], ['w', 'http://a.test/west']]); L.tileLayer.wms(m.get(side))") => TWO;
+    a_component_s_props_have_their_defaults:
+        script("c = {props: {at: {default: 'http://a.test/maps'}}, mounted() { L.tileLayer.wms(this.at) }}") => ONE;
+    the_query_of_an_address_can_be_set:
+        script("u = new URL('http://a.test/maps'); u.search = new URLSearchParams({service: 'WMS'})") => ONE;
 }

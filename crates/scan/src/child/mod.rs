@@ -64,6 +64,17 @@ impl Job {
     }
 }
 
+/// The pages on which the same scripts load the same files.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Reach {
+    /// They put a file's name together, perhaps from what the page gives them.
+    Page,
+    /// They load a file that lies beside the page.
+    Folder,
+    #[default]
+    Site,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub candidates: Vec<Candidate>,
@@ -75,6 +86,9 @@ pub struct Outcome {
     pub problems: Vec<String>,
     /// Where the shared scripts alone are known to give nothing: the names by which a page could set them going.
     pub quiet_unless: Option<Vec<String>>,
+    pub reach: Reach,
+    /// The scripts read the page's path and left an address or file name open, which another path may complete.
+    pub is_tied_to_path: bool,
     pub time_taken: Duration,
 }
 

@@ -1,7 +1,8 @@
 //! The outcomes of sets of scripts that many pages of a site share, so that they are not followed again for each.
 //!
 //! Scripts can read the page's address. So an outcome is reused only once two pages have given it, for pages with the
-//! same query and, unless it is empty, in the same folder.
+//! same query and, unless it is empty, in the same folder. It is never reused if it is tied to the page's path.
+//! Unlike the parent, the child knows which of a page's own scripts keep to themselves, and leaves them out of the key.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -33,16 +34,20 @@ impl Default for Repeats {
 
 impl Repeats {
     pub fn outcome_of(&mut self, job: &Job, summaries: &[Arc<Summary>], link: impl FnOnce() -> Outcome) -> Outcome {
-        let keys = [key(job, None), key(job, job.base.path().rsplit_once('/').map(|(folder, _)| folder))];
+        let folder = job.base.path().rsplit_once('/').map(|(folder, _)| folder);
+        let (for_site, for_folder) = (key(job, None), key(job, folder));
         let recall = |key| postcard::from_bytes(&self.0.get(key).filter(|earlier| earlier.is_confirmed)?.outcome).ok();
-        if let Some(outcome) = recall(&keys[0]) {
+        if let Some(outcome) = recall(&for_site) {
             return Outcome { quiet_unless: shared_names(job, summaries), ..outcome };
         }
-        if let Some(outcome) = recall(&keys[1]) {
+        if let Some(outcome) = recall(&for_folder) {
             return outcome;
         }
         let outcome = link();
-        let key = keys[usize::from(!outcome.candidates.is_empty() || !outcome.wanted.is_empty())];
+        if outcome.is_tied_to_path {
+            return outcome;
+        }
+        let key = if outcome.candidates.is_empty() && outcome.wanted.is_empty() { for_site } else { for_folder };
         if let Some(bytes) = postcard::to_stdvec(&outcome).ok().filter(|bytes| bytes.len() <= MAX_BYTES) {
             let is_confirmed = self.0.get(&key).is_some_and(|it| it.page != job.page && it.outcome == bytes);
             self.0.insert(key, Earlier { page: job.page.clone(), outcome: bytes, is_confirmed });

@@ -73,12 +73,17 @@ const NO_SERVICE_HOSTS: &str = "w3.org opengis.net opengeospatial.org ogc.org pu
     wikipedia.org github.com gitlab.com stackoverflow.com stackexchange.com npmjs.com leafletjs.com openlayers.org \
     docs.geoserver.org developers.arcgis.com creativecommons.org mozilla.org apache.org reactjs.org react.dev \
     vuejs.org angular.io youtube.com facebook.com twitter.com linkedin.com unpkg.com jsdelivr.net cdnjs.cloudflare.com \
-    tile.openstreetmap.org nominatim.openstreetmap.org api.mapbox.com";
+    tile.openstreetmap.org nominatim.openstreetmap.org api.mapbox.com www.esri.com www.mapinfo.com www.qgis.org \
+    mapserver.gis.umn.edu";
 
 /// Services that libraries have built in as base maps or defaults, as the start of host and path.
 const BUILT_IN_SERVICES: &str = "server.arcgisonline.com/ services.arcgisonline.com/ a.arcgisonline.com/ \
     .maptiles.arcgis.com/ basemaps-api.arcgis.com/ basemaps.arcgis.com/ elevation3d.arcgis.com/ \
-    elevation.arcgis.com/ static.arcgis.com/ tiledbasemaps.arcgis.com/";
+    elevation.arcgis.com/ static.arcgis.com/ tiledbasemaps.arcgis.com/ worldwind25.arc.nasa.gov/ \
+    worldwind26.arc.nasa.gov/ worldwind27.arc.nasa.gov/";
+
+/// Geocoders, which viewers and libraries list among their services.
+const GEOCODERS: &str = "nominatim //photon.";
 
 /// Keys by which a plug-in's catalogue of base maps is known, wherever it is bundled.
 pub const PROVIDER_CATALOGUE: [&str; 3] = ["OpenStreetMap", "OpenSeaMap", "Thunderforest"];
@@ -138,6 +143,10 @@ pub fn hosts_no_service(host: &str) -> bool {
 
 pub fn is_built_in(url: &Url) -> bool {
     occurs(BUILT_IN_SERVICES, &format!("{}{}", url.host_str().unwrap_or_default(), url.path().to_ascii_lowercase()))
+}
+
+pub fn is_geocoder(url: &Url) -> bool {
+    occurs(GEOCODERS, &url[..url::Position::AfterPath])
 }
 
 pub fn is_bundle_name(url: &Url) -> bool {

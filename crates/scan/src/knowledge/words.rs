@@ -104,10 +104,13 @@ pub static TELLING_OPTIONS: &[(Words, Kind)] = &[
 ];
 
 /// Options that state the kind in words.
-pub static TYPE_OPTIONS: Words = Words::new(
-    "type typ tipo service servicetype service_type layertype layer_type sourcetype \
-    source_type protocol ptype xtype kind provider method tag class classname format ogctype datatype source",
-);
+static TYPE_OPTIONS: Words = Words::new("typ service protocol provider method tag class classname format source");
+
+/// Words that begin or end the name of such an option.
+const TYPE_WORDS: [&str; 3] = ["type", "kind", "tipo"];
+
+/// Options named so, but which hold the name of a layer or a format.
+static NOT_TYPE_OPTIONS: Words = Words::new("featuretype typename typenames typens contenttype mimetype");
 
 /// Values of those options for sources that are no service.
 pub static OTHER_TYPES: Words = Words::new(
@@ -130,6 +133,12 @@ pub static IMAGE_OPTIONS: Words = Words::new("format transparent styles srs crs 
 /// Calls that request their argument.
 pub static REQUEST_CALLS: Words = Words::new("fetch get post open getJSON json ajax request axios esriRequest load");
 
+/// Calls that give a layer another address.
+pub static ADDRESS_SETTERS: Words = Words::new("setUrl setUrls");
+
+/// Options that hold the target of a link.
+pub static LINK_OPTIONS: Words = Words::new("href link");
+
 /// Calls whose strings are pieces to look for or put in, not addresses.
 pub static SEARCH_CALLS: Words =
     Words::new("replace replaceAll indexOf lastIndexOf includes startsWith endsWith split test match hasOwnProperty");
@@ -146,12 +155,12 @@ pub static LAYER_OPTIONS: Words =
 
 /// Parts of the names under which a source's address is kept.
 const ADDRESS_NAMES: &str = "url uri endpoint server host service source src href path address base link tiles \
-    onlineresource capabilities";
+    onlineresource capabilities enlace servidor";
 
 /// Parts of the names under which an address is kept that is shown and not called.
 const MENTION_NAMES: &str = "attribution copyright credit licen metadata meta_ legend icon logo thumb preview \
     description abstract info help doc about contact home website namespace xmlns featurens schema proxy sld \
-    placeholder example download terms sprite glyphs";
+    placeholder example download terms sprite glyphs slug permalink";
 
 /// Names too common to tell one property from another of the same name.
 pub static COMMON_NAMES: Words = Words::new(
@@ -217,11 +226,27 @@ pub fn library_call(owner: &str, name: &str) -> Option<Kind> {
     LIBRARY_CALLS.iter().find(|(entry, _)| matches(entry)).map(|(_, kind)| *kind)
 }
 
+/// The kind that the XML body of a request is for.
+pub fn kind_of_request(body: &str) -> Option<Kind> {
+    let (_, rest) = body.trim_start().strip_prefix('<')?.split_once(" service=")?;
+    rest.get(1..4)?.to_ascii_lowercase().parse().ok()
+}
+
+/// Whether an option states the kind in words, as `type`, `layerKind` and `tipoServicio` do.
+pub fn names_type(name: &str) -> bool {
+    let is_at_an_end = |word: &&str| {
+        let ends = [name.get(..word.len()), name.get(name.len().saturating_sub(word.len())..)];
+        ends.into_iter().flatten().any(|end| end.eq_ignore_ascii_case(word))
+    };
+    let speaks_of_other = NOT_TYPE_OPTIONS.has(name) || name.starts_with("default");
+    TYPE_OPTIONS.has(name) || TYPE_WORDS.iter().any(is_at_an_end) && !speaks_of_other
+}
+
 pub fn names_address(name: &str) -> bool {
     occurs(ADDRESS_NAMES, &name.to_ascii_lowercase()) || lists("data wms get", name)
 }
 
 pub fn names_mention(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    occurs(MENTION_NAMES, &name) && !name.contains("featureinfo")
+    occurs(MENTION_NAMES, &name) && !occurs("featureinfo accesspath", &name)
 }

@@ -58,6 +58,11 @@ impl<'a> Machine<'a> {
             ("get", Some(Role::Plain)) if call.arguments.len() == 1 && first.text().is_some() => {
                 self.element(call.this, first)
             }
+            ("get", Some(Role::Plain))
+                if call.arguments.len() == 1 && !first.is_known() && self.is_table(receiver?) =>
+            {
+                self.any_entry(call.this)
+            }
             ("set", Some(Role::Plain)) if call.arguments.len() == 2 && first.text().is_some() => {
                 self.set_element(call.this, first, call.argument(1));
                 call.this
@@ -69,6 +74,12 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether all its values hold addresses, unlike those of a layer or of a client for requests.
+    fn is_table(&self, id: ObjectId) -> bool {
+        let properties = &self.heap[id].properties;
+        properties.len() > 1 && properties.iter().take(8).all(|(_, value)| self.heap.has_lead(*value))
     }
 
     fn bound(&mut self, closure: Closure<'a>, this: Value<'a>) -> Value<'a> {
@@ -168,6 +179,7 @@ impl<'a> Machine<'a> {
                 self.heap.array(call.arguments.iter().copied().filter(|item| item.number().is_none()))
             }
             (_, "Map") if call.is_new && call.arguments.is_empty() => Value::Object(self.heap.create(Role::Plain)),
+            ("", "Map") | ("Object", "fromEntries") if self.heap.has_lead(first) => self.object_of_pairs(first)?,
             (
                 _,
                 "encodeURI" | "escape" | "String" | "ref" | "shallowRef" | "reactive" | "unref" | "useRef"
@@ -246,6 +258,16 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         })
+    }
+
+    fn object_of_pairs(&mut self, pairs: Value<'a>) -> Option<Value<'a>> {
+        pairs.object().filter(|id| matches!(self.heap[*id].role, Role::Array))?;
+        let object = Value::Object(self.heap.create(Role::Plain));
+        for pair in self.items(pairs) {
+            let pair = self.items(pair);
+            self.set_element(object, argument(&pair, 0), argument(&pair, 1));
+        }
+        Some(object)
     }
 
     pub fn define_property(&mut self, object: Value<'a>, key: Value<'a>, descriptor: Value<'a>) -> Value<'a> {

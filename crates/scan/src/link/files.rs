@@ -6,6 +6,7 @@ use url::Url;
 use super::calls::Call;
 use super::machine::{Activation, GLOBAL, Machine};
 use super::value::{ObjectId, Role, Text, Value};
+use crate::child::Reach;
 use crate::knowledge::{lists, occurs, stock, viewers, words};
 use crate::shape::{self, HOLE};
 
@@ -31,6 +32,7 @@ pub struct Files<'a> {
     pub wanted: Vec<Url>,
     asked: HashSet<Url>,
     pub has_fallbacks: bool,
+    pub reach: Reach,
     /// Files that list every layer of an organisation, of which a portal shows some.
     pub registries: Vec<Value<'a>>,
     leads_done: usize,
@@ -48,6 +50,7 @@ impl<'a> Files<'a> {
             wanted: Vec::new(),
             asked: HashSet::default(),
             has_fallbacks: false,
+            reach: Reach::Site,
             registries: Vec::new(),
             leads_done: 0,
             guesses: 0,
@@ -179,6 +182,9 @@ impl<'a> Machine<'a> {
                 address.texts().filter(|text| text.is_lead && !self.prefixes.contains(text.text)).collect::<Vec<_>>()
             {
                 if shape::loaded_extension(text.text).is_some() || is_request && self.is_config_route(text.text) {
+                    if !text.text.starts_with('/') && !shape::is_absolute(text.text) {
+                        self.files.reach = self.files.reach.min(Reach::Folder);
+                    }
                     let value = self.load_named(text);
                     loaded = self.heap.join(loaded, value);
                 }
@@ -188,6 +194,16 @@ impl<'a> Machine<'a> {
             self.files.last_configs[self.now.file as usize] = loaded;
         }
         loaded
+    }
+
+    /// Notices the parts of `"pages/" + name + ".js"`. A bundler's runtime does the same, but lists all the names.
+    pub fn notice_built_file_name(&mut self, parts: &[Value<'a>]) {
+        let [_, .., Value::Text(last)] = parts else { return };
+        let names_file = [".js", ".json", ".xml"].iter().any(|extension| last.text.ends_with(extension));
+        let has_open_name = parts.len() > 2 || last.text.starts_with('.');
+        if names_file && has_open_name && self.is_in_own_code() && !self.modules.is_runtime(self.now.file) {
+            self.files.reach = Reach::Page;
+        }
     }
 
     fn is_config_route(&self, address: &str) -> bool {

@@ -27,6 +27,8 @@ pub struct Find {
     pub strength: Strength,
     /// Its kind is stated, not guessed from the path.
     pub is_kind_sure: bool,
+    /// It stands in the code as a whole.
+    pub is_written: bool,
     pub doubt: Doubt,
     pub rule: String,
     pub origin: Origin,
@@ -94,7 +96,8 @@ fn explained(finds: &[Find]) -> Vec<bool> {
         };
         // Code that adds `/wms` where it is missing has a branch for addresses that have it already.
         let mut starts = place.match_indices('/').filter_map(|(end, _)| place.get(..end));
-        let is_overgrown = find.strength < Strength::Named && starts.any(|start| used.contains(start));
+        let is_overgrown =
+            !find.is_written && find.strength < Strength::Named && starts.any(|start| used.contains(start));
         is_part_of_other || is_overgrown || !find.has_map() && (is_guess || with_map.contains(place))
     };
     finds.iter().map(is_explained).collect()

@@ -10,10 +10,12 @@ use crate::shape;
 const MAX_NAMESAKES: usize = 2;
 
 impl<'a> Machine<'a> {
-    /// Vue gives all of a component's functions one `this`, which holds its data, methods and computed values.
+    /// Vue gives all of a component's functions one `this`, which holds its data, props, methods and computed values.
     pub fn assemble_component(&mut self, component: ObjectId) {
         let data = self.heap.own(component, "data");
-        if !self.is_function(data) && self.heap.own(component, "methods").object().is_none() {
+        let props = self.heap.own(component, "props");
+        let has_defaults = self.heap.has_lead(props) && self.is_function(self.heap.own(component, "mounted"));
+        if !self.is_function(data) && !has_defaults && self.heap.own(component, "methods").object().is_none() {
             return;
         }
         let [methods, computed, watch] = ["methods", "computed", "watch"].map(|part| self.heap.own(component, part));
@@ -24,6 +26,13 @@ impl<'a> Machine<'a> {
         for (name, function) in self.entries(computed) {
             let getter = function.object().map_or(Value::Unknown, |function| self.getter(function));
             self.set_element(Value::Object(instance), name, getter);
+        }
+        for (name, declaration) in self.entries(props) {
+            if let Some(default) =
+                declaration.object().map(|id| self.heap.own(id, "default")).filter(|it| it.text().is_some())
+            {
+                self.set_element(Value::Object(instance), name, default);
+            }
         }
         let state = if self.is_function(data) { self.invoke_any(data, Value::Object(instance), &[]) } else { data };
         self.copy_properties(instance, state);

@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
+use ogc::Kind;
 
-use super::Stage;
 use super::files::Files;
 use super::heap::Heap;
 use super::modules::Modules;
 use super::uses::Claim;
 use super::value::{Foreign, FrameId, ObjectId, Origin, Role, Text, Value};
+use super::{SMALL_FILE_BYTES, Stage};
 use crate::child::Job;
 use crate::shape;
 use crate::summary::{Atom, Summary};
@@ -111,6 +112,13 @@ pub struct Machine<'a> {
     pub touches: u32,
     /// A condition has read something that an event may change.
     pub is_shaky: bool,
+    /// The site's own code has read the path of the page.
+    pub reads_path: bool,
+    /// A library call was given an address with an unknown part in its path.
+    pub has_open_path: bool,
+    /// Addresses that were given to a layer after it was made, and the kind of the first layer that was made.
+    pub later_addresses: Vec<Value<'a>>,
+    pub layer_kind: Option<Kind>,
     announce: &'a mut dyn FnMut(Stage),
     announced: Option<usize>,
 }
@@ -165,6 +173,10 @@ impl<'a> Machine<'a> {
             depth: 0,
             touches: 0,
             is_shaky: false,
+            reads_path: false,
+            has_open_path: false,
+            later_addresses: Vec::new(),
+            layer_kind: None,
             announce,
             announced: None,
         };
@@ -225,6 +237,11 @@ impl<'a> Machine<'a> {
             self.grant(ADDRESS_BUDGET);
         }
         value
+    }
+
+    /// Whether the running file is too small to be a bundle of libraries.
+    pub fn is_in_own_code(&self) -> bool {
+        self.now.code.source.len() < SMALL_FILE_BYTES
     }
 
     pub fn here(&self, at: u32) -> Origin {

@@ -87,6 +87,10 @@ impl<'a> Machine<'a> {
             {
                 Value::Object(id)
             }
+            (value, Role::Frozen) => {
+                self.reads_path |= matches!(name, "href" | "pathname" | "URL" | "baseURI") && self.is_in_own_code();
+                value
+            }
             (value, _) => value,
         }
     }
@@ -226,6 +230,10 @@ impl<'a> Machine<'a> {
         match object {
             Value::Object(id) => self.set(id, name, value),
             Value::Many(_) => object.objects().for_each(|id| self.perhaps(|this| this.set(id, name, value))),
+            Value::Text(address) if name == "search" && address.is_lead => {
+                let mark = self.plain("?");
+                self.concatenate(&[object, mark, value]);
+            }
             _ => {
                 self.remember_field(name, value);
                 self.notice_stray_member(name, value);

@@ -2,9 +2,11 @@
 
 mod built_ins;
 mod calls;
+mod classes;
 mod evaluate;
 mod files;
 mod finds;
+mod flow;
 mod frameworks;
 mod heap;
 mod machine;
@@ -20,10 +22,11 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use url::Url;
 
-use crate::child::{Job, Outcome};
+use crate::child::{Job, Outcome, Reach};
 use crate::engine;
 use crate::knowledge::stock;
 use crate::summary::{Reading, Summary};
+use files::Files;
 use machine::Machine;
 pub use members::{URL_PARTS, url_part};
 
@@ -69,9 +72,12 @@ pub fn interpret(job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut
     machine.run();
     let problems = problems(job, summaries);
     let candidates = machine.candidates();
-    let open_files = machine.uses.iter().filter(|(_, is_settled)| !**is_settled).map(|(place, _)| place.file as usize);
-    let (wanted, has_fallbacks) = (machine.files.wanted, machine.files.has_fallbacks);
-    (Outcome { candidates, wanted, has_fallbacks, problems, ..Outcome::default() }, open_files.collect())
+    let open_uses = machine.uses.iter().filter(|(_, is_settled)| !**is_settled);
+    let open_files: Vec<_> = open_uses.map(|(place, _)| place.file as usize).collect();
+    let Files { wanted, has_fallbacks, reach, .. } = machine.files;
+    let has_gap = machine.has_open_path || !open_files.is_empty() || reach == Reach::Page;
+    let is_tied_to_path = machine.reads_path && has_gap;
+    (Outcome { candidates, wanted, has_fallbacks, problems, reach, is_tied_to_path, ..Outcome::default() }, open_files)
 }
 
 /// Static imports are known without running anything, so all of them are brought first.

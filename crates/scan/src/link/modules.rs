@@ -6,6 +6,7 @@ use url::Url;
 use super::calls::Call;
 use super::machine::{Activation, GLOBAL, Machine};
 use super::value::{ObjectId, Role, Value};
+use crate::child::Reach;
 use crate::knowledge::lists;
 use crate::shape;
 use crate::summary::{List, Node};
@@ -32,6 +33,11 @@ pub struct Modules<'a> {
 impl Modules<'_> {
     pub fn has_id(&self, id: &str) -> bool {
         self.by_id.contains_key(id)
+    }
+
+    /// Whether a file holds a bundler's `require`.
+    pub fn is_runtime(&self, file: u32) -> bool {
+        self.requires.contains_key(&file)
     }
 }
 
@@ -180,8 +186,7 @@ impl<'a> Machine<'a> {
                         }
                         _ => continue,
                     };
-                    let is_bundled = self.modules.requires.contains_key(&closure.file);
-                    if is_bundled
+                    if self.modules.is_runtime(closure.file)
                         && self.modules.named_chunks.len() < MAX_CHUNKS
                         && self.key_name(id).is_some_and(|name| self.modules.named_chunks.insert((namer, name)))
                     {
@@ -229,6 +234,9 @@ impl<'a> Machine<'a> {
         let mut dependencies = Vec::new();
         for name in self.items(names.unwrap_or_default()) {
             let names: Vec<_> = name.texts().filter_map(|text| text.whole()).collect();
+            if names.is_empty() && self.is_in_own_code() {
+                self.files.reach = Reach::Page;
+            }
             let modules: Vec<_> =
                 names.into_iter().map(|name| if name == "exports" { exports } else { self.amd_module(name) }).collect();
             dependencies.push(self.heap.any_of(modules));

@@ -12,6 +12,8 @@ use crate::knowledge::{stock, viewers, words};
 use crate::shape::{self, Address, HOLE, Shape};
 use crate::{Candidate, MAX_CANDIDATES, evidence};
 
+const MAX_TAG_BYTES: usize = 400;
+
 impl<'a> Machine<'a> {
     pub fn candidates(&mut self) -> Vec<Candidate> {
         self.find_registries();
@@ -76,9 +78,12 @@ impl<'a> Machine<'a> {
         // Markup, serialised data and the like. Sample code, which quotes addresses otherwise, does not count.
         let inner = shape::addresses_in(text).filter_map(|(at, address)| {
             let before = text.get(..at)?;
-            let kind = before.strip_suffix('*').and_then(|before| words::kind_in_name(before.split('*').next()?));
             let is_linked =
                 ["=\"", "='"].iter().any(|opening| before.ends_with(opening)) && !before.contains("import ");
+            let kind = match before.strip_suffix('*') {
+                Some(before) => before.split('*').next().and_then(words::kind_in_name),
+                None => kind_of_open_element(before).filter(|_| is_linked),
+            };
             let strength = match kind {
                 Some(_) => Strength::Shaped,
                 None if before.ends_with("\":\"") => Strength::Used,
@@ -121,22 +126,55 @@ impl<'a> Machine<'a> {
         let mut address = Address::read(text, &self.job.base)?;
         let strength = claim.strength;
         let is_absolute = shape::is_absolute(text) || address.url.host() != self.job.base.host();
+        if !self.counts(claim, text, &address, is_absolute) || !is_absolute && text.starts_with(HOLE) {
+            return None;
+        }
+        let layers = self.apply_options(claim, &mut address);
+        let endpoint = address.endpoint(claim.kind)?;
+        let rule = match address.shape {
+            _ if strength >= Strength::Named => claim.rule.clone(),
+            Shape::Request(_) => "request".into(),
+            _ => "address".into(),
+        };
+        let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
+        let doubt = match address.shape {
+            _ if !is_absolute => Doubt::Host,
+            _ if text.split('?').next().is_some_and(|path| path.ends_with(HOLE)) => Doubt::Ending,
+            Shape::Hint(_) if strength < Strength::Shaped => Doubt::Hinted,
+            _ => Doubt::None,
+        };
+        let origin = claim.address.origin;
+        let code = self.summaries[origin.file as usize].source.get(origin.at as usize + 1..);
+        let is_written = code.is_some_and(|code| code.starts_with(text));
+        Some(Find { endpoint, strength, is_kind_sure, is_written, doubt, rule, origin, layers })
+    }
+
+    /// Weighs what an address says by itself against what its use says.
+    fn counts(&self, claim: &Claim<'a>, text: &str, address: &Address, is_absolute: bool) -> bool {
         let is_stem = self.prefixes.contains(text.trim_end_matches('/'));
         let is_suffix = !is_absolute && (self.suffixes.contains(text) || claim.rule.is_empty());
+        let is_bare_path = !is_absolute && !text.starts_with(['/', '.']) && !text.contains('?');
         let is_in_library = self.summaries[claim.address.origin.file as usize].source.len() > SMALL_FILE_BYTES;
-        let counts = match (address.shape, strength) {
+        match (address.shape, claim.strength) {
             _ if address.url.path() == self.job.page.path() && !is_absolute || address.url == self.job.page => false,
             _ if stock::is_built_in(&address.url) && (is_in_library || address.is_template) => false,
+            _ if stock::is_geocoder(&address.url) => false,
             // GeoServer's name for itself within requests.
-            _ if strength < Strength::Named && address.url.host_str() == Some("geoserver") => false,
+            _ if claim.strength < Strength::Named && address.url.host_str() == Some("geoserver") => false,
             (Shape::Request(_), _) => {
                 !is_suffix || !is_in_library && !self.suffixes.contains(text) && !text.starts_with(['?', '&'])
             }
             (Shape::Silent, _) if self.mentions.contains(&claim.address.origin) => false,
             (_, Strength::Called) => true,
             (Shape::Path(Kind::ArcGis), _) => !is_suffix,
+            // Such an API is most often read as a plain source of GeoJSON.
+            (Shape::Path(Kind::OgcApi), Strength::Against) if text.contains("/items") => is_absolute,
             (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
+            (Shape::Path(_), Strength::Linked) => !is_stem && !is_suffix && (is_absolute || address.is_on_server()),
+            (Shape::Hint(_), Strength::Linked) => is_absolute && text.ends_with('?'),
             (_, Strength::Against) => false,
+            // `modules/wms` is the name of a folder more often than an address.
+            (Shape::Path(_), Strength::Used) if is_bare_path && !address.is_on_server() => false,
             (Shape::Path(_), _) => !is_suffix && (!is_stem || address.is_on_server() && !text.ends_with('/')),
             _ if address.is_neighbour() => false,
             (_, Strength::Shaped) => !is_stem && !is_suffix,
@@ -147,7 +185,11 @@ impl<'a> Machine<'a> {
                     && (is_absolute || address.is_on_server() || shape::is_program(address.url.path()))
             }
             _ => false,
-        };
+        }
+    }
+
+    /// Adds MapServer's `map` to the address if it stands among the options, and gives the layers that are asked for.
+    fn apply_options(&self, claim: &Claim<'a>, address: &mut Address) -> Vec<String> {
         let mut layers = address.layers();
         for (name, value) in claim.options.iter().flat_map(|id| self.options_of(*id)) {
             if words::LAYER_OPTIONS.has(name) {
@@ -161,20 +203,7 @@ impl<'a> Machine<'a> {
                 address.url.set_query(Some(&query));
             }
         }
-        let endpoint = address.endpoint(claim.kind).filter(|_| counts && (is_absolute || !text.starts_with(HOLE)))?;
-        let rule = match address.shape {
-            _ if strength >= Strength::Named => claim.rule.clone(),
-            Shape::Request(_) => "request".into(),
-            _ => "address".into(),
-        };
-        let is_kind_sure = strength >= Strength::Shaped || matches!(address.shape, Shape::Request(_));
-        let doubt = match address.shape {
-            _ if !is_absolute => Doubt::Host,
-            _ if text.split('?').next().is_some_and(|path| path.ends_with(HOLE)) => Doubt::Ending,
-            Shape::Hint(_) if strength < Strength::Shaped => Doubt::Hinted,
-            _ => Doubt::None,
-        };
-        Some(Find { endpoint, strength, is_kind_sure, doubt, rule, origin: claim.address.origin, layers })
+        layers
     }
 
     fn with_evidence(&self, mut finds: Vec<Find>) -> Vec<Candidate> {
@@ -201,4 +230,12 @@ impl<'a> Machine<'a> {
         };
         finds.into_iter().map(candidate).collect()
     }
+}
+
+/// The kind that a component's name states, where a template breaks off at its address: `<wms-layer url="`.
+fn kind_of_open_element(markup: &str) -> Option<Kind> {
+    let markup = markup.get(markup.ceil_char_boundary(markup.len().saturating_sub(MAX_TAG_BYTES))..)?;
+    let (name, attributes) = markup.rsplit_once('<')?.1.split_once(char::is_whitespace)?;
+    let is_address = attributes.trim_end_matches(['=', '"', '\'']).ends_with("url");
+    words::kind_in_name(name).filter(|_| is_address && !name.contains(':') && !attributes.contains('>'))
 }

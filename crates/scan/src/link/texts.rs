@@ -38,6 +38,7 @@ impl<'a> Machine<'a> {
         if !parts.iter().any(|part| part.texts().next().is_some()) {
             return Value::Unknown;
         }
+        self.notice_built_file_name(parts);
         let mut partials = vec![Partial::default()];
         for &part in parts {
             let part = part.objects().next().and_then(|id| self.object_as_text(id)).unwrap_or(part);
@@ -104,7 +105,7 @@ impl<'a> Machine<'a> {
 
     fn object_as_text(&mut self, id: ObjectId) -> Option<Value<'a>> {
         match self.heap[id].role {
-            Role::Frozen => Some(self.heap.own(id, "href")),
+            Role::Frozen => Some(self.member(Value::Object(id), "href")),
             Role::Query => {
                 let mut query = String::new();
                 for (name, value) in self.heap[id].properties.iter().take(64) {
@@ -256,6 +257,10 @@ impl<'a> Machine<'a> {
         let is_global = |literal: &Text| literal.text.rsplit('/').next().is_some_and(|flags| flags.contains('g'));
         let every =
             call.name == "replaceAll" || matches!(call.argument(0), Value::Pattern(literal) if is_global(literal));
+        // Frameworks turn `camelCase` into `camel-case` for whatever they are given, addresses too.
+        if subject.is_lead && matches!(call.argument(0), Value::Pattern(literal) if literal.text.contains("([A-Z])")) {
+            return Value::Unknown;
+        }
         let limit = if every { 32 } else { 1 };
         let mut matches: Vec<(Range<usize>, Value<'a>)> = Vec::new();
         if let Some(needle) = call.argument(0).whole_text().filter(|needle| !needle.is_empty()) {

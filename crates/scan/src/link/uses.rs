@@ -6,7 +6,7 @@ use super::calls::Call;
 use super::machine::{GLOBAL, Machine};
 use super::value::{ObjectId, Role, Text, Value};
 use crate::knowledge::{Words, words};
-use crate::shape;
+use crate::shape::{self, Address, HOLE, Shape};
 use crate::summary::Atom;
 
 /// Objects with more properties than this are namespaces or components, whose members say nothing of each other.
@@ -16,6 +16,8 @@ const MAX_OPTIONS: usize = 70;
 pub enum Strength {
     /// It is shown to people, or used as something other than a service.
     Against,
+    /// People are sent to it, so it may be a page about a service.
+    Linked,
     /// It is requested or kept as a source's address, but nothing says of what.
     Used,
     /// A name suggests a kind.
@@ -81,7 +83,12 @@ impl<'a> Machine<'a> {
             self.suffixes.extend(call.arguments.iter().flat_map(Value::texts).map(|piece| piece.text));
             return false;
         }
+        // A library's own classes call it on themselves, for sources of any sort.
+        if has_lead && words::ADDRESS_SETTERS.has(name) && !call.this.is_same(self.now.this) {
+            self.later_addresses.push(call.argument(0));
+        }
         let library = words::library_call(call.owner, name);
+        self.layer_kind = self.layer_kind.or(library.filter(|kind| matches!(kind, Kind::Wms | Kind::Wmts)));
         let options: Vec<_> =
             call.arguments.iter().flat_map(Value::objects).filter(|id| *id != GLOBAL).take(8).collect();
         let rule = || format!("call {}{}{name}", call.owner, if call.owner.is_empty() { "" } else { "." });
@@ -101,6 +108,7 @@ impl<'a> Machine<'a> {
                 }
                 (_, Some(kind)) => (Strength::Named, Some(kind), rule()),
                 _ if words::TILE_CALLS.has(name) => (Strength::Against, None, String::new()),
+                _ if (call.owner, name) == ("window", "open") => (Strength::Linked, None, rule()),
                 _ if words::REQUEST_CALLS.has(name) => (Strength::Used, None, rule()),
                 _ => return false,
             },
@@ -112,9 +120,9 @@ impl<'a> Machine<'a> {
             self.claim(value, verdict.clone(), &options);
         }
         if library.is_some() {
-            let is_settled = self.claims[before..]
-                .iter()
-                .any(|claim| shape::Address::read(claim.address.text, &self.job.base).is_some());
+            let is_settled =
+                self.claims[before..].iter().any(|claim| Address::read(claim.address.text, &self.job.base).is_some());
+            self.has_open_path |= self.claims[before..].iter().any(|claim| shape::has_open_path(claim.address.text));
             *self.uses.entry(self.here(call.at)).or_default() |= is_settled;
         }
         library.is_some()
@@ -140,7 +148,7 @@ impl<'a> Machine<'a> {
         let shaped = |kind, rule| Some((Strength::Shaped, Some(kind), rule));
         let options: Vec<_> = self.options_of(id).collect();
         let types = || {
-            let stated = options.iter().filter(|(name, _)| words::TYPE_OPTIONS.has(name));
+            let stated = options.iter().filter(|(name, _)| words::names_type(name));
             stated.filter_map(|(name, value)| {
                 Some((*name, value.text().filter(|text| !text.is_lead && text.text.len() < 50)?.text))
             })
@@ -150,13 +158,20 @@ impl<'a> Machine<'a> {
         {
             return shaped(kind, format!("option {name}: {value}"));
         }
+        let mut bodies = options.iter().filter(|(name, _)| matches!(*name, "body" | "data"));
+        if let Some((name, kind)) =
+            bodies.find_map(|(name, body)| Some((name, words::kind_of_request(body.text()?.text)?)))
+        {
+            return shaped(kind, format!("option {name}"));
+        }
         let has = |names: &Words| options.iter().map(|(name, _)| *name).find(|name| names.has(name));
         if let Some((name, kind)) = words::TELLING_OPTIONS.iter().find_map(|(names, kind)| Some((has(names)?, *kind))) {
             return shaped(kind, format!("option {name}"));
         }
         let is_other = types().any(|(_, value)| words::OTHER_TYPES.has(value));
         let layers = options.iter().find(|(name, value)| {
-            name.eq_ignore_ascii_case("layers") && value.object().is_none() && !self.heap.has_lead(*value)
+            let is_names = value.object().is_none_or(|list| self.is_list_of_names(list));
+            name.eq_ignore_ascii_case("layers") && is_names && !self.heap.has_lead(*value)
         });
         match layers {
             Some(("LAYERS", _)) => shaped(Kind::Wms, "option LAYERS".into()),
@@ -165,6 +180,10 @@ impl<'a> Machine<'a> {
             }
             _ => is_other.then(|| (Strength::Against, None, String::new())),
         }
+    }
+
+    fn is_list_of_names(&self, id: ObjectId) -> bool {
+        self.heap[id].items.first().is_some_and(|first| first.text().is_some())
     }
 
     /// The kind that an object's place states: its name, or the objects and lists that it lies in.
@@ -201,6 +220,24 @@ impl<'a> Machine<'a> {
             }
             self.notice_source_reference(id);
         }
+        self.notice_later_addresses();
+    }
+
+    /// Layers are not followed through a library's calls. So a new address that says nothing by itself, being neither
+    /// a file nor a pattern of tiles, is taken for one of the kind that the page makes.
+    fn notice_later_addresses(&mut self) {
+        let addresses = std::mem::take(&mut self.later_addresses);
+        let has_layers = |id: usize| self.heap.own(id as ObjectId, "LAYERS").text().is_some();
+        let by_shape = || (!addresses.is_empty() && (0..self.heap.objects.len()).any(has_layers)).then_some(Kind::Wms);
+        let Some(kind) = self.layer_kind.or_else(by_shape) else { return };
+        let (before, base) = (self.claims.len(), &self.job.base);
+        for address in addresses {
+            self.claim(address, (Strength::Named, Some(kind), "call setUrl".into()), &[]);
+        }
+        let mut claims = self.claims.split_off(before);
+        let is_silent = |text: &str| Address::read(text, base).is_some_and(|address| address.shape == Shape::Silent);
+        claims.retain(|claim| !claim.address.text.contains(['{', HOLE]) && is_silent(claim.address.text));
+        self.claims.append(&mut claims);
     }
 
     fn holds_address(&self, value: Value<'a>) -> bool {
@@ -227,6 +264,7 @@ impl<'a> Machine<'a> {
                 (None, Some(verdict)) if is_address || verdict.0 == Strength::Named && !has_plain_name => {
                     verdict.clone()
                 }
+                _ if words::LINK_OPTIONS.has(name) => (Strength::Linked, None, format!("option {name}")),
                 _ if is_address => (Strength::Used, None, format!("option {name}")),
                 _ => continue,
             };

@@ -28,10 +28,10 @@ impl Reader<'_> {
             } else if is_custom
                 || name.starts_with("data-")
                 || name.starts_with(':')
-                || name == "value"
-                || name == "url"
+                || matches!(name, "value" | "url" | "x-data")
             {
-                let names_config = shape::loaded_extension(value).is_some_and(|extension| extension != "js");
+                let names_config =
+                    shape::loaded_extension(value).is_some_and(|extension| extension != "js" || is_custom);
                 // A script may read a server's address from it. Lazy pictures and share buttons are not worth keeping.
                 let is_server = shape::is_absolute(value)
                     && !value.rsplit('/').next().is_some_and(|last| last.contains('.'))

@@ -7,6 +7,7 @@ use super::{List, Node, NodeId, UNKNOWN};
 
 /// A bundler's `require` is about this small.
 const MAX_REQUIRE_NODES: u32 = 90;
+const MAX_ROW_ID_BYTES: usize = 5;
 
 impl<'a> Builder<'a> {
     /// The value of `Object(f)`, `JSON.parse("…")` or `eval("…")`, which bundlers put around ordinary code.
@@ -26,7 +27,29 @@ impl<'a> Builder<'a> {
         Some(self.within_string(at, |this| this.sequence(|this| this.push_body(&program.body))))
     }
 
-    pub fn inner_data(&mut self, source: &'a str, at: u32) -> Option<NodeId> {
+    /// Data with an address that is kept in a string: an object or array, or React's rows of `id:data`.
+    pub fn serialised(&mut self, text: &'a str, at: u32) -> Option<NodeId> {
+        let is_row = text.bytes().take(MAX_ROW_ID_BYTES).find(|byte| !byte.is_ascii_hexdigit()) == Some(b':');
+        if !(is_row || text.starts_with(['{', '['])) || !text.contains("://") {
+            return None;
+        }
+        if !is_row {
+            return self.inner_data(text, at);
+        }
+        // Rows that are cut off, or of another sort, are left to the search for addresses in strings.
+        let whole = self.text(text, at);
+        let rows = self.list(|this| {
+            for (_, data) in text.lines().filter(|row| row.contains("://")).filter_map(|row| row.split_once(':')) {
+                if let Some(id) = this.inner_data(data, at) {
+                    this.push(id);
+                }
+            }
+            this.push(whole);
+        });
+        Some(self.add(Node::Sequence(rows)))
+    }
+
+    fn inner_data(&mut self, source: &'a str, at: u32) -> Option<NodeId> {
         let data = self.parse_data(source)?;
         Some(self.within_string(at, |this| this.expression(&data)))
     }

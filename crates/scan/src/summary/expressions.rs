@@ -26,7 +26,10 @@ impl<'a> Builder<'a> {
                 }
                 self.variable(identifier.name.as_str())
             }
-            Expression::StringLiteral(literal) => self.text(literal.value.as_str(), literal.span.start),
+            Expression::StringLiteral(literal) => {
+                let (text, at) = (literal.value.as_str(), literal.span.start);
+                self.serialised(text, at).unwrap_or_else(|| self.text(text, at))
+            }
             Expression::NumericLiteral(literal) => self.number(literal.value),
             Expression::RegExpLiteral(literal) => literal.raw.map_or(UNKNOWN, |raw| {
                 let atom = self.atom(raw.as_str());

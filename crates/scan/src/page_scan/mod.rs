@@ -1,5 +1,8 @@
 //! The scan of one page, as steps that its caller carries out: bring these files, run the analysis, done.
 
+mod analysis;
+mod idle;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,13 +10,13 @@ use std::time::Duration;
 use foldhash::HashSet;
 use url::Url;
 
-use crate::child::{Failure, Job, JobFile};
+use crate::child::Reach;
 use crate::knowledge::signs::Signs;
 use crate::page::Code;
 use crate::scanner::{Known, MAX_FILE_BYTES};
-use crate::source::{ContentHash, Source};
-use crate::summary::Reading;
+use crate::source::Source;
 use crate::{Candidate, File, Findings, Page, Scanner, evidence};
+pub(crate) use idle::IdleScripts;
 
 const MAX_FILES: usize = 400;
 
@@ -21,15 +24,10 @@ const MAX_FILES: usize = 400;
 const MAX_BLIND_FILES: usize = 80;
 const MAX_INLINE_SCRIPTS: usize = 2000;
 const MAX_BYTES: usize = 64 << 20;
-const MAX_ROUNDS: u32 = 16;
 const MAX_PROBLEMS: usize = 20;
 
 /// Processor time for all of a page's scripts. Past it, a last round reads only their plain addresses.
 const PAGE_TIME: Duration = Duration::from_secs(20);
-const LAST_ROUND_TIME: Duration = Duration::from_secs(3);
-
-/// What a script that takes its child process with it is charged.
-const FAILURE_TIME: Duration = Duration::from_secs(2);
 
 pub enum Step {
     /// Each of these is to be given to [`PageScan::supply`].
@@ -54,8 +52,8 @@ pub struct PageScan {
     put_off: Vec<Url>,
     files: BTreeMap<Url, (Known, Option<Arc<Source>>)>,
     signs: Signs,
-    /// Stands for those of the page's own scripts that load others.
-    loaders: ContentHash,
+    /// The pages whose scripts, if they are the same, want the same files as this one's.
+    reach: Reach,
     bytes: usize,
     rounds: u32,
     time_left: Duration,
@@ -79,7 +77,7 @@ impl PageScan {
             put_off: Vec::new(),
             files: BTreeMap::new(),
             signs: Signs::default(),
-            loaders: 0,
+            reach: Reach::Site,
             bytes: 0,
             rounds: 0,
             time_left: PAGE_TIME,
@@ -97,7 +95,7 @@ impl PageScan {
                     if inline_scripts <= MAX_INLINE_SCRIPTS
                         || source.signs.may_be_map() && scan.entries.len() < 2 * MAX_INLINE_SCRIPTS
                     {
-                        scan.notice(source.hash, source.signs);
+                        scan.signs.add(source.signs);
                         scan.entries.push(Entry::Inline { source: Arc::clone(source), line: *line });
                     }
                 }
@@ -121,7 +119,7 @@ impl PageScan {
                 self.want(url);
             }
         }
-        let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_promising() && !self.is_quiet();
+        let needs_analysis = self.wanted.is_empty() && self.has_news && self.is_worth_analysing();
         if needs_analysis {
             self.recall_sources();
         }
@@ -188,45 +186,6 @@ impl PageScan {
         self.bytes + self.entries.iter().map(length).sum::<usize>() + self.surface.len() * 1000
     }
 
-    /// Has a child process analyse the files so far, and waits for it.
-    pub fn analyse(&mut self) {
-        self.has_news = false;
-        self.rounds += 1;
-        while !self.time_left.is_zero() {
-            let (job, sources) = self.job();
-            match self.scanner.run(&job, &sources) {
-                Ok(outcome) => {
-                    self.time_left = self.time_left.saturating_sub(outcome.time_taken);
-                    if !outcome.is_partial {
-                        self.found = outcome.candidates;
-                    }
-                    if let Some(names) = outcome.quiet_unless.filter(|_| self.rounds == 1) {
-                        self.scanner.quiet.insert(self.quiet_key(), Arc::new(names.into_iter().collect()));
-                    }
-                    self.has_fallbacks = outcome.has_fallbacks;
-                    outcome.problems.into_iter().for_each(|problem| self.report(problem));
-                    return self.follow(outcome.wanted);
-                }
-                Err(Failure::File(index)) => {
-                    job.files.get(index).into_iter().for_each(|file| self.scanner.hostile.insert(file.hash, ()));
-                    self.time_left = self.time_left.saturating_sub(FAILURE_TIME);
-                }
-                Err(Failure::Time) => self.time_left = Duration::ZERO,
-                Err(Failure::Worker(error)) => return self.report(format!("scripts could not be analysed: {error}")),
-            }
-        }
-        let (job, sources) = self.job();
-        self.found.extend(self.scanner.run(&job, &sources).unwrap_or_default().candidates);
-        self.report(format!("the scripts of {} took over {PAGE_TIME:?}; only plain addresses were read", self.url));
-    }
-
-    fn follow(&mut self, wanted: Vec<Url>) {
-        if self.rounds >= MAX_ROUNDS && !wanted.is_empty() {
-            return self.report(format!("files that load files were followed only {MAX_ROUNDS} steps deep"));
-        }
-        wanted.into_iter().for_each(|url| self.want(url));
-    }
-
     fn want(&mut self, url: Url) {
         if self.files.contains_key(&url) || self.wanted.contains(&url) {
             return;
@@ -256,48 +215,12 @@ impl PageScan {
                 self.has_news |= self.has_fallbacks;
                 self.signs.add(signs);
             }
-            Known::Read { hash, signs, .. } => {
+            Known::Read { signs, .. } => {
                 self.has_news = true;
-                self.notice(hash, signs);
+                self.signs.add(signs);
             }
         }
         self.files.insert(url, (known, source));
-    }
-
-    fn notice(&mut self, hash: ContentHash, signs: Signs) {
-        self.signs.add(signs);
-        if signs.loader && self.rounds == 0 {
-            self.loaders = self.loaders.wrapping_add(hash);
-        }
-    }
-
-    fn barren_key(&self) -> ContentHash {
-        self.loaders ^ xxhash_rust::xxh3::xxh3_128(self.base.authority().as_bytes())
-    }
-
-    fn quiet_key(&self) -> ContentHash {
-        let site = format!("{} {:?}", self.base.authority(), self.url.query());
-        self.files.values().fold(xxhash_rust::xxh3::xxh3_128(site.as_bytes()), |key, (known, _)| match known {
-            Known::Read { hash, .. } => key.rotate_left(1) ^ hash,
-            Known::Skipped(_) => key,
-        })
-    }
-
-    /// Whether the site's scripts are known to give nothing, and the page's own neither call nor resemble a map.
-    fn is_quiet(&self) -> bool {
-        let Some(names) = self.scanner.quiet.get(&self.quiet_key()).filter(|_| self.rounds == 0) else { return false };
-        let is_idle = |source: &Source| {
-            let mut words = source.text.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$'));
-            source.signs == Signs::default()
-                && !source.text.trim_start().starts_with(['{', '['])
-                && !["http", ".js", ".xml", "eval"].iter().any(|sign| source.text.contains(sign))
-                && !words.any(|word| !word.is_empty() && names.contains(word))
-        };
-        self.entries.iter().all(|entry| !matches!(entry, Entry::Inline { source, .. } if !is_idle(source)))
-    }
-
-    fn is_promising(&self) -> bool {
-        self.signs.may_be_map() || self.signs.loader && self.scanner.barren.get(&self.barren_key()).is_none()
     }
 
     /// Gets the text of files that other pages have brought, and wants those again that the cache has dropped.
@@ -313,38 +236,6 @@ impl PageScan {
         }
     }
 
-    fn job(&self) -> (Job, Vec<Arc<Source>>) {
-        let mut job = Job::new(self.url.clone(), self.base.clone(), self.signs);
-        job.time_left = if self.time_left.is_zero() { LAST_ROUND_TIME } else { self.time_left };
-        let mut sources = Vec::new();
-        let mut add = |job: &mut Job, url: &Url, line: Option<u32>, source: &Arc<Source>| {
-            let is_hostile = self.time_left.is_zero() || self.scanner.hostile.get(&source.hash).is_some();
-            let reading = if is_hostile { Reading::Plain } else { Reading::Parsed };
-            job.files.push(JobFile { url: url.clone(), line, hash: source.hash, reading });
-            sources.push(Arc::clone(source));
-            job.files.len() - 1
-        };
-        for (wanted, file) in &self.files {
-            let index = match file {
-                (Known::Read { url, .. }, Some(source)) => Some(add(&mut job, url, None, source)),
-                _ => None,
-            };
-            job.addresses.insert(wanted.clone(), index);
-        }
-        for entry in &self.entries {
-            let index = match entry {
-                Entry::Inline { source, line } => Some(add(&mut job, &self.url, Some(*line), source)),
-                Entry::External(url) => job.addresses.get(url).copied().flatten(),
-            };
-            job.entries.extend(index);
-        }
-        // A viewer's configs are known by its name, even where its code is not to be had.
-        if job.files.is_empty() {
-            add(&mut job, &self.url, Some(1), &Arc::new(Source::new(String::new())));
-        }
-        (job, sources)
-    }
-
     fn report(&mut self, problem: String) {
         let problem = evidence::without_secrets(&problem);
         if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
@@ -353,9 +244,7 @@ impl PageScan {
     }
 
     fn findings(&self) -> Findings {
-        if self.rounds > 0 && !self.signs.may_be_map() && self.found.is_empty() && self.problems.is_empty() {
-            self.scanner.barren.insert(self.barren_key(), ());
-        }
+        self.remember_if_barren();
         let mut seen = HashSet::default();
         let candidates = self.found.iter().chain(&self.surface).filter(|found| seen.insert(found.endpoint.identity()));
         Findings {
