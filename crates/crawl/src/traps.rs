@@ -56,14 +56,11 @@ impl Footprint {
 
 /// Equal for texts that differ only in their numbers. Sums, unlike a hash, need no copy without the digits.
 fn outline_of(text: &str) -> u64 {
-    let letters = |block: &[u8]| {
-        let kept = block.iter().map(|byte| if byte.is_ascii_digit() || *byte == b'-' { 0 } else { u32::from(*byte) });
-        kept.fold((0, 0), |(sum, squares), byte| (sum + byte, squares + byte * byte))
-    };
-    let sums = text.as_bytes().chunks(4096).map(letters);
-    xxh3_64(
-        &sums.map(|(sum, squares)| u64::from(sum) << 40 | u64::from(squares)).fold(0, u64::wrapping_add).to_le_bytes(),
-    )
+    let letters = text.bytes().map(|byte| if byte.is_ascii_digit() || byte == b'-' { 0 } else { u16::from(byte) });
+    let add =
+        |(sum, squares): (u16, u16), letter: u16| (sum.wrapping_add(letter), squares.wrapping_add(letter * letter));
+    let (sum, squares) = letters.fold((0, 0), add);
+    xxh3_64([sum.to_le_bytes(), squares.to_le_bytes()].as_flattened())
 }
 
 #[derive(Default)]

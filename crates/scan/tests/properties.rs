@@ -79,3 +79,21 @@ fn links_are_those_that_a_standard_tokenizer_sees() {
         assert_eq!(links.iter().map(|link| link.href.as_bytes()).collect::<Vec<_>>(), expected, "{html}");
     }
 }
+
+#[test]
+fn the_text_is_what_a_standard_tokenizer_sees_with_white_space_folded() {
+    let pieces = "<P>|</p\n>|<B>|</b>|<span class=\"a b\">|<blockquote>|<br/>| |  |\n|\t|&nbsp;|&amp;|&#32;|é|a/b|some longer words";
+    for seed in 0..3000 {
+        let html = jumble(&mut Rng::with_seed(seed), pieces, 20);
+        let gap = |name: &[u8]| if matches!(name, b"b" | b"span") { Vec::new() } else { b" ".to_vec() };
+        let shown = html5gum::Tokenizer::new(&html).flatten().flat_map(|token| match token {
+            html5gum::Token::StartTag(tag) => gap(&tag.name),
+            html5gum::Token::EndTag(tag) => gap(&tag.name),
+            html5gum::Token::String(text) => text.to_vec(),
+            _ => Vec::new(),
+        });
+        let shown = String::from_utf8(shown.collect()).unwrap();
+        let expected = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(read_page(&address(), html.as_bytes(), None).text, expected, "{html:?}");
+    }
+}

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use serde_json::Value;
 
 use super::tags::Tag;
-use super::{Reader, redirect, surface};
+use super::{Reader, name, redirect, surface};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::words;
 use crate::shape;
@@ -22,7 +22,7 @@ impl Reader<'_> {
             if name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("on")) {
                 self.handler(&htmlize::unescape_attribute(value));
             } else if name == "src" && !is_custom {
-                if value.contains('?') && tag.name.as_bytes() != b"script" && !value.starts_with("data:") {
+                if value.contains('?') && tag.name != name::SCRIPT && !value.starts_with("data:") {
                     self.mention(&htmlize::unescape_attribute(value), surface::LINK);
                 }
             } else if is_custom
@@ -35,7 +35,7 @@ impl Reader<'_> {
                 // A script may read a server's address from it. Lazy pictures and share buttons are not worth keeping.
                 let is_server = shape::is_absolute(value)
                     && !value.rsplit('/').next().is_some_and(|last| last.contains('.'))
-                    && tag.name.as_bytes() != b"a";
+                    && tag.name != name::A;
                 is_config |= names_config || is_server || value.contains('/') && *shows_service;
                 if is_config {
                     break;
@@ -76,7 +76,7 @@ fn as_config(tag: &Tag) -> String {
         entries.push(format!("{}: {}", Value::from(name), data.unwrap_or_else(|| Value::from(value))));
     }
     // A form field says what its value is for in its labels.
-    if let Some(value) = tag.get("value").filter(|_| tag.name.as_bytes() == b"input") {
+    if let Some(value) = tag.get("value").filter(|_| tag.name == name::INPUT) {
         let labels = ["id", "name", "placeholder", "aria-label"].into_iter().filter_map(|name| tag.get(name));
         let kind = labels.filter(|label| !label.contains('/')).find_map(|label| words::kind_in_name(&label));
         entries.extend(kind.map(|kind| format!("\"service\": \"{kind}\", \"url\": {}", Value::from(value))));

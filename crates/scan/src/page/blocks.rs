@@ -2,6 +2,8 @@
 
 use wide::u8x16;
 
+use super::name::Name;
+
 const WIDTH: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -27,6 +29,16 @@ impl Block {
 /// The places before the first of these, or all if there is none.
 fn before_first(places: u32) -> u32 {
     places.wrapping_sub(1) & !places
+}
+
+/// The name that starts at `at` and is followed by a space, `/` or `>`, and its length.
+#[inline(always)]
+pub fn name(bytes: &[u8], at: usize) -> Option<(Name, usize)> {
+    let block = Block::at(bytes, at)?;
+    let ends = block.places([b' ', b'/', b'>']);
+    let length = ends.trailing_zeros() as usize;
+    let is_usual = ends != 0 && block.controls() & before_first(ends) == 0;
+    is_usual.then_some((Name::at_start_of(*bytes[at..].first_chunk()?, length), length))
 }
 
 /// Where a tag ends whose attributes start at `at` and are quoted with `"` only, and whether they are rich.

@@ -3,6 +3,7 @@
 mod attributes;
 mod blocks;
 mod links;
+mod name;
 mod redirect;
 mod surface;
 mod tags;
@@ -130,8 +131,9 @@ impl Reader<'_> {
                     self.move_to(tokens.offset().saturating_sub(tag.source.len() + 1));
                     self.start(&tag, &mut tokens);
                 }
-                Token::End(name) if name.as_bytes() == b"a" => self.close_anchor(),
-                Token::End(name) => self.text.part_at(name.as_bytes()),
+                Token::Space => self.text.part(),
+                Token::End(name::A) => self.close_anchor(),
+                Token::End(name) => self.text.part_at(name),
             }
         }
     }
@@ -147,34 +149,33 @@ impl Reader<'_> {
     }
 
     fn start(&mut self, tag: &Tag, tokens: &mut Tokens) {
-        let name = tag.name.as_bytes();
-        self.text.part_at(name);
+        self.text.part_at(tag.name);
         if tag.has_rich_value {
             self.rich_attributes(tag);
         }
-        match name {
-            b"a" | b"area" => self.anchor(tag),
-            b"script" => {
+        match tag.name {
+            name::A | name::AREA => self.anchor(tag),
+            name::SCRIPT => {
                 self.move_to(tokens.offset());
-                self.script(tag, tokens.raw_text(tag.name));
+                self.script(tag, tokens.raw_text(tag));
             }
-            b"style" | b"noembed" => drop(tokens.raw_text(tag.name)),
-            b"textarea" => self.printed(&htmlize::unescape(tokens.raw_text(tag.name))),
-            b"title" => {
+            name::STYLE | name::NOEMBED => drop(tokens.raw_text(tag)),
+            name::TEXTAREA => self.printed(&htmlize::unescape(tokens.raw_text(tag))),
+            name::TITLE => {
                 let mut title = Text::default();
-                title.push(tokens.raw_text(tag.name));
+                title.push(tokens.raw_text(tag));
                 if self.page.title.is_empty() {
                     self.page.title = title.finish();
                 }
             }
-            b"iframe" | b"frame" => self.frame(tag, "src"),
-            b"embed" | b"object" if tag.source.contains("htm") => {
-                self.frame(tag, if name == b"embed" { "src" } else { "data" })
+            name::IFRAME | name::FRAME => self.frame(tag, "src"),
+            name::EMBED | name::OBJECT if tag.source.contains("htm") => {
+                self.frame(tag, if tag.name == name::EMBED { "src" } else { "data" })
             }
-            b"meta" => self.meta(tag),
-            b"link" => self.preload(tag),
-            b"html" if self.page.language.is_none() => self.set_language(tag.get("lang").as_deref()),
-            b"base" if !self.has_base => {
+            name::META => self.meta(tag),
+            name::LINK => self.preload(tag),
+            name::HTML if self.page.language.is_none() => self.set_language(tag.get("lang").as_deref()),
+            name::BASE if !self.has_base => {
                 let base = tag.get("href").and_then(|href| self.page.url.join(&href).ok());
                 if let Some(base) = base.filter(|base| !base.cannot_be_a_base()) {
                     (self.page.base, self.has_base) = (base, true);
@@ -196,8 +197,8 @@ impl Reader<'_> {
         }
         self.mention(&href, surface::LINK);
         let link = self.page.links.add(&href, false);
-        match tag.name.as_bytes() {
-            b"area" => self.page.links.set_anchor(link, &tag.get("alt").unwrap_or_default()),
+        match tag.name {
+            name::AREA => self.page.links.set_anchor(link, &tag.get("alt").unwrap_or_default()),
             _ => self.open_anchor = Some((link, self.text.len())),
         }
     }

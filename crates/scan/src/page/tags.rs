@@ -2,29 +2,19 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 
 use super::blocks;
+use super::name::Name;
 
 pub enum Token<'a> {
     /// With no entity, no address and no white space to fold.
     PlainText(&'a str),
     Text(&'a str),
+    /// Nothing but white space.
+    Space,
     Start(Tag<'a>),
     End(Name),
-}
-
-/// A tag's name in lower case. Longer names are cut, which no standard one is.
-#[derive(Clone, Copy)]
-pub struct Name {
-    bytes: [u8; 12],
-    len: usize,
-}
-
-impl Name {
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.len]
-    }
 }
 
 pub struct Tag<'a> {
@@ -66,14 +56,14 @@ impl<'a> Tokens<'a> {
     }
 
     /// All up to the end tag of an element whose content is no markup.
-    pub fn raw_text(&mut self, name: Name) -> &'a str {
-        let (rest, name) = (&self.html.as_bytes()[self.at..], name.as_bytes());
+    pub fn raw_text(&mut self, tag: &Tag) -> &'a str {
+        let (rest, name) = (&self.html.as_bytes()[self.at..], tag.full_name().as_bytes());
         let closes = |at: &usize| {
-            let after = &rest[at + 2..];
+            let after = rest[*at..].strip_prefix(b"</").unwrap_or_default();
             after.get(..name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
                 && after.get(name.len()).is_none_or(|byte| CLASSES[*byte as usize] & ENDS_NAME != 0)
         };
-        let length = memmem::find_iter(rest, "</").find(closes).unwrap_or(rest.len());
+        let length = memchr_iter(b'<', rest).find(closes).unwrap_or(rest.len());
         self.take(length)
     }
 
@@ -84,36 +74,16 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads the tag whose name starts at `start`.
-    #[inline]
+    #[inline(always)]
     fn tag(&mut self, start: usize) -> Tag<'a> {
         let bytes = self.html.as_bytes();
-        let mut name = Name { bytes: [0; 12], len: 0 };
-        let mut at = start;
-        while let Some(byte) = bytes.get(at).filter(|byte| CLASSES[**byte as usize] & ENDS_NAME == 0) {
-            if name.len < name.bytes.len() {
-                name.bytes[name.len] = byte.to_ascii_lowercase();
-                name.len += 1;
-            }
-            at += 1;
-        }
-        let name_length = at - start;
-        let mut seen = 0;
-        if bytes.get(at) != Some(&b'>')
-            && let Some((end, is_rich)) = blocks::tag_end(bytes, at)
-        {
-            (at, seen) = (end, if is_rich { RICH } else { 0 });
-        }
-        while let Some(&byte) = bytes.get(at).filter(|byte| **byte != b'>') {
-            at += 1;
-            if byte == b'=' {
-                let (value, next) = value_at(bytes, at);
-                seen |= bytes[value].iter().fold(0, |seen, byte| seen | CLASSES[*byte as usize]);
-                at = next;
-            }
-        }
-        self.at = bytes.len().min(at + 1);
-        let source = self.html.get(start..at).unwrap_or_default();
-        Tag { name, source, name_length, has_rich_value: seen & RICH != 0 }
+        let (name, name_length) = blocks::name(bytes, start).unwrap_or_else(|| name_at(bytes, start));
+        let (end, has_rich_value) = match start + name_length {
+            at if bytes.get(at) == Some(&b'>') => (at, false),
+            at => blocks::tag_end(bytes, at).unwrap_or_else(|| tag_end(bytes, at)),
+        };
+        self.at = bytes.len().min(end + 1);
+        Tag { name, source: self.html.get(start..end).unwrap_or_default(), name_length, has_rich_value }
     }
 
     fn skip_past(&mut self, from: usize, end: &str) {
@@ -135,6 +105,10 @@ impl<'a> Iterator for Tokens<'a> {
                 [b'<', b'/', b'a'..=b'z' | b'A'..=b'Z', ..] => return Some(Token::End(self.tag(self.at + 2).name)),
                 [b'<', b'!', b'-', b'-', ..] => self.skip_past(self.at + 2, "-->"),
                 [b'<', b'!' | b'?' | b'/', ..] => self.skip_past(self.at + 1, ">"),
+                [b'\n' | b'\r' | b'\t', ..] => {
+                    self.at += rest.len() - rest.trim_ascii_start().len();
+                    return Some(Token::Space);
+                }
                 [_, after @ ..] => {
                     return Some(match blocks::plain_text_end(rest, 0).filter(|length| *length > 0) {
                         Some(length) => Token::PlainText(self.take(length)),
@@ -144,6 +118,28 @@ impl<'a> Iterator for Tokens<'a> {
             }
         }
     }
+}
+
+/// The name that starts at `start`, and its length.
+#[cold]
+fn name_at(bytes: &[u8], start: usize) -> (Name, usize) {
+    let rest = &bytes[start..];
+    let length = rest.iter().position(|byte| CLASSES[*byte as usize] & ENDS_NAME != 0).unwrap_or(rest.len());
+    (Name::of(&rest[..length]), length)
+}
+
+/// Where a tag ends whose attributes start at `at`, and whether they are rich.
+fn tag_end(bytes: &[u8], mut at: usize) -> (usize, bool) {
+    let mut seen = 0;
+    while let Some(&byte) = bytes.get(at).filter(|byte| **byte != b'>') {
+        at += 1;
+        if byte == b'=' {
+            let (value, next) = value_at(bytes, at);
+            seen |= bytes[value].iter().fold(0, |seen, byte| seen | CLASSES[*byte as usize]);
+            at = next;
+        }
+    }
+    (at, seen & RICH != 0)
 }
 
 /// The place of the value that follows an `=`, and where the tag goes on.

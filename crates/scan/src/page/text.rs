@@ -1,13 +1,17 @@
 //! Visible text, with entities decoded and white space folded.
 
+use super::name::Name;
+
 #[derive(Default)]
 pub struct Text {
     folded: String,
+    /// Whether a space is due before the next word.
+    is_parted: bool,
 }
 
 impl Text {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { folded: String::with_capacity(bytes) }
+        Self { folded: String::with_capacity(bytes), is_parted: false }
     }
 
     pub fn len(&self) -> usize {
@@ -17,7 +21,16 @@ impl Text {
     /// Adds text that has no entity and no white space to fold.
     #[inline]
     pub fn push_plain(&mut self, text: &str) {
-        self.folded.push_str(if self.is_parted() { text.trim_ascii_start() } else { text });
+        let (before, after) = (text.starts_with(' '), text.ends_with(' '));
+        let words = text.get(usize::from(before)..text.len() - usize::from(after)).unwrap_or_default();
+        self.is_parted |= before;
+        if !words.is_empty() {
+            if self.is_parted && !self.folded.is_empty() {
+                self.folded.push(' ');
+            }
+            self.folded.push_str(words);
+            self.is_parted = after;
+        }
     }
 
     /// Adds raw text, and says whether an address may be printed in it.
@@ -36,7 +49,7 @@ impl Text {
         if raw.ends_with(|c: char| c.is_ascii_whitespace()) {
             self.part();
         }
-        inner.contains("http")
+        inner.contains('/') && inner.contains("http")
     }
 
     fn push_words(&mut self, text: &str) {
@@ -44,30 +57,18 @@ impl Text {
             if index > 0 {
                 self.part();
             }
-            self.folded.push_str(word);
+            self.push_plain(word);
         }
     }
 
     /// Parts words at a tag, unless it is one that may stand within a word.
     #[inline]
-    pub fn part_at(&mut self, tag: &[u8]) {
-        let is_inline = matches!(
-            tag,
-            b"a" | b"b" | b"i" | b"u" | b"em" | b"strong" | b"span" | b"font" | b"sub" | b"sup" | b"mark" | b"wbr"
-        );
-        if !is_inline {
-            self.part();
-        }
+    pub fn part_at(&mut self, tag: Name) {
+        self.is_parted |= !tag.is_inline();
     }
 
-    fn is_parted(&self) -> bool {
-        matches!(self.folded.as_bytes().last(), None | Some(b' '))
-    }
-
-    fn part(&mut self) {
-        if !self.is_parted() {
-            self.folded.push(' ');
-        }
+    pub fn part(&mut self) {
+        self.is_parted = true;
     }
 
     pub fn since(&self, start: usize, max_bytes: usize) -> &str {
@@ -75,8 +76,7 @@ impl Text {
         self.folded.get(start..end).unwrap_or_default().trim_ascii()
     }
 
-    pub fn finish(mut self) -> String {
-        self.folded.truncate(self.folded.trim_ascii_end().len());
+    pub fn finish(self) -> String {
         self.folded
     }
 }
