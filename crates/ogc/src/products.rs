@@ -18,7 +18,6 @@ const MARKS: &[(&str, &str)] = &[
     ("/thredds/", "THREDDS"),
     ("/erddap/", "ERDDAP"),
     ("ncwms", "ncWMS"),
-    ("/geonetwork/srv/", "GeoNetwork"),
     ("/geoserver/", "GeoServer"),
     ("application/openlayers", "GeoServer"),
     ("geowebcache", "GeoWebCache"),
@@ -29,6 +28,8 @@ const MARKS: &[(&str, &str)] = &[
     ("/mapserv", "MapServer"),
     ("52north", "52°North"),
 ];
+/// Other kinds of service hold this too, in their links to metadata.
+const CATALOGUE_MARK: (&str, &str) = ("/geonetwork/srv/", "GeoNetwork");
 const MARKED_BYTES: usize = 12_000;
 
 /// Products that answer several kinds at one address.
@@ -71,9 +72,10 @@ const SAMPLE_NAMES: [&str; 6] =
     ["ne:boundary_lines", "ne:coastlines", "ne:countries", "ne:disputed_areas", "ne:populated_places", "ne:world"];
 const SAMPLE_SERVICES: [&str; 2] = ["/SampleWorldCities/", "/testAll/"];
 
-pub(crate) fn recognise(description: &str) -> Option<String> {
+pub(crate) fn recognise(description: &str, kind: Kind) -> Option<String> {
     let head = description.get(..description.floor_char_boundary(MARKED_BYTES))?.to_ascii_lowercase();
-    MARKS.iter().find(|(mark, _)| head.contains(mark)).map(|(_, product)| (*product).to_owned())
+    let mut marks = (kind == Kind::Csw).then_some(&CATALOGUE_MARK).into_iter().chain(MARKS);
+    marks.find(|(mark, _)| head.contains(mark)).map(|(_, product)| (*product).to_owned())
 }
 
 pub fn is_sample_layer(service: Option<&Url>, layer: &Layer) -> bool {

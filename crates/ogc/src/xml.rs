@@ -227,7 +227,7 @@ impl<'d> Element<'d> {
         let mut attributes = Attributes::html(self.raw_attributes(), 0);
         let mut readable = attributes.with_checks(false).map_while(Result::ok);
         let found = readable.find(|attribute| local_name(attribute.key.0).eq_ignore_ascii_case(name))?;
-        tidy(&escape::unescape(&found.value).unwrap_or_else(|_| found.value.replace("&amp;", "&").into()))
+        tidy(&unescaped(&found.value))
     }
 }
 
@@ -246,7 +246,19 @@ pub fn tidy(text: &str) -> Option<String> {
 /// The text of a piece of HTML.
 pub fn without_markup(html: &str) -> Option<String> {
     let mut pieces = html.split('<');
-    let first = pieces.next();
-    let rest = pieces.map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
-    tidy(&first.into_iter().chain(rest).collect::<Vec<_>>().join(" ").replace("&nbsp;", " ").replace("&amp;", "&"))
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_tag = piece.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c));
+        match piece.split_once('>').filter(|_| is_tag) {
+            Some((_, after)) => text.extend([" ", after]),
+            None => text.extend(["<", piece]),
+        }
+    }
+    let text = text.replace("&nbsp;", " ");
+    tidy(&unescaped(&text))
+}
+
+/// Beside a bare `&` or an unknown entity, only `&amp;` is resolved.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    escape::unescape(text).unwrap_or_else(|_| text.replace("&amp;", "&").into())
 }

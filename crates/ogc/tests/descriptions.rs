@@ -40,6 +40,7 @@ fn samples() -> Vec<(Kind, String)> {
     vec![
         (Kind::Wms, WMS_1_0.into()),
         (Kind::Wms, WMS_1_1.into()),
+        (Kind::Wms, WMS_1_0.replace("Layer>", "Layers>")),
         (Kind::Wms, wms(r#"<BoundingBox CRS="EPSG:4326" minx="50" miny="10" maxx="51" maxy="12"/>"#)),
         (Kind::Wms, wms(&format!(r#"<BoundingBox CRS="EPSG:3857" {mercator}/>"#))),
         (Kind::Wmts, ows("wmts/1.0", format!("<Contents><Layer><Title>A</Title>{BOX}<Identifier>a</Identifier></Layer></Contents>"))),
@@ -122,6 +123,24 @@ fn what_a_user_decides_by_is_kept_and_inherited() {
     assert_eq!((layer.min_scale, layer.max_scale.map(f64::round)), (None, Some(50_000.0)));
     let old = read(WMS_1_0);
     assert_eq!((old.title.as_deref(), old.keywords), (Some("Old & tried"), vec!["soil".into(), "rock".into()]));
+}
+
+#[test]
+fn a_link_to_a_catalogue_does_not_hide_the_server_product() {
+    let links =
+        r#"<MetadataURL href="http://a.example/geonetwork/srv/1"/><Get href="http://a.example/geoserver/wfs"/>"#;
+    assert_eq!(read(&format!("<WFS_Capabilities>{links}</WFS_Capabilities>")).server.as_deref(), Some("GeoServer"));
+    let catalogue = read(&format!(r#"<Capabilities service="CSW">{links}</Capabilities>"#));
+    assert_eq!(catalogue.server.as_deref(), Some("GeoNetwork"));
+}
+
+#[test]
+fn an_abstract_in_html_becomes_its_text() {
+    let service = read(
+        r#"{"currentVersion": 11, "serviceDescription": "<DIV><P/></DIV>",
+        "description": "<p>Trees < 5 m and > 2 m,</p>or&nbsp;&quot;scrub&quot; &amp; heath"}"#,
+    );
+    assert_eq!(service.description.as_deref(), Some(r#"Trees < 5 m and > 2 m, or "scrub" & heath"#));
 }
 
 #[test]

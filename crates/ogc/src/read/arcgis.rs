@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::fields::{self, json_list, json_text, json_texts};
 use super::{ReadError, check_layer_count};
+use crate::xml::without_markup;
 use crate::{BBox, Contact, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
 
 const SERVICE_TYPES: [&str; 3] = ["MapServer", "FeatureServer", "ImageServer"];
@@ -42,7 +43,7 @@ pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
 }
 
 fn description(json: &Value) -> Option<String> {
-    crate::xml::without_markup(&json_text(json, &["serviceDescription", "description"])?)
+    ["serviceDescription", "description"].iter().find_map(|name| without_markup(&json_text(json, &[name])?))
 }
 
 /// Paths below `…/rest/services/`; the names of services include their folder.

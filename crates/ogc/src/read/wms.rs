@@ -26,7 +26,8 @@ pub fn read(root: Element<'_>) -> Result<Service, ReadError> {
 
     let epsg_order = root.is("WMS_Capabilities");
     let mut tree = Tree { layers: Vec::new(), epsg_order, inherited_bytes: 0 };
-    for element in capability.all("Layer") {
+    // Some edited descriptions call the outermost layer `Layers`.
+    for element in capability.all("Layer").chain(capability.all("Layers")) {
         tree.add(element, None)?;
     }
     service.layers = tree.layers;
