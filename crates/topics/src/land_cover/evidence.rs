@@ -79,27 +79,24 @@ pub fn judge(layer: &LayerText<'_>) -> Tag {
     Tag::default()
 }
 
-/// The texts around the title that name a cover, most trusted first; none if the layer's group rules land cover out.
+/// The texts around the title that name a cover, most trusted first; none if the description rules land cover out.
 fn witnesses<'a>(layer: &LayerText<'a>) -> Option<Vec<Witness<'a>>> {
     let cover = |text: &'a str| match read(text).verdict() {
         Verdict::Cover(subject) => Some(subject),
         _ => None,
     };
     let description = Some(layer.description).filter(|&text| text != layer.service_description && text != layer.title);
-    let description = description.map(|text| read(first_sentence(text)).verdict());
-    if matches!(description, Some(Verdict::Other { despite: Some(_), .. })) {
-        return None;
-    }
+    let described = match description.map(|text| read(first_sentence(text)).verdict()) {
+        Some(Verdict::Other { despite: Some(_), .. }) => return None,
+        Some(Verdict::Cover(subject)) => Some(subject),
+        _ => None,
+    };
     let list = |items: &'a [String]| {
         items.iter().take(MAX_LIST_ITEMS).filter_map(|item| cover(item)).min_by_key(|it| it.role != Role::Map)
     };
     let groups = layer.parent_titles.iter().take(MAX_LIST_ITEMS).filter(|&&title| title != layer.service_title);
     let said = [
-        (
-            "description",
-            2,
-            description.and_then(|it| if let Verdict::Cover(subject) = it { Some(subject) } else { None }),
-        ),
+        ("description", 2, described),
         ("group", 1, groups.filter_map(|title| cover(title)).min_by_key(|it| it.role == Role::Map)),
         ("style", 1, list(layer.styles)),
         ("keyword", 1, list(layer.keywords)),
@@ -122,27 +119,28 @@ fn agree(a: &Subject<'_>, b: &Subject<'_>) -> bool {
     a.role == b.role && (a.role == Role::Map || a.classes & b.classes != 0)
 }
 
-/// Adds the product and the classes to a decision.
+/// Adds the product and the classes to a decision, unless the layer's group or service overturns it.
 fn describe(layer: &LayerText<'_>, own: &[(&str, Reading<'_>)], subject: Subject<'_>, reason: String) -> Tag {
-    let details = Reading::new(start_of(layer.description, MAX_DETAIL_BYTES));
-    let outer = layer
-        .parent_titles
-        .iter()
-        .take(MAX_LIST_ITEMS)
-        .copied()
-        .chain([first_sentence(layer.description), layer.service_title]);
-    let outer: Vec<_> = outer.map(read).collect();
+    let groups: Vec<_> = layer.parent_titles.iter().take(MAX_LIST_ITEMS).map(|title| read(title)).collect();
+    let service = read(layer.service_title);
+    let objection = |kind| groups.iter().chain([&service]).find_map(|reading| reading.term(kind));
+    if let Some(term) = subject.ruled_out_by.and_then(objection) {
+        return Tag { reason: Some(format!("{reason}, but the layer stands under “{term}”")), ..Tag::default() };
+    }
+    let summary = read(first_sentence(layer.description));
+    let outer = groups.iter().chain([&summary, &service]);
     let fits = |hit: &&Hit| match hit.value.meaning.kind {
         Kind::Theme => subject.role == Role::Related && hit.value.meaning.classes & subject.classes != 0,
         _ => true,
     };
     // An ambiguous acronym can be believed in the title of a layer that is known to be land cover.
     let own_products = own.iter().flat_map(|(_, reading)| reading.products());
-    let outer_products = outer.iter().flat_map(Reading::products).filter(|hit| hit.value.certainty > Certainty::Alone);
+    let outer_products = outer.flat_map(Reading::products).filter(|hit| hit.value.certainty > Certainty::Alone);
     let product = own_products.chain(outer_products).find(fits).map(|hit| hit.value.meaning);
     let classes = match (subject.role, product.map_or(0, |product| product.classes)) {
         (Role::Related, _) => subject.classes,
         (Role::Map, 0) => {
+            let details = Reading::new(start_of(layer.description, MAX_DETAIL_BYTES));
             let listed = layer.keywords.iter().chain(layer.styles).take(MAX_LIST_ITEMS);
             listed.fold(subject.classes | details.classes(), |all, item| all | read(item).classes())
         }

@@ -16,7 +16,7 @@ use crate::{lexicon::keep_longest, text::Words};
 use vocabulary::{Certainty, Kind, VOCABULARY};
 
 /// Changes whenever the tag of some layer does, so that stored layers are tagged again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// GlobeLand30's classes, onto which every legend is mapped.
 pub const CLASSES: [&str; 10] =

@@ -28,6 +28,8 @@ pub struct Subject<'a> {
     pub term: &'a str,
     /// Whether the term has other meanings too.
     pub is_ambiguous: bool,
+    /// What rules the subject out where its group or service names it.
+    pub ruled_out_by: Option<Kind>,
     /// Whether the last thing that the text says is this term.
     pub is_last: bool,
 }
@@ -66,7 +68,6 @@ impl<'a> Reading<'a> {
     pub fn new(text: &'a str) -> Self {
         let words = Words::new(text);
         let mut hits = VOCABULARY.find(&words);
-        // An ambiguous term must not hide a plain one that it holds, nor double it.
         keep_longest(&mut hits);
         let is_aside = |hit: &&Hit| hit.value.meaning.kind == Kind::Aside && hit.words.start > 0;
         let main_words = hits.iter().find(is_aside).map_or(words.list.len(), |aside| aside.words.start);
@@ -80,8 +81,9 @@ impl<'a> Reading<'a> {
         let names_map =
             trusted.iter().any(|hit| hit.value.meaning.kind == Kind::Map && hit.value.certainty > Certainty::Alone);
         let refutes = |hit: &&Hit| match hit.value.meaning.kind {
-            Kind::Never => true,
-            Kind::OtherSubject => !names_map,
+            Kind::Never | Kind::Plan => true,
+            Kind::OtherSubject | Kind::Sea => !names_map,
+            Kind::Region => !names_map && !self.names_place_of(hit, &trusted),
             _ => false,
         };
         if let Some(other) = self.main_hits().filter(refutes).find(|hit| self.is_trusted(hit)) {
@@ -107,14 +109,23 @@ impl<'a> Reading<'a> {
         };
         let is_ambiguous = hits.iter().all(|hit| hit.value.certainty == Certainty::Alone);
         let is_last = (hit.words.end..self.main_words).all(|word| self.remainder_of(word) < Remainder::Words);
-        Some(Subject { role, classes, term: self.written(hit), is_ambiguous, is_last })
+        let ruled_out_by = match role {
+            Role::Related => Some(Kind::Plan),
+            Role::Map => maps.iter().all(|map| map.value.meaning.kind == Kind::Survey).then_some(Kind::Sea),
+        };
+        Some(Subject { role, classes, term: self.written(hit), is_ambiguous, ruled_out_by, is_last })
+    }
+
+    /// The first term of a kind.
+    pub fn term(&self, kind: Kind) -> Option<&'a str> {
+        self.main_hits().find(|hit| hit.value.meaning.kind == kind && self.is_trusted(hit)).map(|hit| self.written(hit))
     }
 
     /// The word after a cover that makes the layer a companion of it, as in `glaciers_text`.
     pub fn companion_word(&self) -> Option<&'a str> {
         let mut after_cover = self.main_hits().skip_while(|hit| !hit.value.meaning.is_cover());
         after_cover
-            .find(|hit| hit.value.meaning.kind == Kind::Never && self.is_trusted(hit))
+            .find(|hit| matches!(hit.value.meaning.kind, Kind::Never | Kind::Plan) && self.is_trusted(hit))
             .map(|hit| self.written(hit))
     }
 
@@ -161,6 +172,7 @@ impl<'a> Reading<'a> {
         match hit.value.certainty {
             Certainty::Sure => true,
             Certainty::AsHead => !self.qualifies_another_word(&hit.words),
+            Certainty::Alone if self.qualifies_a_cover(hit) => false,
             Certainty::Alone => {
                 // The acronym of a data set may stand beside a word, but says nothing for another acronym.
                 let is_word = hit.letters.len() > 3;
@@ -172,6 +184,21 @@ impl<'a> Reading<'a> {
                 (0..self.main_words).all(|word| hit.words.contains(&word) || says_nothing(word))
             }
         }
+    }
+
+    /// Whether a plain term for a cover follows directly, as in "*urban* forest" or "*water* meadows".
+    fn qualifies_a_cover(&self, hit: &Hit) -> bool {
+        let mut following = self.hits.iter().filter(|next| next.words.start == hit.words.end);
+        following.any(|next| next.value.meaning.kind == Kind::Theme && next.value.certainty > Certainty::Alone)
+            && matches!(self.words.text_after(hit.words.end - 1), " " | "_" | "")
+    }
+
+    /// Whether a region has a name and is set apart from the covers, as in "Wetlands, Adirondack Park".
+    fn names_place_of(&self, region: &Hit, covers: &[&Hit]) -> bool {
+        let start = (0..=region.words.start).rfind(|&word| self.words.list[word].gap == Gap::Break).unwrap_or(0);
+        let name = start..region.words.start;
+        covers.iter().any(|cover| !name.contains(&cover.words.start))
+            && name.into_iter().any(|word| self.remainder_of(word) == Remainder::Words)
     }
 
     /// Whether a word such as "swamp" directly follows an unknown one, as in "Great Dismal Swamp".

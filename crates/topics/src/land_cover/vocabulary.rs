@@ -44,10 +44,18 @@ pub enum Kind {
     Survey,
     /// Names one kind of cover.
     Theme,
-    /// Makes a layer no land cover whatever else is said: a plan, a tile index, labels.
+    /// Makes a layer no land cover whatever else is said: a proposal, a tile index, labels.
     Never,
+    /// Names a zoning plan. It counts as `Never`, and the single covers in a group or service of that name are only
+    /// what the plan allows.
+    Plan,
     /// What a layer is about, instead of a cover that is named beside it: fires, permits, water quality.
     OtherSubject,
+    /// A kind of region. It counts as `OtherSubject`, except in the name of the place that a layer covers.
+    Region,
+    /// Belongs to the sea floor. It counts as `OtherSubject`, and the habitat maps in a group or service of that name
+    /// are not of land.
+    Sea,
     /// Holds a term without meaning it, as "Black Forest" does.
     FalseFriend,
     /// Changes nothing about the subject: "area", "global", "polygons".
@@ -129,7 +137,10 @@ impl Meaning {
             "map" => (Kind::Map, ""),
             "survey" => (Kind::Survey, ""),
             "never" => (Kind::Never, ""),
+            "plan" => (Kind::Plan, ""),
             "other subject" => (Kind::OtherSubject, ""),
+            "region" => (Kind::Region, ""),
+            "sea" => (Kind::Sea, ""),
             "false friend" => (Kind::FalseFriend, ""),
             "neutral" => (Kind::Neutral, ""),
             "aside" => (Kind::Aside, ""),

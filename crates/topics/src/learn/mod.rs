@@ -58,7 +58,8 @@ struct Category {
 }
 
 /// A profile for each category of the examples, in the order of their names. A text may be given under several
-/// categories, whose letter case does not matter. What a person typed, banned or fixed in an `earlier` profile of the same name stays.
+/// categories, whose letter case does not matter. What a person typed, banned or fixed in an `earlier` profile of the
+/// same name stays.
 pub fn train(examples: &[Example], earlier: &[Profile]) -> Result<Vec<Profile>, TrainError> {
     train_with_progress(examples, earlier, |_| {})
 }

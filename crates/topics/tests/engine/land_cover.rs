@@ -58,6 +58,25 @@ fn a_bare_title_takes_its_subject_from_its_group() {
 }
 
 #[test]
+fn a_single_cover_in_a_zoning_plan_is_only_what_the_plan_allows() {
+    let under = |group, title| tag(&LayerText { title, parent_titles: &[group], ..LayerText::default() });
+    let zoned = under("Flächennutzungsplan 2030", "Wald");
+    assert_eq!(verdict(&zoned), "none");
+    assert!(zoned.reason.is_some_and(|reason| reason.contains("Flächennutzungsplan")));
+    assert_eq!(verdict(&under("Zoning", "Agriculture")), "none");
+    assert_eq!(verdict(&under("Planning and zoning", "Wetlands")), "wetland");
+    assert_eq!(verdict(&under("General Plan", "Existing land use")), "map");
+}
+
+#[test]
+fn a_habitat_map_of_the_sea_floor_is_no_land_cover() {
+    let within = |service_title, title| verdict(&tag(&LayerText { title, service_title, ..LayerText::default() }));
+    assert_eq!(within("Seabed surveys", "North Bank habitat map"), "none");
+    assert_eq!(within("Upland surveys", "North Bank habitat map"), "map");
+    assert_eq!(within("Seabed surveys", "Saltmarshes"), "wetland");
+}
+
+#[test]
 fn a_keyword_confirms_an_ambiguous_title_only_by_saying_more() {
     let with = |keyword: &str| {
         verdict(&tag(&LayerText { title: "Outstanding waters", keywords: &[keyword.into()], ..LayerText::default() }))
