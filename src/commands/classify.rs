@@ -74,10 +74,12 @@ impl Args {
     fn profiles(&self, store: &Store) -> Result<Vec<Profile>> {
         let named = |name: &String| {
             let working = profiles::working(store, name)?;
-            let published = || Ok(store.read(|db| db.published_profile(&working.name))?);
-            let chosen: Result<_> = if self.draft { Ok(Some(working.clone())) } else { published() };
+            if self.draft {
+                return Ok(working);
+            }
+            let published = store.read(|db| db.published_profile(&working.name))?;
             let advice = || format!("{:?} is not published; publish it, or try it with --draft", working.name);
-            chosen?.or_else(|| Profile::built_in(&working.name)).with_context(advice)
+            published.or_else(|| Profile::built_in(&working.name)).with_context(advice)
         };
         if !self.profile.is_empty() {
             return self.profile.iter().map(named).collect();

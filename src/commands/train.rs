@@ -11,8 +11,8 @@ use crate::texts;
 #[derive(clap::Args)]
 pub struct Args {
     /// JSON lines or CSV with `text` and `category`, or a folder with a folder of texts for each category.
-    /// The category `none` counts against all others [default: the stored examples, which are those of earlier files and
-    /// the reviewed sites]
+    /// The category `none` counts against all others [default: the stored examples, which are those of earlier files
+    /// and the reviewed sites]
     #[arg(long, value_name = "FILE|FOLDER")]
     examples: Option<PathBuf>,
     /// Keep the profiles as drafts, to publish later

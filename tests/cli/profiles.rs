@@ -152,6 +152,18 @@ fn edits_are_a_draft_until_published_and_survive_retraining() {
 }
 
 #[test]
+fn every_change_to_a_profile_is_in_the_audit_log() {
+    let deepsonde = trained();
+    deepsonde.ok(&["profiles", "edit", "food", "--add", "cheese"]);
+    deepsonde.ok(&["profiles", "publish", "food"]);
+    deepsonde.ok(&["profiles", "withdraw", "food"]);
+    let entries = deepsonde.json(&["audit", "food"]);
+    let mut actions = texts(&entries, "action");
+    actions.retain(|action| action.starts_with("profile."));
+    assert_eq!(actions, ["profile.withdraw", "profile.publish", "profile.edit", "profile.publish", "profile.train"]);
+}
+
+#[test]
 fn a_refused_edit_or_publication_changes_nothing() {
     let deepsonde = trained();
     deepsonde.fails(&["profiles", "edit", "food", "--add", "pie", "--add", "a*"], 1, "too many words");

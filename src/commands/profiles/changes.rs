@@ -78,8 +78,9 @@ impl Edit {
 impl Import {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (text, store) = (table_file::read_text(&self.file)?, self.store.open(settings)?);
-        let imported = if text.trim_start().starts_with('{') { Self::profile } else { Self::terms };
-        imported(&self, &store, &text).with_context(|| format!("cannot import {}", self.file.display()))
+        let is_exported = text.trim_start().starts_with('{');
+        let imported = if is_exported { self.profile(&store, &text) } else { self.terms(&store, &text) };
+        imported.with_context(|| format!("cannot import {}", self.file.display()))
     }
 
     fn profile(&self, store: &Store, json: &str) -> Result<()> {
