@@ -41,6 +41,7 @@ sites! {
     a_link_in_a_component_to_a_service_counts: script("h('a', {href: 'http://a.test/town/wms'})") => ["wms http://a.test/town/wms"];
     the_name_of_a_folder_is_no_service: script("page = {sourceDir: 'modules/wms'}") => [];
     a_default_type_says_nothing_of_its_neighbours: script("c = {defaultSourceType: 'wms', storeUrl: '/rest/store/'}") => [];
+    a_tile_map_service_is_no_wms: script("o = {url: 'http://a.test/mapcache/tms', singleTile: false}") => [];
     the_slug_of_a_page_is_no_service: script("page = {slug: '/modules/wms/'}") => [];
     layer_files_of_desktop_programs_are_no_services: script("fetch('http://a.test/qgis_wms_template.qlr')") => [];
     an_address_is_not_hyphenated:

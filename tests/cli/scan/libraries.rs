@@ -62,6 +62,8 @@ sites! {
         script("a = [{viewerLayerType: 'ogcWmts', metadataAccessPath: 'http://a.test/maps'}]") => WMTS;
     an_ogc_api_may_be_read_as_geojson:
         script("s = {type: 'geojson', data: 'http://a.test/maps/collections/a/items'}") => ["ogcapi http://a.test/maps"];
+    a_single_tile_of_geowebcache_is_its_wmts:
+        script("img.src = 'http://a.test/raster/wmts/rest/a/b/grid/grid:3/1/2?format=image/png'") => ["wmts http://a.test/raster/wmts"];
     layers_may_be_a_list_of_names: script("a = {url: 'http://a.test/maps', layers: ['a'], transparent: true}") => WMS;
     the_body_of_a_request_states_the_kind:
         script("fetch('http://a.test/maps', {method: 'POST', body: '<wfs:GetFeature service=\"WFS\"/>'})") => WFS;

@@ -198,9 +198,14 @@ impl<'a> Machine<'a> {
 
     /// Notices the parts of `"pages/" + name + ".js"`. A bundler's runtime does the same, but lists all the names.
     pub fn notice_built_file_name(&mut self, parts: &[Value<'a>]) {
-        let [_, .., Value::Text(last)] = parts else { return };
+        let [first, .., Value::Text(last)] = parts else { return };
         let names_file = [".js", ".json", ".xml"].iter().any(|extension| last.text.ends_with(extension));
-        let has_open_name = parts.len() > 2 || last.text.starts_with('.');
+        // The snippets of counters and comment boxes put their host together, not their file's name.
+        let is_foreign = first
+            .texts()
+            .any(|start| shape::is_absolute(start.text) && !start.text.contains(self.job.base.authority()));
+        let has_open_name =
+            !is_foreign && if last.text.starts_with('.') { !last.text.contains('/') } else { parts.len() > 2 };
         if names_file && has_open_name && self.is_in_own_code() && !self.modules.is_runtime(self.now.file) {
             self.files.reach = Reach::Page;
         }

@@ -99,6 +99,10 @@ impl Address {
         }
         url.set_path(&url.path().replace("//", "/"));
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        if let Some(root) = geowebcache_root(url.path()) {
+            url.set_path(&root);
+            return Some(Self { url, shape: Shape::Path(Kind::Wmts), is_template });
+        }
         // An unknown ending right after a whole name is a query string more often than not.
         let is_open_ended = place.strip_prefix(known).is_some_and(|rest| rest.trim_start_matches("{}").is_empty());
         if is_template && (!is_open_ended || known.ends_with(['/', '_', '-', ':'])) {
@@ -119,7 +123,7 @@ impl Address {
             Shape::File
         };
         if shape == Shape::File
-            && (place.to_ascii_lowercase().contains("{tilematrix}") || lower.contains("/service/wmts/rest/"))
+            && place.to_ascii_lowercase().contains("{tilematrix}")
             && let Some(root) = restful_wmts_root(url.path())
         {
             url.set_path(&root);
@@ -198,7 +202,7 @@ fn shape_of(url: &Url) -> Shape {
         Shape::Path(hint.filter(|hint| is_any && hint.has_capabilities()).unwrap_or(kind))
     } else if is_collection && occurs(OGC_API_SIGNS, &url.as_str().to_ascii_lowercase()) {
         Shape::Path(Kind::OgcApi)
-    } else if names_file(&path, hint.is_some()) || occurs("/tms/ /rest/services", &path) {
+    } else if names_file(&path, hint.is_some()) || occurs("/tms/ /rest/services", &path) || path.ends_with("/tms") {
         Shape::File
     } else if has_parameter("layers") && has_parameter("bbox") && has_parameter("srs crs") {
         Shape::Request(Kind::Wms)
@@ -227,6 +231,12 @@ fn hinted_kind(url: &Url) -> Option<Kind> {
     let in_path = segments.iter().rev().enumerate().filter(is_telling).map(|(_, segment)| *segment);
     let in_host = url.host_str()?.split('.').next().filter(|_| segments.len() <= 2);
     in_path.chain(in_host).find_map(words::kind_in_name)
+}
+
+/// GeoWebCache serves the tiles of a WMTS under `…/wmts/rest/`.
+fn geowebcache_root(path: &str) -> Option<String> {
+    let (start, tile) = path.split_once("/wmts/rest/")?;
+    (!tile.ends_with(".xml")).then(|| format!("{start}/wmts"))
 }
 
 /// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.
