@@ -94,6 +94,14 @@ fn a_word_does_not_stand_for_the_stop_word_that_is_its_stem_in_some_language() {
 }
 
 #[test]
+fn a_word_of_the_vocabulary_keeps_only_the_short_stems_that_have_its_meaning() {
+    let deepsonde = Deepsonde::new();
+    let titles = [("clc", "CORINE 2018"), ("drill", "Cor samples"), ("fire", "Gefahr von Waldbrand in der Region")];
+    add(&deepsonde, "one.example", &titles.map(|(name, title)| layer(name, title, GERMANY)));
+    assert_eq!((found(&deepsonde, &["corine"]), found(&deepsonde, &["Wälder"])), ("clc".into(), "fire".into()));
+}
+
+#[test]
 fn a_typing_error_is_corrected_and_the_user_is_told() {
     let deepsonde = sample();
     let outcome = deepsonde.ok(&["search", "lnad covre 2018"]);

@@ -24,6 +24,8 @@ const CONCEPT_BONUS: f32 = 0.3;
 const MIN_JOINED_BYTES: usize = 7;
 /// What starts with a word so long is mostly a compound of it, as "Grundwasservorkommen" is.
 const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
+/// A shorter stem is often some other word.
+const MIN_SURE_STEM_BYTES: usize = 5;
 const MAX_WORDS_OF_COUNTRY: usize = 4;
 
 /// A plain word that no layer has: its bytes in the query, and its folded form.
@@ -160,11 +162,13 @@ impl<'a> Planner<'a> {
             let overlaps = |at: &usize| words[*at].span.start < span.end && span.start < words[*at].span.end;
             let own: Vec<usize> = (0..words.len()).filter(overlaps).collect();
             for &at in &own {
-                terms[at].push((concept_term(id), SYNONYM));
-                is_understood[at] = true;
                 if own.len() > 1 {
                     self.plan.highlighter.whole_words.extend(words[at].forms.iter().cloned());
+                } else {
+                    terms[at].retain(|(term, _)| !is_stray_stem(term, &words[at], id));
                 }
+                terms[at].push((concept_term(id), SYNONYM));
+                is_understood[at] = true;
             }
             self.add_bonus(concept_term(id), CONCEPT_BONUS)?;
         }
@@ -246,6 +250,14 @@ fn forms(word: &QueryWord) -> Alternatives {
     let stems = word.forms.iter().skip(1).filter(|_| !word.is_stop).map(|form| (form.clone(), share(form)));
     let apart = (word.folded.len() >= MIN_JOINED_BYTES).then(|| (pair_term(&word.folded, ""), OTHER_SPACING));
     [(word.folded.clone(), 1.0)].into_iter().chain(stems).chain(apart).collect()
+}
+
+/// A short stem of a word of the vocabulary that has lost its meaning: "cor" of "CORINE", but not "Wald" of "Wälder".
+fn is_stray_stem(term: &str, word: &QueryWord, concept: &str) -> bool {
+    term.len() < MIN_SURE_STEM_BYTES
+        && term.len() + 1 < word.folded.len()
+        && word.forms.iter().any(|form| form == term)
+        && topics::land_cover::concepts(term).iter().all(|(_, id)| *id != concept)
 }
 
 /// A word before a star; or a lone Chinese or Japanese character, which the index holds paired with the next.
