@@ -175,6 +175,8 @@ fn lists_agree_with_a_plain_sort_for_common_rare_and_late_matches() {
         let last = hosts(&deepsonde, &["even", "--category", wanted, "--descending", "--limit", "1"]);
         assert_eq!(last.first(), all.last());
     }
+    let deep = ["--category", "late", "--offset", "1000", "--limit", "1000"];
+    assert_eq!(hosts(&deepsonde, &deep), (6000..7000).map(name).collect::<Vec<_>>());
     assert_eq!(hosts(&deepsonde, &["--host", "*499-o", "--category", "late"]).len(), 5);
     assert_eq!(hosts(&deepsonde, &["https://www.s0007-odd.test/a"]), ["s0007-odd.test"]);
     assert!(hosts(&deepsonde, &["--host", "*%"]).is_empty());

@@ -13,6 +13,8 @@ use crate::{Db, Result};
 const WALK: usize = 4000;
 /// The postings of a key are counted no further than this.
 const COUNTED: usize = 30_000;
+/// A step along an index costs about this many times less than a row that has a page of the table to itself.
+const STEPS_PER_ROW: usize = 8;
 const IDS_AT_ONCE: usize = 256;
 
 /// Tests one row for any of the keys.
@@ -55,10 +57,10 @@ impl Db {
     }
 
     fn matching_ids(&self, listing: &Listing, subject: Subject) -> Result<Vec<i64>> {
-        let search = Search::new(self, listing, subject)?;
         let (tallies, mut matches) = (self.tallies()?, Vec::new());
         let size = |status: &Status| tallies.get(&status.tally()).copied().unwrap_or(0);
         let mut open: Vec<Status> = listing.statuses(subject).filter(|status| size(status) > 0).collect();
+        let search = Search::new(self, listing, subject, open.iter().map(size).sum())?;
         if !search.is_rare() {
             let is_by_site = listing.sort.column(subject).0 == "s";
             let walks = if is_by_site { open.chunks(1) } else { open.chunks(Status::ALL.len()) };
@@ -121,10 +123,12 @@ struct Search<'a> {
     subject: Subject,
     /// The one with the fewest postings is first.
     groups: Vec<Group>,
+    /// Of the statuses that a match can have.
+    sites: i64,
 }
 
 impl<'a> Search<'a> {
-    fn new(db: &'a Db, listing: &'a Listing, subject: Subject) -> Result<Self> {
+    fn new(db: &'a Db, listing: &'a Listing, subject: Subject, sites: i64) -> Result<Self> {
         let mut wanted = db.keys_of_query(&listing.words)?;
         if !listing.categories.is_empty() {
             let key = if subject == Subject::Pages { Key::page_category } else { Key::site_category };
@@ -133,11 +137,12 @@ impl<'a> Search<'a> {
         let sized = wanted.into_iter().map(|keys| Ok(Group { postings: db.count_postings(&keys, COUNTED)?, keys }));
         let mut groups = sized.collect::<Result<Vec<_>>>()?;
         groups.sort();
-        Ok(Self { db, listing, subject, groups })
+        Ok(Self { db, listing, subject, groups, sites })
     }
 
     fn is_rare(&self) -> bool {
-        self.listing.site.is_some() || self.groups.first().is_some_and(|group| group.postings < WALK as i64)
+        let has_few = self.groups.first().is_some_and(|group| group.postings < WALK as i64);
+        self.listing.site.is_some() || has_few && self.long_walk().is_none()
     }
 
     fn needed(&self) -> usize {
@@ -145,7 +150,17 @@ impl<'a> Search<'a> {
     }
 
     fn steps(&self) -> usize {
-        WALK + 2 * self.needed()
+        self.long_walk().unwrap_or(WALK + 2 * self.needed())
+    }
+
+    /// Twice the steps in which one uncommon word or category should fill the list, if that is cheaper than reading
+    /// all its sites. With no other condition, a walk reads no rows.
+    fn long_walk(&self) -> Option<usize> {
+        let [only] = &self.groups[..] else { return None };
+        let postings = usize::try_from(only.postings).ok().filter(|postings| (1..COUNTED).contains(postings))?;
+        let steps = 2 * self.needed() * self.sites as usize / postings;
+        let is_cheaper = (WALK + 2 * self.needed()..STEPS_PER_ROW * postings).contains(&steps);
+        (is_cheaper && self.listing.conditions(self.subject).0.is_empty()).then_some(steps)
     }
 
     /// The first matches among the first rows of the order.
