@@ -45,6 +45,9 @@ impl Args {
         } else if !summary.changes.is_empty() {
             output::table(["kind", "address", "layer", "was", "is", "reason"], summary.changes.iter().map(row))?;
         }
+        if let Some(outage) = summary.outage {
+            return Err(outage.into());
+        }
         if let Some((url, refusal)) = summary.skipped.first() {
             let message = format!("{} not checked, such as {url}: {refusal}", count(summary.skipped.len(), "service"));
             ensure!(!summary.services.is_empty(), message);

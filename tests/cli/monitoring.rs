@@ -147,3 +147,67 @@ fn a_service_that_moves_to_a_listed_address_is_retired() {
     deepsonde.ok(&["check"]);
     assert_eq!(texts(&deepsonde.json(&["services"]), "state"), ["up", "retired"]);
 }
+
+/// A catalogue with one service on each of several hosts. All have answered, and all are due.
+fn on_hosts<const COUNT: usize>() -> (Deepsonde, [Site; COUNT]) {
+    let deepsonde = Deepsonde::new();
+    let sites: [Site; COUNT] = std::array::from_fn(|at| {
+        Site::on_host(at as u8 + 2, move |request| match request.parameter("request").as_str() {
+            "GetMap" => picture([200, 0, 0, 255]),
+            _ => description(&[&format!("layer{at}")]),
+        })
+    });
+    sites.iter().for_each(|site| drop(deepsonde.ok(&["add", &site.url("/wms")])));
+    (deepsonde, sites)
+}
+
+#[test]
+fn an_outage_of_our_own_stores_no_verdict() {
+    let (deepsonde, sites) = on_hosts::<3>();
+    let before = deepsonde.json(&["services"]);
+    sites.into_iter().for_each(Site::stop);
+    deepsonde.fails(&["check"], 1, "none of 3 hosts that answered before can be reached");
+    deepsonde.fails(&["check"], 1, "Mend the network");
+    assert_eq!(deepsonde.json(&["services"]), before);
+}
+
+#[test]
+fn the_monitor_reports_an_outage_of_our_own_and_stores_no_verdict() {
+    let (deepsonde, sites) = on_hosts::<2>();
+    sites.into_iter().for_each(Site::stop);
+    let seed = Site::new(|_| Reply::html("<p>No links</p>"));
+    let _running = deepsonde.start(&["run", &seed.url("/"), "--listen", "127.0.0.1:0"]);
+    wait_until("the outage is reported", || deepsonde.ok(&["status", "--json"]).stdout.contains("seems to be offline"));
+    assert_eq!(service_state(&deepsonde), "upup");
+}
+
+#[test]
+fn an_outage_is_noticed_where_only_one_service_is_due() {
+    let (deepsonde, sites) = on_hosts::<2>();
+    deepsonde.ok(&["check"]);
+    let due = Site::on_host(9, |_| description(&["late"]));
+    deepsonde.ok(&["add", &due.url("/wms")]);
+    sites.into_iter().chain([due]).for_each(Site::stop);
+    deepsonde.fails(&["check"], 1, "none of 3 hosts");
+    assert_eq!(service_state(&deepsonde), "upupup");
+}
+
+#[test]
+fn dead_hosts_are_down_while_another_answers_even_one_that_is_not_due() {
+    let (deepsonde, [dead, _alive]) = on_hosts();
+    dead.stop();
+    assert_eq!(texts(&deepsonde.json(&["check", "--layers", "0"]), "to"), ["down"]);
+    for number in [8, 9] {
+        let site = Site::on_host(number, move |_| description(&[&format!("late{number}")]));
+        deepsonde.ok(&["add", &site.url("/wms")]);
+        site.stop();
+    }
+    assert_eq!(texts(&deepsonde.json(&["check"]), "to"), ["down", "down"]);
+}
+
+#[test]
+fn the_only_host_of_a_catalogue_can_be_down() {
+    let (deepsonde, [site]) = on_hosts();
+    site.stop();
+    assert_eq!(texts(&deepsonde.json(&["check"]), "to"), ["down"]);
+}

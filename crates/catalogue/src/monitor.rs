@@ -11,6 +11,7 @@ use store::{Check, DAY, Db, Event, HOUR, Health, State, Store, StoredService};
 use tokio::task::{JoinSet, block_in_place};
 use url::Url;
 
+use crate::outage::{self, OwnOutage, Silence};
 use crate::{Entry, Failure, Tagger, describe, register, trial};
 
 const HOSTS_AT_ONCE: usize = 256;
@@ -48,6 +49,8 @@ pub struct CheckSummary {
     pub listings: BTreeMap<String, usize>,
     /// Services that the user's own settings kept from being asked, and why.
     pub skipped: Vec<(Url, FetchError)>,
+    /// Where the round ended with our own network gone.
+    pub outage: Option<OwnOutage>,
 }
 
 struct Round {
@@ -56,10 +59,19 @@ struct Round {
     tagger: Tagger,
     plan: CheckPlan,
     summary: parking_lot::Mutex<CheckSummary>,
+    /// Those since the last answer. Their verdicts wait for a sign that our own network works.
+    silences: parking_lot::Mutex<Vec<Silence>>,
     progress: Box<dyn Fn() + Send + Sync>,
 }
 
 /// What came of asking a service for its description again.
+enum Outcome {
+    Answered(Box<Answer>),
+    Silent(FetchError),
+    /// By the user's own settings, which says nothing of the service.
+    Refused(FetchError),
+}
+
 struct Answer {
     health: Health,
     milliseconds: Option<i64>,
@@ -86,6 +98,7 @@ pub async fn check(
         tagger,
         plan,
         summary: Default::default(),
+        silences: Default::default(),
         progress,
     });
     let has_time = move |_: &i64| plan.time_limit.is_none_or(|limit| start.elapsed() < limit);
@@ -103,7 +116,7 @@ pub async fn check(
         }
         match running.join_next().await {
             Some(ended) => ended.map_err(|error| store::Error::Refused(format!("a check broke off: {error}")))??,
-            None => return Ok(std::mem::take(&mut round.summary.lock())),
+            None => return round.finish().await,
         }
     }
 }
@@ -111,33 +124,66 @@ pub async fn check(
 impl Round {
     async fn check_service(&self, id: i64) -> store::Result<()> {
         let Some(before) = block_in_place(|| self.store.read(|db| db.service(id)))? else { return Ok(()) };
-        let Answer { mut health, milliseconds, entry } = match self.ask(&before).await? {
-            Ok(answer) => answer,
-            Err(refusal) => {
-                self.summary.lock().skipped.push((before.endpoint.url, refusal));
-                return Ok(());
+        match self.ask(&before).await? {
+            Outcome::Refused(refusal) => self.summary.lock().skipped.push((before.endpoint.url, refusal)),
+            Outcome::Silent(error) => self.silences.lock().push(Silence { service: before, error }),
+            Outcome::Answered(answer) => {
+                self.blame(self.take_silences())?;
+                let after = self.save(&before, *answer)?;
+                if after.health.state.is_reachable() {
+                    self.try_layers(&after).await?;
+                }
             }
-        };
+        }
+        Ok(())
+    }
+
+    async fn finish(&self) -> store::Result<CheckSummary> {
+        let silences = self.take_silences();
+        if !silences.is_empty() {
+            match outage::diagnose(&self.store, &self.fetcher, &silences).await? {
+                None => self.blame(silences)?,
+                Some(outage) => {
+                    self.fetcher.forget_outages();
+                    self.summary.lock().outage = Some(outage);
+                }
+            }
+        }
+        Ok(std::mem::take(&mut self.summary.lock()))
+    }
+
+    fn take_silences(&self) -> Vec<Silence> {
+        std::mem::take(&mut self.silences.lock())
+    }
+
+    fn blame(&self, silences: Vec<Silence>) -> store::Result<()> {
+        for Silence { service, error } in silences {
+            self.save(&service, Answer::failed(&service, State::Down, error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    fn save(&self, before: &StoredService, answer: Answer) -> store::Result<StoredService> {
+        let Answer { mut health, milliseconds, entry } = answer;
         let (after, events) = block_in_place(|| {
             self.store.write(|db| {
                 let registered = entry.as_ref().map(|entry| register(db, entry)).transpose()?;
-                if registered.as_ref().is_some_and(|registered| registered.id != id) {
+                if registered.as_ref().is_some_and(|registered| registered.id != before.id) {
                     // It has moved to an address that is listed already.
                     (health.state, health.failures) = (State::Retired, FAILURES_TO_RETIRE);
                 }
                 let events = registered.map(|registered| registered.events).unwrap_or_default();
-                Ok((record(db, &before, health.clone(), milliseconds)?, events))
+                Ok((record(db, before, health.clone(), milliseconds)?, events))
             })
         })?;
-        self.count(&before, None, before.health.state, health.state, health.reason);
+        self.count(before, None, before.health.state, health.state, health.reason);
         for event in events {
             *self.summary.lock().listings.entry(event.what).or_default() += 1;
         }
-        if health.state.is_reachable() { self.try_layers(&after).await } else { Ok(()) }
+        Ok(after)
     }
 
-    /// The inner error is a refusal by the user's own settings, which says nothing of the service.
-    async fn ask(&self, before: &StoredService) -> store::Result<Result<Answer, FetchError>> {
+    async fn ask(&self, before: &StoredService) -> store::Result<Outcome> {
         let start = Instant::now();
         let up = Health { state: State::Up, reason: None, failures: 0, ..before.health.clone() };
         let answer = match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {
@@ -154,16 +200,19 @@ impl Round {
                 Answer { health: up, milliseconds: Some(start.elapsed().as_millis() as i64), entry: None }
             }
             Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
-                return Ok(Err(refusal));
+                return Ok(Outcome::Refused(refusal));
             }
             Err(failure) => match self.working_alias(before).await? {
                 Some(alias) => {
                     Answer { health: moved(up, &alias.endpoint.url), milliseconds: None, entry: Some(alias) }
                 }
-                None => Answer::failed(before, failure.state(), failure.to_string()),
+                None => match failure {
+                    Failure::Fetch(error) if outage::is_silence(&error) => return Ok(Outcome::Silent(error)),
+                    failure => Answer::failed(before, failure.state(), failure.to_string()),
+                },
             },
         };
-        Ok(Ok(answer))
+        Ok(Outcome::Answered(Box::new(answer)))
     }
 
     /// Another address that still gives the same layers.

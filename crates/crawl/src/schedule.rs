@@ -13,7 +13,9 @@ use topics::Profile;
 use crate::{Scope, Source, SourceSettings, Surveyor};
 
 const BEAT: Duration = Duration::from_secs(3);
-const AFTER_FAILURE: i64 = HOUR;
+/// A failed job waits its usual time, within these bounds.
+const SOONEST_RETRY: i64 = 60 * SECOND;
+const LATEST_RETRY: i64 = HOUR;
 /// Each service has its own due time; this is only how often they are looked for.
 const BETWEEN_CHECKS: i64 = 5 * SECOND;
 /// A host with thousands of services must not keep new finds waiting for the next round.
@@ -53,6 +55,9 @@ impl Jobs {
         let plan = CheckPlan { time_limit: Some(LONGEST_ROUND), ..self.checks };
         let summary = catalogue::check(&self.store, &self.fetcher, plan, Box::new(|| ())).await;
         let summary = summary.map_err(|error| error.to_string())?;
+        if let Some(outage) = summary.outage {
+            return Err(outage.to_string());
+        }
         let checked: usize = summary.services.values().sum();
         Ok((checked > 0).then(|| format!("services checked: {checked}, changes: {}", summary.changes.len())))
     }
@@ -89,7 +94,7 @@ async fn attend(
         }
     };
     let (outcome, pause) = ended.map_or_else(
-        |reason| (Some(format!("failed: {reason}")), every.min(AFTER_FAILURE)),
+        |reason| (Some(format!("failed: {reason}")), every.clamp(SOONEST_RETRY, LATEST_RETRY)),
         |outcome| (outcome, every),
     );
     block_in_place(|| store.write(|db| db.finish_job(name, outcome.as_deref(), store::now(), store::now() + pause)))

@@ -72,6 +72,11 @@ impl Fetcher {
         &self.settings
     }
 
+    /// Asks again the sites that gave no answer, for when the fault turns out to have been our own.
+    pub fn forget_outages(&self) {
+        self.outages.clear();
+    }
+
     /// How long until the host may be asked again.
     pub fn ready_in(&self, host: &str) -> Duration {
         self.pace.ready_in(host)

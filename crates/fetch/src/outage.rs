@@ -30,6 +30,10 @@ impl Outages {
         Self(Cache::new(20_000))
     }
 
+    pub fn clear(&self) {
+        self.0.clear();
+    }
+
     pub fn permit(&self, url: &Url) -> Result<(), FetchError> {
         match self.0.get(&url[..Position::BeforePath]) {
             Some(Standing::Down(since, error)) if since.elapsed() < REST => Err(error),

@@ -2,7 +2,9 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use url::Url;
@@ -23,6 +25,8 @@ pub struct Reply {
 
 pub struct Site {
     origin: String,
+    is_stopped: Arc<AtomicBool>,
+    listening: JoinHandle<()>,
     log: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -91,10 +95,11 @@ impl Site {
     /// On 127.0.0.`number`, which a crawler takes for another host.
     pub fn on_host(number: u8, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind(format!("127.0.0.{number}:0")).unwrap();
-        let site = Self { origin: format!("http://{}", listener.local_addr().unwrap()), log: Arc::default() };
-        let shared = Arc::new((site.origin.clone(), site.log.clone(), answer));
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let (log, is_stopped) = (Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicBool::new(false)));
+        let (shared, must_stop) = (Arc::new((origin.clone(), log.clone(), answer)), is_stopped.clone());
+        let listening = std::thread::spawn(move || {
+            for stream in listener.incoming().flatten().take_while(|_| !must_stop.load(Ordering::SeqCst)) {
                 let shared = shared.clone();
                 std::thread::spawn(move || {
                     let (origin, log, answer) = &*shared;
@@ -104,7 +109,15 @@ impl Site {
                 });
             }
         });
-        site
+        Self { origin, is_stopped, listening, log }
+    }
+
+    /// Closes the port, so that connections are refused.
+    pub fn stop(self) {
+        self.is_stopped.store(true, Ordering::SeqCst);
+        // Wakes the listener.
+        drop(TcpStream::connect(self.origin.trim_start_matches("http://")));
+        self.listening.join().unwrap();
     }
 
     pub fn url(&self, path: &str) -> String {
