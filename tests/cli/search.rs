@@ -94,6 +94,29 @@ fn a_word_does_not_stand_for_the_stop_word_that_is_its_stem_in_some_language() {
 }
 
 #[test]
+fn words_match_only_by_a_stem_that_they_share_in_a_language_of_the_text() {
+    let deepsonde = Deepsonde::new();
+    let titles = [("a", "State parks"), ("b", "Station"), ("c", "Reports of the Met Office"), ("d", "Depth in meters")];
+    add(&deepsonde, "one.example", &titles.map(|(name, title)| layer(name, title, WORLD)));
+    assert_eq!((found(&deepsonde, &["stations"]), found(&deepsonde, &["meter"])), ("b".into(), "d".into()));
+    assert_eq!(found(&deepsonde, &["office -meter"]), "c");
+}
+
+#[test]
+fn a_title_that_does_not_tell_its_language_is_inflected_as_its_neighbours_or_its_country_suggest() {
+    let deepsonde = Deepsonde::new();
+    add(&deepsonde, "one.example", &[layer("school", "Schule", GERMANY)]);
+    add(&deepsonde, "maps.example.cz", &[layer("castle", "Hrad", WORLD)]);
+    let spanish = [layer("town", "Ciudad", WORLD), layer("roads", "Red de carreteras y caminos del país", WORLD)];
+    add(&deepsonde, "two.example", &spanish);
+    for (word, name) in [("Schulen", "school"), ("hradech", "castle"), ("ciudades", "town")] {
+        let outcome = deepsonde.ok(&["search", word, "--json"]);
+        assert_eq!(texts(&outcome.objects(), "name"), [name]);
+        assert!(!outcome.stderr.contains("Searched for"), "{word} was found only by a correction");
+    }
+}
+
+#[test]
 fn a_word_of_the_vocabulary_keeps_only_the_short_stems_that_have_its_meaning() {
     let deepsonde = Deepsonde::new();
     let titles = [("clc", "CORINE 2018"), ("drill", "Cor samples"), ("fire", "Gefahr von Waldbrand in der Region")];

@@ -4,9 +4,11 @@ use foldhash::HashMap;
 use ogc::Country;
 use store::{StoredLayer, StoredService};
 use tantivy::TantivyDocument;
+use topics::Languages;
 use topics::land_cover::{Role, concepts};
 
 use crate::Facet;
+use crate::language::TextLanguage;
 use crate::schema::{
     Fields, LEVELS, SAMPLE_SLOT, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted,
 };
@@ -44,27 +46,32 @@ const LIES_IN_COUNTRY: f32 = 1.5;
 
 #[derive(Default)]
 struct Terms {
-    weights: HashMap<String, f32>,
+    /// Each term's weight, and the languages in which it stands for a word of the layer.
+    weights: HashMap<String, (f32, Languages)>,
     /// The folded words of each text, between spaces.
     passages: Vec<String>,
 }
 
 impl Terms {
-    fn add_text(&mut self, text: &str, language: Option<&str>, weighting: &Weighting) {
+    fn add_text(&mut self, text: &str, language: TextLanguage<'_>, weighting: &Weighting) {
         let text = text.get(..text.floor_char_boundary(weighting.max_bytes)).unwrap_or_default();
         if text.is_empty() {
             return;
         }
-        let (mut words, mut derived, mut last) = (String::new(), String::new(), None);
-        topics::index_terms(text, language, |term| {
-            let list = if last.replace(term.position) == Some(term.position) { &mut derived } else { &mut words };
-            list.push_str(term.text);
-            list.push(' ');
+        let (mut words, mut forms, mut kinds, mut last) = (String::new(), String::new(), Vec::new(), None);
+        topics::index_terms_in(text, language.likeliest, language.possible(), |term| {
+            let is_derived = last.replace(term.position) == Some(term.position);
+            if !is_derived {
+                words.extend([term.text, " "]);
+            }
+            forms.extend([term.text, " "]);
+            kinds.push((if is_derived { DERIVED_FORM } else { 1.0 }, term.languages));
         });
         let length = last.map_or(0.0, |position| position as f32 + 1.0);
         let weight = weighting.weight / (1.0 - DILUTION + DILUTION * length / weighting.usual_words);
-        words.split_terminator(' ').for_each(|word| self.add(word, weight));
-        derived.split_terminator(' ').for_each(|form| self.add(form, weight * DERIVED_FORM));
+        for (form, (share, languages)) in forms.split_terminator(' ').zip(kinds) {
+            self.add_in(form, languages, weight * share);
+        }
         concepts(text).into_iter().for_each(|(_, id)| self.add(&concept_term(id), weight));
         if weighting.has_pairs {
             let pairs = words.split_terminator(' ').zip(words.split_terminator(' ').skip(1));
@@ -74,20 +81,27 @@ impl Terms {
     }
 
     fn add(&mut self, term: &str, weight: f32) {
+        self.add_in(term, Languages::AS_WRITTEN, weight);
+    }
+
+    fn add_in(&mut self, term: &str, languages: Languages, weight: f32) {
         match self.weights.get_mut(term) {
-            Some(sum) => *sum += weight,
-            None => drop(self.weights.insert(term.into(), weight)),
+            Some((sum, known)) => (*sum, *known) = (*sum + weight, *known | languages),
+            None => drop(self.weights.insert(term.into(), (weight, languages))),
         }
     }
 
     /// These terms and `shared` in the form that the index reads.
     fn weighted_with(&self, shared: &Self) -> String {
-        let own = self.weights.iter().map(|(term, weight)| (term, weight + shared.weights.get(term).unwrap_or(&0.0)));
+        let own = self.weights.iter().map(|(term, &(weight, languages))| {
+            let (shared_weight, shared_languages) = shared.weights.get(term).copied().unwrap_or_default();
+            (term, (weight + shared_weight, languages | shared_languages))
+        });
         let rest = shared.weights.iter().filter(|(term, _)| !self.weights.contains_key(*term));
         let mut text = String::new();
-        for (term, weight) in own.chain(rest.map(|(term, weight)| (term, *weight))) {
+        for (term, (weight, languages)) in own.chain(rest.map(|(term, entry)| (term, *entry))) {
             let level = (f32::from(LEVELS) * weight / (weight + HALF_SHARE_AT)).round() as u8;
-            push_weighted(&mut text, term, level.max(1));
+            push_weighted(&mut text, term, languages, level.max(1));
         }
         text
     }
@@ -98,7 +112,7 @@ pub struct ServiceDocuments<'a> {
     service: &'a StoredService,
     layers: &'a [StoredLayer],
     terms: Terms,
-    language: Option<&'a str>,
+    language: TextLanguage<'a>,
     provider: Option<&'static Country>,
 }
 
@@ -106,7 +120,7 @@ impl<'a> ServiceDocuments<'a> {
     pub fn new(service: &'a StoredService, layers: &'a [StoredLayer]) -> Self {
         let about = &service.about;
         let [title, description] = [&about.title, &about.description].map(|it| it.as_deref().unwrap_or_default());
-        let language = topics::guess_language(&format!("{title}. {description}")).or(about.language.as_deref());
+        let language = TextLanguage::of_service(service, &format!("{title}. {description}"), layers);
         let address = percent_encoding::percent_decode_str(service.endpoint.url.as_str()).decode_utf8_lossy();
         let mut terms = Terms::default();
         terms.add_text(title, language, &SERVICE_TITLE);
@@ -139,12 +153,12 @@ impl<'a> ServiceDocuments<'a> {
         let (layer, cover) = (&stored.layer, &stored.tags.cover);
         let title = layer.title.as_deref().or(layer.name.as_deref()).unwrap_or_default();
         let description = layer.description.as_deref().filter(|text| *text != title).unwrap_or_default();
-        let language = topics::guess_language(&format!("{title}. {description}")).or(self.language);
+        let [language, of_abstract] = self.language.of_layer(title, description, country);
         let mut terms = Terms::default();
         terms.add_text(title, language, &TITLE);
         terms.add_text(layer.name.as_deref().unwrap_or_default(), language, &NAME);
         terms.add_text(&layer.keywords.join(", "), language, &KEYWORDS);
-        terms.add_text(description, language, &ABSTRACT);
+        terms.add_text(description, of_abstract, &ABSTRACT);
         let parent = |below: &&StoredLayer| self.layers.get(below.layer.parent?);
         for group in std::iter::successors(parent(&stored), parent).take(GROUPS_ABOVE) {
             let title = group.layer.title.as_deref().filter(|_| group.layer.title != self.service.about.title);
@@ -155,7 +169,7 @@ impl<'a> ServiceDocuments<'a> {
         // A map has every class of its legend, and is about none of them.
         let classes = if cover.land_cover == Some(Role::Related) { cover.classes.join(", ") } else { String::new() };
         for tags in [&years, &classes, cover.product.as_deref().unwrap_or_default(), &stored.tags.themes.join(", ")] {
-            terms.add_text(tags, Some("en"), &TAGS);
+            terms.add_text(tags, TextLanguage::ENGLISH, &TAGS);
         }
         if cover.land_cover == Some(Role::Map) {
             terms.add(&concept_term("land_cover"), TAGGED_AS_MAP);

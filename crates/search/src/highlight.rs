@@ -1,7 +1,9 @@
 //! Where in a text the words of a query stand, in whatever form or language they matched.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use topics::{Form, Guess, Languages};
 
 use crate::schema::concept_term;
 
@@ -10,12 +12,16 @@ const LEAD_CHARACTERS: usize = 40;
 
 #[derive(Clone, Debug, Default)]
 pub struct Highlighter {
-    pub(crate) terms: HashSet<String>,
+    terms: HashMap<String, Languages>,
     /// Those of them that mean nothing as the part of a compound: the "land" of "land cover" in "Deutschland".
     pub(crate) whole_words: HashSet<String>,
 }
 
 impl Highlighter {
+    pub(crate) fn add(&mut self, form: Form) {
+        *self.terms.entry(form.text).or_default() |= form.languages;
+    }
+
     /// The text in pieces, each with whether it matches.
     pub fn pieces<'a>(&self, text: &'a str) -> Vec<(&'a str, bool)> {
         let (mut pieces, mut at) = (Vec::new(), 0);
@@ -58,8 +64,11 @@ impl Highlighter {
         }
         let concepts = topics::land_cover::concepts(text).into_iter();
         let mut spans: Vec<_> =
-            concepts.filter(|(_, id)| self.terms.contains(&concept_term(id))).map(|(span, _)| span).collect();
-        topics::index_terms(text, None, |term| spans.extend(self.marks(&term).then_some(term.span)));
+            concepts.filter(|(_, id)| self.terms.contains_key(&concept_term(id))).map(|(span, _)| span).collect();
+        // What else told the index of this text's language is not known here.
+        let guess = Guess::of(text);
+        let others = if guess.is_sure { guess.languages | Languages::ENGLISH } else { Languages::ALL };
+        topics::index_terms_in(text, guess.code(), others, |term| spans.extend(self.marks(&term).then_some(term.span)));
         spans.sort_by_key(|span| span.start);
         spans.dedup_by(|next, kept| {
             let joins = next.start <= kept.end;
@@ -74,6 +83,7 @@ impl Highlighter {
     fn marks(&self, term: &topics::Term<'_>) -> bool {
         // A stem keeps most of its word.
         let is_whole = 3 * term.text.len() >= 2 * term.span.len();
-        self.terms.contains(term.text) && (is_whole || !self.whole_words.contains(term.text))
+        let is_asked = self.terms.get(term.text).is_some_and(|languages| languages.overlaps(term.languages));
+        is_asked && (is_whole || !self.whole_words.contains(term.text))
     }
 }

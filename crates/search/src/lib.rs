@@ -16,6 +16,7 @@ mod error;
 mod facet;
 mod highlight;
 mod index;
+mod language;
 mod loader;
 mod matching;
 mod phrase;

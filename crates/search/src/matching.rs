@@ -125,8 +125,11 @@ impl<'a> TextMatches<'a> {
 
 fn fill(lane: &mut Vec<u8>, clause: &Clause, segment: &Segment, number: usize) -> tantivy::Result<()> {
     lane.clear();
-    for (postings, share) in &clause.terms {
-        let Some(info) = &postings.in_segments[number] else { continue };
+    let lists = clause
+        .terms
+        .iter()
+        .flat_map(|(postings, share)| postings.in_segments[number].iter().map(move |info| (info, share)));
+    for (info, share) in lists {
         // The amount of one level, in 256ths.
         let step = (share * f32::from(u8::MAX) / f32::from(LEVELS) * 256.0) as u32;
         let mut block = segment.terms.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ogc::{BBox, Country};
-use topics::QueryWord;
+use topics::{Form, QueryWord};
 
 use crate::schema::{concept_term, country_term, pair_term};
 use crate::snapshot::{Postings, Snapshot};
@@ -31,7 +31,7 @@ const MAX_WORDS_OF_COUNTRY: usize = 4;
 /// A plain word that no layer has: its bytes in the query, and its folded form.
 type UnknownWord = (Range<usize>, String);
 /// Terms, each with what it is worth beside the word as it was typed.
-type Alternatives = Vec<(String, f32)>;
+type Alternatives = Vec<(Form, f32)>;
 
 /// The best of these terms counts, by its share of the weight.
 pub struct Clause {
@@ -114,7 +114,7 @@ impl<'a> Planner<'a> {
                 match part.role {
                     Role::Words => planner.add_run(part, own_text, needs_stop_words, &mut branch)?,
                     Role::Phrase => {
-                        let exact = part.words.iter().map(|word| vec![(word.folded.clone(), 1.0)]).collect();
+                        let exact = part.words.iter().map(|word| vec![written(word.folded.clone(), 1.0)]).collect();
                         let clauses = planner.add_words(&part.words, exact)?;
                         branch.phrases.push(Phrase { words: folded(&part.words), clauses });
                     }
@@ -139,7 +139,7 @@ impl<'a> Planner<'a> {
         };
         let mut terms = word.forms.clone();
         if is_beginning(word, text) {
-            terms.extend(spelling::completions(self.snapshot, &word.folded)?);
+            terms.extend(spelling::completions(self.snapshot, &word.folded)?.into_iter().map(Form::as_written));
         }
         let terms: Alternatives = terms.into_iter().map(|term| (term, 1.0)).collect();
         let number = self.add(Clause { weight: 0.0, terms: self.look_up(&terms)? });
@@ -154,7 +154,7 @@ impl<'a> Planner<'a> {
         for (at, pair) in words.windows(2).enumerate() {
             let joined = [pair[0].folded.as_str(), &pair[1].folded].concat();
             if joined.len() >= MIN_JOINED_BYTES && !pair[0].is_stop && !pair[1].is_stop {
-                terms[at..at + 2].iter_mut().for_each(|own| own.push((joined.clone(), OTHER_SPACING)));
+                terms[at..at + 2].iter_mut().for_each(|own| own.push(written(joined.clone(), OTHER_SPACING)));
             }
         }
         let mut is_understood: Vec<bool> = words.iter().map(|word| word.is_stop).collect();
@@ -163,18 +163,18 @@ impl<'a> Planner<'a> {
             let own: Vec<usize> = (0..words.len()).filter(overlaps).collect();
             for &at in &own {
                 if own.len() > 1 {
-                    self.plan.highlighter.whole_words.extend(words[at].forms.iter().cloned());
+                    self.plan.highlighter.whole_words.extend(words[at].forms.iter().map(|form| form.text.clone()));
                 } else {
-                    terms[at].retain(|(term, _)| !is_stray_stem(term, &words[at], id));
+                    terms[at].retain(|(term, _)| !is_stray_stem(&term.text, &words[at], id));
                 }
-                terms[at].push((concept_term(id), SYNONYM));
+                terms[at].push(written(concept_term(id), SYNONYM));
                 is_understood[at] = true;
             }
             self.add_bonus(concept_term(id), CONCEPT_BONUS)?;
         }
         let countries = countries(text, words);
         for (run, country) in &countries {
-            terms[run.clone()].iter_mut().for_each(|own| own.push((country_term(country.code), SYNONYM)));
+            terms[run.clone()].iter_mut().for_each(|own| own.push(written(country_term(country.code), SYNONYM)));
             is_understood[run.clone()].fill(true);
         }
         for ((word, terms), is_understood) in words.iter().zip(&mut terms).zip(is_understood) {
@@ -184,7 +184,9 @@ impl<'a> Planner<'a> {
                 let span = part.span.start + word.span.start..part.span.start + word.span.end;
                 self.unknown.push((span, word.folded.clone()));
             }
-            terms.extend(completions.into_iter().filter(|term| *term != word.folded).map(|term| (term, COMPLETION)));
+            terms.extend(
+                completions.into_iter().filter(|term| *term != word.folded).map(|term| written(term, COMPLETION)),
+            );
         }
 
         let clauses = self.add_words(words, terms)?;
@@ -203,7 +205,7 @@ impl<'a> Planner<'a> {
             let weight = self.rarity(&terms) * if word.is_stop { STOP_WORD } else { 1.0 };
             clauses.push(self.add(Clause { weight, terms }));
             if !word.is_stop {
-                self.plan.highlighter.terms.extend(alternatives.into_iter().map(|(term, _)| term));
+                alternatives.into_iter().for_each(|(term, _)| self.plan.highlighter.add(term));
             }
         }
         for pair in words.windows(2) {
@@ -213,7 +215,7 @@ impl<'a> Planner<'a> {
     }
 
     fn add_bonus(&mut self, term: String, share: f32) -> tantivy::Result<()> {
-        let terms = self.look_up(&[(term, 1.0)])?;
+        let terms = self.look_up(&[written(term, 1.0)])?;
         self.add(Clause { weight: share * self.rarity(&terms), terms });
         Ok(())
     }
@@ -223,11 +225,11 @@ impl<'a> Planner<'a> {
         self.plan.clauses.len() - 1
     }
 
-    fn look_up(&self, terms: &[(String, f32)]) -> tantivy::Result<Vec<(Postings, f32)>> {
+    fn look_up(&self, terms: &[(Form, f32)]) -> tantivy::Result<Vec<(Postings, f32)>> {
         terms.iter().map(|(term, share)| Ok((self.snapshot.postings(term)?, *share))).collect()
     }
 
-    fn any_occurs(&self, terms: &[(String, f32)]) -> tantivy::Result<bool> {
+    fn any_occurs(&self, terms: &[(Form, f32)]) -> tantivy::Result<bool> {
         terms.iter().try_fold(false, |occurs, (term, _)| Ok(occurs || self.snapshot.postings(term)?.frequency > 0))
     }
 
@@ -239,6 +241,10 @@ impl<'a> Planner<'a> {
     }
 }
 
+fn written(term: String, share: f32) -> (Form, f32) {
+    (Form::as_written(term), share)
+}
+
 fn folded(words: &[QueryWord]) -> Vec<String> {
     words.iter().map(|word| word.folded.clone()).collect()
 }
@@ -247,16 +253,16 @@ fn folded(words: &[QueryWord]) -> Vec<String> {
 fn forms(word: &QueryWord) -> Alternatives {
     // The more a stem cuts off, the likelier it is some other word.
     let share = |form: &str| STEM * (form.len() as f32 / word.folded.len() as f32).min(1.0).sqrt();
-    let stems = word.forms.iter().skip(1).filter(|_| !word.is_stop).map(|form| (form.clone(), share(form)));
-    let apart = (word.folded.len() >= MIN_JOINED_BYTES).then(|| (pair_term(&word.folded, ""), OTHER_SPACING));
-    [(word.folded.clone(), 1.0)].into_iter().chain(stems).chain(apart).collect()
+    let stems = word.forms.iter().skip(1).filter(|_| !word.is_stop).map(|form| (form.clone(), share(&form.text)));
+    let apart = (word.folded.len() >= MIN_JOINED_BYTES).then(|| written(pair_term(&word.folded, ""), OTHER_SPACING));
+    word.forms.iter().take(1).map(|form| (form.clone(), 1.0)).chain(stems).chain(apart).collect()
 }
 
 /// A short stem of a word of the vocabulary that has lost its meaning: "cor" of "CORINE", but not "Wald" of "Wälder".
 fn is_stray_stem(term: &str, word: &QueryWord, concept: &str) -> bool {
     term.len() < MIN_SURE_STEM_BYTES
         && term.len() + 1 < word.folded.len()
-        && word.forms.iter().any(|form| form == term)
+        && word.forms.iter().any(|form| form.text == term)
         && topics::land_cover::concepts(term).iter().all(|(_, id)| *id != concept)
 }
 

@@ -2,14 +2,20 @@
 //!
 //! A term's field-weighted BM25 share is worked out when the layer is indexed, and stored as the term's frequency. A
 //! query thus reads one list for each term, not one for each field, and no field lengths.
+//!
+//! A word or stem ends in the languages in which the layer has it. All its variants thus lie side by side in the
+//! dictionary, where one look-up finds them, and a layer is in the list of only one.
+
+use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use store::Cursor;
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use topics::Languages;
 
 /// Changes whenever some layer would be indexed differently, so that older indexes are rebuilt.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// The steps in which a term's share, from 0 to 1, is stored.
 pub const LEVELS: u8 = 32;
 pub const WEIGHTED_TOKENIZER: &str = "weighted";
@@ -17,6 +23,8 @@ pub const WEIGHTED_TOKENIZER: &str = "weighted";
 pub const VALUE_SEPARATOR: char = '\n';
 /// The place, after those of the facets, of the value that marks a sample layer.
 pub const SAMPLE_SLOT: u8 = crate::Facet::ALL.len() as u8;
+/// Stands between a term and its languages. It sorts before all that a term can hold.
+const LANGUAGES_MARK: char = '!';
 pub const EDGES: [&str; 4] = ["west", "south", "east", "north"];
 
 #[derive(Clone, Copy)]
@@ -88,10 +96,24 @@ impl Stamp {
 }
 
 /// Appends a term in the form that [`WeightedTokenizer`] reads: a character for the level, the term, a space.
-pub fn push_weighted(text: &mut String, term: &str, level: u8) {
+pub fn push_weighted(text: &mut String, term: &str, languages: Languages, level: u8) {
     text.push(char::from(b'0' + level));
     text.push_str(term);
+    if languages != Languages::AS_WRITTEN {
+        let _ = write!(text, "{LANGUAGES_MARK}{:x}", languages.0);
+    }
     text.push(' ');
+}
+
+/// Sorts after all variants of a term, and before every other term that follows it.
+pub fn end_of_variants(term: &str) -> String {
+    format!("{term}{LANGUAGES_MARK}~")
+}
+
+/// The languages of an entry in the dictionary.
+pub fn languages_of(entry: &[u8]) -> Languages {
+    let digits = str::from_utf8(entry).ok().and_then(|entry| entry.rsplit_once(LANGUAGES_MARK));
+    digits.and_then(|(_, digits)| u32::from_str_radix(digits, 16).ok()).map_or(Languages::AS_WRITTEN, Languages)
 }
 
 /// Gives each term as many times as its level says.

@@ -6,10 +6,11 @@ use ogc::BBox;
 use store::Cursor;
 use tantivy::postings::TermInfo;
 use tantivy::{InvertedIndexReader, SegmentReader};
+use topics::Form;
 
 use crate::area::Extent;
 use crate::bits::WORD;
-use crate::schema::Fields;
+use crate::schema::{Fields, end_of_variants, languages_of};
 
 /// In place of a number that a layer does not have.
 pub const NONE: u32 = u32::MAX;
@@ -83,7 +84,7 @@ pub struct Block {
 
 /// Where each segment has a term.
 pub struct Postings {
-    pub in_segments: Vec<Option<TermInfo>>,
+    pub in_segments: Vec<Vec<TermInfo>>,
     /// How many layers have it. Deleted ones count until their segment is merged.
     pub frequency: u32,
 }
@@ -93,9 +94,16 @@ impl Snapshot {
         self.segments.iter().map(|segment| segment.reader.num_docs() as usize).sum()
     }
 
-    pub fn postings(&self, term: &str) -> std::io::Result<Postings> {
-        let in_segments: Vec<_> =
-            self.segments.iter().map(|it| it.terms.terms().get(term)).collect::<Result<_, _>>()?;
+    pub fn postings(&self, form: &Form) -> std::io::Result<Postings> {
+        let (end, mut in_segments) = (end_of_variants(&form.text), Vec::new());
+        for segment in &self.segments {
+            let mut variants = segment.terms.terms().range().ge(&form.text).lt(&end).into_stream()?;
+            let mut lists = Vec::new();
+            while let Some((entry, info)) = variants.next() {
+                lists.extend(languages_of(entry).overlaps(form.languages).then(|| info.clone()));
+            }
+            in_segments.push(lists);
+        }
         Ok(Postings { frequency: in_segments.iter().flatten().map(|info| info.doc_freq).sum(), in_segments })
     }
 }

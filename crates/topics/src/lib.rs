@@ -14,4 +14,7 @@ mod text;
 
 pub use learn::{CurvePoint, Example, MIN_EXAMPLES, NO_CATEGORY, Report, TrainError, train, train_with_progress};
 pub use profile::{BUILT_IN_PROFILES, Classifier, Explanation, Part, Profile, ProfileError};
-pub use text::{ANALYSER_VERSION, QueryWord, Term, guess_language, index_terms, key_terms, query_words};
+pub use text::{
+    ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, guess_language, index_terms, index_terms_in, key_terms,
+    languages_of_country, query_words,
+};

@@ -97,7 +97,7 @@ impl Db {
         }
         let occurring = |word: &topics::QueryWord| {
             let mut keys = Vec::new();
-            for key in word.forms.iter().map(|form| Key::word(form)) {
+            for key in word.forms.iter().map(|form| Key::word(&form.text)) {
                 if self.count_postings(&[key], 1)? > 0 {
                     keys.push(key);
                 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Gap, Language, Script, Words, compounds, possible_stems, push_stem};
+use super::{Gap, Language, Languages, Script, Words, compounds, push_stem};
 
 /// Changes whenever the terms of some text do, so that an index made with other terms is rebuilt.
-pub const ANALYSER_VERSION: u32 = 1;
+pub const ANALYSER_VERSION: u32 = 2;
 
 /// More parts than this make an identifier, not a name such as `GeoServer` that people also write as one word.
 const MAX_JOINED_PARTS: usize = 4;
@@ -13,16 +13,31 @@ const MAX_JOINED_PARTS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Term<'a> {
     pub text: &'a str,
+    /// Those in which it is the word's stem, and whether it stands in the text as written.
+    pub languages: Languages,
     pub position: u32,
     /// The bytes of the word that the term comes from.
     pub span: Range<usize>,
+}
+
+/// What a word of a query may be filed under. It matches a [`Term`] of the same text whose languages overlap its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Form {
+    pub text: String,
+    pub languages: Languages,
+}
+
+impl Form {
+    pub fn as_written(text: String) -> Self {
+        Self { text, languages: Languages::AS_WRITTEN }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QueryWord {
     pub folded: String,
     /// The folded form, then what else the word may have been indexed under, in any language of its script.
-    pub forms: Vec<String>,
+    pub forms: Vec<Form>,
     pub position: u32,
     pub span: Range<usize>,
     pub is_stop: bool,
@@ -31,29 +46,48 @@ pub struct QueryWord {
 /// Gives each word's folded form and then, at the same position, its stem and compound parts where they differ.
 /// Identifiers are split, unspaced scripts become overlapping pairs of characters, and stop words are kept, so that
 /// phrases match exactly. `language` is a declared tag such as `de`, `ger` or `de-DE`; without one it is guessed.
-pub fn index_terms(text: &str, language: Option<&str>, mut each: impl FnMut(Term<'_>)) {
+pub fn index_terms(text: &str, language: Option<&str>, each: impl FnMut(Term<'_>)) {
+    index_terms_in(text, language, Languages::NONE, each);
+}
+
+/// As [`index_terms`], with the stems in each language that is `possible` for the text. With [`Languages::ALL`], each
+/// word is taken for its own stem in all of them, which costs no further terms.
+pub fn index_terms_in(text: &str, language: Option<&str>, possible: Languages, mut each: impl FnMut(Term<'_>)) {
     let words = Words::new(text);
     let language = language.and_then(Language::from_tag).or_else(|| Language::guess(&words));
+    let written = if possible == Languages::ALL { possible } else { Languages::AS_WRITTEN };
+    let latin: Vec<Language> = match possible {
+        Languages::NONE | Languages::ALL => Language::of_word(language, Script::Latin).into_iter().collect(),
+        some => some.iter().filter(|language| language.script() == Script::Latin).collect(),
+    };
     let mut forms = Forms::default();
     for (run, position) in positions(&words).zip(0..) {
         forms.clear();
-        forms.add(|out| run.clone().for_each(|word| out.push_str(words.folded(word))));
+        forms.add(written, |out| run.clone().for_each(|word| out.push_str(words.folded(word))));
         let (word, script) = (words.folded(run.start), words.list[run.start].script);
         if !matches!(script, Script::Digits | Script::Unspaced) {
-            let own_language = Language::of_word(language, script);
-            forms.add(|out| push_stem(word, own_language, out));
+            if script == Script::Latin {
+                forms.add_stems(word, latin.iter().copied());
+            } else {
+                // The few languages of another script are hard to tell apart.
+                forms.add_stems(word, languages_of(script));
+            }
             if let Some((language, parts)) = compounds::split(word, language) {
-                forms.add(|out| push_stem(word, Some(language), out));
+                forms.add_stems(word, [language]);
                 for part in parts.into_iter().filter_map(|part| word.get(part)) {
-                    forms.add(|out| out.push_str(part));
-                    forms.add(|out| push_stem(part, Some(language), out));
+                    forms.add(written, |out| out.push_str(part));
+                    forms.add_stems(part, latin.iter().copied().chain([language]));
                 }
             }
             if let Some(name) = joined_name(&words, run.start).filter(|name| name.start == run.start) {
-                forms.add(|out| name.for_each(|word| out.push_str(words.folded(word))));
+                let name: String = name.map(|word| words.folded(word)).collect();
+                forms.add(written, |out| out.push_str(&name));
+                forms.add_stems(&name, latin.iter().copied());
             }
         }
-        forms.iter().for_each(|text| each(Term { text, position, span: words.span(run.clone()) }));
+        forms
+            .iter()
+            .for_each(|(text, languages)| each(Term { text, languages, position, span: words.span(run.clone()) }));
     }
 }
 
@@ -64,17 +98,26 @@ pub fn query_words(text: &str) -> Vec<QueryWord> {
     let join = |run: Range<usize>| run.map(|word| words.folded(word)).collect::<String>();
     let query_word = |(run, position): (Range<usize>, u32)| {
         let (folded, script) = (join(run.clone()), words.list[run.start].script);
-        let mut forms = possible_stems(&folded, script);
+        let mut forms = Forms::default();
+        forms.add(Languages::AS_WRITTEN, |out| out.push_str(&folded));
+        forms.add_stems(&folded, languages_of(script));
+        if let Some(name) = joined_name(&words, run.start) {
+            forms.add(Languages::AS_WRITTEN, |out| out.push_str(&join(name)));
+        }
         // Some stemmer takes "forest" for a superlative of "for", which nearly every text holds.
-        forms
-            .retain(|form| *form == folded || !Language::of_word(None, script).is_some_and(|it| it.is_stop_word(form)));
-        forms.extend(joined_name(&words, run.start).map(join).filter(|name| !forms.contains(name)));
+        let is_telling = |form: &str| !Language::of_word(None, script).is_some_and(|it| it.is_stop_word(form));
+        let kept = forms.iter().filter(|(form, _)| *form == folded || is_telling(form));
+        let forms = kept.map(|(text, languages)| Form { text: text.into(), languages }).collect();
         let is_stop = script != Script::Unspaced
             && !words.is_acronym(run.start)
             && (words.is_stop_word(run.start, language) || words.is_stop_word(run.start, None));
         QueryWord { folded, forms, position, span: words.span(run), is_stop }
     };
     positions(&words).zip(0..).map(query_word).collect()
+}
+
+fn languages_of(script: Script) -> impl Iterator<Item = Language> {
+    Language::all().filter(move |language| language.script() == script)
 }
 
 /// The words at each position: one, or two characters of an unspaced script.
@@ -103,7 +146,7 @@ fn joined_name(words: &Words<'_>, word: usize) -> Option<Range<usize>> {
 #[derive(Default)]
 struct Forms {
     text: String,
-    ranges: Vec<Range<usize>>,
+    ranges: Vec<(Range<usize>, Languages)>,
 }
 
 impl Forms {
@@ -112,15 +155,22 @@ impl Forms {
         self.ranges.clear();
     }
 
-    fn add(&mut self, write: impl FnOnce(&mut String)) {
+    fn add(&mut self, languages: Languages, write: impl FnOnce(&mut String)) {
         let start = self.text.len();
         write(&mut self.text);
-        if !self.iter().any(|form| Some(form) == self.text.get(start..)) {
-            self.ranges.push(start..self.text.len());
+        match self.ranges.iter_mut().find(|(range, _)| self.text.get(range.clone()) == self.text.get(start..)) {
+            Some((_, known)) => *known |= languages,
+            None => self.ranges.push((start..self.text.len(), languages)),
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = &str> {
-        self.ranges.iter().filter_map(|range| self.text.get(range.clone()))
+    fn add_stems(&mut self, word: &str, languages: impl IntoIterator<Item = Language>) {
+        for language in languages {
+            self.add(language.into(), |out| push_stem(word, Some(language), out));
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (&str, Languages)> {
+        self.ranges.iter().filter_map(|(range, languages)| Some((self.text.get(range.clone())?, *languages)))
     }
 }

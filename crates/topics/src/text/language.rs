@@ -8,13 +8,15 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use frostem::Algorithm;
 
-use super::{Script, Words};
+use super::{Languages, Script, Words};
 use crate::data;
 
 /// So many words decide; reading on rarely changes the guess.
 const WORDS_TO_GUESS_FROM: usize = 120;
 /// What a stop word or letter of one language alone adds to its score. Shared ones add less.
 const CLUE: u32 = 12;
+/// A lower score comes about by chance, in a name or an abbreviation.
+const SURE_SCORE: u32 = 3 * CLUE;
 
 /// Tags (ISO 639-1 first), script and stemmer. The earlier language wins a tie, and is the default of its script.
 const LANGUAGES: [(&[&str], Script, Option<Algorithm>); 28] = [
@@ -59,6 +61,7 @@ struct Clues {
     stop_words: HashMap<Box<str>, LanguageSet>,
     letters: HashMap<char, LanguageSet>,
     endings: HashMap<&'static [u8], LanguageSet>,
+    countries: HashMap<&'static str, LanguageSet>,
 }
 
 static CLUES: LazyLock<Clues> = LazyLock::new(|| {
@@ -70,6 +73,7 @@ static CLUES: LazyLock<Clues> = LazyLock::new(|| {
             match kind {
                 "letters" => item.chars().for_each(|letter| *clues.letters.entry(letter).or_default() |= bit),
                 "endings" => *clues.endings.entry(item.as_bytes()).or_default() |= bit,
+                "countries" => *clues.countries.entry(item).or_default() |= bit,
                 _ => *clues.stop_words.entry(Words::new(item).folded(0).into()).or_default() |= bit,
             }
         }
@@ -79,8 +83,40 @@ static CLUES: LazyLock<Clues> = LazyLock::new(|| {
 
 /// The ISO 639-1 code of the language that a text seems to be in; none if nothing in it tells.
 pub fn guess_language(text: &str) -> Option<&'static str> {
-    let start = text.get(..text.floor_char_boundary(WORDS_TO_GUESS_FROM * 20)).unwrap_or(text);
-    Language::guess(&Words::new(start)).map(Language::code)
+    Guess::of(text).code()
+}
+
+/// What the maps of a country are likely to be in, by its ISO code. Only for the Latin script, which many share.
+pub fn languages_of_country(code: &str) -> Languages {
+    Languages(CLUES.countries.get(code).copied().unwrap_or(0))
+}
+
+/// What a text tells of its language.
+#[derive(Clone, Copy)]
+pub struct Guess {
+    /// The languages that fit best, and equally well; none if nothing tells.
+    pub languages: Languages,
+    pub is_sure: bool,
+    /// All for which there are many clues, as in a text that says everything twice.
+    pub present: Languages,
+}
+
+impl Guess {
+    pub fn of(text: &str) -> Self {
+        let start = text.get(..text.floor_char_boundary(WORDS_TO_GUESS_FROM * 20)).unwrap_or(text);
+        Language::weigh_clues(&Words::new(start))
+    }
+
+    /// The ISO 639-1 code of the first of its languages.
+    pub fn code(self) -> Option<&'static str> {
+        self.languages.iter().next().map(Language::code)
+    }
+}
+
+impl From<Language> for Languages {
+    fn from(language: Language) -> Self {
+        Self(language.bit())
+    }
 }
 
 impl Language {
@@ -101,6 +137,10 @@ impl Language {
     }
 
     pub fn guess(words: &Words<'_>) -> Option<Language> {
+        Self::weigh_clues(words).languages.iter().next()
+    }
+
+    fn weigh_clues(words: &Words<'_>) -> Guess {
         let clues = &*CLUES;
         let mut scores = [0; LANGUAGES.len()];
         let mut vote = |mut set: LanguageSet, worth: u32| {
@@ -132,8 +172,11 @@ impl Language {
                 vote(sets.copied().min_by_key(|set| set.count_ones()).unwrap_or(0), CLUE);
             }
         }
-        let best = scores.iter().copied().max().filter(|&best| best > 0)?;
-        Self::all().find(|language| scores[usize::from(language.0)] == best)
+        let best = scores.iter().copied().max().unwrap_or(0);
+        let reaching = |score: u32| {
+            Languages(Self::all().filter(|it| scores[usize::from(it.0)] >= score).map(Language::bit).sum())
+        };
+        Guess { languages: reaching(best.max(1)), is_sure: best >= SURE_SCORE, present: reaching(SURE_SCORE) }
     }
 
     pub fn is_stop_word(self, folded: &str) -> bool {

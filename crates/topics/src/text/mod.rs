@@ -5,12 +5,14 @@ mod fold;
 mod index;
 mod key_terms;
 mod language;
+mod languages;
 mod stem;
 mod words;
 
 pub use fold::Script;
-pub use index::{ANALYSER_VERSION, QueryWord, Term, index_terms, query_words};
+pub use index::{ANALYSER_VERSION, Form, QueryWord, Term, index_terms, index_terms_in, query_words};
 pub use key_terms::key_terms;
-pub use language::{Language, guess_language};
+pub use language::{Guess, Language, guess_language, languages_of_country};
+pub use languages::Languages;
 pub use stem::{possible_stems, push_stem};
 pub use words::{Gap, Words};

@@ -1,9 +1,11 @@
-use topics::{guess_language, index_terms, key_terms, query_words};
+use topics::{Form, guess_language, index_terms, key_terms, query_words};
 
 fn is_found(query: &str, text: &str) -> bool {
     let mut terms = Vec::new();
-    index_terms(text, None, |term| terms.push(term.text.to_owned()));
-    query_words(query).iter().all(|word| word.forms.iter().any(|form| terms.contains(form)))
+    index_terms(text, None, |term| terms.push((term.text.to_owned(), term.languages)));
+    let is_filed =
+        |form: &Form| terms.iter().any(|(text, languages)| *text == form.text && languages.overlaps(form.languages));
+    query_words(query).iter().all(|word| word.forms.iter().any(is_filed))
 }
 
 #[test]
@@ -28,7 +30,9 @@ fn a_word_is_found_under_its_other_spellings_and_forms() {
 
 #[test]
 fn a_word_is_not_found_inside_an_unrelated_one() {
-    for (query, text) in [("land", "The island"), ("ice", "A service"), ("覆盖", "覆 and 盖")] {
+    for (query, text) in
+        [("land", "The island"), ("ice", "A service"), ("meter", "The met office"), ("覆盖", "覆 and 盖")]
+    {
         assert!(!is_found(query, text), "{query} in {text}");
     }
 }
