@@ -60,6 +60,8 @@ fn words_match_across_inflections_spacings_and_languages() {
     assert_eq!(found(&deepsonde, &["Wald"]), "trees");
     add(&deepsonde, "three.example", &[layer("compound", "Rutschungsinventarblatt", GERMANY)]);
     assert_eq!(found(&deepsonde, &["Rutschung"]), "compound");
+    add(&deepsonde, "four.example", &[layer("nl", "De beschermingszones van het duin", WORLD)]);
+    assert_eq!(found(&deepsonde, &["zones"]), "nl");
     assert_eq!(found(&deepsonde, &["two.example"]), "de gw trees zh");
     for words in ["Bodenbedeckung", "土地覆盖", "landcover"] {
         assert_eq!(found(&deepsonde, &[words]), "de global national older zh", "{words}");

@@ -56,7 +56,8 @@ fn whole_cover(word: &str, known: &[Range<usize>]) -> Option<Vec<Range<usize>>> 
         let Some((count, _)) = best[part.start] else { continue };
         for joint in JOINTS.iter().filter(|joint| word.as_bytes()[part.end..].starts_with(joint.as_bytes())) {
             let reached = &mut best[part.end + joint.len()];
-            if reached.as_ref().is_none_or(|(fewest, _)| count + 1 < *fewest) {
+            // Of two parts that start alike the longer comes later, and wins: "zone-s", not "zon-es".
+            if reached.as_ref().is_none_or(|(fewest, last)| count + 1 < *fewest || last.start == part.start) {
                 *reached = Some((count + 1, part.clone()));
             }
         }
