@@ -1,11 +1,13 @@
 //! What users stored with a release opens, whole, in every later one.
 //!
-//! Each folder in `tests/fixtures` holds a database of one format, and what some commands then printed from it.
+//! Each folder in `tests/fixtures` holds what `tests/make_fixture.py` stored of one format.
 
 use std::io::Read;
 
 use serde_json::{Map, Value};
 
+use crate::api::Served;
+use crate::console_client::Client;
 use crate::support::*;
 
 /// Later releases may add fields.
@@ -38,6 +40,14 @@ fn the_data_folder_of_every_format_opens_whole_and_restores_as_a_backup() {
                 assert!(holds_all_of(&now, then), "`{command}` printed {then}, and now {now}");
             }
             assert_eq!(texts(&deepsonde.json(&["search", "Geländemodell"]), "name"), ["dgm"]);
+
+            deepsonde.ok(&["sites", "add", "example.com", "--category", "cooking"]);
+            assert_eq!(deepsonde.json(&["sites", "list", "--category", "cooking"]).len(), 2);
+            let served = Served::new(&deepsonde);
+            let (anyone, token) = (Client::of(&served), String::from_utf8(read("token.txt")).unwrap());
+            for editor in [anyone.bearing(&token), anyone.logged_in("keeper")] {
+                assert_eq!(editor.send("GET", "/api/sites", "").status, 200);
+            }
         }
     }
 }

@@ -4,12 +4,11 @@ use crate::sql::{Row, values};
 use crate::{Db, Error, Result};
 
 /// A released migration never changes; add another.
-const MIGRATIONS: &[&str] = &[
-    include_str!("../migrations/1-catalogue.sql"),
-    include_str!("../migrations/2-sites.sql"),
-    include_str!("../migrations/3-console.sql"),
-    include_str!("../migrations/4-bookings.sql"),
-];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("../migrations/1/catalogue.sql"),
+    include_str!("../migrations/1/sites.sql"),
+    include_str!("../migrations/1/console.sql"),
+)];
 
 impl Db {
     pub(crate) fn migrate(&self) -> Result<()> {

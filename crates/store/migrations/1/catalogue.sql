@@ -53,6 +53,12 @@ CREATE TABLE robots (
 );
 CREATE INDEX robots_by_age ON robots (fetched_at);
 
+-- Written for every request and of no use after a crash, so it is kept out of the log.
+CREATE UNLOGGED TABLE bookings (
+    id BIGINT PRIMARY KEY, -- of the host
+    free_at BIGINT NOT NULL
+);
+
 -- What an address pattern or a repeated text has spent of its budget.
 CREATE TABLE budgets (
     id BIGINT PRIMARY KEY,
