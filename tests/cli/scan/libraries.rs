@@ -54,6 +54,8 @@ sites! {
         "<a href='http://a.test/one?service=wfs'>WFS</a><img src='http://a.test/two?REQUEST=GetLegendGraphic&amp;LAYER=x'>
             <p>Use http://a.test/geoserver/wms.</p>"
         => ["wfs http://a.test/one", "wms http://a.test/geoserver/wms", "wms http://a.test/two"];
+    a_printed_address_may_have_entities_for_slashes:
+        "<p>http:&#x2F;&#x2F;a.test&#x2F;geoserver&#x2F;wms</p>" => ["wms http://a.test/geoserver/wms"];
     the_default_value_of_a_field_is_read: "<input id=wmsAddress value='http://a.test/maps'>" => WMS;
     a_layer_is_given_its_address_later: script("var l = L.tileLayer.wms('').addTo(map); l.setUrl('http://a.test/maps')") => WMS;
     a_minified_source_is_given_its_addresses_later:

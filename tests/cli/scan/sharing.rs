@@ -21,7 +21,7 @@ fn the_last_page_is_found(
             None if path == last_path => (last, String::new()),
             None if path == "/geo/found" => return wms(request),
             None if path == "/shared.js" => return Reply::new("text/javascript", shared),
-            None if path.contains(".js") => {
+            None if path.contains("js") => {
                 let file = files.iter().find(|(name, _)| *name == path);
                 return Reply::new("text/javascript", file.map_or("[]", |(_, content)| content));
             }
@@ -44,6 +44,19 @@ fn a_page_may_name_another_file_for_a_shared_loader() {
 fn a_page_may_give_a_shared_loader_part_of_a_name() {
     let (shared, last) = ("function load(name) { import('/' + name + '.js') }", "<script>load('map')</script>");
     the_last_page_is_found(shared, "<script>load('menu')</script>", ("/last", last), &[("/map.js", SHOW_MAP)]);
+}
+
+#[test]
+fn a_page_may_give_a_shared_loader_a_folder() {
+    let (shared, last) =
+        ("function load(folder) { $.getScript(folder + '/main.js') }", "<script>load('/map')</script>");
+    the_last_page_is_found(shared, "<script>load('/menu')</script>", ("/last", last), &[("/map/main.js", SHOW_MAP)]);
+}
+
+#[test]
+fn a_page_may_name_a_file_of_any_kind_that_is_loaded() {
+    let (shared, last) = ("function load(file) { import(file) }", "<script>load('/map.mjs')</script>");
+    the_last_page_is_found(shared, "<script>load('/menu.mjs')</script>", ("/last", last), &[("/map.mjs", SHOW_MAP)]);
 }
 
 #[test]

@@ -199,13 +199,13 @@ impl<'a> Machine<'a> {
     /// Notices the parts of `"pages/" + name + ".js"`. A bundler's runtime does the same, but lists all the names.
     pub fn notice_built_file_name(&mut self, parts: &[Value<'a>]) {
         let [first, .., Value::Text(last)] = parts else { return };
-        let names_file = [".js", ".json", ".xml"].iter().any(|extension| last.text.ends_with(extension));
+        let names_file =
+            last.text.rsplit_once('.').is_some_and(|(_, ending)| shape::LOADED_EXTENSIONS.contains(&ending));
         // The snippets of counters and comment boxes put their host together, not their file's name.
         let is_foreign = first
             .texts()
             .any(|start| shape::is_absolute(start.text) && !start.text.contains(self.job.base.authority()));
-        let has_open_name =
-            !is_foreign && if last.text.starts_with('.') { !last.text.contains('/') } else { parts.len() > 2 };
+        let has_open_name = !is_foreign && !(last.text.starts_with('.') && last.text.contains('/'));
         if names_file && has_open_name && self.is_in_own_code() && !self.modules.is_runtime(self.now.file) {
             self.files.reach = Reach::Page;
         }

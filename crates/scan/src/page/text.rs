@@ -49,7 +49,7 @@ impl Text {
         if raw.ends_with(|c: char| c.is_ascii_whitespace()) {
             self.part();
         }
-        inner.contains('/') && inner.contains("http")
+        text.contains('/') && text.contains("http")
     }
 
     fn push_words(&mut self, text: &str) {

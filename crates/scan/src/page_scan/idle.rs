@@ -17,14 +17,15 @@ use super::{Entry, PageScan};
 use crate::child::Reach;
 use crate::knowledge::signs::Signs;
 use crate::scanner::{ABSENCE_LIFETIME, Known};
+use crate::shape::LOADED_EXTENSIONS;
 use crate::source::{ContentHash, Source};
 
 const BARREN_SETS: usize = 10_000;
 const QUIET_SETS: usize = 1000;
 const MAX_NAME_BYTES: usize = 200;
 
-/// Pieces of code that names an address or a file, or may hide one.
-const ADDRESS_SIGNS: [&str; 4] = ["http", ".js", ".xml", "eval"];
+/// Pieces of code that names an address, or may hide one.
+const ADDRESS_SIGNS: [&str; 2] = ["http", "eval"];
 
 pub struct IdleScripts {
     /// With the time until which each is believed: a file that they load may have been missing.
@@ -115,12 +116,17 @@ fn content_of(known: &Known) -> ContentHash {
 fn file_names_in(code: &str) -> ContentHash {
     let code = code.as_bytes();
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-%~@".contains(byte) || !byte.is_ascii();
-    let ends = [".js", ".xml"].into_iter().flat_map(|extension| memchr::memmem::find_iter(code, extension));
     let name_before = |end: usize| {
         let before = code[..end].iter().rev().take(MAX_NAME_BYTES);
         &code[end - before.take_while(|byte| is_name(byte)).count()..end]
     };
-    ends.map(|end| xxh3_128(name_before(end))).fold(0, u128::wrapping_add)
+    file_name_ends(code).map(|end| xxh3_128(name_before(end))).fold(0, u128::wrapping_add)
+}
+
+/// The places of the dots before the extensions of scripts and configs.
+fn file_name_ends(code: &[u8]) -> impl Iterator<Item = usize> {
+    let starts_extension = |dot: &usize| LOADED_EXTENSIONS.iter().any(|it| code[dot + 1..].starts_with(it.as_bytes()));
+    memchr::memchr_iter(b'.', code).filter(starts_extension)
 }
 
 /// Whether a page's own code neither uses one of the shared scripts' names nor resembles a map.
@@ -129,5 +135,6 @@ fn keeps_away_from(names: &HashSet<String>, source: &Source) -> bool {
     source.signs == Signs::default()
         && !source.text.trim_start().starts_with(['{', '['])
         && !ADDRESS_SIGNS.iter().any(|sign| source.text.contains(sign))
+        && file_name_ends(source.text.as_bytes()).next().is_none()
         && !words.any(|word| matches!(word, "url" | "layers") || !word.is_empty() && names.contains(word))
 }

@@ -7,7 +7,7 @@ pub const HOLE: char = '\u{1}';
 
 pub const MAX_ADDRESS_BYTES: usize = 4096;
 
-const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
+pub const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
 
 pub(super) const PROGRAM_EXTENSIONS: &str = "php ashx cgi fcgi aspx asp jsp exe dll svc axd map qgs qgz";
 

@@ -11,8 +11,8 @@ use url::Url;
 use crate::evidence;
 use crate::knowledge::{lists, occurs, stock, words};
 pub use leads::{
-    HOLE, addresses_in, has_open_path, has_service_word, is_absolute, is_fragment, is_lead, is_program, is_promising,
-    loaded_extension,
+    HOLE, LOADED_EXTENSIONS, addresses_in, has_open_path, has_service_word, is_absolute, is_fragment, is_lead,
+    is_program, is_promising, loaded_extension,
 };
 use leads::{MAX_ADDRESS_BYTES, PROGRAM_EXTENSIONS};
 
