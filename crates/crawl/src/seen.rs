@@ -12,9 +12,18 @@ impl Seen {
         Self((0..SLOTS).map(|_| AtomicU64::new(0)).collect())
     }
 
+    fn slot(&self, hash: u64) -> &AtomicU64 {
+        &self.0[(hash >> 8) as usize % SLOTS]
+    }
+
+    /// Brings the slots into the processor's cache together, where one by one each would be waited for.
+    pub fn warm(&self, hashes: &[u64]) {
+        std::hint::black_box(hashes.iter().fold(0, |all, hash| all ^ self.slot(*hash).load(Ordering::Relaxed)));
+    }
+
     /// Notes a link with the rank of the way to it; true if it was not met at such a rank or better before.
     pub fn is_news(&self, hash: u64, rank: u8) -> bool {
-        let slot = &self.0[(hash >> 8) as usize % SLOTS];
+        let slot = self.slot(hash);
         let (known, new) = (slot.load(Ordering::Relaxed), hash & !RANK_BITS | u64::from(rank));
         let is_news = known & !RANK_BITS != hash & !RANK_BITS || known < new;
         if is_news {

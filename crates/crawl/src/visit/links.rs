@@ -16,29 +16,21 @@ const MAX_LINKS: usize = 5000;
 
 pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, links: &mut Vec<Address>) {
     let (focus, scope) = (&context.options.focus, &context.options.scope);
-    let (origin, whole) =
-        (xxh3_64(page.base[..Position::BeforePath].as_bytes()), xxh3_64(page.base.as_str().as_bytes()));
-    let folder = xxh3_64(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0.as_bytes());
     let pattern = address::pattern(&page.url);
-    for link in page.links.iter().take(MAX_LINKS) {
+    let keys = keys_of_links(page);
+    context.seen.warm(&keys);
+    for (link, key) in page.links.iter().zip(keys) {
         // A frame or a redirect is part of the page, not a step away from it.
         let (depth, detour) =
             if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
         if !scope.allows_depth(depth) {
             continue;
         }
-        // Most links are menus met on every page; those are known without parsing them.
-        let base = match link.href.as_bytes() {
-            [b'h', b't', b't', b'p', b':', b'/', b'/', ..] | [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => 0,
-            [b'/', ..] => origin,
-            [first, ..] if first.is_ascii_alphanumeric() || *first == b'.' => folder,
-            _ => whole,
-        };
         // Every site of one software credits it by the same link, so this comes before known links are dropped.
-        let credited = (base == 0).then(|| Harvest::credited_by(&page.url, link.href)).flatten();
+        let credited = is_absolute(link.href).then(|| Harvest::credited_by(&page.url, link.href)).flatten();
         links.extend(credited.map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
         let rank = focus.rank(depth, detour);
-        if !context.seen.is_news(xxh3_64_with_seed(link.href.as_bytes(), base), rank) {
+        if !context.seen.is_news(key, rank) {
             continue;
         }
         let Some(url) = page.base.join(link.href).ok().and_then(address::normalise) else { continue };
@@ -73,4 +65,25 @@ pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32,
             ..Task::Page.at(&url, &here.source, priority)
         });
     }
+}
+
+/// Most links are menus met on every page; by these keys they are known without being parsed.
+fn keys_of_links(page: &Page) -> Vec<u64> {
+    let hash = |text: &str| xxh3_64(text.as_bytes());
+    let (origin, whole) = (hash(&page.base[..Position::BeforePath]), hash(page.base.as_str()));
+    let folder = hash(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0);
+    let key = |href: &str| {
+        let base = match href.as_bytes() {
+            [b'/', ..] => origin,
+            _ if is_absolute(href) => 0,
+            [first, ..] if first.is_ascii_alphanumeric() || *first == b'.' => folder,
+            _ => whole,
+        };
+        xxh3_64_with_seed(href.as_bytes(), base)
+    };
+    page.links.iter().take(MAX_LINKS).map(|link| key(link.href)).collect()
+}
+
+fn is_absolute(href: &str) -> bool {
+    href.starts_with("http://") || href.starts_with("https://")
 }
