@@ -285,6 +285,21 @@ fn what_failed_behind_a_seed_is_tried_again_when_the_cause_is_gone() {
 }
 
 #[test]
+fn a_seed_that_redirects_to_a_service_has_not_failed_though_pages_are_disallowed_there() {
+    let server = Site::on_host(2, |request| match request.path() {
+        "/robots.txt" => Reply::new("text/plain", "User-agent: *\nDisallow: /"),
+        _ => wms(request),
+    });
+    let service = server.url("/geoserver/wms");
+    let site = Site::new(
+        move |request| if request.path() == "/go" { Reply::redirect(302, &service) } else { Reply::empty(404) },
+    );
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["crawl", &site.url("/go")]);
+    assert_eq!(deepsonde.service_urls(), [server.url("/geoserver/wms")]);
+}
+
+#[test]
 fn a_script_that_several_sites_want_at_once_is_fetched_once() {
     let shared = Site::new(|_| {
         std::thread::sleep(Duration::from_millis(100));

@@ -12,15 +12,15 @@ pub fn register_in(store: &Store) -> Option<Arc<dyn fetch::Register>> {
     store.is_shared().then(|| Arc::new(InStore(store.clone())) as _)
 }
 
-// A store that fails here fails the command's next write too, which reports it.
 impl fetch::Register for InStore {
-    fn book(&self, host: &str, term: Duration) -> Option<Duration> {
+    fn book(&self, host: &str, term: Duration) -> Result<Option<Duration>, String> {
         let now = store::now();
-        let free_at = self.0.book_host(host, now, store::after(term)).ok()??;
-        Some(Duration::from_millis(u64::try_from(free_at - now).unwrap_or(0)))
+        let free_at = self.0.book_host(host, now, store::after(term)).map_err(|error| error.to_string())?;
+        Ok(free_at.map(|free_at| Duration::from_millis(u64::try_from(free_at - now).unwrap_or(0))))
     }
 
     fn keep(&self, host: &str, term: Duration) {
+        // If this fails, the booking ends with the term that it has.
         let _ = self.0.keep_host(host, store::after(term));
     }
 }

@@ -158,9 +158,9 @@ impl Crawler {
         context.store.write(|db| {
             db.renew_leases(self.leases.worker, store::now() + LEASE)?;
             db.forget_old_robots(store::now())?;
-            db.forget_old_bookings(store::now())?;
             db.wake(store::now(), context.options.continuous)
         })?;
+        context.store.forget_old_bookings(store::now())?;
         let tagger = context.tagger.read().clone();
         if !context.store.read(|db| tagger.is_current(db))? {
             *context.tagger.write() = Arc::new(context.store.read(Tagger::load)?);

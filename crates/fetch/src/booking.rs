@@ -5,8 +5,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
+use tokio::task::JoinError;
 use tokio::time::{sleep, timeout};
+
+use crate::FetchError;
 
 /// A dead process keeps a host for this long, and for its delay.
 const TERM: Duration = Duration::from_secs(6);
@@ -18,7 +21,7 @@ const CALLS_AT_ONCE: usize = 2;
 /// Where processes book hosts. Its calls may block.
 pub trait Register: Send + Sync {
     /// Takes the host for `term` if it is free; else gives how long it is still taken.
-    fn book(&self, host: &str, term: Duration) -> Option<Duration>;
+    fn book(&self, host: &str, term: Duration) -> Result<Option<Duration>, String>;
 
     /// Makes a booked host free after `term`, whether that is sooner or later than before.
     fn keep(&self, host: &str, term: Duration);
@@ -40,29 +43,42 @@ impl Bookings {
         host: &str,
         delay: Duration,
         request: impl Future<Output = (T, Duration)>,
-    ) -> (T, Duration) {
+    ) -> Result<(T, Duration), FetchError> {
         let term = TERM + delay;
-        while let Some(taken) = self.call(host, move |register, host| register.book(host, term)).await.flatten() {
+        while let Some(taken) = self.book(host, term).await.map_err(FetchError::Unbooked)? {
             sleep(taken.min(POLL)).await;
         }
-        let mut request = std::pin::pin!(request);
-        loop {
-            let ended = timeout(RENEWAL, &mut request).await.ok();
-            let term = ended.as_ref().map_or(term, |(_, pause)| *pause);
-            self.call(host, move |register, host| register.keep(host, term)).await;
-            if let Some(ended) = ended {
-                return ended;
+        let ended = Notify::new();
+        let request = async {
+            let answer = request.await;
+            ended.notify_one();
+            answer
+        };
+        let renewals = async {
+            while timeout(RENEWAL, ended.notified()).await.is_err() {
+                self.keep(host, term).await;
             }
-        }
+        };
+        let ((answer, pause), ()) = tokio::join!(request, renewals);
+        self.keep(host, pause).await;
+        Ok((answer, pause))
+    }
+
+    async fn book(&self, host: &str, term: Duration) -> Result<Option<Duration>, String> {
+        self.call(host, move |register, host| register.book(host, term)).await.map_err(|error| error.to_string())?
+    }
+
+    pub async fn keep(&self, host: &str, term: Duration) {
+        let _ = self.call(host, move |register, host| register.keep(host, term)).await;
     }
 
     async fn call<T: Send + 'static>(
         &self,
         host: &str,
         call: impl FnOnce(&dyn Register, &str) -> T + Send + 'static,
-    ) -> Option<T> {
+    ) -> Result<T, JoinError> {
         let _place = self.calls.acquire().await;
         let (register, host) = (self.register.clone(), host.to_owned());
-        tokio::task::spawn_blocking(move || call(&*register, &host)).await.ok()
+        tokio::task::spawn_blocking(move || call(&*register, &host)).await
     }
 }

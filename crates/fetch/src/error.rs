@@ -32,6 +32,8 @@ pub enum FetchError {
     Status(u16),
     #[error("requests cannot be set up ({0}); check the proxy and contact settings")]
     Setup(String),
+    #[error("the host cannot be booked among the workers: {0}")]
+    Unbooked(String),
 }
 
 impl FetchError {
@@ -43,6 +45,7 @@ impl FetchError {
             | Self::UnknownHost(_)
             | Self::Unreachable(_)
             | Self::Timeout(_)
+            | Self::Unbooked(_)
             | Self::Broken(_) => true,
             _ => false,
         }
@@ -54,6 +57,7 @@ impl FetchError {
             Self::Status(status) => return format!("status {status}"),
             Self::Private(_) | Self::Reserved(_) => PRIVATE_CAUSE,
             Self::Scheme | Self::Setup(_) => "bad request",
+            Self::Unbooked(_) => "database",
             Self::Disallowed => "robots.txt",
             Self::RobotsUnavailable(_) => "robots.txt unavailable",
             Self::UnknownHost(_) => "unknown host",

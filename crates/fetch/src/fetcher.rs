@@ -151,8 +151,12 @@ impl Fetcher {
             }
             let rules = Arc::new(Rules::from_answer(self.follow(&robots_request(url), false).await));
             self.rules.insert(url, rules.clone());
-            if !rules.delay().is_zero() {
-                self.pace.host(url.host_str().unwrap_or_default()).await.pause(rules.delay());
+            if rules.delay() > self.settings.delay {
+                let host = url.host_str().unwrap_or_default();
+                if let Some(bookings) = &self.bookings {
+                    bookings.keep(host, rules.delay()).await;
+                }
+                self.pace.host(host).await.pause(rules.delay());
             }
             rules
         })
@@ -199,7 +203,7 @@ impl Fetcher {
             (answer, pause)
         };
         let (answer, pause) = match &self.bookings {
-            Some(bookings) => Box::pin(bookings.around(name, self.settings.delay, paced())).await,
+            Some(bookings) => Box::pin(bookings.around(name, self.settings.delay, paced())).await?,
             None => paced().await,
         };
         turn.pause(pause);

@@ -3,7 +3,7 @@
 use ogc::stable_id;
 
 use crate::sql::values;
-use crate::{Db, Result, Store};
+use crate::{Result, Store};
 
 impl Store {
     /// Takes the host if it is free; else gives the time until which it is taken.
@@ -20,10 +20,10 @@ impl Store {
         let sql = "INSERT INTO bookings VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET free_at = $2";
         self.read(|db| db.execute(sql, &values![stable_id(host), until]))
     }
-}
 
-impl Db {
     pub fn forget_old_bookings(&self, now: i64) -> Result<()> {
-        self.execute("DELETE FROM bookings WHERE free_at <= $1", &values![now])
+        let sql =
+            "DELETE FROM bookings WHERE id IN (SELECT id FROM bookings WHERE free_at <= $1 FOR UPDATE SKIP LOCKED)";
+        if self.is_shared() { self.read(|db| db.execute(sql, &values![now])) } else { Ok(()) }
     }
 }

@@ -40,8 +40,8 @@ impl From<tokio_postgres::Error> for Error {
         };
         match reported.code().code() {
             "53100" => Self::DiskFull,
-            // The server is stopping or starting.
-            "57P01" | "57P02" | "57P03" => Self::Unreachable(reported.message().into()),
+            // The server is stopping or starting, or has no connection to spare.
+            "53300" | "57P01" | "57P02" | "57P03" => Self::Unreachable(reported.message().into()),
             _ => Self::Query(reported.message().into()),
         }
     }

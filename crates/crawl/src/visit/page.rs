@@ -85,16 +85,16 @@ fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Vi
         return Visit::failed(queued, FetchError::Redirects.cause(), FetchError::Redirects.to_string(), None);
     }
     let (here, mut visit) = (&queued.address, Visit::done(queued));
-    let led_to = |task: Task, url: &Url| Ending::Done { checksum: Some(task.id(url)), revisit_days: 0 };
+    let mut targets = Vec::new();
     if let Some(endpoint) = task::service_named_by(&target) {
         let evidence = Evidence { page: here.url.clone(), rule: "redirect".into(), ..Evidence::default() };
-        visit.ending = led_to(Task::Service(endpoint.kind), &endpoint.url);
+        targets.push(Task::Service(endpoint.kind).id(&endpoint.url));
         visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
     }
     let is_followed = |url: &Url| !task::is_request(url) && (here.depth == 0 || context.options.scope.allows(url));
     if let Some(target) = address::normalise(target).filter(is_followed) {
         let looped = address::pattern(from) == address::pattern(&target);
-        visit.ending = led_to(Task::Page, &target);
+        targets.push(Task::Page.id(&target));
         visit.links.push(Address {
             depth: here.depth,
             detour: here.detour,
@@ -103,6 +103,10 @@ fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Vi
             ..Task::Page.at(&target, &here.source, here.priority)
         });
         visit.footprint = Some(Footprint::of_redirect(from, &target, here.looped));
+    }
+    // What may be a service or a page has not failed just because one of the two has.
+    if let [target] = targets[..] {
+        visit.ending = Ending::Done { checksum: Some(target), revisit_days: 0 };
     }
     visit
 }
