@@ -161,11 +161,25 @@ fn on_hosts<const COUNT: usize>() -> (Deepsonde, [Site; COUNT]) {
     (deepsonde, sites)
 }
 
+/// From now on, all requests go to a proxy that is not there.
+fn go_offline(deepsonde: &Deepsonde) {
+    let proxy = Site::on_host(20, |_| Reply::empty(502));
+    deepsonde.settings(&format!("[network]\nproxy = \"{}\"", proxy.url("/")));
+    proxy.stop();
+}
+
+#[test]
+fn hosts_that_all_refuse_the_connection_are_down() {
+    let (deepsonde, sites) = on_hosts::<2>();
+    sites.into_iter().for_each(Site::stop);
+    assert_eq!(texts(&deepsonde.json(&["check"]), "to"), ["down", "down"]);
+}
+
 #[test]
 fn an_outage_of_our_own_stores_no_verdict() {
-    let (deepsonde, sites) = on_hosts::<3>();
+    let (deepsonde, _sites) = on_hosts::<3>();
     let before = deepsonde.json(&["services"]);
-    sites.into_iter().for_each(Site::stop);
+    go_offline(&deepsonde);
     deepsonde.fails(&["check"], 1, "none of 3 hosts that answered before can be reached");
     deepsonde.fails(&["check"], 1, "Mend the network");
     assert_eq!(deepsonde.json(&["services"]), before);
@@ -173,8 +187,8 @@ fn an_outage_of_our_own_stores_no_verdict() {
 
 #[test]
 fn the_monitor_reports_an_outage_of_our_own_and_stores_no_verdict() {
-    let (deepsonde, sites) = on_hosts::<2>();
-    sites.into_iter().for_each(Site::stop);
+    let (deepsonde, _sites) = on_hosts::<2>();
+    go_offline(&deepsonde);
     let seed = Site::new(|_| Reply::html("<p>No links</p>"));
     let _running = deepsonde.start(&["run", &seed.url("/"), "--listen", "127.0.0.1:0"]);
     wait_until("the outage is reported", || deepsonde.ok(&["status", "--json"]).stdout.contains("seems to be offline"));
@@ -183,11 +197,11 @@ fn the_monitor_reports_an_outage_of_our_own_and_stores_no_verdict() {
 
 #[test]
 fn an_outage_is_noticed_where_only_one_service_is_due() {
-    let (deepsonde, sites) = on_hosts::<2>();
+    let (deepsonde, _sites) = on_hosts::<2>();
     deepsonde.ok(&["check"]);
     let due = Site::on_host(9, |_| description(&["late"]));
     deepsonde.ok(&["add", &due.url("/wms")]);
-    sites.into_iter().chain([due]).for_each(Site::stop);
+    go_offline(&deepsonde);
     deepsonde.fails(&["check"], 1, "none of 3 hosts");
     assert_eq!(service_state(&deepsonde), "upupup");
 }

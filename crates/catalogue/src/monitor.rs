@@ -47,7 +47,7 @@ pub struct CheckSummary {
     pub changes: Vec<Change>,
     /// How many layers appeared, changed or went.
     pub listings: BTreeMap<String, usize>,
-    /// Services that the user's own settings kept from being asked, and why.
+    /// Services that the user's own settings or database kept from being asked, and why.
     pub skipped: Vec<(Url, FetchError)>,
     /// Where the round ended with our own network gone.
     pub outage: Option<OwnOutage>,
@@ -199,7 +199,9 @@ impl Round {
             Err(failure) if failure.is_unchanged() => {
                 Answer { health: up, milliseconds: Some(start.elapsed().as_millis() as i64), entry: None }
             }
-            Err(Failure::Fetch(refusal @ (FetchError::Private(_) | FetchError::Disallowed))) => {
+            Err(Failure::Fetch(
+                refusal @ (FetchError::Private(_) | FetchError::Disallowed | FetchError::Unbooked(_)),
+            )) => {
                 return Ok(Outcome::Refused(refusal));
             }
             Err(failure) => match self.working_alias(before).await? {

@@ -1,4 +1,5 @@
 use std::error::Error;
+use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -18,8 +19,8 @@ pub enum FetchError {
     RobotsUnavailable(u16),
     #[error("the name {0} was not found; check its spelling and the network")]
     UnknownHost(String),
-    #[error("no connection ({0}); check the address, the network and any proxy")]
-    Unreachable(String),
+    #[error("no connection ({cause}); check the address, the network and any proxy")]
+    Unreachable { cause: String, is_refused: bool },
     #[error("no complete answer within {0:?}; --timeout gives slow servers longer")]
     Timeout(Duration),
     #[error("the answer broke off ({0})")]
@@ -43,7 +44,7 @@ impl FetchError {
             Self::Status(status) => matches!(status, 408 | 429 | 500 | 502..=504),
             Self::RobotsUnavailable(_)
             | Self::UnknownHost(_)
-            | Self::Unreachable(_)
+            | Self::Unreachable { .. }
             | Self::Timeout(_)
             | Self::Unbooked(_)
             | Self::Broken(_) => true,
@@ -61,7 +62,7 @@ impl FetchError {
             Self::Disallowed => "robots.txt",
             Self::RobotsUnavailable(_) => "robots.txt unavailable",
             Self::UnknownHost(_) => "unknown host",
-            Self::Unreachable(_) => "no connection",
+            Self::Unreachable { .. } => "no connection",
             Self::Timeout(_) => "timeout",
             Self::Broken(_) => "broken answer",
             Self::TooLarge(_) => "too large",
@@ -77,10 +78,12 @@ impl FetchError {
         }
         // The outer errors repeat the address, which may hold a key.
         let root = causes().skip(1).last().map_or_else(|| "unknown cause".into(), ToString::to_string);
+        let refused = |cause: &io::Error| cause.kind() == io::ErrorKind::ConnectionRefused;
+        let is_refused = causes().filter_map(|cause| cause.downcast_ref()).any(refused);
         match error {
             _ if error.is_timeout() => Self::Timeout(timeout),
             _ if error.is_builder() => Self::Setup(root),
-            _ if error.is_connect() => Self::Unreachable(root),
+            _ if error.is_connect() => Self::Unreachable { cause: root, is_refused },
             _ => Self::Broken(root),
         }
     }

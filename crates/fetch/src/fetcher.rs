@@ -77,6 +77,10 @@ impl Fetcher {
         self.outages.clear();
     }
 
+    pub fn has_proxy(&self) -> bool {
+        self.guard.has_proxy()
+    }
+
     /// How long until the host may be asked again.
     pub fn ready_in(&self, host: &str) -> Duration {
         self.pace.ready_in(host)

@@ -96,6 +96,10 @@ impl Guard {
         Self(Arc::new(Inner { access, proxies, names: Cache::new(20_000) }))
     }
 
+    pub fn has_proxy(&self) -> bool {
+        !self.0.proxies.is_empty()
+    }
+
     /// One of the host's addresses; `None` where only a proxy can resolve it.
     pub async fn admit(&self, host: Host<&str>) -> Result<Option<IpAddr>, FetchError> {
         let addresses = match host {
@@ -103,7 +107,7 @@ impl Guard {
             Host::Ipv6(address) => vec![address.into()],
             Host::Domain(name) => match self.look_up(name).await {
                 // Behind a proxy public names often do not resolve, while the intranet's do.
-                Err(_) if !self.0.proxies.is_empty() && name.contains('.') => return Ok(None),
+                Err(_) if self.has_proxy() && name.contains('.') => return Ok(None),
                 found => found?,
             },
         };

@@ -22,7 +22,7 @@ enum Standing {
 pub(crate) struct Outages(Cache<String, Standing>);
 
 fn is_silence(error: &FetchError) -> bool {
-    matches!(error, FetchError::Timeout(_) | FetchError::Unreachable(_))
+    matches!(error, FetchError::Timeout(_) | FetchError::Unreachable { .. })
 }
 
 impl Outages {
