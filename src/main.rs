@@ -15,7 +15,6 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tables as table_file;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

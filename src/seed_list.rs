@@ -8,7 +8,7 @@ use crawl::{Seed, parse_typed};
 use ogc::{Endpoint, Kind};
 use serde::Deserialize;
 
-use crate::{output, table_file};
+use crate::output;
 
 const HEADINGS: &str = "url|urls|address|link|seed|seeds|website|site";
 /// The start of a list, by which its form is told.
@@ -23,7 +23,7 @@ struct Line {
 
 /// Hands the seeds over one by one, since a list may be far larger than memory.
 pub fn read(path: &Path, mut take: impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    let (mut text, mut start, mut any) = (table_file::open(path)?, Vec::new(), false);
+    let (mut text, mut start, mut any) = (tables::open(path)?, Vec::new(), false);
     text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
     let (sample, text) = (String::from_utf8_lossy(&start), BufReader::new(start.as_slice().chain(text)));
     let mut take = |seed| {
@@ -52,9 +52,9 @@ fn from_json(text: impl Read, take: &mut impl FnMut(Seed) -> Result<()>) -> Resu
 }
 
 fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    let separator = table_file::SEPARATORS.into_iter().find(|it| separates_cells(sample, char::from(*it)));
+    let separator = tables::SEPARATORS.into_iter().find(|it| separates_cells(sample, char::from(*it)));
     let (mut column, mut has_begun, mut skipped) = (None, false, 0);
-    for row in table_file::records(text, separator.unwrap_or(b'\t')) {
+    for row in tables::records(text, separator.unwrap_or(b'\t')) {
         let row = row?;
         let whole = row.iter().collect::<Vec<_>>().join(" ");
         if whole.trim().is_empty() || whole.starts_with('#') || whole.starts_with("//") {
@@ -68,7 +68,7 @@ fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Resu
         match (addresses.is_empty(), has_begun) {
             (false, _) => has_begun = true,
             // What stands above the first address is a title or a header.
-            (true, false) => column = table_file::place_of(HEADINGS, &row).or(column),
+            (true, false) => column = tables::place_of(HEADINGS, &row).or(column),
             (true, true) => {
                 skipped += 1;
                 if skipped <= WARNINGS_SHOWN {

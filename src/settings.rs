@@ -12,8 +12,8 @@ use serde::Deserialize;
 use store::Store;
 use url::Url;
 
+use crate::Usage;
 use crate::discovery::CrawlSettings;
-use crate::{Usage, table_file};
 
 const DAY_SECONDS: f64 = 86_400.0;
 
@@ -53,7 +53,7 @@ impl Settings {
         let mut settings = Self::default();
         if let Some(path) = named.or(usual.as_deref().filter(|path| path.exists())) {
             let mistake = |error| Usage(format!("the settings in {} have a mistake: {error}", path.display()));
-            settings = toml::from_str(&table_file::read_text(path)?).map_err(mistake)?;
+            settings = toml::from_str(&tables::read_text(path)?).map_err(mistake)?;
             settings.data = settings.data.map(|data| path.with_file_name("").join(data));
             settings.portal.ip_database = settings.portal.ip_database.map(|file| path.with_file_name("").join(file));
         }

@@ -10,7 +10,7 @@ use tokio::runtime::Runtime;
 use url::Url;
 
 use crate::settings::{NetworkArgs, Settings};
-use crate::{input, output, process, table_file};
+use crate::{input, output, process};
 
 /// Room for the largest batch of the longest names.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
@@ -91,7 +91,7 @@ fn follow(mut follower: Follower, exchange: &Exchange, pause: Duration, input_en
 impl Exchange {
     fn request(&self, path: &str, json: Option<Vec<u8>>) -> Result<Vec<u8>> {
         // Read each time, so that a new key needs no restart of Squid.
-        let key = table_file::read_text(&self.key_file)?.trim().to_owned();
+        let key = tables::read_text(&self.key_file)?.trim().to_owned();
         let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic());
         ensure!(is_key, "{} must hold the key and nothing else", self.key_file.display());
         let url = format!("{}/exchange/{path}", self.server.as_str().trim_end_matches('/')).parse()?;

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::api::{Served, assert_described};
-use crate::console_client::Client;
+use crate::api::assert_described;
 use crate::search::{add, described};
+use crate::support::console::Client;
 use crate::support::*;
 
 pub const GAMBLING: &str = "gambling";

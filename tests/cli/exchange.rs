@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::api::Served;
 use crate::sites::{hosts, import, site};
 use crate::support::*;
 

@@ -6,8 +6,7 @@ use std::io::Read;
 
 use serde_json::{Map, Value};
 
-use crate::api::Served;
-use crate::console_client::Client;
+use crate::support::console::Client;
 use crate::support::*;
 
 /// Later releases may add fields.

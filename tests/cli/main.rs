@@ -10,7 +10,6 @@ mod api;
 mod backup;
 mod catalogue;
 mod console;
-mod console_client;
 mod crawling;
 mod exchange;
 mod fetching;

@@ -5,7 +5,6 @@ use std::io::Cursor;
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 
-use crate::api::Served;
 use crate::support::*;
 
 const GERMANY: [f64; 4] = [10.0, 50.0, 12.0, 51.0];

@@ -3,10 +3,9 @@
 use serde_json::json;
 use web::{Access, Role, Route};
 
-use crate::api::Served;
 use crate::console::{GAMBLING, surveyed};
-use crate::console_client::{Client, PASSWORD, add_user, token};
 use crate::search::{add, described};
+use crate::support::console::{Client, PASSWORD, add_user, token};
 use crate::support::*;
 
 /// What anyone may use, whatever the settings.

@@ -3,7 +3,6 @@
 use ogc::xml::Document;
 use serde_json::{Value, json};
 
-use crate::api::Served;
 use crate::search::{GERMANY, add, sample};
 use crate::support::*;
 

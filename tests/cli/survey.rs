@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-use crate::api::Served;
 use crate::sites::{export, hosts, import, site};
 use crate::support::*;
 

@@ -10,7 +10,6 @@ use topics::Profile;
 use crate::commands::sites::user;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
-use crate::table_file;
 
 /// Add, reweight or ban terms, or set the threshold, in a draft; a new name starts a profile
 #[derive(clap::Args)]
@@ -77,7 +76,7 @@ impl Edit {
 
 impl Import {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (text, store) = (table_file::read_text(&self.file)?, self.store.open(settings)?);
+        let (text, store) = (tables::read_text(&self.file)?, self.store.open(settings)?);
         let is_exported = text.trim_start().starts_with('{');
         let imported = if is_exported { self.profile(&store, &text) } else { self.terms(&store, &text) };
         imported.with_context(|| format!("cannot import {}", self.file.display()))

@@ -1,11 +1,14 @@
+pub mod console;
 mod documents;
 mod program;
+mod served;
 mod site;
 
 use std::time::{Duration, Instant};
 
 pub use documents::*;
 pub use program::*;
+pub use served::*;
 pub use site::*;
 
 /// The limit only ends a test that would hang; it is no measure of speed.

@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Request};
 
-use crate::api::Served;
-use crate::support::*;
+use super::{Deepsonde, Outcome, Served, texts};
 
 pub const PASSWORD: &str = "several plain words";
 
