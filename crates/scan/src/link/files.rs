@@ -205,7 +205,8 @@ impl<'a> Machine<'a> {
         let is_foreign = first
             .texts()
             .any(|start| shape::is_absolute(start.text) && !start.text.contains(self.job.base.authority()));
-        let has_open_name = !is_foreign && !(last.text.starts_with('.') && last.text.contains('/'));
+        let ends_host = last.text.starts_with('.') && last.text.contains('/');
+        let has_open_name = !is_foreign && !ends_host;
         if names_file && has_open_name && self.is_in_own_code() && !self.modules.is_runtime(self.now.file) {
             self.files.reach = Reach::Page;
         }
