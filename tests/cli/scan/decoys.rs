@@ -49,4 +49,8 @@ sites! {
     a_new_address_for_tiles_or_data_is_no_service:
         script("L.tileLayer.wms(u); a.setUrl('http://a.test/t?x={x}&y={y}'); b.setUrl('http://a.test/towns.geojson')") => [];
     a_new_address_is_no_service_on_a_page_without_such_layers: script("frame.setUrl('http://a.test/maps')") => [];
+    unused_endings_in_a_table_do_not_lie_on_the_page_s_host:
+        script("paths = {a: '/a/wms', b: '/b/wms', c: '/rest/services/c/MapServer'}; host = 'http://a.test'; fetch(host + paths.a); fetch(host + paths.b)")
+        => ["wms http://a.test/a/wms", "wms http://a.test/b/wms"];
+    a_proxy_without_a_target_is_no_service: script("store = {url: '/geoserver/rest/proxy?url=', featureType: 'a'}") => [];
 }

@@ -75,4 +75,21 @@ sites! {
         script("L.tileLayer('http://a.test/gwc/service/wmts/rest/a/b/EPSG:900913/{z}/{y}/{x}')") => ["wmts http://a.test/gwc/service/wmts"];
     a_service_may_lie_under_another:
         script("L.tileLayer.wms('http://a.test/wms'); more = ['http://a.test/wms/old?service=WMS']") => ["wms http://a.test/wms", "wms http://a.test/wms/old"];
+    cesium_takes_a_resource_for_an_address:
+        script("new Cesium.WebMapServiceImageryProvider({url: new Cesium.Resource({url: 'http://a.test/maps'})})")
+        => ["wms http://a.test/maps"];
+    sublayers_with_names_are_those_of_a_wms:
+        script("new q({url: 'http://a.test/maps', sublayers: [{name: 'a'}]}); new r({url: 'http://b.test/maps', sublayers: [{id: 1}]})")
+        => ["wms http://a.test/maps"];
+    tiles_in_the_layout_of_a_wmts_reduce_to_it:
+        script("L.tileLayer('http://a.test/wmts/1.0.0/' + name + '/default/mercator/{z}/{y}/{x}.png')")
+        => ["wmts http://a.test/wmts/1.0.0/WMTSCapabilities.xml"];
+    a_map_file_gives_a_server_away:
+        script("servers = [{url: 'http://a.test/wxs?map=/data/town.map'}, {url: 'http://a.test/view?map=town'}]")
+        => ["wms http://a.test/wxs?map=/data/town.map"];
+    a_reflector_reduces_to_its_wms:
+        script("u = 'http://a.test/geoserver/wms/kml?layers=a'") => ["wms http://a.test/geoserver/wms"];
+    a_base_map_in_a_long_script_of_the_site_counts:
+        script(&format!("{}new BasemapLayer({{url: 'http://server.arcgisonline.com/rest/services/Relief/MapServer'}})\n", "// A note.\n".repeat(13_000)))
+        => ["arcgis http://server.arcgisonline.com/rest/services/Relief/MapServer"];
 }

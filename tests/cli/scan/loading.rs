@@ -65,6 +65,21 @@ sites! {
         r#"<script>self.__next_f.push([1, "4:I[7]\n5:[\"$\", {\"type\": \"wms\", \"url\": \"http://a.test/maps\"}]\n"])</script>"# => ONE;
     an_island_loads_its_component:
         "<script>import(island.url)</script><an-island component-url='/app/Map.js'></an-island>", "Map.js" = USE => ONE;
+    a_widget_s_options_may_be_the_id_of_a_module:
+        script("dojoConfig = {packages: [{name: 'config', location: 'js/config'}]}; widgets = {base: {options: 'config/base'}}"),
+        "js/config/base.js" = "define({url: 'http://a.test/wms'})" => ["wms http://a.test/wms"];
+    dojo_loads_the_dependencies_in_its_attribute:
+        r#"<script src=//js.arcgis.com/3.9/ data-dojo-config="paths: {town: '/app/js'}, deps: ['town/map']"></script>"#,
+        "js/map.js" = "dojo.require('town.layers')",
+        "js/layers.js" = "u = 'http://a.test/wms'" => ["wms http://a.test/wms"];
+    an_amd_module_may_ask_for_others_where_it_needs_them:
+        "<script src=require.js data-main=js/main></script>",
+        "js/main.js" = "define(function (require) { L.tileLayer.wms(require('./hosts').maps) })",
+        "js/hosts.js" = "define({maps: 'http://a.test/maps'})" => ["wms http://a.test/maps"];
+    ext_loads_classes_by_their_names:
+        script("Ext.application({name: 'Town', controllers: ['Map']})"),
+        "app/controller/Map.js" = "Ext.define('Town.controller.Map', {requires: ['Ext.Panel', 'Town.view.map.Panel']})",
+        "app/view/map/Panel.js" = "new OpenLayers.Layer.WMS('a', 'http://a.test/maps')" => ["wms http://a.test/maps"];
 }
 
 #[test]

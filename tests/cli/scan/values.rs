@@ -83,4 +83,19 @@ sites! {
         script("c = {props: {at: {default: 'http://a.test/maps'}}, mounted() { L.tileLayer.wms(this.at) }}") => ONE;
     the_query_of_an_address_can_be_set:
         script("u = new URL('http://a.test/maps'); u.search = new URLSearchParams({service: 'WMS'})") => ONE;
+    numbered_placeholders_are_filled:
+        script("fetch('http://a.test' + '/rest/services/{0}/MapServer/1/query?at={1}'.format('roads', at))")
+        => ["arcgis http://a.test/rest/services/roads/MapServer"];
+    sprintf_fills_its_placeholders_in_turn:
+        script("fetch(sprintf('http://a.test/rest/services/%s/MapServer/%s', 'roads', id))")
+        => ["arcgis http://a.test/rest/services/roads/MapServer"];
+    angularjs_injects_constants_by_name:
+        script("app.constant('HOST', 'http://a.test'); app.controller('a', function ($scope, HOST) { L.tileLayer.wms(HOST + '/a') });
+            app.factory('b', ['$http', 'HOST', function (e, t) { L.tileLayer.wms(t + '/b') }])")
+        => ["wms http://a.test/a", "wms http://a.test/b"];
+    one_of_several_numbered_hosts_stands_for_all:
+        script("a = 'http://t' + pick() + '.a.test/wmts?service=WMTS'; b = 'http://{switch:x,y}.b.test/wms'")
+        => ["wms http://x.b.test/wms", "wmts http://t0.a.test/wmts"];
+    a_layer_that_is_named_after_a_kind_may_be_given_its_address_later:
+        script("wmsLayer.url = 'http://a.test/maps'; request.url = 'http://a.test/news'") => ["wms http://a.test/maps"];
 }

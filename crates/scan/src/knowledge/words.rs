@@ -143,6 +143,9 @@ pub static LINK_OPTIONS: Words = Words::new("href link");
 pub static SEARCH_CALLS: Words =
     Words::new("replace replaceAll indexOf lastIndexOf includes startsWith endsWith split test match hasOwnProperty");
 
+/// Calls of AngularJS that take a function whose arguments are injected by name.
+pub static INJECTING_CALLS: Words = Words::new("controller factory service directive run");
+
 /// Options of a route within the page.
 pub static ROUTE_OPTIONS: Words = Words::new("component loadChildren loadComponent redirectTo");
 

@@ -203,9 +203,12 @@ impl<'a> Machine<'a> {
                 Value::Unknown
             }
             (_, "create") if self.is_conventional(call) => first,
-            (_, "template" | "format" | "substitute") if self.heap.has_lead(first) => {
-                self.fill_template(first, second.object()?)
+            (_, "template" | "format" | "substitute" | "sprintf") | ("lang" | "dojo", "replace")
+                if first.texts().any(|text| text.is_lead) =>
+            {
+                self.fill_template(first, &call.arguments[1..])
             }
+            ("Cesium" | "", "Resource") if call.is_new => first.object().map_or(first, |id| self.heap.own(id, "url")),
             (_, "getElementById" | "querySelector" | "$" | "jQuery") => self.element_by_id(first)?,
             (_, "val") if call.arguments.is_empty() => self.heap.own(call.this.object()?, "value"),
             (_, "data" | "attr" | "getAttribute") if call.arguments.len() == 1 => {

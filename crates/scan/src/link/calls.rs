@@ -87,6 +87,8 @@ impl<'a> Machine<'a> {
         if let Some(value) = self.method_of_value(function, call) {
             return value;
         }
+        self.notice_loader_call(call);
+        self.inject(call);
         let has_lead = call.arguments.iter().any(|argument| self.heap.has_lead(*argument));
         let is_library_use = self.notice_call(call, has_lead);
         let loaded = if has_lead { self.load_by_call(call) } else { Value::Unknown };

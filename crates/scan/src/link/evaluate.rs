@@ -172,6 +172,9 @@ impl<'a> Machine<'a> {
                 self.set(GLOBAL, code.text(name), value);
             }
             Node::Member { object, name } => {
+                if code.text(name) == "url" {
+                    self.notice_new_address(self.written_name(object), value);
+                }
                 let object = self.evaluate(object);
                 self.set_member(object, code.text(name), value);
             }

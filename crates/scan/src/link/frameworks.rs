@@ -4,10 +4,12 @@ use super::calls::Call;
 use super::machine::{GLOBAL, Machine};
 use super::value::{ObjectId, Role, Value};
 use crate::knowledge::words;
-use crate::shape;
+use crate::shape::{self, HOLE};
+use crate::summary::Node;
 
 /// A name that more methods than this have says nothing about an unknown object.
 const MAX_NAMESAKES: usize = 2;
+const MAX_PLACEHOLDERS: usize = 16;
 
 impl<'a> Machine<'a> {
     /// Vue gives all of a component's functions one `this`, which holds its data, props, methods and computed values.
@@ -90,15 +92,49 @@ impl<'a> Machine<'a> {
         Some(self.concatenate(&[trimmed, slash, path]))
     }
 
-    /// `template("…/{name}", {name: "x"})` of Leaflet, OpenLayers 2 and Dojo.
-    pub fn fill_template(&mut self, template: Value<'a>, values: ObjectId) -> Value<'a> {
-        let known = |(name, value): &(&'a str, Value<'a>)| Some((*name, self.key_name(*value)?));
-        let values: Vec<_> = self.heap[values].properties.iter().take(16).filter_map(known).collect();
+    /// AngularJS hands a constant to each function that names it, as a parameter or in a list before it.
+    pub fn inject(&mut self, call: Call<'a, '_>) {
+        if let ("constant" | "value", [name, value]) = (call.name, call.arguments)
+            && let Some(name) = name.whole_text().filter(|_| self.heap.has_lead(*value))
+        {
+            self.injectables.insert(name, *value);
+        }
+        if self.injectables.is_empty() || !words::INJECTING_CALLS.has(call.name) {
+            return;
+        }
+        let Some(&last) = call.arguments.last() else { return };
+        let mut listed = self.items(last);
+        let function = listed.pop().unwrap_or(last);
+        let Some((closure, code)) = function.object().and_then(|id| self.closure_of(id)) else { return };
+        let file = &self.summaries[closure.file as usize];
+        let name_at = |(index, parameter): (usize, &u32)| match file.node(*parameter) {
+            Node::Local { name, .. } if listed.is_empty() => Some(file.text(name)),
+            _ => listed.get(index)?.whole_text(),
+        };
+        let names = file.list(code.parameters).iter().enumerate().map(name_at);
+        let arguments: Vec<_> =
+            names.map(|name| name.and_then(|name| self.injectables.get(name)).copied().unwrap_or_default()).collect();
+        if arguments.iter().any(|value| value.is_known()) {
+            self.invoke_any(function, Value::Unknown, &arguments);
+        }
+    }
+
+    /// `template("…/{name}", {name: "x"})` of Leaflet, OpenLayers 2 and Dojo, and `format` with `{0}` or `%s`.
+    pub fn fill_template(&mut self, template: Value<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        let table = arguments.first().and_then(|first| first.object());
+        let named = table.into_iter().flat_map(|id| self.heap[id].properties.iter().take(MAX_PLACEHOLDERS));
+        let named = named.filter_map(|(name, value)| Some((name.to_string(), self.key_name(*value)?)));
+        let listed = table.map_or(arguments, |id| &self.heap[id].items).iter().take(MAX_PLACEHOLDERS);
+        let listed: Vec<_> = listed.map(|value| self.key_name(*value)).collect();
+        let numbered = listed.iter().enumerate().filter_map(|(index, value)| Some((index.to_string(), (*value)?)));
+        let values: Vec<_> = named.chain(numbered).collect();
+        let hole = HOLE.to_string();
         self.map_texts(template, |text| {
-            let fill = |text: String, (name, value): &(&str, &str)| {
+            let by_name = |text: String, (name, value): &(String, &str)| {
                 text.replacen(&format!("${{{name}}}"), value, 1).replacen(&format!("{{{name}}}"), value, 1)
             };
-            Some(values.iter().fold(text.to_owned(), fill))
+            let in_turn = |text: String, value: &Option<&str>| text.replacen("%s", value.unwrap_or(&hole), 1);
+            Some(listed.iter().fold(values.iter().fold(text.to_owned(), by_name), in_turn))
         })
     }
 

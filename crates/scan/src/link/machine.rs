@@ -13,6 +13,7 @@ use ogc::Kind;
 
 use super::files::Files;
 use super::heap::Heap;
+use super::loaders::Loaders;
 use super::modules::Modules;
 use super::uses::Claim;
 use super::value::{Foreign, FrameId, ObjectId, Origin, Role, Text, Value};
@@ -92,6 +93,9 @@ pub struct Machine<'a> {
     pub patterns: HashMap<&'a str, Option<regex_lite::Regex>>,
     pub files: Files<'a>,
     pub modules: Modules<'a>,
+    pub loaders: Loaders<'a>,
+    /// Addresses and configs that AngularJS is to inject, by name.
+    pub injectables: HashMap<&'a str, Value<'a>>,
     pub claims: Vec<Claim<'a>>,
     /// Every distinct lead, in the order of its making.
     pub leads: Vec<&'a Text<'a>>,
@@ -160,6 +164,8 @@ impl<'a> Machine<'a> {
             patterns: HashMap::default(),
             files: Files::new(summaries.len()),
             modules: Modules::default(),
+            loaders: Loaders::default(),
+            injectables: HashMap::default(),
             claims: Vec::new(),
             leads: Vec::new(),
             seen_leads: HashSet::default(),
@@ -202,6 +208,7 @@ impl<'a> Machine<'a> {
             }
             let files_run = self.files.run_count;
             self.load_chunks();
+            self.load_by_loaders();
             self.load_named_files();
             if self.files.run_count == files_run {
                 return;

@@ -125,6 +125,9 @@ impl<'a> Machine<'a> {
 
     fn remember_field(&mut self, name: &'a str, value: Value<'a>) {
         self.remember_method(name, value);
+        if name == "options" {
+            self.notice_module_option(value);
+        }
         let is_worthy = match value {
             Value::Text(text) => text.is_lead || name.len() >= 6 && !text.text.is_empty() && text.whole().is_some(),
             Value::Object(id) => self.heap[id].has_lead || name.len() >= 6 && self.is_function(value),

@@ -9,6 +9,7 @@ mod finds;
 mod flow;
 mod frameworks;
 mod heap;
+mod loaders;
 mod machine;
 mod members;
 mod modules;

@@ -14,6 +14,7 @@ use crate::summary::{List, Node};
 /// AMD packages that come with the ArcGIS API, and the loader's own modules.
 const FOREIGN_PACKAGES: &str = "esri dojo dijit dojox dgrid dstore require exports module domReady";
 const MAX_MODULE_DEPTH: u32 = 150;
+const MAX_AMD_CONFIGS: usize = 100;
 const MAX_CHUNKS: usize = 2000;
 const CHUNK_STEPS: i64 = 1000;
 
@@ -26,13 +27,19 @@ pub struct Modules<'a> {
     depth: u32,
     pub chunk_namers: Vec<ObjectId>,
     named_chunks: HashSet<(ObjectId, &'a str)>,
-    amd_configs: Vec<ObjectId>,
+    pub amd_configs: Vec<ObjectId>,
+    /// Files whose module lists no dependencies, but asks for each where it needs it.
+    amd_askers: HashSet<u32>,
     amd_named: HashMap<&'a str, Value<'a>>,
 }
 
 impl Modules<'_> {
     pub fn has_id(&self, id: &str) -> bool {
         self.by_id.contains_key(id)
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.amd_named.contains_key(name)
     }
 
     /// Whether a file holds a bundler's `require`.
@@ -225,10 +232,18 @@ impl<'a> Machine<'a> {
         let (names, factory) =
             (find(self, |role| matches!(role, Role::Array)), find(self, |role| matches!(role, Role::Function(_))));
         if call.name != "define" {
-            self.modules.amd_configs.extend(options.and_then(Value::object));
+            let is_new = |id: &ObjectId| !self.modules.amd_configs.contains(id);
+            let config = options.and_then(Value::object).filter(is_new);
+            self.modules.amd_configs.extend(config.filter(|_| self.modules.amd_configs.len() < MAX_AMD_CONFIGS));
             if let (Some(name), None) = (call.argument(0).whole_text(), names) {
+                if self.modules.amd_askers.contains(&self.now.file) && call.owner.is_empty() {
+                    return self.amd_module(name);
+                }
                 return self.modules.amd_named.get(name).copied().unwrap_or_else(|| self.foreign_module(name));
             }
+        }
+        if call.name == "define" && names.is_none() && factory.is_some() && !self.modules.amd_configs.is_empty() {
+            self.modules.amd_askers.insert(self.now.file);
         }
         let exports = Value::Object(self.exports_of(self.now.file as usize));
         let mut dependencies = Vec::new();
@@ -251,7 +266,7 @@ impl<'a> Machine<'a> {
         Value::Unknown
     }
 
-    fn amd_module(&mut self, id: &'a str) -> Value<'a> {
+    pub fn amd_module(&mut self, id: &'a str) -> Value<'a> {
         let (is_resource, name) = id.split_once('!').map_or((false, id), |(_, resource)| (true, resource));
         self.suffixes.insert(id);
         if let Some(module) = self.modules.amd_named.get(name) {

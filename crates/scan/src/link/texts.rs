@@ -182,6 +182,7 @@ impl<'a> Machine<'a> {
     pub fn text_method(&mut self, call: Call<'a, '_>) -> Value<'a> {
         match call.name {
             "concat" => self.concatenate(&[&[call.this], call.arguments].concat()),
+            "format" if call.this.texts().any(|text| text.is_lead) => self.fill_template(call.this, call.arguments),
             "toString" | "valueOf" | "toJSON" => call.this,
             "set" | "append" if self.heap.has_lead(call.this) => {
                 let (mark, equals) = (self.plain("?"), self.plain("="));

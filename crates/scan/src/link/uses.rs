@@ -12,6 +12,8 @@ use crate::summary::Atom;
 /// Objects with more properties than this are namespaces or components, whose members say nothing of each other.
 const MAX_OPTIONS: usize = 70;
 
+const MIN_ENDINGS: usize = 2;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     /// It is shown to people, or used as something other than a service.
@@ -68,6 +70,13 @@ impl<'a> Machine<'a> {
             let kind = words::kind_in_name(name);
             let strength = if kind.is_some() { Strength::Named } else { Strength::Used };
             self.claim(value, (strength, kind, format!("name {name}")), &[]);
+        }
+    }
+
+    /// `wmsLayer.url = …` states a kind by the name of its object.
+    pub fn notice_new_address(&mut self, owner: &str, value: Value<'a>) {
+        if let Some(kind) = words::kind_in_name(owner) {
+            self.claim(value, (Strength::Named, Some(kind), format!("name {owner}")), &[]);
         }
     }
 
@@ -168,6 +177,11 @@ impl<'a> Machine<'a> {
         if let Some((name, kind)) = words::TELLING_OPTIONS.iter().find_map(|(names, kind)| Some((has(names)?, *kind))) {
             return shaped(kind, format!("option {name}"));
         }
+        // The sublayers of an ArcGIS service have numbers instead.
+        let sublayer = self.heap.own(id, "sublayers").object().and_then(|list| self.heap[list].items.first()?.object());
+        if sublayer.is_some_and(|id| self.heap.own(id, "name").is_known() && !self.heap.own(id, "id").is_known()) {
+            return shaped(Kind::Wms, "option sublayers".into());
+        }
         let is_other = types().any(|(_, value)| words::OTHER_TYPES.has(value));
         let layers = options.iter().find(|(name, value)| {
             let is_names = value.object().is_none_or(|list| self.is_list_of_names(list));
@@ -251,6 +265,7 @@ impl<'a> Machine<'a> {
         if addresses.is_empty() {
             return;
         }
+        self.notice_table_of_endings(&addresses);
         let own = self.judge_options(id);
         let is_route = self.heap[id].properties.iter().any(|(name, _)| words::ROUTE_OPTIONS.has(name));
         let is_mention = own.is_none() && (is_route || self.is_in_mention(id));
@@ -269,6 +284,15 @@ impl<'a> Machine<'a> {
                 _ => continue,
             };
             self.claim(value, verdict, &[id]);
+        }
+    }
+
+    /// Where paths of a table were put after a base, those that nothing uses are endings too.
+    fn notice_table_of_endings(&mut self, table: &[(&str, Value<'a>)]) {
+        let paths = table.iter().filter_map(|(_, value)| value.whole_text()).filter(|text| !shape::is_absolute(text));
+        let (endings, others): (Vec<_>, Vec<_>) = paths.partition(|path| self.suffixes.contains(path));
+        if endings.len() >= MIN_ENDINGS {
+            self.suffixes.extend(others);
         }
     }
 

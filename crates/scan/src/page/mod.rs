@@ -259,9 +259,13 @@ impl Reader<'_> {
         let kind = tag.get("type").unwrap_or_default().to_ascii_lowercase();
         let is_code = kind.is_empty() || ["script", "module", "babel", "jsx"].iter().any(|word| kind.contains(word));
         if let Some(src) = tag.get("src").filter(|src| !src.is_empty()) {
+            let is_dojo = src.contains("dojo") || src.contains("arcgis");
             match data_url::DataUrl::process(&src).ok().and_then(|data| data.decode_to_vec().ok()) {
                 Some((bytes, _)) => self.inline(String::from_utf8_lossy(&bytes).into_owned()),
                 None => self.page.code.push(Code::External { src: src.into_owned() }),
+            }
+            if is_dojo && let Some(options) = tag.get("data-dojo-config") {
+                self.inline(format!("dojoConfig = {{{options}}};"));
             }
             if let Some(main) = tag.get("data-main") {
                 self.inline(attributes::amd_start(&main));

@@ -81,6 +81,10 @@ impl Address {
         if known.is_empty() || has_open_host || place.contains(['<', '>', '"', '\n', '[']) || place.contains("$_") {
             return None;
         }
+        // A proxy that is yet to be given its target, or a path that is yet to be filled in.
+        if query.eq_ignore_ascii_case("url=") || place.contains("%s") {
+            return None;
+        }
         // A sentence that ends in an address is no relative address.
         if !is_absolute(known) && !known.starts_with('/') && known.contains([' ', ':']) {
             return None;
@@ -103,6 +107,10 @@ impl Address {
             url.set_path(&root);
             return Some(Self { url, shape: Shape::Path(Kind::Wmts), is_template });
         }
+        if let Some(root) = reflector_root(url.path()).or_else(|| wmts_description(url.path()).filter(|_| !is_template))
+        {
+            url.set_path(&root);
+        }
         // An unknown ending right after a whole name is a query string more often than not.
         let is_open_ended = place.strip_prefix(known).is_some_and(|rest| rest.trim_start_matches("{}").is_empty());
         if is_template && (!is_open_ended || known.ends_with(['/', '_', '-', ':'])) {
@@ -122,8 +130,10 @@ impl Address {
         } else {
             Shape::File
         };
+        let pattern = place.to_ascii_lowercase();
+        let is_wmts_layout = ["wmts", "/1.0.0/", "/default/"].iter().all(|part| pattern.contains(part));
         if shape == Shape::File
-            && place.to_ascii_lowercase().contains("{tilematrix}")
+            && (pattern.contains("{tilematrix}") || is_wmts_layout)
             && let Some(root) = restful_wmts_root(url.path())
         {
             url.set_path(&root);
@@ -207,8 +217,14 @@ fn shape_of(url: &Url) -> Shape {
     } else if has_parameter("layers") && has_parameter("bbox") && has_parameter("srs crs") {
         Shape::Request(Kind::Wms)
     } else {
-        hint.filter(|_| !is_prose).map_or(Shape::Silent, Shape::Hint)
+        hint.filter(|_| !is_prose).or(names_project(url).then_some(Kind::Wms)).map_or(Shape::Silent, Shape::Hint)
     }
+}
+
+/// Whether it names the file that MapServer or QGIS Server is to serve.
+fn names_project(url: &Url) -> bool {
+    let is_project = |file: &str| file.rsplit_once('.').is_some_and(|(_, extension)| lists("map qgs qgz", extension));
+    url.query_pairs().any(|(name, file)| name.eq_ignore_ascii_case("map") && is_project(&file))
 }
 
 /// Whether a path ends in the name of a file, or in something that is no name at all.
@@ -237,6 +253,17 @@ fn hinted_kind(url: &Url) -> Option<Kind> {
 fn geowebcache_root(path: &str) -> Option<String> {
     let (start, tile) = path.split_once("/wmts/rest/")?;
     (!tile.ends_with(".xml")).then(|| format!("{start}/wmts"))
+}
+
+/// GeoServer answers simplified requests to a WMS under `…/wms/reflect` and `…/wms/kml`.
+fn reflector_root(path: &str) -> Option<String> {
+    let (start, last) = path.rsplit_once("/wms/")?;
+    (lists("reflect kml", last) && start.contains("geoserver")).then(|| format!("{start}/wms"))
+}
+
+/// The folder of a RESTful WMTS's version stands for the description in it.
+fn wmts_description(path: &str) -> Option<String> {
+    path.ends_with("/wmts/1.0.0/").then(|| format!("{path}WMTSCapabilities.xml"))
 }
 
 /// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.
@@ -269,13 +296,17 @@ fn unwrap_proxy(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Fills `{s}`, `{a-c}` or `{1-4}` in the host with the first server of the group.
+/// Fills `{s}`, `{a-c}`, `{1-4}` or `{switch:a,b}` in the host with the first server of the group.
 fn with_first_subdomain(text: &str) -> Cow<'_, str> {
+    let is_short_label = |start: &str| matches!(start.rsplit('/').next().map(str::len), Some(1 | 2));
     let filled = || {
         let (before, rest) = text.split_once('{').filter(|(before, _)| before.matches('/').count() == 2)?;
         let (placeholder, after) = rest.split_once('}')?;
         let first = match placeholder.split_once('-') {
             Some((first, _)) => first,
+            None if let Some(list) = placeholder.strip_prefix("switch:") => list.split(',').next()?,
+            // `"//t" + pick() + ".example.org"`
+            None if placeholder.is_empty() && is_short_label(before) && after.starts_with('.') => "0",
             None if placeholder != "s" => return None,
             None if before.ends_with(['/', '-']) => "a",
             None => "0",
