@@ -38,6 +38,13 @@ pub(crate) enum Known {
     },
 }
 
+/// What the knowledge of a file rests on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Basis {
+    Name,
+    Request,
+}
+
 #[derive(Clone)]
 pub(crate) struct ByLength;
 
@@ -55,7 +62,7 @@ enum Analyst {
 pub struct Scanner {
     analyst: Analyst,
     /// With the time until which each is believed.
-    files: Cache<String, (Instant, Known)>,
+    files: Cache<String, (Instant, Known, Basis)>,
     pub(crate) sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
     pub(crate) hostile: Cache<ContentHash, ()>,
@@ -112,15 +119,17 @@ impl Scanner {
         Ok(link::link(job, &summaries, &mut |_| {}))
     }
 
-    /// What is known of an address without a request.
-    pub(crate) fn look_up(&self, url: &Url) -> Option<Known> {
-        self.files.get(url.as_str()).filter(|(until, _)| *until > Instant::now()).map(|(_, known)| known).or_else(
-            || {
+    /// What is known of an address without a request. The name of a library's namesake counts for nothing.
+    pub(crate) fn look_up(&self, url: &Url, is_namesake: bool) -> Option<Known> {
+        match self.files.get(url.as_str()).filter(|(until, ..)| *until > Instant::now()) {
+            Some((_, known, basis)) if !is_namesake || basis == Basis::Request => Some(known),
+            _ if is_namesake => None,
+            _ => {
                 let known = Known::Skipped(stock::by_address(url)?);
-                self.files.insert(url.to_string(), (Instant::now() + FILE_LIFETIME, known.clone()));
+                self.files.insert(url.to_string(), (Instant::now() + FILE_LIFETIME, known.clone(), Basis::Name));
                 Some(known)
-            },
-        )
+            }
+        }
     }
 
     pub(crate) fn learn(&self, wanted: &Url, file: Option<File>) -> (Known, Option<Arc<Source>>) {
@@ -142,7 +151,7 @@ impl Scanner {
                 (Known::Read { url: Arc::new(url), hash, signs }, Some(source))
             }
         };
-        self.files.insert(wanted.to_string(), (until, known.clone()));
+        self.files.insert(wanted.to_string(), (until, known.clone(), Basis::Request));
         (known, source)
     }
 }

@@ -53,4 +53,8 @@ sites! {
         script("paths = {a: '/a/wms', b: '/b/wms', c: '/rest/services/c/MapServer'}; host = 'http://a.test'; fetch(host + paths.a); fetch(host + paths.b)")
         => ["wms http://a.test/a/wms", "wms http://a.test/b/wms"];
     a_proxy_without_a_target_is_no_service: script("store = {url: '/geoserver/rest/proxy?url=', featureType: 'a'}") => [];
+    the_base_maps_in_a_library_s_source_modules_are_passed_over:
+        script("require(['src/Globe'], function () { L.tileLayer.wms('http://a.test/maps') })"),
+        "src/Globe.js" = "/* Copyright 2020 */ define([], function () { u = 'https://worldwind25.arc.nasa.gov/wms' })"
+        => ["wms http://a.test/maps"];
 }

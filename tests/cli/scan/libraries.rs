@@ -81,9 +81,6 @@ sites! {
     sublayers_with_names_are_those_of_a_wms:
         script("new q({url: 'http://a.test/maps', sublayers: [{name: 'a'}]}); new r({url: 'http://b.test/maps', sublayers: [{id: 1}]})")
         => ["wms http://a.test/maps"];
-    tiles_in_the_layout_of_a_wmts_reduce_to_it:
-        script("L.tileLayer('http://a.test/wmts/1.0.0/' + name + '/default/mercator/{z}/{y}/{x}.png')")
-        => ["wmts http://a.test/wmts/1.0.0/WMTSCapabilities.xml"];
     a_map_file_gives_a_server_away:
         script("servers = [{url: 'http://a.test/wxs?map=/data/town.map'}, {url: 'http://a.test/view?map=town'}]")
         => ["wms http://a.test/wxs?map=/data/town.map"];

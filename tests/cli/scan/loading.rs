@@ -80,6 +80,10 @@ sites! {
         script("Ext.application({name: 'Town', controllers: ['Map']})"),
         "app/controller/Map.js" = "Ext.define('Town.controller.Map', {requires: ['Ext.Panel', 'Town.view.map.Panel']})",
         "app/view/map/Panel.js" = "new OpenLayers.Layer.WMS('a', 'http://a.test/maps')" => ["wms http://a.test/maps"];
+    a_script_named_like_a_library_that_is_loaded_already_is_the_site_s_own:
+        "<script src=lib/ol.js></script><script src=js/openlayers.js></script>",
+        "lib/ol.js" = "u = 'http://b.test/wms'",
+        "js/openlayers.js" = "new ol.source.TileWMS({url: 'http://a.test/maps'})" => ["wms http://a.test/maps"];
 }
 
 #[test]

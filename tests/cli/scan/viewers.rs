@@ -50,4 +50,14 @@ sites! {
         r#"<script type=application/json data-for=w>{"x": {"calls": [
             {"method": "addTiles", "args": ["http://a.test/tiles/{z}/{x}/{y}.png"]},
             {"method": "addWMSTiles", "args": ["http:\/\/a.test\/maps", null, null, {"layers": "x"}]}]}}</script>"# => ONE;
+    experience_builder_loads_the_site_s_own_widgets:
+        "<script src=jimu-core/init.js></script>",
+        "config.json" = r#"{"widgets": {"a": {"uri": "widgets/reefs/", "config": {}}, "b": {"uri": "widgets/common/add-data/"}}}"#,
+        "widgets/reefs/dist/runtime/widget.js" = "u = 'http://a.test/wms'",
+        "widgets/common/add-data/dist/runtime/widget.js" = "sample = 'http://b.test/wms'" => ["wms http://a.test/wms"];
+    a_widget_of_web_appbuilder_falls_back_on_the_config_in_its_folder:
+        "<script>jimuConfig = {}</script>",
+        "config.json" = r#"{"widgets": [{"uri": "widgets/Roads/Widget"}, {"uri": "widgets/Query/Widget", "config": {}}]}"#,
+        "widgets/Roads/config.json" = r#"{"url": "http://a.test/wms"}"#,
+        "widgets/Query/config.json" = r#"{"url": "http://b.test/wms"}"# => ["wms http://a.test/wms"];
 }

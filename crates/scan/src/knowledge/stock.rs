@@ -22,6 +22,9 @@ const MAP_LIBRARIES: &[(&str, &str)] = &[
     ("GeoExt", "geoext"),
 ];
 
+/// The names of each library that sites also give to the script that uses it.
+const NAMESAKES: [&str; 3] = ["leaflet", "ol openlayers", "cesium"];
+
 /// Hosts that serve one map library under any file name.
 const MAP_LIBRARY_HOSTS: &[(&str, &str)] = &[
     ("ArcGIS", "js.arcgis.com serverapi.arcgisonline.com"),
@@ -131,6 +134,20 @@ fn library_name(file: &str) -> String {
 pub fn has_banner(source: &str) -> bool {
     let opening = &source.as_bytes()[..source.len().min(300)];
     BANNERS.iter().any(|banner| memchr::memmem::find(opening, banner.as_bytes()).is_some())
+}
+
+pub fn has_licence(source: &[u8]) -> bool {
+    memchr::memmem::find(&source[..source.len().min(300)], b"Copyright").is_some()
+}
+
+/// Whether a script only bears the name of a map library, which the page has loaded already.
+pub fn is_namesake<'u>(script: &Url, mut earlier: impl Iterator<Item = &'u Url>) -> bool {
+    let file = |url: &'_ Url| url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let stem = script.path().rsplit('/').next().and_then(|file| file.strip_suffix(".js")).unwrap_or_default();
+    NAMESAKES.iter().find(|names| lists(names, stem)).is_some_and(|names| {
+        !is_under(THIRD_PARTIES, script.host_str().unwrap_or_default())
+            && earlier.any(|other| lists(names, &library_name(&file(other))))
+    })
 }
 
 pub fn is_idle_file(url: &Url) -> bool {

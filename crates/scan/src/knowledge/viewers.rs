@@ -32,6 +32,20 @@ pub const VIEWERS: &[Viewer] = &[
 pub const NAMED_FILES: &[(&str, &str)] =
     &[("initializationUrls", "init/{}.json"), ("v7initializationUrls", "init/{}.json")];
 
+/// The folders of the widgets that come with Experience Builder.
+const STOCK_WIDGETS: &str = "common arcgis layout lrs geobim survey123 ba-infographic";
+
+/// The file that may hold a widget's services, given the `uri` that an ArcGIS viewer's config has for it.
+pub fn widget_file(uri: &str, has_config: bool) -> Option<String> {
+    let (folder, rest) = uri.strip_prefix("widgets/")?.split_once('/')?;
+    match rest {
+        "Widget" => (!has_config).then(|| format!("widgets/{folder}/config.json")),
+        _ => {
+            (uri.ends_with('/') && !super::lists(STOCK_WIDGETS, folder)).then(|| format!("{uri}dist/runtime/widget.js"))
+        }
+    }
+}
+
 /// Options that name a registry of layers, of which a portal offers only those whose ids its other configs list.
 pub const REGISTRY_OPTIONS: &str = "layerConf";
 

@@ -102,6 +102,7 @@ impl<'a> Machine<'a> {
         let top = Activation { code, file: file as u32, frame: 0, is_primed: false, names_chunks: false, ..self.now };
         let caller = std::mem::replace(&mut self.now, top);
         self.work_on(file);
+        let first_object = self.heap.objects.len();
         let main = self.closure(code.main);
         let result = self.enter(main, Value::Object(GLOBAL), &[], false, false);
         self.work_on(payer);
@@ -109,6 +110,7 @@ impl<'a> Machine<'a> {
         self.files.depth -= 1;
         if code.is_config {
             self.files.states[file] = State::Run(result);
+            self.load_widgets(file, first_object);
             self.follow_conventions(result);
         }
         self.run_file(file)
@@ -268,6 +270,18 @@ impl<'a> Machine<'a> {
             let name =
                 if shape::loaded_extension(&name).is_some() { name.into_owned() } else { format!("{name}.json") };
             self.load(job.base.join(&name));
+        }
+    }
+
+    /// Loads the files of the widgets among a config's objects. They lie in folders beside it.
+    fn load_widgets(&mut self, config: usize, first_object: usize) {
+        let widget_file = |id: usize| {
+            let [uri, options] = ["uri", "config"].map(|name| self.heap.own(id as ObjectId, name));
+            self.address_of(config as u32).join(&viewers::widget_file(uri.whole_text()?, options.is_known())?).ok()
+        };
+        let files: Vec<_> = (first_object..self.heap.objects.len()).filter_map(widget_file).take(MAX_GUESSES).collect();
+        for file in files {
+            self.load([file]);
         }
     }
 

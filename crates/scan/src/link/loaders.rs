@@ -3,6 +3,7 @@
 use super::calls::Call;
 use super::machine::{GLOBAL, Machine};
 use super::value::{ObjectId, Value};
+use crate::child::Reach;
 use crate::knowledge::lists;
 
 const MAX_NAMES: usize = 1000;
@@ -108,6 +109,7 @@ impl<'a> Machine<'a> {
             let is_short = !folder.is_empty() && self.file_of_class(name).is_none();
             let name = if is_short { format!("{application}.{folder}.{name}") } else { name.to_owned() };
             if let Some(file) = self.file_of_class(&name).filter(|_| !self.modules.is_defined(&name)) {
+                self.files.reach = self.files.reach.min(Reach::Folder);
                 self.load(self.job.base.join(&file));
             }
         }

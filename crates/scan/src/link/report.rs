@@ -158,7 +158,11 @@ impl<'a> Machine<'a> {
         let is_in_library = self.summaries[claim.address.origin.file as usize].source.len() > SMALL_FILE_BYTES;
         match (address.shape, claim.strength) {
             _ if address.url.path() == self.job.page.path() && !is_absolute || address.url == self.job.page => false,
-            _ if stock::is_built_in(&address.url) && (address.is_template || self.is_in_bundle(claim.address)) => false,
+            _ if stock::is_built_in(&address.url)
+                && (address.is_template || self.is_among_libraries(claim.address)) =>
+            {
+                false
+            }
             _ if stock::is_geocoder(&address.url) => false,
             // GeoServer's name for itself within requests.
             _ if claim.strength < Strength::Named && address.url.host_str() == Some("geoserver") => false,
@@ -168,7 +172,6 @@ impl<'a> Machine<'a> {
             (Shape::Silent, _) if self.mentions.contains(&claim.address.origin) => false,
             (_, Strength::Called) => true,
             (Shape::Path(Kind::ArcGis), _) => !is_suffix,
-            (Shape::Path(Kind::Wmts), Strength::Against) if address.is_template => is_absolute,
             // Such an API is most often read as a plain source of GeoJSON.
             (Shape::Path(Kind::OgcApi), Strength::Against) if text.contains("/items") => is_absolute,
             (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
@@ -190,12 +193,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Whether it stands in a file that may hold a library: a very large one, or a large one that is minified.
-    fn is_in_bundle(&self, address: &Text) -> bool {
+    /// Whether its file may hold a library: a very large one, a large one that is minified, or a module with a licence.
+    fn is_among_libraries(&self, address: &Text) -> bool {
         let source = self.summaries[address.origin.file as usize].source.as_bytes();
         let around = source.get(address.origin.at as usize..).unwrap_or_default();
         let is_minified = !around.iter().take(MAX_LINE_BYTES).any(|byte| *byte == b'\n');
-        source.len() > SMALL_FILE_BYTES * if is_minified { 1 } else { 2 }
+        let is_module = !self.job.entries.contains(&(address.origin.file as usize));
+        source.len() > SMALL_FILE_BYTES * if is_minified { 1 } else { 2 } || is_module && stock::has_licence(source)
     }
 
     /// Adds MapServer's `map` to the address if it stands among the options, and gives the layers that are asked for.

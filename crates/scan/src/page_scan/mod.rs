@@ -12,6 +12,7 @@ use url::Url;
 
 use crate::child::Reach;
 use crate::knowledge::signs::Signs;
+use crate::knowledge::stock;
 use crate::page::Code;
 use crate::scanner::{Known, MAX_FILE_BYTES};
 use crate::source::Source;
@@ -160,9 +161,17 @@ impl PageScan {
             Known::Read { hash, .. } => self.scanner.sources.get(hash).map(|source| (known.clone(), Some(source))),
             Known::Skipped(_) => Some((known, None)),
         };
-        let Some((known, source)) = self.scanner.look_up(wanted).and_then(with_source) else { return false };
+        let Some((known, source)) = self.look_up(wanted).and_then(with_source) else { return false };
         self.receive(wanted, known, source);
         true
+    }
+
+    fn look_up(&self, url: &Url) -> Option<Known> {
+        let scripts = self.entries.iter().filter_map(|entry| match entry {
+            Entry::External(script) => Some(script),
+            Entry::Inline { .. } => None,
+        });
+        self.scanner.look_up(url, stock::is_namesake(url, scripts.take_while(|script| *script != url)))
     }
 
     fn report_excess(&mut self) {
@@ -194,7 +203,7 @@ impl PageScan {
         if count >= MAX_FILES || self.bytes >= MAX_BYTES {
             self.report_excess();
         } else if count < MAX_BLIND_FILES || self.rounds == 0 || self.signs.may_be_map() {
-            return match self.scanner.look_up(&url) {
+            return match self.look_up(&url) {
                 Some(known) => self.keep(url, known, None),
                 None => self.wanted.push(url),
             };

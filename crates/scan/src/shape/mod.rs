@@ -107,8 +107,7 @@ impl Address {
             url.set_path(&root);
             return Some(Self { url, shape: Shape::Path(Kind::Wmts), is_template });
         }
-        if let Some(root) = reflector_root(url.path()).or_else(|| wmts_description(url.path()).filter(|_| !is_template))
-        {
+        if let Some(root) = reflector_root(url.path()) {
             url.set_path(&root);
         }
         // An unknown ending right after a whole name is a query string more often than not.
@@ -130,10 +129,8 @@ impl Address {
         } else {
             Shape::File
         };
-        let pattern = place.to_ascii_lowercase();
-        let is_wmts_layout = ["wmts", "/1.0.0/", "/default/"].iter().all(|part| pattern.contains(part));
         if shape == Shape::File
-            && (pattern.contains("{tilematrix}") || is_wmts_layout)
+            && place.to_ascii_lowercase().contains("{tilematrix}")
             && let Some(root) = restful_wmts_root(url.path())
         {
             url.set_path(&root);
@@ -259,11 +256,6 @@ fn geowebcache_root(path: &str) -> Option<String> {
 fn reflector_root(path: &str) -> Option<String> {
     let (start, last) = path.rsplit_once("/wms/")?;
     (lists("reflect kml", last) && start.contains("geoserver")).then(|| format!("{start}/wms"))
-}
-
-/// The folder of a RESTful WMTS's version stands for the description in it.
-fn wmts_description(path: &str) -> Option<String> {
-    path.ends_with("/wmts/1.0.0/").then(|| format!("{path}WMTSCapabilities.xml"))
 }
 
 /// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.
