@@ -40,7 +40,10 @@ pub fn lists(table: &str, word: &str) -> bool {
 /// Whether any word of the table occurs within a lower-case text.
 pub fn occurs(table: &str, text: &str) -> bool {
     let starts = |entry: &[u8], at: usize| text.as_bytes()[at..].starts_with(entry);
-    entries(table).any(|entry| memchr::memchr_iter(entry[0], text.as_bytes()).any(|at| starts(entry, at)))
+    let letters = |bytes: &[u8]| bytes.iter().fold(0_u32, |letters, byte| letters | 1 << (byte % 32));
+    let in_text = letters(text.as_bytes());
+    let mut possible = entries(table).filter(|entry| letters(entry) & !in_text == 0);
+    possible.any(|entry| memchr::memchr_iter(entry[0], text.as_bytes()).any(|at| starts(entry, at)))
 }
 
 /// As bytes, since splitting a string by a character is several times slower.

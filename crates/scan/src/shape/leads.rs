@@ -70,14 +70,26 @@ pub fn has_open_path(text: &str) -> bool {
     text.split('?').next().is_some_and(|path| path.contains(HOLE))
 }
 
+const SERVICE_WORDS: [&[u8; 3]; 12] =
+    [b"wms", b"wmt", b"wfs", b"wcs", b"csw", b"wps", b"sos", b"ows", b"erv", b"ogc", b"req", b"oll"];
+
+/// For the first two letters of each of these words, a bit for its third: every link of every page is tested.
+static THIRD_LETTERS: [[u32; 32]; 32] = {
+    let (mut letters, mut at) = ([[0; 32]; 32], 0);
+    while at < SERVICE_WORDS.len() {
+        let [first, second, third] = *SERVICE_WORDS[at];
+        letters[first as usize % 32][second as usize % 32] |= 1 << (third % 32);
+        at += 1;
+    }
+    letters
+};
+
 /// A quick test that every address with a telling shape passes.
 pub fn has_service_word(text: &str) -> bool {
-    text.as_bytes().windows(3).any(|three| {
-        matches!(
-            &[three[0] | 32, three[1] | 32, three[2] | 32],
-            b"wms" | b"wmt" | b"wfs" | b"wcs" | b"csw" | b"wps" | b"sos" | b"ows" | b"erv" | b"ogc" | b"req" | b"oll"
-        )
-    })
+    let third_letters = |first: u8, second: u8| THIRD_LETTERS[usize::from(first % 32)][usize::from(second % 32)];
+    let is_service_word = |three: &[u8; 3]| SERVICE_WORDS.contains(&&three.map(|byte| byte | 32));
+    let may_be_one = |[first, second, third]: &&[u8; 3]| third_letters(*first, *second) >> (third % 32) & 1 != 0;
+    text.as_bytes().array_windows().filter(may_be_one).any(is_service_word)
 }
 
 /// The absolute addresses within a text, with their offsets.
