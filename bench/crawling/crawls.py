@@ -30,6 +30,11 @@ def web(folder: Path, pages: int, port: int = 8080) -> Path:
     return out
 
 
+def wget2(out: Path) -> list[str]:
+    options = "--quiet --recursive --level=20 --span-hosts --delete-after --max-threads=8 --tries=1 --no-cookies"
+    return ["wget2", *options.split(), f"--input-file={out}/seeds.txt"]
+
+
 def measured(out: Path, command: list[str]) -> Row:
     """Runs a crawler in a network of its own; gives its cost and what the server saw."""
     with tempfile.TemporaryDirectory() as scratch:

@@ -44,10 +44,13 @@ def long_queue(folder: Path) -> bool:
 
 
 def flat_cost(folder: Path) -> bool:
-    small = crawls.measured_crawl(crawls.web(folder, 20_000), "--topic", "none")
-    large_web = crawls.web(folder, 200_000)
-    large = crawls.measured_crawl(large_web, "--topic", "none")
-    shutil.rmtree(large_web)
-    for run in (small, large):
-        print(f"{run['pages']} pages: {1e6 / run['rate']:.0f} CPU µs each, {run['peak_rss_mb']} MB")
-    return bool(small["rate"] / large["rate"] <= MOST_GROWTH)
+    """wget2 shows what the machine adds: the small web may be served from memory, and the large one from the disk."""
+    costs = []
+    for pages in (20_000, 200_000):
+        out = crawls.web(folder, pages)
+        ours, theirs = crawls.measured_crawl(out, "--topic", "none"), crawls.measured(out, crawls.wget2(out))
+        costs.append(1e6 / ours["rate"])
+        print(f"{ours['pages']} pages: {costs[-1]:.0f} CPU µs each, {ours['peak_rss_mb']} MB;", end=" ")
+        print(f"wget2: {1e6 / theirs['rate']:.0f} µs")
+    shutil.rmtree(out)
+    return bool(costs[1] / costs[0] <= MOST_GROWTH)

@@ -21,9 +21,8 @@ def peers(folder: Path, seeds: Path) -> dict[str, list[str]]:
     if not (spider / "target/release/spider-peer").exists():
         shutil.copytree(rig.TESTWEB / "peers/spider-rs", spider, dirs_exist_ok=True)
         subprocess.run(["cargo", "build", "-q", "--release", "--target-dir", "target"], cwd=spider, check=True)
-    wget2 = "wget2 --quiet --recursive --level=20 --span-hosts --delete-after --max-threads=8 --tries=1 --no-cookies"
     return {
-        "wget2": [*wget2.split(), f"--input-file={seeds}"],
+        "wget2": crawls.wget2(seeds.parent),
         "spider-rs": ["env", "SPIDER_MAX_SIZE_BYTES=10000000", f"{spider}/target/release/spider-peer"]
         + seeds.read_text().split(),
         "Scrapy": [f"{scrapy}/bin/scrapy", "runspider", f"{rig.TESTWEB}/peers/scrapy_spider.py"]
