@@ -16,6 +16,8 @@ BUILD = os.environ | {"CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str
 
 def with_cargo(folder: Path) -> Path:
     subprocess.run(["git", "clone", "-q", rig.ROOT, folder / "clone"], check=True)
+    # Otherwise cargo takes the checkout's builds for those of the clone, and an uncommitted file would go unnoticed.
+    subprocess.run(["cargo", "clean", "-q", "--release", "--workspace"], check=True, env=BUILD, cwd=rig.ROOT)
     install = ["cargo", "install", "--locked", "--git", (folder / "clone").as_uri(), "--root", str(folder), "deepsonde"]
     subprocess.run(install, check=True, env=BUILD, cwd=folder)
     return folder / "bin/deepsonde"
@@ -24,7 +26,7 @@ def with_cargo(folder: Path) -> Path:
 def as_wheel(folder: Path) -> Path:
     pip = folder / "venv/bin/pip"
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-    subprocess.run([pip, "wheel", "-q", "--wheel-dir", folder, rig.ROOT], check=True, env=BUILD)
+    subprocess.run([pip, "wheel", "-q", "--wheel-dir", folder, folder / "clone"], check=True, env=BUILD)
     (wheel,) = folder.glob("*.whl")
     print(f"{wheel.name}: {wheel.stat().st_size / 1e6:.1f} MB")
     subprocess.run([pip, "install", "-q", "--no-index", wheel], check=True)
