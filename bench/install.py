@@ -1,5 +1,6 @@
 """Installs the committed tree with cargo and as a wheel, and runs each one's demo outside the checkout."""
 
+import atexit
 import os
 import signal
 import subprocess
@@ -14,10 +15,13 @@ import rig
 BUILD = os.environ | {"CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str(rig.ROOT / "target"))}
 
 
+def forget_own_builds() -> None:
+    """In a shared target folder, cargo takes the checkout's builds and the clone's for each other."""
+    subprocess.run(["cargo", "clean", "-q", "--release", "--workspace"], check=True, env=BUILD, cwd=rig.ROOT)
+
+
 def with_cargo(folder: Path) -> Path:
     subprocess.run(["git", "clone", "-q", rig.ROOT, folder / "clone"], check=True)
-    # Otherwise cargo takes the checkout's builds for those of the clone, and an uncommitted file would go unnoticed.
-    subprocess.run(["cargo", "clean", "-q", "--release", "--workspace"], check=True, env=BUILD, cwd=rig.ROOT)
     install = ["cargo", "install", "--locked", "--git", (folder / "clone").as_uri(), "--root", str(folder), "deepsonde"]
     subprocess.run(install, check=True, env=BUILD, cwd=folder)
     return folder / "bin/deepsonde"
@@ -50,6 +54,8 @@ def demo_works(program: Path, folder: Path) -> bool:
 
 
 if __name__ == "__main__":
+    forget_own_builds()
+    atexit.register(forget_own_builds)
     with tempfile.TemporaryDirectory() as scratch:
         results = [demo_works(install(Path(scratch)), Path(scratch)) for install in (with_cargo, as_wheel)]
     sys.exit(0 if all(results) else 1)
