@@ -34,6 +34,9 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> io::Result<()> {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    if let Some((_, width)) = console::Term::stdout().size_checked() {
+        table.set_width(width);
+    }
     table.set_header(headings.map(str::to_uppercase));
     let mut has_addresses = [false; N];
     for row in rows {

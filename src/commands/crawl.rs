@@ -94,7 +94,7 @@ fn summarise(store: &Store, had_errors: bool) -> Result<()> {
         let causes = store.read(Db::errors_by_cause)?;
         let commonest: Vec<_> = causes.iter().take(6).map(|(cause, number)| format!("{cause} ({number})")).collect();
         output::note(format_args!("Not read: {}.", commonest.join(", ")));
-        if causes.iter().any(|(cause, _)| cause == fetch::PRIVATE_CAUSE) {
+        if causes.iter().any(|(cause, _)| cause.parse() == Ok(outcome::Cause::PrivateAddress)) {
             output::note("Private addresses are read only with --allow-private.");
         }
     }

@@ -57,8 +57,8 @@ impl Args {
     fn scan_address(&self, url: &Url, settings: &Settings) -> Result<()> {
         let (runtime, fetcher) = (process::runtime()?, self.network.fetcher(settings)?);
         let get = |url: &Url| {
-            let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
-            runtime.block_on(fetcher.fetch(&request)).and_then(Response::successful).map(crawl::as_file)
+            let request = Request::new(url.clone(), Purpose::Crawl);
+            runtime.block_on(fetcher.fetch_patiently(&request)).and_then(Response::successful).map(crawl::as_file)
         };
         self.print_page(&scan::scan_with(&process::scanner()?, &get(url)?, |url| get(url).ok()))
     }

@@ -52,7 +52,7 @@ impl Failure {
     pub fn cause(&self) -> String {
         match self {
             _ if self.state() == State::NeedsLogin => "needs a login".into(),
-            Self::Fetch(error) => error.cause(),
+            Self::Fetch(error) => error.cause().to_string(),
             Self::Read(ReadError::Exception(_)) => "service exception".into(),
             Self::Read(_) => "no service".into(),
             Self::Busy(_) => "busy".into(),
@@ -60,7 +60,8 @@ impl Failure {
     }
 
     pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Busy(_)) || matches!(self, Self::Fetch(error) if error.is_passing())
+        matches!(self, Self::Busy(_))
+            || matches!(self, Self::Fetch(error) if error.cause().prospect() == outcome::Prospect::Passing)
     }
 
     pub fn pause_asked(&self) -> Duration {
@@ -155,7 +156,6 @@ impl Asker<'_> {
         let request = Request {
             max_bytes: ogc::MAX_DESCRIPTION_BYTES,
             patience: PATIENCE,
-            retries: self.retries,
             headers: conditions
                 .into_iter()
                 .flatten()
@@ -163,7 +163,10 @@ impl Asker<'_> {
                 .collect(),
             ..Request::new(url, self.purpose)
         };
-        let response = self.fetcher.fetch(&request).await?;
+        let response = match self.retries {
+            0 => self.fetcher.fetch(&request).await?,
+            _ => self.fetcher.fetch_patiently(&request).await?,
+        };
         match tokio::task::block_in_place(|| ogc::read(&response.body, response.content_type())) {
             Ok(service) => Ok((service, response)),
             Err(error) => {

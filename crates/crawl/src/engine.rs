@@ -74,7 +74,7 @@ impl Crawler {
             store.write(|db| db.end_leases(None, store::after(fetcher.settings().delay)))?;
         }
         if fetcher.settings().private != fetch::PrivateAccess::None {
-            store.write(|db| db.requeue_failed_by(fetch::PRIVATE_CAUSE))?;
+            store.write(|db| db.requeue_failed_by(&outcome::Cause::PrivateAddress.to_string()))?;
         }
         let tagger = Arc::new(store.read(Tagger::load)?).into();
         let context = Arc::new(Context {

@@ -3,7 +3,7 @@ use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
-pub const PRIVATE_CAUSE: &str = "private address";
+use outcome::{Cause, Failure};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum FetchError {
@@ -38,37 +38,25 @@ pub enum FetchError {
 }
 
 impl FetchError {
-    /// Whether asking again later may go better.
-    pub fn is_passing(&self) -> bool {
+    pub fn cause(&self) -> Cause {
         match self {
-            Self::Status(status) => matches!(status, 408 | 429 | 500 | 502..=504),
-            Self::RobotsUnavailable(_)
-            | Self::UnknownHost(_)
-            | Self::Unreachable { .. }
-            | Self::Timeout(_)
-            | Self::Unbooked(_)
-            | Self::Broken(_) => true,
-            _ => false,
+            Self::Status(status) => Cause::Status(*status),
+            Self::Private(_) | Self::Reserved(_) => Cause::PrivateAddress,
+            Self::Scheme | Self::Setup(_) => Cause::BadRequest,
+            Self::Unbooked(_) => Cause::Database,
+            Self::Disallowed => Cause::Robots,
+            Self::RobotsUnavailable(_) => Cause::RobotsUnavailable,
+            Self::UnknownHost(_) => Cause::UnknownHost,
+            Self::Unreachable { .. } => Cause::NoConnection,
+            Self::Timeout(_) => Cause::Timeout,
+            Self::Broken(_) => Cause::BrokenAnswer,
+            Self::TooLarge(_) => Cause::TooLarge,
+            Self::Redirects => Cause::RedirectLoop,
         }
     }
 
-    /// A short name under which errors are counted.
-    pub fn cause(&self) -> String {
-        match self {
-            Self::Status(status) => return format!("status {status}"),
-            Self::Private(_) | Self::Reserved(_) => PRIVATE_CAUSE,
-            Self::Scheme | Self::Setup(_) => "bad request",
-            Self::Unbooked(_) => "database",
-            Self::Disallowed => "robots.txt",
-            Self::RobotsUnavailable(_) => "robots.txt unavailable",
-            Self::UnknownHost(_) => "unknown host",
-            Self::Unreachable { .. } => "no connection",
-            Self::Timeout(_) => "timeout",
-            Self::Broken(_) => "broken answer",
-            Self::TooLarge(_) => "too large",
-            Self::Redirects => "redirect loop",
-        }
-        .to_owned()
+    pub fn failure(&self) -> Failure {
+        Failure::new(self.cause(), self)
     }
 
     pub(crate) fn from_transport(error: &reqwest::Error, timeout: Duration) -> Self {

@@ -88,21 +88,16 @@ impl Fetcher {
 
     /// Any answer, whatever its status.
     pub async fn fetch(&self, request: &Request) -> Result<Response, FetchError> {
-        let mut attempt = 0;
-        loop {
-            let answer = self.follow(request, true).await;
-            let is_passing = match &answer {
-                Ok(response) if response.retry_after().is_some_and(|wait| wait > MAX_HOST_PAUSE) => false,
-                Ok(response) => FetchError::Status(response.status).is_passing(),
-                Err(error) => error.is_passing(),
-            };
-            if !is_passing || attempt >= request.retries {
-                return answer;
-            }
-            let asked = answer.ok().and_then(|response| response.retry_after());
-            tokio::time::sleep(asked.unwrap_or(Duration::from_secs(1 << attempt))).await;
-            attempt += 1;
-        }
+        self.follow(request, true).await
+    }
+
+    /// For a caller that waits: as [`fetch`](Self::fetch), with the brief retries of the retry policy.
+    pub async fn fetch_patiently(&self, request: &Request) -> Result<Response, FetchError> {
+        let failure_of = |answer: &Result<Response, FetchError>| match answer {
+            Ok(response) => response.failure(),
+            Err(error) => Some(error.failure()),
+        };
+        outcome::retry::briefly(|| self.fetch(request), failure_of).await
     }
 
     /// The sitemaps that the site's robots.txt names.

@@ -12,7 +12,7 @@ mod pace;
 mod robots;
 
 pub use booking::Register;
-pub use error::{FetchError, PRIVATE_CAUSE};
+pub use error::FetchError;
 pub use fetcher::{Fetcher, Settings};
 pub use guard::PrivateAccess;
 pub use message::{Purpose, Request, Response};

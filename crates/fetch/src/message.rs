@@ -1,5 +1,6 @@
 use std::time::{Duration, SystemTime};
 
+use outcome::Failure;
 use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
@@ -29,8 +30,6 @@ pub struct Request {
     /// Whether the body of an image, archive or the like is left unread.
     pub text_only: bool,
     pub follow_redirects: bool,
-    /// How often a passing failure is tried again, with growing pauses.
-    pub retries: u32,
     /// How many times the timeout the whole answer may take while it keeps coming.
     pub patience: u32,
     pub headers: Vec<(&'static str, String)>,
@@ -47,7 +46,6 @@ impl Request {
             truncate: false,
             text_only: false,
             follow_redirects: true,
-            retries: 0,
             patience: 1,
             headers: Vec::new(),
             json: None,
@@ -77,6 +75,12 @@ impl Response {
 
     pub fn successful(self) -> Result<Self, FetchError> {
         if self.is_success() { Ok(self) } else { Err(FetchError::Status(self.status)) }
+    }
+
+    /// `None` for a success or a redirect.
+    pub fn failure(&self) -> Option<Failure> {
+        let failure = || FetchError::Status(self.status).failure().not_before(self.retry_after().unwrap_or_default());
+        (!self.is_success() && self.redirect().is_none()).then(failure)
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

@@ -109,7 +109,7 @@ impl Reading<'_> {
             &[("q", query), ("count", "20"), ("offset", &page.to_string())],
         );
         let headers = vec![("x-subscription-token", key), ("accept", "application/json".into())];
-        let response = self.fetcher.fetch(&Request { headers, ..request(url) }).await?;
+        let response = self.fetcher.fetch_patiently(&Request { headers, ..request(url) }).await?;
         // Each header lists the window of a second, then that of the month.
         let limits = |name| {
             response

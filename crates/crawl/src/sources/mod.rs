@@ -162,12 +162,12 @@ impl FromStr for Source {
 
 impl Reading<'_> {
     async fn get(&self, url: Url) -> Result<Response, FetchError> {
-        self.fetcher.fetch(&request(url)).await
+        self.fetcher.fetch_patiently(&request(url)).await
     }
 }
 
 fn request(url: Url) -> Request {
-    Request { max_bytes: MAX_BYTES, retries: 3, patience: 4, ..Request::new(url, Purpose::Configured) }
+    Request { max_bytes: MAX_BYTES, patience: 4, ..Request::new(url, Purpose::Configured) }
 }
 
 fn address(text: &str) -> Result<Url, SourceError> {

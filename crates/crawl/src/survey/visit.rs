@@ -45,8 +45,11 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url) -> Visit {
     let mut visit = Visit::done(queued);
     let answer = context.fetcher.fetch(&request).await;
     surveyed.is_outage = match &answer {
-        Ok(response) => response.status >= 500 || FetchError::Status(response.status).is_passing(),
-        Err(error) => error.is_passing(),
+        Ok(response) => {
+            response.status >= 500
+                || FetchError::Status(response.status).cause().prospect() == outcome::Prospect::Passing
+        }
+        Err(error) => error.cause().prospect() == outcome::Prospect::Passing,
     };
     match Visit::answered(queued, answer) {
         Err(failed) => visit = *failed,

@@ -55,8 +55,8 @@ pub async fn scan_page(context: &Context, page: &Page) -> Findings {
         }
         let _turn = context.files.turn_for(&url).lock_owned().await;
         if !scan.supply_from_cache(&url) {
-            let request = Request { retries: 1, ..Request::new(url.clone(), Purpose::Crawl) };
-            let answer = Box::pin(context.fetcher.fetch(&request)).await.and_then(Response::successful).ok();
+            let request = Request::new(url.clone(), Purpose::Crawl);
+            let answer = Box::pin(context.fetcher.fetch_patiently(&request)).await.and_then(Response::successful).ok();
             scan.supply(&url, answer.map(as_file));
         }
     }

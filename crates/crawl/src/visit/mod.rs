@@ -100,9 +100,9 @@ impl Visit {
         };
         Err(Box::new(Self::failed(
             queued,
-            error.cause(),
+            error.cause().to_string(),
             error.to_string(),
-            error.is_passing().then(|| asked.unwrap_or_default()),
+            (error.cause().prospect() == outcome::Prospect::Passing).then(|| asked.unwrap_or_default()),
         )))
     }
 

@@ -82,7 +82,12 @@ fn service_in(response: &Response) -> Option<Endpoint> {
 
 fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Visit {
     if queued.address.hops >= MAX_HOPS {
-        return Visit::failed(queued, FetchError::Redirects.cause(), FetchError::Redirects.to_string(), None);
+        return Visit::failed(
+            queued,
+            FetchError::Redirects.cause().to_string(),
+            FetchError::Redirects.to_string(),
+            None,
+        );
     }
     let (here, mut visit) = (&queued.address, Visit::done(queued));
     let mut targets = Vec::new();
