@@ -2,7 +2,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::Connection;
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::ValueRef;
 
 use super::{Row, Value};
 use crate::Result;
@@ -45,7 +45,7 @@ pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Res
             Value::Text(text) => ValueRef::Text(text.as_bytes()),
             Value::Bytes(bytes) => ValueRef::Blob(bytes),
         };
-        statement.raw_bind_parameter(at + 1, ToSqlOutput::Borrowed(value))?;
+        statement.raw_bind_parameter(at + 1, value)?;
     }
     let width = statement.column_count();
     let (mut found, mut rows) = (statement.raw_query(), Vec::new());
