@@ -64,6 +64,13 @@ fn robots_txt_is_obeyed_by_our_own_group_and_the_longest_match() {
 }
 
 #[test]
+fn a_refusal_names_the_robots_txt_and_its_line() {
+    let site = with_robots(Reply::new("text/plain", "User-agent: *\nDisallow: /a\nDisallow: /closed/"), &[]);
+    let refusal = format!("{} does not allow it: line 3 says \"Disallow: /closed/\"", site.url("/robots.txt"));
+    Deepsonde::new().fails(&["crawl", &site.url("/closed/door")], 1, &refusal);
+}
+
+#[test]
 fn nothing_is_fetched_while_robots_txt_fails() {
     let site = with_robots(Reply::empty(503), &[]);
     Deepsonde::new().fails(&["crawl", &site.url("/")], 1, "robots.txt answers with status 503");

@@ -134,7 +134,7 @@ pub async fn describe_address(fetcher: &Fetcher, url: &Url) -> Result<Described,
 fn deserves_fallback(asked: &Endpoint, failure: &Failure) -> bool {
     match failure {
         _ if failure.state() == State::NeedsLogin => false,
-        Failure::Read(ReadError::Exception(message)) if message.to_lowercase().contains("version") => true,
+        Failure::Read(ReadError::Exception(report)) if report.message.to_lowercase().contains("version") => true,
         // These two have another address to try, not only another version.
         Failure::Read(_) | Failure::Fetch(FetchError::Status(400 | 404 | 500)) => {
             matches!(asked.kind, Kind::Wmts | Kind::OgcApi)

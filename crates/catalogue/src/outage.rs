@@ -30,7 +30,7 @@ pub(crate) struct Silence {
 
 /// Whether a failure may lie with our own network.
 pub(crate) fn is_silence(error: &FetchError) -> bool {
-    matches!(error, FetchError::UnknownHost(_) | FetchError::Unreachable { .. } | FetchError::Timeout(_))
+    error.cause().may_be_ours()
 }
 
 /// Whether our network is the cause of `silences`, after which nothing has answered. A round may hold only a service
@@ -52,13 +52,7 @@ pub(crate) async fn diagnose(
             Err(error) => failures.push((url, error)),
         }
     }
-    failures.retain(|(_, error)| match error {
-        FetchError::UnknownHost(_) => true,
-        // A host that refuses has been reached, unless it is our own proxy.
-        FetchError::Unreachable { is_refused, .. } => !is_refused || fetcher.has_proxy(),
-        // One that ran out of time may have been.
-        _ => false,
-    });
+    failures.retain(|(_, error)| error.is_silence());
     let hosts = failures.iter().map(|(url, _)| url.host_str()).collect::<HashSet<_>>().len();
     Ok(failures.pop().filter(|_| hosts >= MIN_LOST_HOSTS).map(|(_, cause)| OwnOutage { hosts, cause }))
 }

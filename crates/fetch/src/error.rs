@@ -13,14 +13,18 @@ pub enum FetchError {
     Reserved(IpAddr),
     #[error("only http and https addresses can be fetched")]
     Scheme,
-    #[error("the site's robots.txt does not allow it")]
-    Disallowed,
+    #[error("{robots} does not allow it: line {line_number} says \"Disallow: {pattern}\"")]
+    Disallowed { robots: String, line_number: usize, pattern: String },
     #[error("the site's robots.txt answers with status {0}, so nothing may be fetched for now")]
     RobotsUnavailable(u16),
     #[error("the name {0} was not found; check its spelling and the network")]
     UnknownHost(String),
     #[error("no connection ({cause}); check the address, the network and any proxy")]
     Unreachable { cause: String, is_refused: bool },
+    #[error("no connection within {0:?}; check the address and the network")]
+    ConnectTimeout(Duration),
+    #[error("the proxy cannot be reached: {0}")]
+    ProxyUnreachable(Box<Self>),
     #[error("no complete answer within {0:?}; --timeout gives slow servers longer")]
     Timeout(Duration),
     #[error("the answer broke off ({0})")]
@@ -44,15 +48,28 @@ impl FetchError {
             Self::Private(_) | Self::Reserved(_) => Cause::PrivateAddress,
             Self::Scheme | Self::Setup(_) => Cause::BadRequest,
             Self::Unbooked(_) => Cause::Database,
-            Self::Disallowed => Cause::Robots,
+            Self::Disallowed { .. } => Cause::Robots,
             Self::RobotsUnavailable(_) => Cause::RobotsUnavailable,
             Self::UnknownHost(_) => Cause::UnknownHost,
             Self::Unreachable { .. } => Cause::NoConnection,
-            Self::Timeout(_) => Cause::Timeout,
+            Self::ConnectTimeout(_) | Self::Timeout(_) => Cause::Timeout,
+            Self::ProxyUnreachable(_) => Cause::Proxy,
             Self::Broken(_) => Cause::BrokenAnswer,
             Self::TooLarge(_) => Cause::TooLarge,
             Self::Redirects => Cause::RedirectLoop,
         }
+    }
+
+    /// Whether nothing at all came back from the host, so that our own network may be at fault. A host that refuses
+    /// a connection has been reached; behind a proxy that refuses, none has.
+    pub fn is_silence(&self) -> bool {
+        matches!(
+            self,
+            Self::UnknownHost(_)
+                | Self::Unreachable { is_refused: false, .. }
+                | Self::ConnectTimeout(_)
+                | Self::ProxyUnreachable(_)
+        )
     }
 
     pub fn failure(&self) -> Failure {
@@ -69,6 +86,7 @@ impl FetchError {
         let refused = |cause: &io::Error| cause.kind() == io::ErrorKind::ConnectionRefused;
         let is_refused = causes().filter_map(|cause| cause.downcast_ref()).any(refused);
         match error {
+            _ if error.is_timeout() && error.is_connect() => Self::ConnectTimeout(timeout),
             _ if error.is_timeout() => Self::Timeout(timeout),
             _ if error.is_builder() => Self::Setup(root),
             _ if error.is_connect() => Self::Unreachable { cause: root, is_refused },

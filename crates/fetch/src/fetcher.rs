@@ -17,6 +17,8 @@ const MAX_REDIRECTS: usize = 8;
 const MAX_HOST_PAUSE: Duration = Duration::from_secs(60);
 /// How many bodies past each size may be in memory at once.
 const ROOMS: [(usize, usize); 2] = [(1 << 20, 48), (16 << 20, 2)];
+/// Room for a lost packet to be sent again twice.
+const REACH_TIMEOUT: Duration = Duration::from_secs(5);
 const PROXY_VARIABLES: [&str; 6] = ["http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
 
 #[derive(Clone, Debug)]
@@ -41,6 +43,7 @@ pub struct Fetcher {
     outages: Outages,
     rules: RulesCache,
     rooms: [Arc<Semaphore>; 2],
+    last_answer: parking_lot::Mutex<Option<Instant>>,
 }
 
 impl Fetcher {
@@ -64,6 +67,7 @@ impl Fetcher {
             outages: Outages::new(),
             rules: RulesCache::new(),
             rooms: ROOMS.map(|(_, places)| Arc::new(Semaphore::new(places))),
+            last_answer: parking_lot::Mutex::default(),
             settings,
         })
     }
@@ -77,8 +81,36 @@ impl Fetcher {
         self.outages.clear();
     }
 
-    pub fn has_proxy(&self) -> bool {
-        self.guard.has_proxy()
+    /// When any host last answered.
+    pub fn last_answer(&self) -> Option<Instant> {
+        *self.last_answer.lock()
+    }
+
+    /// The cheapest sign that the host is alive, without robots.txt, pace or memory of outages.
+    pub async fn reach(&self, url: &Url) -> Result<(), FetchError> {
+        let address = self.guard.admit(url.host().ok_or(FetchError::Scheme)?).await?;
+        let limit = self.settings.timeout.min(REACH_TIMEOUT);
+        let attempt = async {
+            match address.filter(|_| !self.guard.has_proxy()).zip(url.port_or_known_default()) {
+                Some(socket) => tokio::net::TcpStream::connect(socket).await.map(drop).map_err(|error| {
+                    let is_refused = error.kind() == std::io::ErrorKind::ConnectionRefused;
+                    FetchError::Unreachable { cause: error.to_string(), is_refused }
+                }),
+                None => self.guarded.head(robots_request(url).url).send().await.map(drop).map_err(|e| self.failed(&e)),
+            }
+        };
+        tokio::time::timeout(limit, attempt).await.unwrap_or(Err(FetchError::ConnectTimeout(limit)))?;
+        *self.last_answer.lock() = Some(Instant::now());
+        Ok(())
+    }
+
+    fn failed(&self, error: &reqwest::Error) -> FetchError {
+        match FetchError::from_transport(error, self.settings.timeout) {
+            error @ FetchError::Unreachable { .. } if self.guard.has_proxy() => {
+                FetchError::ProxyUnreachable(error.into())
+            }
+            error => error,
+        }
     }
 
     /// How long until the host may be asked again.
@@ -216,9 +248,10 @@ impl Fetcher {
     }
 
     async fn download(&self, request: &Request, url: &Url, outgoing: RequestBuilder) -> Result<Response, FetchError> {
-        let failed = |error| FetchError::from_transport(&error, self.settings.timeout);
+        let failed = |error| self.failed(&error);
         let start = Instant::now();
         let mut incoming = outgoing.send().await.map_err(failed)?;
+        *self.last_answer.lock() = Some(Instant::now());
         let announced = incoming.content_length().unwrap_or(0);
         let mut response = Response {
             url: url.clone(),
@@ -276,7 +309,7 @@ fn configure(builder: ClientBuilder, settings: &Settings) -> reqwest::Result<Cli
     let builder = builder
         .user_agent(format!("{}/{} (crawler for map services{contact})", robots::AGENT, env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())
-        .connect_timeout(settings.timeout)
+        .connect_timeout(settings.timeout.mul_f32(0.75))
         .read_timeout(settings.timeout)
         .pool_max_idle_per_host(2)
         // Longer than the usual delay, and short enough that idle connections to many hosts do not pile up.

@@ -22,7 +22,13 @@ enum Standing {
 pub(crate) struct Outages(Cache<String, Standing>);
 
 fn is_silence(error: &FetchError) -> bool {
-    matches!(error, FetchError::Timeout(_) | FetchError::Unreachable { .. })
+    matches!(
+        error,
+        FetchError::Timeout(_)
+            | FetchError::ConnectTimeout(_)
+            | FetchError::Unreachable { .. }
+            | FetchError::ProxyUnreachable(_)
+    )
 }
 
 impl Outages {

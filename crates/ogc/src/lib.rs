@@ -23,7 +23,7 @@ pub use drawing::{Drawing, Picture};
 pub use kind::Kind;
 pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatrixSet};
 pub use products::{is_sample_layer, siblings};
-pub use read::{MAX_DESCRIPTION_BYTES, ReadError, check_layer_count, read};
+pub use read::{MAX_DESCRIPTION_BYTES, ReadError, Report, check_layer_count, read};
 pub use requests::{query_string, with_parameters};
 
 /// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::error::{ReadError, check_layer_count};
 use super::fields::{self, json_list, json_text, json_texts};
-use super::{ReadError, check_layer_count};
 use crate::xml::without_markup;
 use crate::{BBox, Contact, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
 

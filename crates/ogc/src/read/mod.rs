@@ -1,6 +1,7 @@
 //! Descriptions into the model. The body decides what a document is, never its address or media type.
 
 mod arcgis;
+mod error;
 mod fields;
 mod ogcapi;
 mod ows;
@@ -9,29 +10,13 @@ mod wmts;
 
 use serde_json::Value;
 
-use crate::xml::{self, Document, Element, XmlError};
+pub use self::error::{ReadError, Report, check_layer_count};
+use crate::xml::{self, Document, Element};
 use crate::{Kind, Service, products};
 
 pub const MAX_DESCRIPTION_BYTES: usize = 128 << 20;
 /// Parsed JSON takes many times the room of its text.
 const MAX_JSON_BYTES: usize = 24 << 20;
-const MAX_LAYERS: usize = 200_000;
-const LOGIN_WORDS: [&str; 7] =
-    ["unauthorized", "unauthorised", "not authorized", "authentication", "access denied", "token required", "log in"];
-
-#[derive(Debug, thiserror::Error, PartialEq)]
-pub enum ReadError {
-    #[error("the server reports: {0}")]
-    Exception(String),
-    #[error("it needs a login: {0}")]
-    NeedsLogin(String),
-    #[error("it is {0}, not a service description")]
-    Other(String),
-    #[error("it is over the limit of {0}")]
-    TooLarge(String),
-    #[error(transparent)]
-    Xml(#[from] XmlError),
-}
 
 /// Reads a description of any kind.
 pub fn read(bytes: &[u8], content_type: Option<&str>) -> Result<Service, ReadError> {
@@ -52,21 +37,13 @@ pub fn read(bytes: &[u8], content_type: Option<&str>) -> Result<Service, ReadErr
     Ok(service)
 }
 
-pub fn check_layer_count(count: usize) -> Result<(), ReadError> {
-    if count > MAX_LAYERS { Err(ReadError::TooLarge(format!("{MAX_LAYERS} layers"))) } else { Ok(()) }
-}
-
 fn read_json(text: &str) -> Result<Service, ReadError> {
     if text.len() > MAX_JSON_BYTES {
         return Err(ReadError::TooLarge(format!("{} MiB for a description in JSON", MAX_JSON_BYTES >> 20)));
     }
     let json: Value = serde_json::from_str(text).map_err(|error| ReadError::Other(format!("broken JSON ({error})")))?;
-    if let Some(error) = json.get("error").filter(|error| !error.is_null()) {
-        let message = fields::json_text(error, &["message"]).unwrap_or_else(|| error.to_string());
-        return Err(match error["code"].as_i64() {
-            Some(401 | 403 | 498 | 499) => ReadError::NeedsLogin(fields::clip(message, 300)),
-            _ => exception(message),
-        });
+    if let Some(error) = ReadError::in_json(&json) {
+        return Err(error);
     }
     let service = arcgis::read(&json)?.map_or_else(|| ogcapi::read(&json), |service| Ok(Some(service)))?;
     service.ok_or_else(|| ReadError::Other("some other JSON".into()))
@@ -75,13 +52,13 @@ fn read_json(text: &str) -> Result<Service, ReadError> {
 fn read_xml(text: &str) -> Result<Service, ReadError> {
     let head: String = text.chars().take(400).flat_map(char::to_lowercase).collect();
     if head.contains("<html") || head.contains("<!doctype html") {
-        return Err(web_page(text));
+        return Err(ReadError::of_web_page(text));
     }
     let document = Document::parse(text)?;
     let root = document.root();
     if root.name().ends_with("ExceptionReport") || root.is("WMTException") {
         let texts: Vec<String> = std::iter::once(root).chain(root.descendants()).filter_map(Element::text).collect();
-        return Err(exception(texts.join(" ")));
+        return Err(ReadError::reported(texts.join(" ").as_str().into()));
     }
     let kind = kind_of(root).ok_or_else(|| ReadError::Other(format!("<{}>", fields::clip(root.name().into(), 60))))?;
     let mut service = if kind == Kind::Wms { wms::read(root)? } else { ows::read(root, kind)? };
@@ -89,26 +66,6 @@ fn read_xml(text: &str) -> Result<Service, ReadError> {
     let language = root.find("ResponseLanguage").or_else(|| root.find("DefaultLanguage"));
     service.language = language.and_then(|element| element.text_of(&["Language"])).or_else(|| root.attribute("lang"));
     Ok(service)
-}
-
-fn exception(message: String) -> ReadError {
-    let message = fields::clip(message, 300);
-    let lower = message.to_lowercase();
-    match LOGIN_WORDS.iter().any(|word| lower.contains(word)) {
-        true => ReadError::NeedsLogin(message),
-        false => ReadError::Exception(message),
-    }
-}
-
-fn web_page(text: &str) -> ReadError {
-    let lower: String = text.chars().take(100_000).flat_map(char::to_lowercase).collect();
-    if lower.contains("type=\"password\"") || lower.contains("type='password'") {
-        ReadError::NeedsLogin("it answers with a login form".into())
-    } else if lower.contains("<title>mapserver message") {
-        exception(crate::xml::without_markup(&fields::clip(text.into(), 2000)).unwrap_or_default())
-    } else {
-        ReadError::Other("a web page".into())
-    }
 }
 
 fn kind_of(root: Element<'_>) -> Option<Kind> {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::error::{ReadError, check_layer_count};
 use super::fields::{self, json_list, json_text, json_texts};
-use super::{ReadError, check_layer_count};
 use crate::{BBox, Dimension, Kind, Layer, Service};
 
 /// Link relations, by their last word, and what they show a collection to offer.

@@ -1,7 +1,8 @@
 //! The kinds built on OWS Common (WMTS, WFS, WCS, CSW, WPS, SOS) and their 1.0 forerunners.
 
+use super::error::{ReadError, check_layer_count};
 use super::fields::{self, MAX_LISTED};
-use super::{ReadError, check_layer_count, wms, wmts};
+use super::{wms, wmts};
 use crate::xml::Element;
 use crate::{BBox, Kind, Layer, Service};
 

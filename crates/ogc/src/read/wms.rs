@@ -1,7 +1,7 @@
 //! WMS 1.0.0 to 1.3.0.
 
+use super::error::{ReadError, check_layer_count};
 use super::fields::{self, MAX_LISTED};
-use super::{ReadError, check_layer_count};
 use crate::xml::Element;
 use crate::{BBox, Contact, Layer, Service, crs};
 
