@@ -133,12 +133,14 @@ impl NetworkArgs {
         let file = &settings.network;
         let private = match (&self.allow_private, &file.allow_private) {
             (Some(access), _) => access.clone(),
-            (None, Some(value)) => value.as_str().unwrap_or(&value.to_string()).parse().map_err(Usage)?,
-            (None, None) => PrivateAccess::None,
+            (None, Some(toml::Value::String(networks))) => networks.parse().map_err(Usage)?,
+            (None, Some(toml::Value::Boolean(true))) => PrivateAccess::All,
+            (None, Some(toml::Value::Boolean(false)) | None) => PrivateAccess::None,
+            (None, Some(_)) => return Err(Usage("allow_private takes true, false or networks in quotes".into()).into()),
         };
         let proxy = self.proxy.clone().or_else(|| file.proxy.clone());
-        if proxy.as_ref().is_some_and(|proxy| !matches!(proxy.scheme(), "http" | "https")) {
-            return Err(Usage("write the proxy as http://host:port".into()).into());
+        if proxy.as_ref().is_some_and(|proxy| !fetch::PROXY_SCHEMES.contains(&proxy.scheme())) {
+            return Err(Usage("write the proxy as http://host:port or socks5://host:port".into()).into());
         }
         Ok(fetch::Settings {
             delay: seconds("delay", self.delay.or(file.delay).unwrap_or(1.0), 0.0)?,

@@ -200,7 +200,10 @@ impl Round {
                 Answer { health: up, milliseconds: Some(start.elapsed().as_millis() as i64), entry: None }
             }
             Err(Failure::Fetch(
-                refusal @ (FetchError::Private(_) | FetchError::Disallowed { .. } | FetchError::Unbooked(_)),
+                refusal @ (FetchError::Private(_)
+                | FetchError::PrivateName(_)
+                | FetchError::Disallowed { .. }
+                | FetchError::Unbooked(_)),
             )) => {
                 return Ok(Outcome::Refused(refusal));
             }

@@ -9,7 +9,7 @@ use tokio::sync::{Notify, Semaphore};
 use tokio::task::JoinError;
 use tokio::time::{sleep, timeout};
 
-use crate::FetchError;
+use crate::error::FetchError;
 
 /// A dead process keeps a host for this long, and for its delay.
 const TERM: Duration = Duration::from_secs(6);

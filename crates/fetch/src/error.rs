@@ -1,5 +1,4 @@
 use std::error::Error;
-use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -9,6 +8,8 @@ use outcome::{Cause, Failure};
 pub enum FetchError {
     #[error("{0} is a private address; give --allow-private to reach it")]
     Private(IpAddr),
+    #[error("{0} is a private name, as it ends in no public suffix; give --allow-private to reach it")]
+    PrivateName(String),
     #[error("{0} is a link-local or reserved address, which is refused even with --allow-private")]
     Reserved(IpAddr),
     #[error("only http and https addresses can be fetched")]
@@ -17,14 +18,24 @@ pub enum FetchError {
     Disallowed { robots: String, line_number: usize, pattern: String },
     #[error("the site's robots.txt answers with status {0}, so nothing may be fetched for now")]
     RobotsUnavailable(u16),
-    #[error("the name {0} was not found; check its spelling and the network")]
+    #[error("the name {0} was not found; check its spelling")]
     UnknownHost(String),
-    #[error("no connection ({cause}); check the address, the network and any proxy")]
-    Unreachable { cause: String, is_refused: bool },
+    #[error("the name server gave no answer for {0}; check the network and its DNS")]
+    Resolver(String),
+    #[error("no connection ({0}); check the address and the network")]
+    NoRoute(String),
     #[error("no connection within {0:?}; check the address and the network")]
     ConnectTimeout(Duration),
+    #[error("no connection ({0}); check the address and its port")]
+    Refused(String),
     #[error("the proxy cannot be reached: {0}")]
     ProxyUnreachable(Box<Self>),
+    #[error("the proxy gave no connection to the host ({0}); check the address, and the proxy's rules and login")]
+    Proxy(String),
+    #[error("the server's certificate is refused: {0}; an authority of your own can be named in SSL_CERT_FILE")]
+    Certificate(String),
+    #[error("the TLS handshake failed ({0}); the server must speak TLS 1.2 or later on this port")]
+    Handshake(String),
     #[error("no complete answer within {0:?}; --timeout gives slow servers longer")]
     Timeout(Duration),
     #[error("the answer broke off ({0})")]
@@ -35,7 +46,7 @@ pub enum FetchError {
     Redirects,
     #[error("the server answers with status {0}")]
     Status(u16),
-    #[error("requests cannot be set up ({0}); check the proxy and contact settings")]
+    #[error("the request cannot be made: {0}")]
     Setup(String),
     #[error("the host cannot be booked among the workers: {0}")]
     Unbooked(String),
@@ -45,15 +56,18 @@ impl FetchError {
     pub fn cause(&self) -> Cause {
         match self {
             Self::Status(status) => Cause::Status(*status),
-            Self::Private(_) | Self::Reserved(_) => Cause::PrivateAddress,
+            Self::Private(_) | Self::PrivateName(_) | Self::Reserved(_) => Cause::PrivateAddress,
             Self::Scheme | Self::Setup(_) => Cause::BadRequest,
             Self::Unbooked(_) => Cause::Database,
             Self::Disallowed { .. } => Cause::Robots,
             Self::RobotsUnavailable(_) => Cause::RobotsUnavailable,
             Self::UnknownHost(_) => Cause::UnknownHost,
-            Self::Unreachable { .. } => Cause::NoConnection,
+            Self::Resolver(_) => Cause::Resolver,
+            Self::NoRoute(_) | Self::Refused(_) => Cause::NoConnection,
+            Self::ProxyUnreachable(_) | Self::Proxy(_) => Cause::Proxy,
+            Self::Certificate(_) => Cause::Certificate,
+            Self::Handshake(_) => Cause::Handshake,
             Self::ConnectTimeout(_) | Self::Timeout(_) => Cause::Timeout,
-            Self::ProxyUnreachable(_) => Cause::Proxy,
             Self::Broken(_) => Cause::BrokenAnswer,
             Self::TooLarge(_) => Cause::TooLarge,
             Self::Redirects => Cause::RedirectLoop,
@@ -66,7 +80,8 @@ impl FetchError {
         matches!(
             self,
             Self::UnknownHost(_)
-                | Self::Unreachable { is_refused: false, .. }
+                | Self::Resolver(_)
+                | Self::NoRoute(_)
                 | Self::ConnectTimeout(_)
                 | Self::ProxyUnreachable(_)
         )
@@ -76,21 +91,18 @@ impl FetchError {
         Failure::new(self.cause(), self)
     }
 
-    pub(crate) fn from_transport(error: &reqwest::Error, timeout: Duration) -> Self {
-        let causes = || std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
-        if let Some(refusal) = causes().find_map(|cause| cause.downcast_ref::<Self>()) {
-            return refusal.clone();
-        }
-        // The outer errors repeat the address, which may hold a key.
-        let root = causes().skip(1).last().map_or_else(|| "unknown cause".into(), ToString::to_string);
-        let refused = |cause: &io::Error| cause.kind() == io::ErrorKind::ConnectionRefused;
-        let is_refused = causes().filter_map(|cause| cause.downcast_ref()).any(refused);
-        match error {
-            _ if error.is_timeout() && error.is_connect() => Self::ConnectTimeout(timeout),
-            _ if error.is_timeout() => Self::Timeout(timeout),
-            _ if error.is_builder() => Self::Setup(root),
-            _ if error.is_connect() => Self::Unreachable { cause: root, is_refused },
-            _ => Self::Broken(root),
-        }
+    /// What the HTTP client reports: our own error, if the connection failed, or else a broken answer.
+    pub(crate) fn of_exchange(error: &(dyn Error + 'static)) -> Self {
+        let own = causes(error).find_map(|cause| cause.downcast_ref::<Self>());
+        own.cloned().unwrap_or_else(|| Self::Broken(root_cause(error)))
     }
+}
+
+pub(crate) fn causes<'e>(error: &'e (dyn Error + 'static)) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&cause| cause.source())
+}
+
+/// The outer errors only name the step that failed.
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    causes(error).last().unwrap_or(error).to_string()
 }

@@ -1,11 +1,15 @@
 use std::time::{Duration, SystemTime};
 
+use http::header::{HeaderMap, LOCATION};
 use outcome::Failure;
-use reqwest::header::HeaderMap;
+use percent_encoding::{CONTROLS, percent_encode};
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
-use crate::FetchError;
+use crate::error::FetchError;
+
+/// RFC 9309 asks that at least 500 KiB be read.
+const MAX_ROBOTS_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
@@ -51,6 +55,11 @@ impl Request {
             json: None,
         }
     }
+
+    pub(crate) fn for_robots(site: &Url) -> Self {
+        let address = site.join("/robots.txt").unwrap_or_else(|_| site.clone());
+        Self { max_bytes: MAX_ROBOTS_BYTES, truncate: true, ..Self::new(address, Purpose::Crawl) }
+    }
 }
 
 #[derive(Debug)]
@@ -69,6 +78,10 @@ pub struct Response {
 }
 
 impl Response {
+    pub(crate) fn new(url: Url, status: u16, headers: HeaderMap) -> Self {
+        Self { url, status, headers, body: Vec::new(), elapsed: Duration::ZERO, moved: false, room: Vec::new() }
+    }
+
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
@@ -91,15 +104,10 @@ impl Response {
         self.header("content-type")
     }
 
+    /// Bytes outside ASCII are escaped as they are, whatever their encoding, as browsers do.
     pub fn redirect(&self) -> Option<Url> {
-        self.url.join(self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))?).ok()
-    }
-
-    /// The cookies that it sets, as a request would send them back.
-    pub fn cookies(&self) -> String {
-        let pairs =
-            self.headers.get_all("set-cookie").iter().filter_map(|value| value.to_str().ok()?.split(';').next());
-        pairs.collect::<Vec<_>>().join("; ")
+        let location = self.headers.get(LOCATION).filter(|_| matches!(self.status, 301..=303 | 307 | 308))?;
+        self.url.join(&percent_encode(location.as_bytes(), CONTROLS).to_string()).ok()
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
@@ -113,5 +121,20 @@ impl Response {
         !media.starts_with("image/")
             && !media.contains("officedocument")
             && ["text", "html", "xml", "json", "script"].iter().any(|word| media.contains(word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_location_keeps_its_bytes_in_any_encoding() {
+        let target = |location: &[u8]| {
+            let headers = HeaderMap::from_iter([(LOCATION, location.try_into().unwrap())]);
+            Response::new("http://example.org/a/".parse().unwrap(), 302, headers).redirect().unwrap().to_string()
+        };
+        assert_eq!(target(b"\xfcber?x=\xe9"), "http://example.org/a/%FCber?x=%E9");
+        assert_eq!(target("//bücher.example/über".as_bytes()), "http://xn--bcher-kva.example/%C3%BCber");
     }
 }

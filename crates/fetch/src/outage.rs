@@ -2,11 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use outcome::Cause;
 use quick_cache::sync::Cache;
 use url::{Position, Url};
 
-use crate::FetchError;
+use crate::error::FetchError;
 
+/// One or two may be slow pages.
 const SILENCES_TO_DOUBT: u32 = 3;
 /// Over before the crawler's next retry.
 const REST: Duration = Duration::from_secs(300);
@@ -21,14 +23,8 @@ enum Standing {
 /// By scheme, host and port.
 pub(crate) struct Outages(Cache<String, Standing>);
 
-fn is_silence(error: &FetchError) -> bool {
-    matches!(
-        error,
-        FetchError::Timeout(_)
-            | FetchError::ConnectTimeout(_)
-            | FetchError::Unreachable { .. }
-            | FetchError::ProxyUnreachable(_)
-    )
+fn is_unanswered(error: &FetchError) -> bool {
+    matches!(error.cause(), Cause::Timeout | Cause::NoConnection | Cause::Proxy)
 }
 
 impl Outages {
@@ -51,7 +47,7 @@ impl Outages {
     pub fn is_in_doubt(&self, url: &Url, error: Option<&FetchError>) -> bool {
         let site = &url[..Position::BeforePath];
         let earlier = self.0.remove(site).map(|(_, standing)| standing);
-        if !error.is_some_and(is_silence) {
+        if !error.is_some_and(is_unanswered) {
             return false;
         }
         let silences = if let Some(Standing::Silent(count)) = earlier { count + 1 } else { 1 };
@@ -61,7 +57,7 @@ impl Outages {
 
     pub fn note_probe(&self, url: &Url, error: Option<FetchError>) {
         let site = &url[..Position::BeforePath];
-        match error.filter(is_silence) {
+        match error.filter(is_unanswered) {
             Some(error) => self.0.insert(site.into(), Standing::Down(Instant::now(), error)),
             None => drop(self.0.remove(site)),
         }

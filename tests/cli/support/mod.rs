@@ -3,6 +3,7 @@ mod documents;
 mod program;
 mod served;
 mod site;
+pub mod tls;
 
 use std::time::{Duration, Instant};
 

@@ -29,7 +29,6 @@ async fn fetch(fetcher: &Fetcher, url: Url, hangs_up: bool) -> Result<Response, 
         let is_same_page = |target: &Url| address::normalise(target.clone()).as_ref() == Some(&url);
         let Some(target) = response.redirect().filter(is_same_page) else { return Ok(response) };
         request.url = target;
-        request.headers.extend(Some(("cookie", response.cookies())).filter(|(_, cookies)| !cookies.is_empty()));
     }
     Err(FetchError::Redirects)
 }

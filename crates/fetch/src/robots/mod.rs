@@ -13,14 +13,13 @@ use url::{Position, Url};
 use self::file::RobotsFile;
 pub use self::file::normalise_escapes;
 use crate::error::FetchError;
+use crate::memo::BRIEFLY;
 use crate::message::Response;
 
 pub(crate) const AGENT: &str = "deepsonde";
-pub(crate) const MAX_BYTES: usize = 512 << 10;
 /// A day at most, with the hour for which another worker may have had it.
 const LIFETIME: Duration = Duration::from_secs(23 * 3600);
-/// Long enough to fail the addresses queued behind a dead host at once, and over before their retry.
-const FAILURE_LIFETIME: Duration = Duration::from_secs(1);
+/// A longer delay would leave a site unread for good.
 const MAX_DELAY_SECONDS: f32 = 300.0;
 const CACHE_BYTES: u64 = 64 << 20;
 /// Of a rule, in a message.
@@ -101,7 +100,7 @@ impl RulesCache {
 
     pub fn get(&self, url: &Url) -> Option<Arc<Rules>> {
         let rules = self.0.get(&url[..Position::BeforePath])?;
-        (rules.since.elapsed() < if rules.file.is_ok() { LIFETIME } else { FAILURE_LIFETIME }).then_some(rules)
+        (rules.since.elapsed() < if rules.file.is_ok() { LIFETIME } else { BRIEFLY }).then_some(rules)
     }
 
     pub fn insert(&self, url: &Url, rules: Arc<Rules>) {

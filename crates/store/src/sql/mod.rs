@@ -1,6 +1,7 @@
 //! One way to run SQL on either database. Queries are written once, with `$1` parameters.
 
 mod postgres;
+mod postgres_connect;
 mod sqlite;
 mod value;
 

@@ -1,28 +1,19 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::LazyLock;
-use std::time::Duration;
 
 use bytes::BytesMut;
 use futures::executor::block_on;
-use rustls_platform_verifier::ConfigVerifierExt;
-use tokio::runtime::{Builder, Runtime};
 use tokio::task::unconstrained;
-use tokio_postgres::config::SslMode;
 use tokio_postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Config, NoTls, Statement};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Client, Statement};
 
+use super::postgres_connect::connect;
 use super::{Row, Value};
 use crate::{Error, Result};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 const MAX_PREPARED: usize = 500;
-
-/// Drives all connections, so that callers can block whether or not they run in a runtime of their own.
-static DRIVER: LazyLock<std::io::Result<Runtime>> =
-    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
 pub struct Connection {
     client: Client,
@@ -35,11 +26,7 @@ fn wait<T>(future: impl Future<Output = T>) -> T {
 
 impl Connection {
     pub fn open(url: &str) -> Result<Self> {
-        let mut config: Config = url.parse()?;
-        config.connect_timeout(Duration::from_secs(10));
-        let driver = DRIVER.as_ref().map_err(|error| Error::Query(error.to_string()))?;
-        let client = wait(driver.spawn(connect(config))).map_err(|error| Error::Query(error.to_string()))??;
-        Ok(Self { client, prepared: RefCell::default() })
+        Ok(Self { client: wait(connect(url))?, prepared: RefCell::default() })
     }
 
     pub fn script(&self, sql: &str) -> Result<()> {
@@ -61,19 +48,6 @@ impl Connection {
         };
         wait(self.client.query(&prepared[sql], &parameters))?.iter().map(read).collect()
     }
-}
-
-/// TLS, with the certificate checked, is used where the address says `sslmode=require`.
-async fn connect(config: Config) -> Result<Client> {
-    if config.get_ssl_mode() == SslMode::Require {
-        let tls = rustls::ClientConfig::with_platform_verifier().map_err(|error| Error::Query(error.to_string()))?;
-        let (client, connection) = config.connect(MakeRustlsConnect::new(tls)).await?;
-        tokio::spawn(connection);
-        return Ok(client);
-    }
-    let (client, connection) = config.connect(NoTls).await?;
-    tokio::spawn(connection);
-    Ok(client)
 }
 
 impl ToSql for Value<'_> {

@@ -1,18 +1,12 @@
-//! Which addresses may be reached. Names are judged by what they resolve to.
+//! Which IP addresses are private, and which of those the user has allowed.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr};
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::sync::LazyLock;
 
 use ipnet::IpNet;
-use quick_cache::sync::Cache;
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use url::Host;
 
-use crate::FetchError;
-
-const NAME_LIFETIME: Duration = Duration::from_secs(300);
+use crate::error::FetchError;
 
 static PRIVATE: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
     networks(
@@ -78,68 +72,6 @@ fn embedded_v4(address: IpAddr) -> Option<Ipv4Addr> {
         [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => join(high, low),
         _ if v6.is_loopback() => None,
         _ => v6.to_ipv4(),
-    }
-}
-
-/// Resolves and checks names, for the fetcher and for its HTTP client alike, so that both see the same answer.
-#[derive(Clone)]
-pub(crate) struct Guard(Arc<Inner>);
-
-struct Inner {
-    access: PrivateAccess,
-    proxies: Vec<String>,
-    names: Cache<String, (Instant, Vec<IpAddr>)>,
-}
-
-impl Guard {
-    pub fn new(access: PrivateAccess, proxies: Vec<String>) -> Self {
-        Self(Arc::new(Inner { access, proxies, names: Cache::new(20_000) }))
-    }
-
-    pub fn has_proxy(&self) -> bool {
-        !self.0.proxies.is_empty()
-    }
-
-    /// One of the host's addresses; `None` where only a proxy can resolve it.
-    pub async fn admit(&self, host: Host<&str>) -> Result<Option<IpAddr>, FetchError> {
-        let addresses = match host {
-            Host::Ipv4(address) => vec![address.into()],
-            Host::Ipv6(address) => vec![address.into()],
-            Host::Domain(name) => match self.look_up(name).await {
-                // Behind a proxy public names often do not resolve, while the intranet's do.
-                Err(_) if self.has_proxy() && name.contains('.') => return Ok(None),
-                found => found?,
-            },
-        };
-        self.check_all(&addresses)?;
-        Ok(addresses.first().copied())
-    }
-
-    fn check_all(&self, addresses: &[IpAddr]) -> Result<(), FetchError> {
-        addresses.iter().try_for_each(|address| self.0.access.check(*address))
-    }
-
-    async fn look_up(&self, name: &str) -> Result<Vec<IpAddr>, FetchError> {
-        if let Some((_, addresses)) = self.0.names.get(name).filter(|(since, _)| since.elapsed() < NAME_LIFETIME) {
-            return Ok(addresses);
-        }
-        let found = tokio::net::lookup_host((name, 0)).await.map_err(|_| FetchError::UnknownHost(name.into()))?;
-        let addresses: Vec<IpAddr> = found.map(|socket| socket.ip()).collect();
-        self.0.names.insert(name.into(), (Instant::now(), addresses.clone()));
-        Ok(addresses)
-    }
-}
-
-impl Resolve for Guard {
-    fn resolve(&self, name: Name) -> Resolving {
-        let guard = self.clone();
-        Box::pin(async move {
-            let addresses = guard.look_up(name.as_str()).await?;
-            if !guard.0.proxies.iter().any(|proxy| proxy == name.as_str()) {
-                guard.check_all(&addresses)?;
-            }
-            Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0))) as Addrs)
-        })
     }
 }
 
