@@ -10,26 +10,17 @@ mod seed_list;
 mod seeds;
 mod settings;
 mod texts;
+mod usage;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::usage::Usage;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// A mistake in how a command was called, which ends it with status 2.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == process::SCAN_WORKER) {

@@ -7,8 +7,30 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use comfy_table::{ContentArrangement, Table, presets};
 use serde::Serialize;
+use sites::Results;
 
 const LONGEST_CELL: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// For people.
+    Text,
+    Json,
+}
+
+/// The flag of the commands that print a list.
+#[derive(clap::Args, Clone, Copy)]
+pub struct FormArgs {
+    /// Print a JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl FormArgs {
+    pub fn form(self) -> Form {
+        if self.json { Form::Json } else { Form::Text }
+    }
+}
 
 /// Fetched text must not steer the terminal.
 pub fn plain(text: &str) -> String {
@@ -50,6 +72,39 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item =
         }
     }
     writeln!(io::stdout().lock(), "{}", table.trim_fmt())
+}
+
+/// A table or JSON lines. An empty list gives nothing, so that the caller can say why.
+pub fn list<T: Serialize, const N: usize>(
+    items: Vec<T>,
+    form: Form,
+    headings: [&str; N],
+    row: impl Fn(T) -> [String; N],
+) -> io::Result<()> {
+    match form {
+        Form::Text if items.is_empty() => Ok(()),
+        Form::Text => table(headings, items.into_iter().map(row)),
+        Form::Json => items.iter().try_for_each(json),
+    }
+}
+
+/// The part of a long list that starts at `offset`.
+pub fn part<T: Serialize, const N: usize>(
+    found: Results<T>,
+    offset: usize,
+    form: Form,
+    headings: [&str; N],
+    row: impl Fn(T) -> [String; N],
+) -> io::Result<()> {
+    let next = offset + found.items.len();
+    if found.items.is_empty() {
+        note("Nothing matches.");
+    }
+    list(found.items, form, headings, row)?;
+    if found.more {
+        note(format_args!("There is more: add --offset {next}."));
+    }
+    Ok(())
 }
 
 fn is_address(cell: &str) -> bool {

@@ -1,7 +1,8 @@
 use anyhow::Result;
 use sites::audit::{Entry, Query};
 
-use super::sites::{open, print_part};
+use super::editor::open;
+use crate::output::{self, FormArgs};
 use crate::settings::{Settings, StoreArgs};
 
 /// Show who changed what and when, the latest first
@@ -27,9 +28,8 @@ pub struct Args {
     /// How many to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
-    /// Print a JSON object a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    print: FormArgs,
     #[command(flatten)]
     store: StoreArgs,
 }
@@ -43,6 +43,6 @@ impl Args {
         let shown = |value: serde_json::Value| if value.is_null() { String::new() } else { value.to_string() };
         let row = |it: Entry| [it.at, it.user, it.action, it.subject, shown(it.before), shown(it.after)];
         let headings = ["at", "user", "action", "subject", "before", "after"];
-        Ok(print_part(found, self.offset, self.json, headings, row)?)
+        Ok(output::part(found, self.offset, self.print.form(), headings, row)?)
     }
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use sites::{CategoryChange, CategoryView, Sites};
 
-use super::sites::{open, user};
+use super::editor::{open, user};
 use crate::output;
 use crate::settings::{Settings, StoreArgs};
 

@@ -2,13 +2,13 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
-use store::{Db, Store};
-use topics::{Classifier, Explanation, Part, Profile};
+use sites::Version;
+use topics::{Classifier, Explanation, Part};
 
-use super::profiles;
+use super::editor::open;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 use crate::texts::{self, Text};
@@ -54,7 +54,8 @@ struct Answer<'a> {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let texts = texts::texts(&self.texts)?;
-        let classifier = Classifier::new(self.profiles(&self.store.open(settings)?)?);
+        let version = if self.draft { Version::Draft } else { Version::Published };
+        let classifier = Classifier::new(open(&self.store, settings)?.profiles_to_apply(&self.profile, version)?);
         let mut answers = texts.iter().map(|text| self.answer(&classifier, text));
         if self.json {
             let mut out = io::BufWriter::new(io::stdout().lock());
@@ -69,27 +70,6 @@ impl Args {
             output::table(["text", "categories", "nearest"], answers.map(row))?;
         }
         Ok(())
-    }
-
-    fn profiles(&self, store: &Store) -> Result<Vec<Profile>> {
-        let named = |name: &String| {
-            let working = profiles::working(store, name)?;
-            if self.draft {
-                return Ok(working);
-            }
-            let published = store.read(|db| db.published_profile(&working.name))?;
-            let advice = || format!("{:?} is not published; publish it, or try it with --draft", working.name);
-            published.or_else(|| Profile::built_in(&working.name)).with_context(advice)
-        };
-        if !self.profile.is_empty() {
-            return self.profile.iter().map(named).collect();
-        }
-        let all = store.read(if self.draft { Db::working_profiles } else { Db::published_profiles })?;
-        ensure!(
-            !all.is_empty(),
-            "no profile is published; learn some with `deepsonde train`, or see `deepsonde profiles --help`"
-        );
-        Ok(all)
     }
 
     fn answer<'a>(&self, classifier: &'a Classifier, Text { id, text }: &'a Text) -> Answer<'a> {

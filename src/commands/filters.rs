@@ -2,8 +2,8 @@ use anyhow::Result;
 use clap::Subcommand;
 use sites::{FilterView, IssuedKey};
 
-use super::sites::{open, user};
-use crate::output::{self, count};
+use super::editor::{open, user};
+use crate::output::{self, Form, FormArgs, count};
 use crate::settings::{Settings, StoreArgs};
 
 /// The filter installations that may follow the site categories, and their keys
@@ -17,9 +17,8 @@ pub struct Args {
 enum Command {
     /// Show the installations, their keys, and whether they are up to date
     List {
-        /// Print a JSON object a line
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        print: FormArgs,
         #[command(flatten)]
         store: StoreArgs,
     },
@@ -64,7 +63,7 @@ struct Named {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         match self.command {
-            Command::List { json, store } => list(open(&store, settings)?.filters()?, json),
+            Command::List { print, store } => list(open(&store, settings)?.filters()?, print.form()),
             Command::Add { batch_size, filter } => {
                 print_key(&open(&filter.store, settings)?.create_filter(&user(), &filter.name, batch_size)?)
             }
@@ -93,13 +92,9 @@ fn print_key(issued: &IssuedKey) -> Result<()> {
     Ok(output::line(&issued.key)?)
 }
 
-fn list(filters: Vec<FilterView>, json: bool) -> Result<()> {
+fn list(filters: Vec<FilterView>, form: Form) -> Result<()> {
     if filters.is_empty() {
         output::note("There are no filters yet; `deepsonde filters add NAME` registers one.");
-        return Ok(());
-    }
-    if json {
-        return Ok(filters.iter().try_for_each(output::json)?);
     }
     let row = |it: FilterView| {
         let keys: Vec<String> =
@@ -113,5 +108,5 @@ fn list(filters: Vec<FilterView>, json: bool) -> Result<()> {
             it.committed.unwrap_or_else(|| "never".into()),
         ]
     };
-    Ok(output::table(["filter", "keys", "batch size", "state", "last commit"], filters.into_iter().map(row))?)
+    Ok(output::list(filters, form, ["filter", "keys", "batch size", "state", "last commit"], row)?)
 }

@@ -7,6 +7,7 @@ mod classify;
 mod completions;
 mod crawl;
 mod demo;
+mod editor;
 mod export;
 mod filters;
 mod inspect;

@@ -87,7 +87,7 @@ impl Args {
         let (results, hits) = index.stream(&query)?;
         if self.json {
             for hit in hits {
-                output::json(&web::SearchResult::from(hit?))?;
+                output::json(&records::SearchResult::from(hit?))?;
             }
         } else {
             print(&query, &results, &hits.collect::<Result<Vec<_>, _>>()?)?;

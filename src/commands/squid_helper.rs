@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -61,7 +61,7 @@ impl Args {
         follower.load().unwrap_or_else(|error| output::note(format_args!("deepsonde: {error}")));
         let ((answering, input_ended), (following, follower_ended)) = (channel::<()>(), channel::<()>());
         std::thread::spawn(move || {
-            follow(follower, &exchange, Duration::from_secs(self.every.into()), &input_ended);
+            follower.follow(&exchange, Duration::from_secs(self.every.into()), &input_ended, tell);
             drop(following);
         });
         answer_squid(&copy, std::io::stdin().lock(), std::io::stdout().lock())?;
@@ -71,20 +71,10 @@ impl Args {
     }
 }
 
-fn follow(mut follower: Follower, exchange: &Exchange, pause: Duration, input_ended: &Receiver<()>) {
-    let mut last_failure = None;
-    loop {
-        let caught_up = follower.catch_up(exchange);
-        let failure = caught_up.and(follower.report(exchange)).err().map(|error| error.to_string());
-        match &failure {
-            _ if failure == last_failure => {}
-            Some(reason) => output::note(format_args!("deepsonde: {reason}; answering from the sites known so far")),
-            None => output::note("deepsonde: in step with the server again"),
-        }
-        last_failure = failure;
-        if input_ended.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
-            return drop(follower.report(exchange));
-        }
+fn tell(failure: Option<&str>) {
+    match failure {
+        Some(reason) => output::note(format_args!("deepsonde: {reason}; answering from the sites known so far")),
+        None => output::note("deepsonde: in step with the server again"),
     }
 }
 

@@ -2,10 +2,10 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
-use web::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
+use accounts::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
 
-use super::sites::user as actor;
-use crate::output;
+use super::editor::user as actor;
+use crate::output::{self, Form, FormArgs};
 use crate::settings::{Settings, StoreArgs};
 
 /// Manage who may log in to the console and use the API
@@ -21,9 +21,8 @@ pub struct Args {
 enum Command {
     /// List the users
     List {
-        /// Print a JSON object a line
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        print: FormArgs,
         #[command(flatten)]
         store: StoreArgs,
     },
@@ -57,9 +56,8 @@ enum Command {
     },
     /// List a user's API tokens
     Tokens {
-        /// Print a JSON object a line
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        print: FormArgs,
         #[command(flatten)]
         user: Named,
     },
@@ -86,7 +84,7 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let open = |store: &StoreArgs| store.open(settings).map(Accounts::new);
         match self.command {
-            Command::List { json, store } => print_users(open(&store)?.users()?, json)?,
+            Command::List { print, store } => print_users(open(&store)?.users()?, print.form())?,
             Command::Add { role, user: Named { name, store } } => {
                 let user = open(&store)?.add_user(&actor(), &NewUser { name, role, password: password()? })?;
                 output::note(format_args!(
@@ -115,7 +113,7 @@ impl Args {
                 output::line(open(&store)?.issue_token(&actor(), &name, &purpose)?.token)?;
                 output::note("Send it as `Authorization: Bearer TOKEN`. It cannot be shown again.");
             }
-            Command::Tokens { json, user: Named { name, store } } => print_tokens(open(&store)?.tokens(&name)?, json)?,
+            Command::Tokens { print, user: Named { name, store } } => print_tokens(open(&store)?.tokens(&name)?, print.form())?,
             Command::Revoke { token, user: Named { name, store } } => {
                 let revoked = open(&store)?.revoke_tokens(&actor(), &name, token)?;
                 output::note(format_args!("Revoked {}.", output::count(revoked, "token")));
@@ -143,23 +141,17 @@ fn password() -> Result<String> {
     Ok(typed)
 }
 
-fn print_users(users: Vec<UserView>, json: bool) -> io::Result<()> {
+fn print_users(users: Vec<UserView>, form: Form) -> io::Result<()> {
     if users.is_empty() {
         output::note("There are no users; make the first with `deepsonde users add NAME --role administrator`.");
     }
-    if json || users.is_empty() {
-        return users.iter().try_for_each(output::json);
-    }
     let row = |it: UserView| [it.name, it.role.as_str().into(), it.created, it.logged_in.unwrap_or("never".into())];
-    output::table(["name", "role", "created", "logged in"], users.into_iter().map(row))
+    output::list(users, form, ["name", "role", "created", "logged in"], row)
 }
 
-fn print_tokens(tokens: Vec<TokenView>, json: bool) -> io::Result<()> {
+fn print_tokens(tokens: Vec<TokenView>, form: Form) -> io::Result<()> {
     if tokens.is_empty() {
         output::note("This user has no tokens; make one with `deepsonde users token`.");
     }
-    if json || tokens.is_empty() {
-        return tokens.iter().try_for_each(output::json);
-    }
-    output::table(["id", "name", "created"], tokens.into_iter().map(|it| [it.id.to_string(), it.name, it.created]))
+    output::list(tokens, form, ["id", "name", "created"], |it| [it.id.to_string(), it.name, it.created])
 }

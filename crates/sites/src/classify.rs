@@ -1,15 +1,42 @@
 //! Brings the verdicts of sites up to date with their pages and with the published profiles.
 
+use std::sync::Arc;
+
 use store::Db;
 use store::sites::{Page, Site, Status, SurveyKind};
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::judge::{Judge, UNSURE};
-use crate::{Result, SYSTEM_USER, Sites, audit, examples, text, views};
+use crate::{Result, SYSTEM_USER, Sites, audit, edition, examples, text, views};
 
 const SITES_AT_ONCE: usize = 20;
 
 impl Sites {
+    /// The published profiles, loaded again only when they have changed.
+    pub(crate) fn judge(&self) -> Result<Arc<Judge>> {
+        let mut kept = self.judge.lock();
+        let current = self.store.read(edition::current)?;
+        if let Some(judge) = kept.as_ref().filter(|judge| judge.edition == current) {
+            return Ok(judge.clone());
+        }
+        self.adopt_profiles()?;
+        let judge = self.read(|db| Ok(Judge::new(edition::current(db)?, &Tree::load(db)?, db.published_profiles()?)))?;
+        Ok(kept.insert(Arc::new(judge)).clone())
+    }
+
+    /// Classifies every site that is behind its pages or the published profiles, and says how many there were.
+    pub fn reclassify(&self) -> Result<usize> {
+        // Without surveyed sites there is no need to load the profiles.
+        if self.store.read(|db| db.sites_behind(i64::MAX, 1))?.is_empty() {
+            return Ok(0);
+        }
+        let mut total = 0;
+        while let count @ 1.. = self.classify_some()? {
+            total += count;
+        }
+        Ok(total)
+    }
+
     /// Classifies a few of the sites that are behind, and says how many.
     pub(crate) fn classify_some(&self) -> Result<usize> {
         let judge = self.judge()?;

@@ -1,49 +1,36 @@
-//! A category's profile as people read it, and what is done to drafts as a whole.
+//! The way from a category to its profile, and to the draft that is to replace it.
 
-use serde::Serialize;
 use serde_json::json;
-use topics::{Profile, Report};
+use topics::Profile;
 
-use crate::{Error, Result, Sites, TermWeight, audit};
-
-const TERMS_FOR: usize = 40;
-const TERMS_AGAINST: usize = 20;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct ProfileView {
-    pub threshold: f64,
-    /// Whether a person set the threshold, so that training leaves it alone.
-    pub threshold_is_fixed: bool,
-    pub terms: usize,
-    pub typed: Vec<TermWeight>,
-    pub banned: Vec<String>,
-    /// The learned terms that speak most for the category, and most against it.
-    pub strongest: Vec<TermWeight>,
-    pub strongest_against: Vec<TermWeight>,
-    pub report: Option<Report>,
-}
-
-impl From<Profile> for ProfileView {
-    fn from(profile: Profile) -> Self {
-        let typed = profile.typed_terms();
-        let learned = |terms: Vec<(String, f64)>, most: usize| {
-            let terms = terms.into_iter().filter(|(term, _)| !typed.contains_key(term));
-            terms.take(most).map(|(term, weight)| TermWeight { term, weight }).collect()
-        };
-        Self {
-            threshold: profile.threshold,
-            threshold_is_fixed: profile.threshold_is_fixed,
-            terms: profile.term_count(),
-            typed: typed.iter().map(|(term, &weight)| TermWeight { term: term.clone(), weight }).collect(),
-            banned: profile.banned_terms().iter().cloned().collect(),
-            strongest: learned(profile.strongest(TERMS_FOR + typed.len()), TERMS_FOR),
-            strongest_against: learned(profile.strongest_against(TERMS_AGAINST + typed.len()), TERMS_AGAINST),
-            report: profile.report.clone(),
-        }
-    }
-}
+use crate::tree::Tree;
+use crate::{Edit, Error, Result, Sites, audit, profiles};
 
 impl Sites {
+    /// The category's draft, else its published profile, else an empty one. Its `report` has the curve of precision
+    /// and recall.
+    pub fn category_profile(&self, category: &str) -> Result<Profile> {
+        self.adopt_profiles()?;
+        self.read(|db| profiles::editable(db, &Tree::load(db)?.named(category)?.name))
+    }
+
+    /// As [`Sites::edit_profile`], for a category that must exist.
+    pub fn edit_draft(&self, user: &str, category: &str, edit: &Edit) -> Result<Profile> {
+        self.adopt_profiles()?;
+        self.write(|db| profiles::edit(db, user, &Tree::load(db)?.named(category)?.name, edit))
+    }
+
+    /// Publishes the draft. Surveyed sites follow as [`Sites::reclassify`] or a running scheduler gets to them.
+    pub fn publish(&self, user: &str, category: &str) -> Result<()> {
+        self.adopt_profiles()?;
+        self.write(|db| {
+            let name = db.profile_name(&Tree::load(db)?.named(category)?.name)?;
+            let no_draft = || Error::Invalid(format!("{name:?} has no draft; train it or edit its terms first"));
+            db.mark_site_profile(&name)?;
+            profiles::publish_draft(db, user, &name)?.then_some(()).ok_or_else(no_draft)
+        })
+    }
+
     /// Goes back to the published profile. The draft is kept as an earlier version.
     pub fn discard_draft(&self, user: &str, category: &str) -> Result<()> {
         if !self.category(category)?.draft {

@@ -6,9 +6,9 @@ use store::Db;
 use store::sites::{Decider, Site, Status, SurveyKind};
 use url::Url;
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::error::at_most;
-use crate::{Error, Host, Result, SiteView, Sites, audit, examples, views};
+use crate::{Error, Host, Result, SiteView, Sites, audit, examples, lookup, views};
 
 /// What is left out stays as it is.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,28 +24,6 @@ pub struct SiteChange {
 impl SiteChange {
     fn gives_category(&self) -> bool {
         self.categories.as_ref().is_some_and(|names| !names.is_empty())
-    }
-}
-
-/// The site with exactly this host, or else the nearest one that covers it.
-pub(crate) fn find(db: &Db, name: &str) -> Result<Site> {
-    for host in Host::parse(name).iter().flat_map(Host::lineage) {
-        if let Some(site) = db.site_named(host)? {
-            return Ok(site);
-        }
-    }
-    Err(Error::NotFound(format!("the site {} is not known; add it with `deepsonde sites add`", name.trim())))
-}
-
-/// A change meant for one subdomain must not reach the whole site.
-fn find_exactly(db: &Db, name: &str) -> Result<Site> {
-    let site = find(db, name)?;
-    match Host::of_typed(name) {
-        Ok(host) if host.as_str() != site.host => Err(Error::NotFound(format!(
-            "{host} is no site of its own but a part of {}; name that, or add {host} first",
-            site.host
-        ))),
-        _ => Ok(site),
     }
 }
 
@@ -105,7 +83,7 @@ fn undecide(site: &mut Site) {
 impl Sites {
     /// The site that a host or address belongs to.
     pub fn site(&self, name: &str) -> Result<SiteView> {
-        self.read(|db| Ok(SiteView::of(find(db, name)?, &Tree::load(db)?)))
+        self.read(|db| Ok(SiteView::of(lookup::site(db, name)?, &Tree::load(db)?)))
     }
 
     /// Adds a site and plans its first survey, which starts at `name` if that is a URL.
@@ -181,6 +159,14 @@ impl Sites {
         })
     }
 
+    /// As [`Sites::request_survey`], but a site that is not known is added.
+    pub fn survey_or_add(&self, user: &str, name: &str) -> Result<SiteView> {
+        match self.request_survey(user, name) {
+            Err(Error::NotFound(_)) => self.create_site(user, name, &SiteChange::default()),
+            requested => requested,
+        }
+    }
+
     fn edit(
         &self,
         user: &str,
@@ -190,7 +176,7 @@ impl Sites {
     ) -> Result<SiteView> {
         self.adopt_profiles()?;
         self.write(|db| {
-            let (tree, before) = (Tree::load(db)?, find_exactly(db, name)?);
+            let (tree, before) = (Tree::load(db)?, lookup::exact_site(db, name)?);
             let mut site = before.clone();
             change(db, &tree, &mut site)?;
             let (old, new) = (views::logged(&before, &tree), views::logged(&site, &tree));

@@ -8,9 +8,9 @@ use store::Db;
 use store::sites::{Example, Site};
 use topics::NO_CATEGORY;
 
-use crate::categories::{Tree, can_be_category, checked_name};
-use crate::search::paging;
-use crate::{Error, Result, Results, Sites, audit, explain, text, views};
+use crate::tree::{Tree, can_be_category, checked_name};
+use crate::paging::paging;
+use crate::{Error, Result, Results, Sites, audit, lookup, text, views};
 
 /// The category of an example that belongs to none.
 const NONE: i64 = 0;
@@ -71,7 +71,7 @@ fn view(example: Example, tree: &Tree) -> Result<ExampleView> {
         excerpt: text::start_of(&text::expand(&example.compressed)?, EXCERPT_BYTES).into(),
         origin: example.origin,
         added_by: example.added_by,
-        added: views::time(example.added_at),
+        added: views::date_time(example.added_at),
     })
 }
 
@@ -121,7 +121,7 @@ impl Sites {
     /// Makes one page an example of these categories, or with none a counterexample of all.
     pub fn teach_page(&self, user: &str, page: i64, categories: &[String]) -> Result<()> {
         self.write(|db| {
-            let (tree, page) = (Tree::load(db)?, explain::find_page(db, page)?);
+            let (tree, page) = (Tree::load(db)?, lookup::page(db, page)?);
             let ids = tree.ids(categories)?;
             teach(db, user, &page.address, &ids, &text::expand(&db.compressed_text(page.id)?)?)?;
             Ok(audit::record(db, user, "example.add", &page.address, (), json!({"categories": tree.names(ids)}))?)

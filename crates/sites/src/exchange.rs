@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use store::sites::{Filter, Site};
 use store::{Cursor, Db, Topic};
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::{Error, Host, Result, Sites, audit, secrets};
 
 /// Addresses in one report.

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use store::Db;
 use store::sites::Page;
 use topics::{Classifier, Explanation};
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::judge::{Count, Judge};
-use crate::{Error, PageView, Result, SiteView, Sites, editing, profiles, text};
+use crate::{Error, PageView, Result, SiteView, Sites, Version, lookup, profiles, text};
 
 const TERMS_FOR: usize = 15;
 const TERMS_AGAINST: usize = 8;
@@ -64,15 +63,11 @@ pub struct Mark {
     pub weight: f64,
 }
 
-pub(crate) fn find_page(db: &Db, id: i64) -> Result<Page> {
-    db.page(id)?.ok_or_else(|| Error::NotFound(format!("there is no page {id}; a later survey may not have found it")))
-}
-
 impl Sites {
     pub fn explain_site(&self, name: &str) -> Result<SiteExplanation> {
         let judge = self.judge()?;
         let (tree, site, stored) = self.read(|db| {
-            let site = editing::find(db, name)?;
+            let site = lookup::site(db, name)?;
             Ok((Tree::load(db)?, site.clone(), db.pages_of(site.id)?))
         })?;
         let current = |page: Page| if page.edition < judge.edition { self.score(&judge, page) } else { Ok(page) };
@@ -96,11 +91,11 @@ impl Sites {
         Ok(SiteExplanation { site: SiteView::of(site, &tree), evidence, pages })
     }
 
-    /// For one category, or with an empty name the page's best; by its published profile, or by its draft.
-    pub fn explain_page(&self, id: i64, category: &str, draft: bool) -> Result<PageExplanation> {
+    /// For one category, or with an empty name the page's best.
+    pub fn explain_page(&self, id: i64, category: &str, version: Version) -> Result<PageExplanation> {
         let judge = self.judge()?;
         let (tree, page, host, text) = self.read(|db| {
-            let page = find_page(db, id)?;
+            let page = lookup::page(db, id)?;
             let host = db.site(page.site)?.map(|site| site.host).unwrap_or_default();
             Ok((Tree::load(db)?, page, host, text::expand(&db.compressed_text(id)?)?))
         })?;
@@ -110,8 +105,8 @@ impl Sites {
         };
         let explanation = match category {
             None => Explanation::default(),
-            Some(category) if draft => {
-                Classifier::new(vec![self.read(|db| profiles::working(db, category))?]).explain(0, &text)
+            Some(category) if version == Version::Draft => {
+                Classifier::new(vec![self.read(|db| profiles::editable(db, &category.name))?]).explain(0, &text)
             }
             Some(category) => {
                 let unpublished =

@@ -59,13 +59,13 @@ impl Sites {
             let view = |filter: Filter| {
                 let keys = db.filter_keys(filter.id)?.into_iter().map(|key| KeyView {
                     id: key.id,
-                    created: views::time(key.created_at),
-                    revoked: key.revoked_at.map(views::time),
+                    created: views::date_time(key.created_at),
+                    revoked: key.revoked_at.map(views::date_time),
                 });
                 Ok(FilterView {
                     name: filter.name,
                     batch_size: filter.batch_size,
-                    committed: filter.committed_at.map(views::time),
+                    committed: filter.committed_at.map(views::date_time),
                     up_to_date: filter.committed == end,
                     keys: keys.collect(),
                 })

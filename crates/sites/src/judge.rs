@@ -1,15 +1,10 @@
 //! From the scores of pages to a site's categories.
 
-use std::sync::Arc;
-
-use store::Db;
 use store::sites::{Category, Page};
 use topics::{Classifier, Profile};
 
-use crate::categories::{Tree, is_for};
-use crate::{Result, Sites};
+use crate::tree::{Tree, is_for};
 
-const RULES_FACT: &str = "category rules";
 /// Learned thresholds are strict enough for a text on its own, and several pages that agree need less each. So a page
 /// that belongs nowhere counts half for its best category, if it has this part of the threshold.
 const NEAR: f64 = 0.6;
@@ -34,15 +29,6 @@ pub struct Count {
     pub pages: usize,
     pub near: usize,
     pub needed: usize,
-}
-
-/// A number that rises whenever the same page could get another verdict.
-pub fn edition(db: &Db) -> store::Result<i64> {
-    Ok(db.publications()? + db.numeric_fact(RULES_FACT)?)
-}
-
-pub fn raise_edition(db: &Db) -> store::Result<()> {
-    db.set_fact(RULES_FACT, &(db.numeric_fact(RULES_FACT)? + 1).to_string())
 }
 
 impl Judge {
@@ -102,19 +88,5 @@ impl Count {
         let line = self.needed as f64 - 0.25;
         let room = if self.is_enough() { line.min(pages as f64 - line) } else { line };
         ((self.votes() - line).abs() / room).min(1.0)
-    }
-}
-
-impl Sites {
-    /// The published profiles, loaded again only when they have changed.
-    pub(crate) fn judge(&self) -> Result<Arc<Judge>> {
-        let mut kept = self.judge.lock();
-        let current = self.store.read(edition)?;
-        if let Some(judge) = kept.as_ref().filter(|judge| judge.edition == current) {
-            return Ok(judge.clone());
-        }
-        self.adopt_profiles()?;
-        let judge = self.read(|db| Ok(Judge::new(edition(db)?, &Tree::load(db)?, db.published_profiles()?)))?;
-        Ok(kept.insert(Arc::new(judge)).clone())
     }
 }

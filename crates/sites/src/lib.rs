@@ -16,7 +16,16 @@ mod examples;
 mod exchange;
 mod explain;
 pub mod filter;
+mod edition;
+mod handle;
 mod host;
+mod lookup;
+mod paging;
+mod preview;
+mod profile_edit;
+mod profile_views;
+mod progress;
+mod tree;
 mod installations;
 mod judge;
 mod lists;
@@ -31,13 +40,10 @@ mod uploads;
 mod usage;
 mod views;
 
-use std::sync::Arc;
-
-use parking_lot::Mutex;
-use store::{Db, Store};
-
-pub use categories::{CategoryChange, CategoryView};
-pub use drafts::ProfileView;
+pub use categories::CategoryView;
+pub use tree::CategoryChange;
+pub use audit::SYSTEM_USER;
+pub use handle::Sites;
 pub use editing::SiteChange;
 pub use error::{Error, Result};
 pub use examples::{ExampleCounts, ExampleView};
@@ -46,53 +52,15 @@ pub use explain::{CategoryEvidence, Mark, PageExplanation, SiteExplanation, Term
 pub use host::Host;
 pub use installations::{FilterView, IssuedKey, KeyView};
 pub use lists::{Format, Import, Imported, List, ListedSite, read_list};
-pub use profiles::{
-    Preview, PreviewedSite, ProfileEdit, has_unpublished_edits, publish_draft, save_draft, withdraw_profile,
-};
-pub use search::{Query, Results, StatusCounts, paging};
+pub use paging::{Results, paging};
+pub use preview::{Preview, PreviewedSite};
+pub use profile_edit::{Edit, ProfileEdit, Threshold};
+pub use profile_views::{ProfileHistory, ProfileSummary, ProfileView};
+pub use profiles::Version;
+pub use progress::{Trained, Training};
+pub use search::{Query, StatusCounts};
 pub use settings::{Settings, SettingsChange};
 pub use store::sites::{Decider, Sort, Status};
-pub use training::{Trained, Training};
+pub use training::{Learned, Lesson};
 pub use usage::{Usage, UsageRow};
-pub use views::{PageView, SiteView};
-
-/// The user that the audit log names for what the profiles decide.
-pub const SYSTEM_USER: &str = "deepsonde";
-
-/// Clones share the loaded profiles and the state of a training, so make one for a process.
-#[derive(Clone)]
-pub struct Sites {
-    store: Store,
-    judge: Arc<Mutex<Option<Arc<judge::Judge>>>>,
-    training: Arc<Mutex<Training>>,
-}
-
-impl Sites {
-    pub fn new(store: Store) -> Self {
-        Self { store, judge: Arc::default(), training: Arc::default() }
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
-    /// Reads that all see the same moment.
-    fn read<T>(&self, mut work: impl FnMut(&Db) -> Result<T>) -> Result<T> {
-        self.store.snapshot(|db| match work(db) {
-            Err(Error::Store(error)) => Err(error),
-            outcome => Ok(outcome),
-        })?
-    }
-
-    /// One transaction, which any error rolls back.
-    fn write<T>(&self, mut work: impl FnMut(&Db) -> Result<T>) -> Result<T> {
-        let mut refusal = None;
-        let outcome = self.store.write(|db| {
-            work(db).map_err(|error| match error {
-                Error::Store(error) => error,
-                other => store::Error::Refused(refusal.insert(other).to_string()),
-            })
-        });
-        outcome.map_err(|error| refusal.unwrap_or(Error::Store(error)))
-    }
-}
+pub use views::{PageView, SiteView, date_time};

@@ -1,61 +1,49 @@
-//! A category's draft: editing it, seeing what it would change, publishing it.
+//! Profiles by name, whether they are for a site category, a layer theme or the topic of a crawl: their drafts are
+//! edited, replaced and published here, for commands and routes alike.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::Db;
-use store::sites::{Category, Page};
+use store::{Db, Stage};
 use topics::Profile;
 
-use crate::categories::Tree;
-use crate::judge::{Count, Judge};
-use crate::{Error, Result, Sites, audit};
+use crate::{Edit, Error, Result, Sites, audit};
 
-/// A preview reads the pages of the sites that were surveyed last, up to this many.
-const PREVIEW_PAGES: usize = 5000;
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ProfileEdit {
-    /// Terms to add or to give another weight; a whole list of them for an import.
-    pub weights: BTreeMap<String, f64>,
-    /// Terms that are to count for nothing.
-    pub ban: Vec<String>,
-    /// Terms whose typed weight or ban is taken back.
-    pub forget: Vec<String>,
-    pub threshold: Option<f64>,
-    /// Goes back to the threshold that training chose.
-    pub automatic_threshold: bool,
+/// Which of a profile's versions is applied to a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Version {
+    Published,
+    /// Or the published one, where there is no draft.
+    Draft,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Preview {
-    pub category: String,
-    pub sites_checked: usize,
-    pub pages_checked: usize,
-    /// False if there are more surveyed sites than were checked.
-    pub complete: bool,
-    pub gained: Vec<PreviewedSite>,
-    pub lost: Vec<PreviewedSite>,
-    /// Sites on which an editor or a list has decided, and which therefore stay: how often the draft agrees.
-    pub decided_agreeing: usize,
-    pub decided_differing: Vec<PreviewedSite>,
+/// The draft, else the published version, else a built-in profile.
+fn working(db: &Db, name: &str) -> store::Result<Option<Profile>> {
+    Ok(db.working_profile(&db.profile_name(name)?)?.or_else(|| Profile::built_in(name.trim())))
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct PreviewedSite {
-    pub host: String,
-    pub pages: usize,
-    /// The pages that belong to the category now, and by the draft.
-    pub before: usize,
-    pub after: usize,
+/// What an edit starts from: the working profile, or an empty one.
+pub(crate) fn editable(db: &Db, name: &str) -> Result<Profile> {
+    Ok(working(db, name)?.unwrap_or(Profile::new(&db.profile_name(name)?)))
 }
 
-/// The draft, else the published profile, else an empty one.
-pub(crate) fn working(db: &Db, category: &Category) -> Result<Profile> {
-    let name = db.profile_name(&category.name)?;
-    Ok(db.working_profile(&name)?.unwrap_or_else(|| Profile::new(&name)))
+pub(crate) fn edit(db: &Db, user: &str, name: &str, edit: &Edit) -> Result<Profile> {
+    let mut profile = editable(db, name)?;
+    edit.apply(&mut profile)?;
+    save_draft(db, user, "profile.edit", &profile)?;
+    Ok(profile)
+}
+
+pub(crate) fn save_draft(db: &Db, user: &str, action: &str, profile: &Profile) -> store::Result<()> {
+    let before = db.working_profile(&profile.name)?;
+    audit::record(db, user, action, &profile.name, before.as_ref().map(logged), logged(profile))?;
+    db.save_draft(profile)
+}
+
+/// False if there is no draft.
+pub(crate) fn publish_draft(db: &Db, user: &str, name: &str) -> store::Result<bool> {
+    let before = logged_publication(db, name)?;
+    let had_draft = db.publish_draft(name)?;
+    audit::record(db, user, "profile.publish", name, before, logged_publication(db, name)?)?;
+    Ok(had_draft)
 }
 
 /// What the audit log keeps of a profile; each typed or banned term is a field, so that only changed ones show.
@@ -70,123 +58,92 @@ fn logged(profile: &Profile) -> Value {
     fields
 }
 
-/// Saves the draft of any profile, with its entry in the audit log.
-pub fn save_draft(db: &Db, user: &str, action: &str, profile: &Profile) -> store::Result<()> {
-    let before = db.working_profile(&profile.name)?;
-    audit::record(db, user, action, &profile.name, before.as_ref().map(logged), logged(profile))?;
-    db.save_draft(profile)
-}
-
-/// Whether a draft's typed terms, bans or fixed threshold differ from those of the published profile.
-pub fn has_unpublished_edits(db: &Db, draft: &Profile) -> store::Result<bool> {
-    let fixed = |profile: &Profile| profile.threshold_is_fixed.then_some(profile.threshold);
-    Ok(db.published_profile(&draft.name)?.is_some_and(|published| {
-        published.typed_terms() != draft.typed_terms()
-            || published.banned_terms() != draft.banned_terms()
-            || fixed(&published) != fixed(draft)
-    }))
-}
-
-/// Publishes the draft of any profile, with its entry in the audit log; false if there is none.
-pub fn publish_draft(db: &Db, user: &str, name: &str) -> store::Result<bool> {
-    let before = published(db, name)?;
-    let had_draft = db.publish_draft(name)?;
-    audit::record(db, user, "profile.publish", name, before, published(db, name)?).map(|()| had_draft)
-}
-
-pub fn withdraw_profile(db: &Db, user: &str, name: &str) -> store::Result<()> {
-    audit::record(db, user, "profile.withdraw", name, published(db, name)?, ())?;
-    db.withdraw_profile(name)
-}
-
 /// What the audit log keeps of a publication. The entries of its draft say what is new in it.
-fn published(db: &Db, name: &str) -> store::Result<Option<Value>> {
-    let published = db.versions_of_profile(name)?.into_iter().find(|it| it.stage == store::Stage::Published);
+fn logged_publication(db: &Db, name: &str) -> store::Result<Option<Value>> {
+    let published = db.versions_of_profile(name)?.into_iter().find(|it| it.stage == Stage::Published);
     Ok(published.map(|it| json!({"version": it.version})))
 }
 
 impl Sites {
-    /// The category's draft, else its published profile, else an empty one. Its `report` has the curve of precision
-    /// and recall.
-    pub fn profile(&self, category: &str) -> Result<Profile> {
-        self.adopt_profiles()?;
-        self.read(|db| working(db, Tree::load(db)?.named(category)?))
+    /// One numbered version, or without a number the draft, else the published version, else a built-in profile.
+    pub fn profile(&self, name: &str, number: Option<u32>) -> Result<Profile> {
+        self.read(|db| match number {
+            None => working(db, name)?.ok_or_else(|| {
+                Error::NotFound(format!("there is no profile {name:?} in use; `deepsonde profiles list` shows them all"))
+            }),
+            Some(number) => db.profile_version(&db.profile_name(name)?, number)?.ok_or_else(|| {
+                Error::NotFound(format!("{name:?} has no version {number}; `deepsonde profiles show` lists its versions"))
+            }),
+        })
     }
 
-    /// Changes the draft, or starts one. Nothing reaches a filter before it is published.
-    pub fn edit_profile(&self, user: &str, category: &str, edit: &ProfileEdit) -> Result<Profile> {
-        self.adopt_profiles()?;
+    /// The profiles with these names, or without any all that are stored.
+    pub fn profiles_to_apply(&self, names: &[String], version: Version) -> Result<Vec<Profile>> {
+        if !names.is_empty() {
+            return names.iter().map(|name| self.profile_to_apply(name, version)).collect();
+        }
+        let all = self.store.read(match version {
+            Version::Published => Db::published_profiles,
+            Version::Draft => Db::working_profiles,
+        })?;
+        if all.is_empty() {
+            let advice = "no profile is published; learn some with `deepsonde train`, or see `deepsonde profiles --help`";
+            return Err(Error::NotFound(advice.into()));
+        }
+        Ok(all)
+    }
+
+    fn profile_to_apply(&self, name: &str, version: Version) -> Result<Profile> {
+        let working = self.profile(name, None)?;
+        if version == Version::Draft {
+            return Ok(working);
+        }
+        let name = &working.name;
+        let published = self.store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name));
+        published.ok_or_else(|| Error::NotFound(format!("{name:?} is not published; publish it, or try it with --draft")))
+    }
+
+    /// Changes the draft, or starts one. Nothing is put to use before it is published.
+    pub fn edit_profile(&self, user: &str, name: &str, change: &Edit) -> Result<Profile> {
+        self.write(|db| edit(db, user, name, change))
+    }
+
+    /// Makes a whole profile the draft. The draft before it is kept as an earlier version.
+    pub fn replace_draft(&self, user: &str, profile: &Profile) -> Result<Profile> {
         self.write(|db| {
-            let mut profile = working(db, Tree::load(db)?.named(category)?)?;
-            edit.forget.iter().for_each(|term| _ = profile.forget(term));
-            edit.weights.iter().try_for_each(|(term, weight)| profile.set_weight(term, *weight))?;
-            edit.ban.iter().try_for_each(|term| profile.ban(term))?;
-            if edit.threshold.is_some() || edit.automatic_threshold {
-                profile.set_threshold(edit.threshold.filter(|_| !edit.automatic_threshold))?;
-            }
+            let mut profile = profile.clone();
+            profile.name = db.profile_name(&profile.name)?;
+            profile.check()?;
+            db.shelve_draft(&profile.name)?;
             save_draft(db, user, "profile.edit", &profile)?;
             Ok(profile)
         })
     }
 
-    /// The sites that would gain or lose the category if its draft were published.
-    pub fn preview(&self, category: &str) -> Result<Preview> {
-        self.adopt_profiles()?;
-        let (category, judge, sites) = self.read(|db| {
-            let tree = Tree::load(db)?;
-            let category = tree.named(category)?.clone();
-            // The other profiles matter too, since a page that belongs nowhere counts only for its best category.
-            let (draft, mut profiles) = (working(db, &category)?, db.published_profiles()?);
-            profiles.retain(|profile| profile.name != draft.name);
-            profiles.push(draft);
-            let judge = Judge::new(0, &tree, profiles);
-            Ok((category, judge, db.surveyed_sites(PREVIEW_PAGES + 1)?))
-        })?;
-        let mut preview = Preview { category: category.name.clone(), ..Preview::default() };
-        for site in &sites {
-            if preview.pages_checked >= PREVIEW_PAGES {
-                break;
-            }
-            let stored = self.store.read(|db| db.pages_of(site.id))?;
-            let before = Count::of(&category, &stored).pages;
-            let pages = stored.into_iter().map(|page| self.score(&judge, page)).collect::<Result<Vec<Page>>>()?;
-            let count = Count::of(&category, &pages);
-            let seen = PreviewedSite { host: site.host.clone(), pages: pages.len(), before, after: count.pages };
-            match (site.decided_by, site.categories.contains(&category.id), count.is_enough()) {
-                (Some(_), has, would) if has == would => preview.decided_agreeing += 1,
-                (Some(_), ..) => preview.decided_differing.push(seen),
-                (None, false, true) => preview.gained.push(seen),
-                (None, true, false) => preview.lost.push(seen),
-                (None, ..) => {}
-            }
-            preview.sites_checked += 1;
-            preview.pages_checked += pages.len();
-        }
-        preview.complete = preview.sites_checked == sites.len();
-        Ok(preview)
-    }
-
-    /// Publishes the draft. Surveyed sites follow as [`Sites::reclassify`] or a running scheduler gets to them.
-    pub fn publish(&self, user: &str, category: &str) -> Result<()> {
-        self.adopt_profiles()?;
+    /// Publishes all of these drafts, or none.
+    pub fn publish_profiles(&self, user: &str, names: &[String]) -> Result<()> {
         self.write(|db| {
-            let name = db.profile_name(&Tree::load(db)?.named(category)?.name)?;
-            let no_draft = || Error::Invalid(format!("{name:?} has no draft; train it or edit its terms first"));
-            db.mark_site_profile(&name)?;
-            publish_draft(db, user, &name)?.then_some(()).ok_or_else(no_draft)
+            for name in names {
+                if !publish_draft(db, user, &db.profile_name(name)?)? {
+                    return Err(Error::Invalid(format!(
+                        "{name:?} has no draft to publish; `deepsonde profiles list` shows the drafts"
+                    )));
+                }
+            }
+            Ok(())
         })
     }
 
-    /// Classifies every site that is behind its pages or the published profiles, and says how many there were.
-    pub fn reclassify(&self) -> Result<usize> {
-        // Without surveyed sites there is no need to load the profiles.
-        if self.store.read(|db| db.sites_behind(i64::MAX, 1))?.is_empty() {
-            return Ok(0);
-        }
-        let mut total = 0;
-        while let count @ 1.. = self.classify_some()? {
-            total += count;
-        }
-        Ok(total)
+    /// Takes a profile out of use, and gives its name as it is stored.
+    pub fn withdraw_profile(&self, user: &str, name: &str) -> Result<String> {
+        self.write(|db| {
+            let name = db.profile_name(name)?;
+            let unpublished =
+                || Error::Invalid(format!("{name:?} is not published; `deepsonde profiles list` shows what is"));
+            let before = logged_publication(db, &name)?.ok_or_else(unpublished)?;
+            audit::record(db, user, "profile.withdraw", &name, before, ())?;
+            db.withdraw_profile(&name)?;
+            Ok(name)
+        })
     }
 }

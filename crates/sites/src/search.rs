@@ -1,17 +1,12 @@
 //! Lists of sites and pages, and the review queue.
 
-use jiff::Timestamp;
-use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use store::Db;
 use store::sites::{Listing, Sort, Status};
-use store::{DAY, Db};
 
-use crate::categories::Tree;
-use crate::{Error, Host, PageView, Result, SiteView, Sites, editing};
-
-const DEFAULT_LIMIT: usize = 50;
-const MAX_LIMIT: usize = 1000;
-const MAX_OFFSET: usize = 100_000_000;
+use crate::paging::{paging, period};
+use crate::tree::Tree;
+use crate::{Error, Host, PageView, Result, Results, SiteView, Sites, lookup};
 
 /// An empty text means no condition.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -40,13 +35,6 @@ pub struct Query {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Results<T> {
-    pub items: Vec<T>,
-    /// Whether a higher offset has more.
-    pub more: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
 pub struct StatusCounts {
     pub new: i64,
     /// The length of the review queue.
@@ -56,40 +44,6 @@ pub struct StatusCounts {
     pub deleted: i64,
     /// Surveys under way.
     pub surveying: usize,
-}
-
-impl<T> Results<T> {
-    /// From a query for one item more than `limit`.
-    pub fn of(mut items: Vec<T>, limit: usize) -> Self {
-        let more = items.len() > limit;
-        items.truncate(limit);
-        Self { items, more }
-    }
-}
-
-/// The limit to use.
-pub fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
-    match limit.unwrap_or(DEFAULT_LIMIT) {
-        limit @ 1..=MAX_LIMIT if offset <= MAX_OFFSET => Ok(limit),
-        _ => Err(Error::Invalid(format!("give a limit from 1 to {MAX_LIMIT}, and an offset of at most {MAX_OFFSET}"))),
-    }
-}
-
-/// The first moment of a period and the first one past it; `None` if neither end is given.
-pub(crate) fn period(since: &str, until: &str) -> Result<Option<(i64, i64)>> {
-    let moment = |text: &str, is_end: bool| {
-        let day = || text.parse::<Date>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok();
-        let exact = text.parse::<Timestamp>().ok().map(|at| at.as_millisecond() + if is_end { 1000 } else { 0 });
-        let at = exact.or_else(|| Some(day()?.timestamp().as_millisecond() + if is_end { DAY } else { 0 }));
-        at.ok_or_else(|| Error::Invalid(format!("{text:?} is no date; write it as 2026-03-31 or 2026-03-31T08:00:00Z")))
-    };
-    Ok(match (since.trim(), until.trim()) {
-        ("", "") => None,
-        (since, "") => Some((moment(since, false)?, i64::MAX)),
-        // "Never" is stored as 0, and lies in no period.
-        ("", until) => Some((1, moment(until, true)?)),
-        (since, until) => Some((moment(since, false)?, moment(until, true)?)),
-    })
 }
 
 impl Query {
@@ -104,7 +58,7 @@ impl Query {
         Ok(Listing {
             words: words.into(),
             host: host_pattern(host),
-            site: if self.site.trim().is_empty() { None } else { Some(editing::find(db, &self.site)?.id) },
+            site: if self.site.trim().is_empty() { None } else { Some(lookup::site(db, &self.site)?.id) },
             status: self.status,
             categories: if self.category.trim().is_empty() {
                 Vec::new()

@@ -1,74 +1,68 @@
-//! Drafts for all categories, learned from the stored examples.
+//! Learning a profile for each category.
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use topics::{MIN_EXAMPLES, NO_CATEGORY};
+use store::{Db, Stage};
+use topics::{MIN_EXAMPLES, NO_CATEGORY, Profile};
 
-use crate::categories::Tree;
-use crate::{Error, Result, Sites, examples, profiles, text, views};
+use crate::tree::Tree;
+use crate::{Error, ProfileSummary, Result, Sites, Trained, Training, examples, profiles, text, views};
 
-/// The state of the training that this process started last.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Training {
-    pub running: bool,
-    /// What it is doing, in words.
-    pub step: String,
-    /// From 0 to 1.
-    pub progress: f64,
-    pub started: Option<String>,
-    pub finished: Option<String>,
-    pub error: Option<String>,
-    pub trained: Vec<Trained>,
+/// What a training learns from.
+pub enum Lesson {
+    /// The examples of earlier trainings, and the reviewed sites.
+    Stored,
+    /// These alone, which are then stored too. `origin` is for people.
+    Given { origin: String, examples: Vec<topics::Example> },
 }
 
-/// How a draft did in cross-validation.
-#[derive(Clone, Debug, Serialize)]
-pub struct Trained {
-    pub category: String,
+pub struct Learned {
     pub examples: usize,
-    pub counterexamples: usize,
-    pub terms: usize,
-    pub threshold: f64,
-    pub precision: f64,
-    pub recall: f64,
+    pub profiles: Vec<Profile>,
+    pub summaries: Vec<ProfileSummary>,
+    /// The profiles whose drafts had an editor's changes, which are now published along with what was learned.
+    pub published_edits: Vec<String>,
 }
 
-impl Trained {
-    fn of(profile: &topics::Profile) -> Option<Self> {
-        let (report, threshold) = (profile.report.as_ref()?, profile.threshold);
-        let point = report.at(threshold)?;
-        Some(Self {
-            category: profile.name.clone(),
-            examples: report.examples,
-            counterexamples: report.counterexamples,
-            terms: profile.term_count(),
-            threshold,
-            precision: point.precision,
-            recall: point.recall,
-        })
+/// Whether a draft's typed terms, bans or fixed threshold differ from those of the published profile.
+fn has_unpublished_edits(db: &Db, draft: &Profile) -> store::Result<bool> {
+    let fixed = |profile: &Profile| profile.threshold_is_fixed.then_some(profile.threshold);
+    Ok(db.published_profile(&draft.name)?.is_some_and(|published| {
+        published.typed_terms() != draft.typed_terms()
+            || published.banned_terms() != draft.banned_terms()
+            || fixed(&published) != fixed(draft)
+    }))
+}
+
+/// Training takes a while and holds no lock, and saving its result must not undo an edit made meanwhile.
+fn refuse_if_edited(db: &Db, name: &str, started_from: &[Profile]) -> Result<()> {
+    match db.working_profile(name)? {
+        Some(current) if !started_from.contains(&current) => {
+            Err(Error::Invalid(format!("{name:?} was edited during the training; train again")))
+        }
+        _ => Ok(()),
     }
 }
 
 impl Sites {
-    /// Trains in a thread of its own; [`Sites::training`] tells how it goes.
+    /// Trains drafts from the stored examples, in a thread of its own; [`Sites::training`] tells how it goes.
     pub fn start_training(&self, user: &str) -> Result<Training> {
         let mut state = self.training.lock();
         if state.running {
             return Err(Error::Invalid("a training is running; wait until it has finished".into()));
         }
-        *state = Training { running: true, started: Some(views::time(store::now())), ..Training::default() };
+        *state = Training { running: true, started: Some(views::date_time(store::now())), ..Training::default() };
         let (sites, user) = (self.clone(), user.to_owned());
         std::thread::spawn(move || {
-            let outcome = std::thread::scope(|scope| scope.spawn(|| sites.train(&user)).join());
+            let outcome = std::thread::scope(|scope| scope.spawn(|| sites.train(&user, Lesson::Stored, Stage::Draft)).join());
             let mut state = sites.training.lock();
             match outcome {
-                Ok(Ok(trained)) => state.trained = trained,
+                Ok(Ok(learned)) => state.trained = learned.profiles.iter().filter_map(Trained::of).collect(),
                 Ok(Err(error)) => state.error = Some(error.to_string()),
                 Err(_) => state.error = Some("the training failed unexpectedly; please report it".into()),
             }
             (state.running, state.step, state.progress) = (false, String::new(), 1.0);
-            state.finished = Some(views::time(store::now()));
+            state.finished = Some(views::date_time(store::now()));
         });
         Ok(state.clone())
     }
@@ -78,7 +72,7 @@ impl Sites {
     }
 
     /// The stored examples, each under the name of its category's profile.
-    pub fn stored_examples(&self) -> Result<Vec<topics::Example>> {
+    fn stored_examples(&self) -> Result<Vec<topics::Example>> {
         self.read(|db| {
             let (tree, mut names, mut examples) = (Tree::load(db)?, BTreeMap::new(), Vec::new());
             for (id, count) in db.example_counts()? {
@@ -103,36 +97,45 @@ impl Sites {
         })
     }
 
-    /// Saves a draft for each category that has enough examples. What an editor typed, banned or fixed stays.
-    pub fn train(&self, user: &str) -> Result<Vec<Trained>> {
+    /// Saves a profile for each category that has enough examples, as a draft or published at once. What an editor
+    /// typed, banned or fixed stays.
+    pub fn train(&self, user: &str, lesson: Lesson, stage: Stage) -> Result<Learned> {
         self.report_step("reading the examples", 0.0);
-        let (examples, earlier) = (self.stored_examples()?, self.store.read(store::Db::working_profiles)?);
+        let (origin, examples) = match lesson {
+            Lesson::Stored => (None, self.stored_examples()?),
+            Lesson::Given { origin, examples } => (Some(origin), examples),
+        };
+        let earlier = self.store.read(Db::working_profiles)?;
         let learning =
             |done: f64| self.report_step(&format!("learning from {} examples", examples.len()), 0.1 + 0.8 * done);
         learning(0.0);
         let learned = topics::train_with_progress(&examples, &earlier, learning)
             .map_err(|error| Error::Invalid(error.to_string()))?;
+
         self.report_step("saving the drafts", 0.9);
-        self.write(|db| {
+        if let Some(origin) = origin {
+            self.add_examples(user, &origin, &examples)?;
+        }
+        let (versions, published_edits) = self.write(|db| {
+            let mut published_edits = Vec::new();
             for profile in &learned {
-                let before = db.working_profile(&profile.name)?;
-                let started_from = earlier.iter().find(|it| it.name == profile.name);
-                if before.as_ref().is_some_and(|before| Some(before) != started_from) {
-                    return Err(Error::Invalid(format!(
-                        "{:?} was edited during the training; train again",
-                        profile.name
-                    )));
-                }
+                refuse_if_edited(db, &profile.name, &earlier)?;
                 profiles::save_draft(db, user, "profile.train", profile)?;
+                if stage == Stage::Published {
+                    published_edits.extend(has_unpublished_edits(db, profile)?.then(|| profile.name.clone()));
+                    profiles::publish_draft(db, user, &profile.name)?;
+                }
             }
-            Ok(())
+            Ok((db.profile_versions()?, published_edits))
         })?;
-        Ok(learned.iter().filter_map(Trained::of).collect())
+        let summary = |profile: &Profile| ProfileSummary::new(profile, versions.iter().find(|it| it.name == profile.name));
+        let summaries = learned.iter().map(summary).collect();
+        Ok(Learned { examples: examples.len(), profiles: learned, summaries, published_edits })
     }
 
     /// How each draft, or else each published profile, did in the training that made it.
     pub fn statistics(&self) -> Result<Vec<Trained>> {
-        Ok(self.store.read(store::Db::working_profiles)?.iter().filter_map(Trained::of).collect())
+        Ok(self.store.read(Db::working_profiles)?.iter().filter_map(Trained::of).collect())
     }
 
     fn report_step(&self, step: &str, progress: f64) {

@@ -1,9 +1,9 @@
 //! Files that come through the console or the API, read as the commands read them.
 
-use tables::term_list::{self, Weight};
+use tables::term_list;
 use topics::{Example, Profile};
 
-use crate::{Error, ExampleCounts, Import, Imported, ProfileEdit, Result, Sites, lists};
+use crate::{Edit, Error, ExampleCounts, Import, Imported, Result, Sites, lists};
 
 fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> Result<Vec<T>> {
     let refusal = |reason: &str| Error::Invalid(format!("the list cannot be imported: {reason}"));
@@ -31,14 +31,6 @@ impl Sites {
 
     /// Adds a list of terms, each with or without a weight, to a category's draft.
     pub fn import_terms(&self, user: &str, category: &str, file: &[u8]) -> Result<Profile> {
-        let (usual, mut edit) = (self.profile(category)?.usual_weight(), ProfileEdit::default());
-        for (_, term, weight) in read(file, term_list::read)? {
-            match weight {
-                Weight::Usual => _ = edit.weights.insert(term, usual),
-                Weight::Given(weight) => _ = edit.weights.insert(term, weight),
-                Weight::Banned => edit.ban.push(term),
-            }
-        }
-        self.edit_profile(user, category, &edit)
+        self.edit_draft(user, category, &Edit::of_terms(read(file, term_list::read)?))
     }
 }

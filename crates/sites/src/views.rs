@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use store::sites::{Decider, Page, Site, Status};
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SiteView {
@@ -44,13 +44,14 @@ pub struct PageView {
     pub surveyed: String,
 }
 
-pub(crate) fn time(at: i64) -> String {
+/// A stored time in RFC 3339.
+pub fn date_time(at: i64) -> String {
     jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
 }
 
 impl SiteView {
     pub(crate) fn of(site: Site, tree: &Tree) -> Self {
-        let if_ever = |at: i64| (at > 0).then(|| time(at));
+        let if_ever = |at: i64| (at > 0).then(|| date_time(at));
         Self {
             host: site.host,
             address: site.address,
@@ -62,8 +63,8 @@ impl SiteView {
             rating: site.rating,
             pages: site.pages,
             problem: site.problem,
-            created: time(site.created_at),
-            changed: time(site.changed_at),
+            created: date_time(site.created_at),
+            changed: date_time(site.changed_at),
             surveyed: if_ever(site.surveyed_at),
             reported: if_ever(site.reported_at),
         }
@@ -80,9 +81,9 @@ impl PageView {
             title: page.title,
             key_terms: page.key_terms,
             checksum: format!("{:016x}", page.checksum),
-            created: time(page.created_at),
-            changed: time(page.changed_at),
-            surveyed: time(page.surveyed_at),
+            created: date_time(page.created_at),
+            changed: date_time(page.changed_at),
+            surveyed: date_time(page.surveyed_at),
         }
     }
 }

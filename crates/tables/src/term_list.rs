@@ -11,8 +11,22 @@ pub enum Weight {
     Banned,
 }
 
-/// Each term with its line.
-pub fn read(text: &str) -> Result<Vec<(u64, String, Weight)>> {
+#[derive(Clone)]
+pub struct Term {
+    /// Where it stands in a list.
+    pub line: Option<u64>,
+    pub text: String,
+    pub weight: Weight,
+}
+
+impl Term {
+    /// One that comes from no list.
+    pub fn typed(text: impl Into<String>, weight: Weight) -> Self {
+        Self { line: None, text: text.into(), weight }
+    }
+}
+
+pub fn read(text: &str) -> Result<Vec<Term>> {
     let mut terms = Vec::new();
     if has_heading(text, "weight") {
         for (line, [term, cell]) in columns(text, ["term|terms", "weight"])? {
@@ -34,7 +48,7 @@ pub fn read(text: &str) -> Result<Vec<(u64, String, Weight)>> {
         }
     }
     ensure!(!terms.is_empty(), "it lists no terms; write one a line");
-    Ok(terms)
+    Ok(terms.into_iter().map(|(line, text, weight)| Term { line: Some(line), text, weight }).collect())
 }
 
 fn has_heading(text: &str, heading: &str) -> bool {

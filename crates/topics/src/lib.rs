@@ -12,8 +12,8 @@ mod lexicon;
 mod profile;
 mod text;
 
-pub use learn::{CurvePoint, Example, MIN_EXAMPLES, NO_CATEGORY, Report, TrainError, train, train_with_progress};
-pub use profile::{BUILT_IN_PROFILES, Classifier, Explanation, Part, Profile, ProfileError};
+pub use learn::{CurvePoint, Example, MIN_EXAMPLES, Report, TrainError, train, train_with_progress};
+pub use profile::{BUILT_IN_PROFILES, Classifier, Explanation, NO_CATEGORY, Part, Profile, ProfileError};
 pub use text::{
     ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, guess_language, index_terms, index_terms_in, key_terms,
     languages_of_country, query_words,

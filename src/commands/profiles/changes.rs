@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use store::Store;
-use tables::term_list::{self, Weight};
+use anyhow::{Context, Result};
+use sites::{Sites, Threshold};
+use tables::term_list::{self, Term, Weight};
 use topics::Profile;
 
-use crate::commands::sites::user;
+use crate::commands::editor::{open, user};
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 
@@ -18,7 +18,7 @@ pub struct Edit {
     name: String,
     /// Add a word or phrase, or give it another weight; * stands for any letters at the start or end of a word
     #[arg(long, value_name = "TERM[=WEIGHT]", value_parser = weighted_term, group = "change")]
-    add: Vec<(String, Weight)>,
+    add: Vec<Term>,
     /// Make a word or phrase count for nothing
     #[arg(long, value_name = "TERM", group = "change")]
     ban: Vec<String>,
@@ -32,9 +32,6 @@ pub struct Edit {
     store: StoreArgs,
 }
 
-#[derive(Clone, Copy)]
-struct Threshold(Option<f64>);
-
 /// Make a draft from an exported profile, or add a list of terms to one
 #[derive(clap::Args)]
 pub struct Import {
@@ -47,92 +44,54 @@ pub struct Import {
     store: StoreArgs,
 }
 
-fn weighted_term(text: &str) -> Result<(String, Weight), String> {
-    let Some((term, weight)) = text.rsplit_once('=') else { return Ok((text.into(), Weight::Usual)) };
+fn weighted_term(text: &str) -> Result<Term, String> {
+    let Some((term, weight)) = text.rsplit_once('=') else { return Ok(Term::typed(text, Weight::Usual)) };
     let weight = term_list::number(weight).ok_or("write a number after the =, as in flood=2")?;
-    Ok((term.into(), Weight::Given(weight)))
+    Ok(Term::typed(term, Weight::Given(weight)))
 }
 
-fn threshold(text: &str) -> Result<Threshold, String> {
-    match term_list::number(text) {
-        None if !text.eq_ignore_ascii_case("auto") => Err("write a number, or auto".into()),
-        number => Ok(Threshold(number)),
+fn threshold(text: &str) -> Result<Threshold, &'static str> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(Threshold::Automatic);
     }
+    term_list::number(text).map(Threshold::Fixed).ok_or("write a number, or auto")
 }
 
 impl Edit {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        change_draft(&self.store.open(settings)?, &self.name, |profile| {
-            for term in &self.forget {
-                ensure!(profile.forget(term), "{term:?} was neither added nor banned; --ban silences a learned term");
-            }
-            let usual = profile.usual_weight();
-            self.add.iter().try_for_each(|(term, weight)| weigh(profile, term, *weight, usual))?;
-            self.ban.iter().try_for_each(|term| profile.ban(term))?;
-            Ok(self.threshold.map_or(Ok(()), |Threshold(fixed)| profile.set_threshold(fixed))?)
-        })
+        let banned = self.ban.into_iter().map(|text| Term::typed(text, Weight::Banned));
+        let terms = self.add.into_iter().chain(banned).collect();
+        let edit = sites::Edit { forget: self.forget, terms, threshold: self.threshold };
+        report_draft(&open(&self.store, settings)?.edit_profile(&user(), &self.name, &edit)?);
+        Ok(())
     }
 }
 
 impl Import {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (text, store) = (tables::read_text(&self.file)?, self.store.open(settings)?);
+        let text = tables::read_text(&self.file)?;
+        let sites = open(&self.store, settings)?;
         let is_exported = text.trim_start().starts_with('{');
-        let imported = if is_exported { self.profile(&store, &text) } else { self.terms(&store, &text) };
-        imported.with_context(|| format!("cannot import {}", self.file.display()))
+        let imported = if is_exported { self.profile(&sites, &text) } else { self.terms(&sites, &text) };
+        report_draft(&imported.with_context(|| format!("cannot import {}", self.file.display()))?);
+        Ok(())
     }
 
-    fn profile(&self, store: &Store, json: &str) -> Result<()> {
+    fn profile(&self, sites: &Sites, json: &str) -> Result<Profile> {
         let mut profile: Profile =
             serde_json::from_str(json).context("it is no profile as `deepsonde profiles export` writes them")?;
-        profile.name = store.read(|db| db.profile_name(self.name.as_ref().unwrap_or(&profile.name)))?;
-        profile.check()?;
-        replace_draft(store, &profile)
+        profile.name = self.name.clone().unwrap_or(profile.name);
+        Ok(sites.replace_draft(&user(), &profile)?)
     }
 
-    fn terms(&self, store: &Store, list: &str) -> Result<()> {
+    fn terms(&self, sites: &Sites, list: &str) -> Result<Profile> {
         let file_name = self.file.file_stem().map(|stem| stem.to_string_lossy().into_owned()).filter(|it| it != "-");
         let name = self.name.clone().or(file_name).context("the profile has no name; give one with --name")?;
-        let terms = term_list::read(list)?;
-        change_draft(store, &name, |profile| {
-            let usual = profile.usual_weight();
-            terms.iter().try_for_each(|(line, term, weight)| {
-                weigh(profile, term, *weight, usual).with_context(|| format!("line {line}"))
-            })
-        })
+        Ok(sites.edit_profile(&user(), &name, &sites::Edit::of_terms(term_list::read(list)?))?)
     }
 }
 
-fn weigh(profile: &mut Profile, term: &str, weight: Weight, usual: f64) -> Result<(), topics::ProfileError> {
-    match weight {
-        Weight::Usual => profile.set_weight(term, usual),
-        Weight::Given(weight) => profile.set_weight(term, weight),
-        Weight::Banned => profile.ban(term),
-    }
-}
-
-fn change_draft(store: &Store, name: &str, change: impl Fn(&mut Profile) -> Result<()>) -> Result<()> {
-    let profile = store.write(|db| {
-        let name = db.profile_name(name)?;
-        let known = db.working_profile(&name)?.or_else(|| Profile::built_in(&name));
-        let mut profile = known.unwrap_or_else(|| Profile::new(&name));
-        let changed = change(&mut profile).and_then(|()| Ok(profile.check()?));
-        changed.map_err(|error| store::Error::Refused(format!("{error:#}")))?;
-        sites::save_draft(db, &user(), "profile.edit", &profile).map(|()| profile)
-    })?;
-    report_draft(&profile);
-    Ok(())
-}
-
-pub fn replace_draft(store: &Store, profile: &Profile) -> Result<()> {
-    store.write(|db| {
-        db.shelve_draft(&profile.name).and_then(|()| sites::save_draft(db, &user(), "profile.edit", profile))
-    })?;
-    report_draft(profile);
-    Ok(())
-}
-
-fn report_draft(profile: &Profile) {
+pub fn report_draft(profile: &Profile) {
     let (name, terms, threshold) = (&profile.name, count(profile.term_count(), "term"), profile.threshold);
     output::note(format_args!("The draft of {name} has {terms} and the threshold {threshold}."));
     output::note(format_args!("Try it with `deepsonde classify --draft`, then `deepsonde profiles publish {name:?}`."));

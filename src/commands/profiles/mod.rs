@@ -3,14 +3,13 @@ mod views;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use store::Store;
-use topics::Profile;
+use anyhow::Result;
+use sites::Sites;
 
-use super::sites::user;
-use crate::output::{self, count};
+use super::editor::{open, user};
+use crate::output::{self, FormArgs, count};
 use crate::settings::{Settings, StoreArgs};
-pub use views::{Summary, print_summaries};
+pub use views::print_summaries;
 
 /// List, show, edit, import, export and publish profiles
 #[derive(clap::Args)]
@@ -23,9 +22,8 @@ pub struct Args {
 enum Action {
     /// List the published profiles and the drafts
     List {
-        /// Print a JSON object a line
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        print: FormArgs,
         #[command(flatten)]
         store: StoreArgs,
     },
@@ -70,67 +68,41 @@ enum Action {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         match self.action {
-            Action::List { json, store } => views::list(&store.open(settings)?, json),
+            Action::List { print, store } => views::list(&open(&store, settings)?, print.form()),
             Action::Show(show) => show.run(settings),
             Action::Edit(edit) => edit.run(settings),
             Action::Import(import) => import.run(settings),
             Action::Export { name, version, output, store } => {
-                let profile = chosen(&store.open(settings)?, &name, version)?;
-                let json = serde_json::to_string(&profile)?;
+                let json = serde_json::to_string(&open(&store, settings)?.profile(&name, version)?)?;
                 output::to_file_or_stdout(output.as_deref(), |out| Ok(writeln!(out, "{json}")?))
             }
-            Action::Publish { names, store } => publish(&store.open(settings)?, &names),
-            Action::Withdraw { name, store } => withdraw(&store.open(settings)?, &name),
+            Action::Publish { names, store } => {
+                let sites = open(&store, settings)?;
+                sites.publish_profiles(&user(), &names)?;
+                output::note(format_args!("Published {}.", names.join(", ")));
+                retag(&sites)
+            }
+            Action::Withdraw { name, store } => {
+                let sites = open(&store, settings)?;
+                let name = sites.withdraw_profile(&user(), &name)?;
+                output::note(format_args!("Withdrew {name}. `deepsonde profiles restore` brings a version back."));
+                retag(&sites)
+            }
             Action::Restore { name, version, store } => {
-                let store = store.open(settings)?;
-                changes::replace_draft(&store, &chosen(&store, &name, Some(version))?)
+                let sites = open(&store, settings)?;
+                changes::report_draft(&sites.replace_draft(&user(), &sites.profile(&name, Some(version))?)?);
+                Ok(())
             }
         }
     }
 }
 
-fn publish(store: &Store, names: &[String]) -> Result<()> {
-    store.write(|db| {
-        for name in names {
-            if !sites::publish_draft(db, &user(), &db.profile_name(name)?)? {
-                let reason = format!("{name:?} has no draft to publish; `deepsonde profiles list` shows the drafts");
-                return Err(store::Error::Refused(reason));
-            }
-        }
-        Ok(())
-    })?;
-    output::note(format_args!("Published {}.", names.join(", ")));
-    retag(store)
-}
-
-fn withdraw(store: &Store, name: &str) -> Result<()> {
-    let name = store.read(|db| db.profile_name(name))?;
-    let is_published = store.read(|db| db.published_profile(&name))?.is_some();
-    ensure!(is_published, "{name:?} is not published; `deepsonde profiles list` shows what is");
-    store.write(|db| sites::withdraw_profile(db, &user(), &name))?;
-    output::note(format_args!("Withdrew {name}. `deepsonde profiles restore` brings a version back."));
-    retag(store)
-}
-
-pub fn retag(store: &Store) -> Result<()> {
-    if let changed @ 1.. = catalogue::retag(store)? {
+pub fn retag(sites: &Sites) -> Result<()> {
+    if let changed @ 1.. = catalogue::retag(sites.store())? {
         output::note(format_args!("Changed the tags of {}.", count(changed, "layer")));
     }
-    if let classified @ 1.. = sites::Sites::new(store.clone()).reclassify()? {
+    if let classified @ 1.. = sites.reclassify()? {
         output::note(format_args!("Classified {} again.", count(classified, "site")));
     }
     Ok(())
-}
-
-/// The draft, else the published version, else a built-in profile.
-pub fn working(store: &Store, name: &str) -> Result<Profile> {
-    let stored = store.read(|db| db.working_profile(&db.profile_name(name)?))?;
-    let advice = || format!("there is no profile {name:?} in use; `deepsonde profiles list` shows them all");
-    stored.or_else(|| Profile::built_in(name)).with_context(advice)
-}
-
-fn chosen(store: &Store, name: &str, version: Option<u32>) -> Result<Profile> {
-    let Some(version) = version else { return working(store, name) };
-    let stored = store.read(|db| db.profile_version(&db.profile_name(name)?, version))?;
-    stored.with_context(|| format!("{name:?} has no version {version}; `deepsonde profiles show` lists its versions"))
 }

@@ -3,49 +3,16 @@
 use std::io;
 
 use anyhow::Result;
-use serde::Serialize;
 use serde_json::json;
-use store::{ProfileVersion, Stage, Store};
-use topics::Profile;
+use sites::{ProfileHistory, ProfileSummary, Sites};
+use store::ProfileVersion;
 
-use crate::output::{self, count};
+use crate::commands::editor::open;
+use crate::output::{self, Form, count};
 use crate::settings::{Settings, StoreArgs};
 
-#[derive(Serialize)]
-pub struct Summary {
-    name: String,
-    /// None for a built-in profile, as is the stage.
-    version: Option<u32>,
-    stage: Option<Stage>,
-    terms: usize,
-    threshold: f64,
-    /// None for a typed list, as are precision and recall.
-    examples: Option<usize>,
-    precision: Option<f64>,
-    recall: Option<f64>,
-}
-
-impl Summary {
-    pub fn new(profile: &Profile, version: Option<&ProfileVersion>) -> Self {
-        let point = profile.report.as_ref().and_then(|report| report.at(profile.threshold));
-        Summary {
-            name: profile.name.clone(),
-            version: version.map(|it| it.version),
-            stage: version.map(|it| it.stage),
-            terms: profile.term_count(),
-            threshold: profile.threshold,
-            examples: profile.report.as_ref().map(|report| report.examples),
-            precision: point.map(|point| point.precision),
-            recall: point.map(|point| point.recall),
-        }
-    }
-}
-
-pub fn print_summaries(summaries: Vec<Summary>, as_json: bool) -> io::Result<()> {
-    if as_json {
-        return summaries.iter().try_for_each(output::json);
-    }
-    let row = |it: Summary| {
+pub fn print_summaries(summaries: Vec<ProfileSummary>, form: Form) -> io::Result<()> {
+    let row = |it: ProfileSummary| {
         let version = it.version.zip(it.stage).map(|(number, stage)| format!("{number}, {}", stage.as_str()));
         let [precision, recall] = [it.precision, it.recall].map(|it| it.map_or(String::new(), |it| format!("{it:.2}")));
         let (examples, threshold) = (it.examples.map(|it| it.to_string()), format!("{:.3}", it.threshold));
@@ -53,25 +20,15 @@ pub fn print_summaries(summaries: Vec<Summary>, as_json: bool) -> io::Result<()>
         [it.name, version, it.terms.to_string(), threshold, examples.unwrap_or_default(), precision, recall]
     };
     let headings = ["profile", "version", "terms", "threshold", "examples", "precision", "recall"];
-    output::table(headings, summaries.into_iter().map(row))
+    output::list(summaries, form, headings, row)
 }
 
-/// A withdrawn profile is listed by its last version, so that it can be found again.
-pub fn list(store: &Store, as_json: bool) -> Result<()> {
-    let mut summaries = Vec::new();
-    for versions in store.read(store::Db::profile_versions)?.chunk_by(|a, b| a.name == b.name) {
-        let is_withdrawn = versions.iter().all(|it| it.stage == Stage::Earlier);
-        let in_use = versions.iter().filter(|it| it.stage != Stage::Earlier);
-        for version in in_use.chain(versions.first().filter(|_| is_withdrawn)) {
-            let profile = store.read(|db| db.profile_version(&version.name, version.version))?;
-            summaries.extend(profile.map(|profile| Summary::new(&profile, Some(version))));
-        }
-    }
+pub fn list(sites: &Sites, form: Form) -> Result<()> {
+    let summaries = sites.profile_summaries()?;
     if summaries.is_empty() {
         output::note("No profiles yet. `deepsonde train` learns some, `deepsonde profiles edit` types one.");
-        return Ok(());
     }
-    Ok(print_summaries(summaries, as_json)?)
+    Ok(print_summaries(summaries, form)?)
 }
 
 /// Show a profile's strongest terms, its edits and its versions
@@ -93,14 +50,7 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let store = self.store.open(settings)?;
-        let versions = store.read(|db| db.versions_of_profile(&db.profile_name(&self.name)?))?;
-        let shown = match self.version {
-            Some(number) => versions.iter().find(|it| it.version == number),
-            None => versions.iter().find(|it| it.stage != Stage::Earlier).or(versions.first()),
-        };
-        let profile = super::chosen(&store, &self.name, self.version.or(shown.map(|it| it.version)))?;
-        let summary = Summary::new(&profile, shown);
+        let ProfileHistory { profile, summary, versions } = open(&self.store, settings)?.profile_history(&self.name, self.version)?;
         let (helping, harming) = (profile.strongest(self.limit), profile.strongest_against(self.limit));
         let saved = |it: &ProfileVersion| catalogue::date_time(it.saved_at);
         if self.json {
@@ -115,7 +65,7 @@ impl Show {
             object["versions"] = versions.iter().map(version).collect();
             return Ok(output::json(&object)?);
         }
-        print_summaries(vec![summary], false)?;
+        print_summaries(vec![summary], Form::Text)?;
         output::line("")?;
         let cells = |term: Option<&(String, f64)>| {
             let typed =

@@ -1,7 +1,9 @@
 use anyhow::Result;
 use sites::{SiteChange, SiteView, Sites};
 
-use super::{open, print_site, user};
+use super::words::print_site;
+use crate::commands::editor::{open, user};
+use crate::output::FormArgs;
 use crate::Usage;
 use crate::settings::{Settings, StoreArgs};
 
@@ -9,9 +11,8 @@ use crate::settings::{Settings, StoreArgs};
 pub struct Named {
     /// A host name or an address
     site: String,
-    /// Print the site as a JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    print: FormArgs,
     #[command(flatten)]
     store: StoreArgs,
 }
@@ -33,7 +34,7 @@ pub struct Details {
 
 impl Named {
     pub fn run(self, settings: &Settings, act: impl Fn(&Sites, &str, &str) -> sites::Result<SiteView>) -> Result<()> {
-        Ok(print_site(&act(&open(&self.store, settings)?, &user(), &self.site)?, self.json)?)
+        Ok(print_site(&act(&open(&self.store, settings)?, &user(), &self.site)?, self.print.form())?)
     }
 }
 

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sites::Format;
 
-use super::{keyword, open};
+use super::words::keyword;
+use crate::commands::editor::open;
 use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};

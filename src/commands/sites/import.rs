@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use sites::Import;
 
-use super::{open, user};
+use crate::commands::editor::{open, user};
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 

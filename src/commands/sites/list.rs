@@ -1,7 +1,9 @@
 use anyhow::Result;
 use sites::{PageView, Query, SiteView, Sort, Status};
 
-use super::{keyword, open, print_part, word};
+use super::words::{keyword, word};
+use crate::commands::editor::open;
+use crate::output::{self, FormArgs};
 use crate::settings::{Settings, StoreArgs};
 
 /// Search sites or their pages
@@ -36,9 +38,8 @@ pub struct Args {
     /// How many to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
-    /// Print a JSON object a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    print: FormArgs,
     #[command(flatten)]
     store: StoreArgs,
 }
@@ -60,7 +61,7 @@ impl Args {
         if self.pages {
             let row = |page: PageView| [page.address, page.categories.join(", "), page.title];
             let found = sites.search_pages(&query)?;
-            return Ok(print_part(found, self.offset, self.json, ["address", "categories", "title"], row)?);
+            return Ok(output::part(found, self.offset, self.print.form(), ["address", "categories", "title"], row)?);
         }
         let found = if self.review { sites.review_queue(self.offset, self.limit) } else { sites.search_sites(&query) };
         let row = |site: SiteView| {
@@ -75,6 +76,6 @@ impl Args {
             ]
         };
         let headings = ["site", "status", "categories", "confidence", "pages", "rating"];
-        Ok(print_part(found?, self.offset, self.json, headings, row)?)
+        Ok(output::part(found?, self.offset, self.print.form(), headings, row)?)
     }
 }

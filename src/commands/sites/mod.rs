@@ -2,19 +2,17 @@ mod edit;
 mod export;
 mod import;
 mod list;
+mod settings;
 mod show;
 mod survey;
 mod usage;
-
-use std::io;
+mod words;
 
 use anyhow::Result;
 use clap::Subcommand;
-use serde::Serialize;
-use sites::{Results, SiteView, Sites};
+use sites::Sites;
 
-use crate::output;
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// Sort web sites into categories for content filters
 #[derive(clap::Args)]
@@ -38,7 +36,7 @@ enum Command {
     /// Bring a deleted site back
     Restore(edit::Named),
     Survey(survey::Args),
-    Settings(survey::SettingsArgs),
+    Settings(settings::Args),
     Import(import::Args),
     Export(export::Args),
     Usage(usage::Args),
@@ -61,56 +59,4 @@ impl Args {
             Command::Usage(args) => args.run(settings),
         }
     }
-}
-
-pub fn open(store: &StoreArgs, settings: &Settings) -> Result<Sites> {
-    Ok(Sites::new(store.open(settings)?))
-}
-
-/// Whom the audit log names for a change made by a command.
-pub fn user() -> String {
-    let login = std::env::var("USER").or_else(|_| std::env::var("USERNAME"));
-    login.map_or_else(|_| "command line".into(), |login| format!("{login} (command line)"))
-}
-
-/// Reads a flag's value as the API reads the same word.
-fn keyword<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_json::from_value(text.to_lowercase().into()).map_err(|error| error.to_string().replace("variant", "word"))
-}
-
-fn word(variant: &impl Serialize) -> String {
-    serde_json::to_value(variant).ok().and_then(|value| value.as_str().map(Into::into)).unwrap_or_default()
-}
-
-fn summary(site: &SiteView) -> String {
-    let categories = if site.categories.is_empty() { "no category".into() } else { site.categories.join(", ") };
-    let problem = site.problem.as_ref().map(|problem| format!("; {problem}")).unwrap_or_default();
-    let pages = if site.pages > 0 { format!(", {}", output::count(site.pages, "page")) } else { String::new() };
-    format!("{}: {categories} ({}{pages}{problem})", site.host, word(&site.status))
-}
-
-fn print_site(site: &SiteView, json: bool) -> io::Result<()> {
-    if json { output::json(site) } else { output::line(summary(site)) }
-}
-
-/// The part of a long list that starts at `offset`.
-pub fn print_part<T: Serialize, const N: usize>(
-    found: Results<T>,
-    offset: usize,
-    json: bool,
-    headings: [&str; N],
-    row: impl Fn(T) -> [String; N],
-) -> io::Result<()> {
-    let next = offset + found.items.len();
-    if found.items.is_empty() {
-        output::note("Nothing matches.");
-    } else if json {
-        found.items.iter().try_for_each(output::json)?;
-    } else {
-        output::table(headings, found.items.into_iter().map(row))?;
-    }
-    if found.more {
-        output::note(format_args!("There is more: add --offset {next}."));
-    }
-    Ok(())
 }

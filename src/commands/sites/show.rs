@@ -1,7 +1,8 @@
 use anyhow::Result;
 use sites::CategoryEvidence;
 
-use super::{open, summary};
+use super::words::summary;
+use crate::commands::editor::open;
 use crate::output;
 use crate::settings::{Settings, StoreArgs};
 

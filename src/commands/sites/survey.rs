@@ -2,10 +2,11 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use crawl::{Crawler, Focus, Options, Scope, Surveyor};
-use sites::{SettingsChange, SiteChange, Sites};
+use sites::Sites;
 
-use super::{open, print_site, user};
-use crate::output::{self, count};
+use super::words::print_site;
+use crate::commands::editor::user;
+use crate::output::{self, FormArgs, count};
 use crate::process;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
 
@@ -19,9 +20,8 @@ pub struct Args {
     /// Host names, or addresses to start from; unknown sites are added
     #[arg(value_name = "SITE")]
     sites: Vec<String>,
-    /// Print each site as a JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    print: FormArgs,
     #[command(flatten)]
     store: StoreArgs,
     #[command(flatten)]
@@ -32,7 +32,7 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let sites = Sites::new(store);
-        let only = self.sites.iter().map(|name| request(&sites, name)).collect::<sites::Result<BTreeSet<_>>>()?;
+        let only = self.sites.iter().map(|name| Ok(sites.survey_or_add(&user(), name)?.host)).collect::<sites::Result<BTreeSet<_>>>()?;
         let focus = Focus::named(sites.store(), "none")?.context("the crawler has no topic \"none\"")?;
         // With no budget for other pages, the crawler fetches only for the surveys.
         let options =
@@ -81,7 +81,7 @@ impl Args {
         for host in finished {
             let site = sites.site(host)?;
             read += usize::from(site.problem.is_none());
-            print_site(&site, self.json)?;
+            print_site(&site, self.print.form())?;
         }
         let counts = sites.counts()?;
         let (surveyed, review) = (count(finished.len(), "site"), counts.classified);
@@ -90,57 +90,5 @@ impl Args {
             output::note("No category has a published profile yet; see `deepsonde train --help`.");
         }
         Ok(read)
-    }
-}
-
-fn request(sites: &Sites, name: &str) -> sites::Result<String> {
-    let site = match sites.request_survey(&user(), name) {
-        Err(sites::Error::NotFound(_)) => sites.create_site(&user(), name, &SiteChange::default()),
-        requested => requested,
-    };
-    Ok(site?.host)
-}
-
-/// Show or change how sites are surveyed
-#[derive(clap::Args)]
-pub struct SettingsArgs {
-    /// How many links away from the start page a survey goes
-    #[arg(long, value_name = "N")]
-    depth: Option<u32>,
-    /// How many pages a survey reads
-    #[arg(long, value_name = "N")]
-    pages: Option<u32>,
-    /// How many pages are read where the verdict is unsure
-    #[arg(long, value_name = "N")]
-    extended_pages: Option<u32>,
-    /// After how many days a site is surveyed again
-    #[arg(long, value_name = "N")]
-    recheck_days: Option<u32>,
-    /// How many sites a day may be added because surveyed pages link to them
-    #[arg(long, value_name = "N")]
-    linked_sites_per_day: Option<u32>,
-    /// Print the settings as a JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    store: StoreArgs,
-}
-
-impl SettingsArgs {
-    pub fn run(self, settings: &Settings) -> Result<()> {
-        let Self { depth, pages, extended_pages, recheck_days, linked_sites_per_day, .. } = self;
-        let change = SettingsChange { depth, pages, extended_pages, recheck_days, linked_sites_per_day };
-        let current = open(&self.store, settings)?.change_settings(&user(), &change)?;
-        if self.json {
-            return Ok(output::json(&current)?);
-        }
-        let rows = [
-            ("--depth", current.depth),
-            ("--pages", current.pages),
-            ("--extended-pages", current.extended_pages),
-            ("--recheck-days", current.recheck_days),
-            ("--linked-sites-per-day", current.linked_sites_per_day),
-        ];
-        Ok(output::table(["setting", "value"], rows.map(|(name, value)| [name.into(), value.to_string()]))?)
     }
 }

@@ -7,7 +7,7 @@ use fetch::PrivateAccess;
 use indicatif::{DecimalBytes, HumanCount};
 use sites::UsageRow;
 
-use super::{open, user};
+use crate::commands::editor::{open, user};
 use crate::output::{self, count};
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
 

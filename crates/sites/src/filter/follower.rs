@@ -2,6 +2,8 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use store::Cursor;
 
@@ -68,8 +70,25 @@ impl Follower {
         Ok(true)
     }
 
+    /// Exchanges with the server after every pause, and reports a last time once the sender of `ended` has gone. `tell`
+    /// hears of a failure when it begins or changes, and gets `None` when it is over.
+    pub fn follow(mut self, server: &impl Server, pause: Duration, ended: &Receiver<()>, tell: impl Fn(Option<&str>)) {
+        let mut last_failure = None;
+        loop {
+            let caught_up = self.catch_up(server);
+            let failure = caught_up.and(self.report(server)).err().map(|error| error.to_string());
+            if failure != last_failure {
+                tell(failure.as_deref());
+            }
+            last_failure = failure;
+            if ended.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
+                return drop(self.report(server));
+            }
+        }
+    }
+
     /// Sends the unknown sites. Those that cannot be sent wait for the next time.
-    pub fn report(&self, server: &impl Server) -> Result<()> {
+    fn report(&self, server: &impl Server) -> Result<()> {
         if !self.copy.table.read().is_complete() {
             return Ok(());
         }

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 
 use super::replace;
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::{Error, Host, Result, Sites, host};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -7,7 +7,7 @@ use store::sites::{Decider, Site, Status, SurveyKind};
 use topics::NO_CATEGORY;
 
 use super::ListedSite;
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::editing::start_address;
 use crate::examples::is_none;
 use crate::{Error, Host, Result, Sites, audit, views};

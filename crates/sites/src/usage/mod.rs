@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::categories::Tree;
+use crate::tree::Tree;
 use crate::exchange::MAX_REPORTED;
 use crate::{Error, Host, Receipt, Result, Sites};
 

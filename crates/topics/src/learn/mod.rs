@@ -13,14 +13,12 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Profile, ProfileError};
+use crate::{NO_CATEGORY, Profile, ProfileError};
 use svm::{Fit, LANES};
 use table::Table;
 use threshold::HeldOut;
 pub use threshold::{CurvePoint, Report};
 
-/// Examples of this category count against every profile and get none of their own.
-pub const NO_CATEGORY: &str = "none";
 /// One to learn from and one to check on.
 pub const MIN_EXAMPLES: usize = 2;
 const FOLDS: usize = 4;

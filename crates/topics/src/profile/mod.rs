@@ -18,6 +18,8 @@ use typed::TypedTerms;
 
 use crate::{Report, data, text::Words};
 
+/// Examples of this category count against every profile and get none of their own.
+pub const NO_CATEGORY: &str = "none";
 /// The names that [`Profile::built_in`] knows.
 pub const BUILT_IN_PROFILES: [&str; 2] = ["maps", "land-cover"];
 
@@ -146,7 +148,7 @@ impl Profile {
             return Err(ProfileError::NoName);
         }
         let is_long = self.name.chars().count() > MAX_NAME_CHARACTERS;
-        if is_long || self.name.contains(char::is_control) || self.name.eq_ignore_ascii_case(crate::NO_CATEGORY) {
+        if is_long || self.name.contains(char::is_control) || self.name.eq_ignore_ascii_case(NO_CATEGORY) {
             return Err(ProfileError::BadName(self.name.chars().take(40).collect()));
         }
         self.typed.keys().chain(&self.banned).try_for_each(|term| checked_term(term).map(drop))?;

@@ -1,0 +1,94 @@
+//! Reading the log, and choosing what goes into it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::sites::{AuditEntry, AuditFilter};
+
+use super::record::{ACTIONS, CHOICE, UNLOGGED_FACT, actions, record, unlogged};
+use crate::paging::{paging, period};
+use crate::{Error, Result, Results, Sites, views};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    pub at: String,
+    pub user: String,
+    pub action: String,
+    pub subject: String,
+    /// Of a change, only the fields that differ.
+    pub before: Value,
+    pub after: Value,
+}
+
+/// An empty text means no condition.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Query {
+    pub user: String,
+    pub action: String,
+    pub subject: String,
+    /// A day or a time; a day counts in full at both ends.
+    pub since: String,
+    pub until: String,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Choice {
+    pub action: &'static str,
+    pub meaning: &'static str,
+    pub logged: bool,
+}
+
+fn check_action(given: &str) -> Result<()> {
+    if actions().any(|action| action == given) {
+        return Ok(());
+    }
+    let known = actions().collect::<Vec<_>>().join(", ");
+    Err(Error::Invalid(format!("there is no action {given:?}; choose from {known}")))
+}
+
+impl Sites {
+    /// The newest first.
+    pub fn audit_log(&self, query: &Query) -> Result<Results<Entry>> {
+        fn given(text: &str) -> Option<&str> {
+            Some(text.trim()).filter(|text| !text.is_empty())
+        }
+        let (since, until) = period(&query.since, &query.until)?.unwrap_or((0, i64::MAX));
+        let (user, action, subject) = (given(&query.user), given(&query.action), given(&query.subject));
+        action.map(check_action).transpose()?;
+        let limit = paging(query.offset, query.limit)?;
+        let filter = AuditFilter { user, action, subject, since, until };
+        let entries = self.store.read(|db| db.audit_entries(&filter, query.offset, limit + 1))?;
+        let view = |AuditEntry { at, user, action, subject, before, after }| Entry {
+            at: views::date_time(at),
+            user,
+            action,
+            subject,
+            before,
+            after,
+        };
+        Ok(Results::of(entries.into_iter().map(view).collect(), limit))
+    }
+
+    pub fn logged_actions(&self) -> Result<Vec<Choice>> {
+        let unlogged = self.store.read(unlogged)?;
+        Ok(ACTIONS
+            .iter()
+            .map(|&(action, meaning)| Choice { action, meaning, logged: !unlogged.contains(action) })
+            .collect())
+    }
+
+    /// Logs these actions from now on, and no others.
+    pub fn choose_logged_actions(&self, user: &str, logged: &[String]) -> Result<()> {
+        logged.iter().try_for_each(|action| check_action(action))?;
+        let is_left_out = |action: &&str| *action != CHOICE && logged.iter().all(|given| given != action);
+        let left_out: BTreeSet<&str> = actions().filter(is_left_out).collect();
+        Ok(self.store.write(|db| {
+            record(db, user, CHOICE, "audit log", json!({"unlogged": unlogged(db)?}), json!({"unlogged": left_out}))?;
+            db.set_fact(UNLOGGED_FACT, &serde_json::to_string(&left_out)?)
+        })?)
+    }
+}

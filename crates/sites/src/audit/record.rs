@@ -1,0 +1,81 @@
+//! Writing an entry.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value;
+use store::Db;
+use store::sites::AuditEntry;
+
+/// The user that the audit log names for what the profiles decide.
+pub const SYSTEM_USER: &str = "deepsonde";
+
+/// The actions that can be left out of the log, with what they stand for.
+pub(super) const ACTIONS: &[(&str, &str)] = &[
+    ("category.add", "A category is added"),
+    ("category.change", "A category is changed"),
+    ("category.delete", "A category is deleted"),
+    ("category.restore", "A category is restored"),
+    ("site.add", "A site is added by hand"),
+    ("site.change", "A site is changed or reviewed"),
+    ("site.delete", "A site is deleted"),
+    ("site.restore", "A site is restored"),
+    ("site.survey", "A survey is asked for"),
+    ("site.import", "A list is imported, or a log's sites are queued"),
+    ("site.classify", "The profiles change a site's categories"),
+    ("example.add", "Examples are added"),
+    ("example.remove", "An example is removed"),
+    ("profile.discard", "A draft is discarded"),
+    ("profile.train", "A draft is trained"),
+    ("profile.edit", "A draft's terms or threshold are edited"),
+    ("profile.publish", "A draft is published"),
+    ("profile.withdraw", "A profile is taken out of use"),
+    ("filter.add", "A filter is registered"),
+    ("filter.change", "A filter's batch size is changed"),
+    ("filter.remove", "A filter is removed"),
+    ("key.add", "A filter gets a key"),
+    ("key.revoke", "A filter's key is revoked"),
+    ("settings.change", "The survey's settings are changed"),
+    ("seed.add", "A seed is added"),
+    ("seed.remove", "A seed is removed"),
+    ("job.run", "A job is started by hand"),
+    ("layer.change", "A layer's tags are edited"),
+    ("user.add", "A user is added"),
+    ("user.change", "A role or password is changed"),
+    ("user.remove", "A user is removed"),
+    ("token.add", "An API token is made"),
+    ("token.revoke", "An API token is revoked"),
+];
+
+/// Always logged, so that nobody can switch the log off unseen.
+pub(super) const CHOICE: &str = "audit.change";
+pub(super) const UNLOGGED_FACT: &str = "unlogged actions";
+
+/// Logs one of the [`actions`], unless it is switched off or changed nothing. Give `()` for "nothing".
+pub fn record(
+    db: &Db,
+    user: &str,
+    action: &str,
+    subject: &str,
+    before: impl Serialize,
+    after: impl Serialize,
+) -> store::Result<()> {
+    let (mut before, mut after) = (serde_json::to_value(before)?, serde_json::to_value(after)?);
+    if before == after || unlogged(db)?.contains(action) {
+        return Ok(());
+    }
+    if let (Value::Object(before), Value::Object(after)) = (&mut before, &mut after) {
+        before.retain(|field, value| after.get(field) != Some(value) || after.remove(field).is_none());
+    }
+    let (user, action, subject) = (user.into(), action.into(), subject.into());
+    db.add_audit_entry(&AuditEntry { at: store::now(), user, action, subject, before, after })
+}
+
+/// The names of all that an entry can be about.
+pub fn actions() -> impl Iterator<Item = &'static str> {
+    ACTIONS.iter().map(|(action, _)| *action).chain([CHOICE])
+}
+
+pub(super) fn unlogged(db: &Db) -> store::Result<BTreeSet<String>> {
+    Ok(serde_json::from_str(db.fact(UNLOGGED_FACT)?.as_deref().unwrap_or("[]"))?)
+}

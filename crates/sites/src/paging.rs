@@ -1,0 +1,59 @@
+//! The part of a long list that is asked for, by position and by time.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::Serialize;
+use store::{DAY, SECOND};
+
+use crate::{Error, Result};
+
+const DEFAULT_LIMIT: usize = 50;
+const MAX_LIMIT: usize = 1000;
+const MAX_OFFSET: usize = 100_000_000;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Results<T> {
+    pub items: Vec<T>,
+    /// Whether a higher offset has more.
+    pub more: bool,
+}
+
+impl<T> Results<T> {
+    /// From a query for one item more than `limit`.
+    pub fn of(mut items: Vec<T>, limit: usize) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        Self { items, more }
+    }
+}
+
+/// The limit to use.
+pub fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
+    match limit.unwrap_or(DEFAULT_LIMIT) {
+        limit @ 1..=MAX_LIMIT if offset <= MAX_OFFSET => Ok(limit),
+        _ => Err(Error::Invalid(format!("give a limit from 1 to {MAX_LIMIT}, and an offset of at most {MAX_OFFSET}"))),
+    }
+}
+
+
+/// The first moment of a period and the first one past it; `None` if neither end is given.
+pub(crate) fn period(since: &str, until: &str) -> Result<Option<(i64, i64)>> {
+    Ok(match (since.trim(), until.trim()) {
+        ("", "") => None,
+        (since, "") => Some((span(since)?.start, i64::MAX)),
+        // "Never" is stored as 0, and lies in no period.
+        ("", until) => Some((1, span(until)?.end)),
+        (since, until) => Some((span(since)?.start, span(until)?.end)),
+    })
+}
+
+/// The second or the day that a text names.
+fn span(text: &str) -> Result<std::ops::Range<i64>> {
+    let lasting = |start: Timestamp, length: i64| start.as_millisecond()..start.as_millisecond() + length;
+    if let Ok(moment) = text.parse() {
+        return Ok(lasting(moment, SECOND));
+    }
+    let day = text.parse::<Date>().and_then(|day| day.to_zoned(jiff::tz::TimeZone::UTC));
+    day.map(|day| lasting(day.timestamp(), DAY))
+        .map_err(|_| Error::Invalid(format!("{text:?} is no date; write it as 2026-03-31 or 2026-03-31T08:00:00Z")))
+}

@@ -1,0 +1,111 @@
+//! Profiles as people read them.
+
+use serde::Serialize;
+use store::{Db, ProfileVersion, Stage};
+use topics::{Profile, Report};
+
+use crate::{Result, Sites, TermWeight};
+
+const TERMS_FOR: usize = 40;
+const TERMS_AGAINST: usize = 20;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ProfileView {
+    pub threshold: f64,
+    /// Whether a person set the threshold, so that training leaves it alone.
+    pub threshold_is_fixed: bool,
+    pub terms: usize,
+    pub typed: Vec<TermWeight>,
+    pub banned: Vec<String>,
+    /// The learned terms that speak most for the category, and most against it.
+    pub strongest: Vec<TermWeight>,
+    pub strongest_against: Vec<TermWeight>,
+    pub report: Option<Report>,
+}
+
+impl From<Profile> for ProfileView {
+    fn from(profile: Profile) -> Self {
+        let typed = profile.typed_terms();
+        let learned = |terms: Vec<(String, f64)>, most: usize| {
+            let terms = terms.into_iter().filter(|(term, _)| !typed.contains_key(term));
+            terms.take(most).map(|(term, weight)| TermWeight { term, weight }).collect()
+        };
+        Self {
+            threshold: profile.threshold,
+            threshold_is_fixed: profile.threshold_is_fixed,
+            terms: profile.term_count(),
+            typed: typed.iter().map(|(term, &weight)| TermWeight { term: term.clone(), weight }).collect(),
+            banned: profile.banned_terms().iter().cloned().collect(),
+            strongest: learned(profile.strongest(TERMS_FOR + typed.len()), TERMS_FOR),
+            strongest_against: learned(profile.strongest_against(TERMS_AGAINST + typed.len()), TERMS_AGAINST),
+            report: profile.report.clone(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ProfileSummary {
+    pub name: String,
+    /// None for a built-in profile, as is the stage.
+    pub version: Option<u32>,
+    pub stage: Option<Stage>,
+    pub terms: usize,
+    pub threshold: f64,
+    /// None for a typed list, as are precision and recall.
+    pub examples: Option<usize>,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+}
+
+impl ProfileSummary {
+    pub(crate) fn new(profile: &Profile, version: Option<&ProfileVersion>) -> Self {
+        let point = profile.report.as_ref().and_then(|report| report.at(profile.threshold));
+        Self {
+            name: profile.name.clone(),
+            version: version.map(|it| it.version),
+            stage: version.map(|it| it.stage),
+            terms: profile.term_count(),
+            threshold: profile.threshold,
+            examples: profile.report.as_ref().map(|report| report.examples),
+            precision: point.map(|point| point.precision),
+            recall: point.map(|point| point.recall),
+        }
+    }
+}
+
+
+/// One version of a profile among all that it has had.
+pub struct ProfileHistory {
+    pub profile: Profile,
+    pub summary: ProfileSummary,
+    /// The newest first.
+    pub versions: Vec<ProfileVersion>,
+}
+
+impl Sites {
+    /// The published profiles and the drafts. A withdrawn one is listed by its last version, so that it can be found
+    /// again.
+    pub fn profile_summaries(&self) -> Result<Vec<ProfileSummary>> {
+        let mut summaries = Vec::new();
+        for versions in self.store.read(Db::profile_versions)?.chunk_by(|a, b| a.name == b.name) {
+            let is_withdrawn = versions.iter().all(|it| it.stage == Stage::Earlier);
+            let in_use = versions.iter().filter(|it| it.stage != Stage::Earlier);
+            for version in in_use.chain(versions.first().filter(|_| is_withdrawn)) {
+                let profile = self.store.read(|db| db.profile_version(&version.name, version.version))?;
+                summaries.extend(profile.map(|profile| ProfileSummary::new(&profile, Some(version))));
+            }
+        }
+        Ok(summaries)
+    }
+
+    /// Of a numbered version, or without a number of the newest in use, else of the last.
+    pub fn profile_history(&self, name: &str, number: Option<u32>) -> Result<ProfileHistory> {
+        let versions = self.store.read(|db| db.versions_of_profile(&db.profile_name(name)?))?;
+        let shown = match number {
+            Some(number) => versions.iter().find(|it| it.version == number),
+            None => versions.iter().find(|it| it.stage != Stage::Earlier).or(versions.first()),
+        };
+        let profile = self.profile(name, number.or(shown.map(|it| it.version)))?;
+        Ok(ProfileHistory { summary: ProfileSummary::new(&profile, shown), profile, versions })
+    }
+}

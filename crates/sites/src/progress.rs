@@ -1,0 +1,45 @@
+//! How a training goes, and what came of it.
+
+use serde::Serialize;
+
+/// The state of the training that this process started last.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Training {
+    pub running: bool,
+    /// What it is doing, in words.
+    pub step: String,
+    /// From 0 to 1.
+    pub progress: f64,
+    pub started: Option<String>,
+    pub finished: Option<String>,
+    pub error: Option<String>,
+    pub trained: Vec<Trained>,
+}
+
+/// How a draft did in cross-validation.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trained {
+    pub category: String,
+    pub examples: usize,
+    pub counterexamples: usize,
+    pub terms: usize,
+    pub threshold: f64,
+    pub precision: f64,
+    pub recall: f64,
+}
+
+impl Trained {
+    pub(crate) fn of(profile: &topics::Profile) -> Option<Self> {
+        let (report, threshold) = (profile.report.as_ref()?, profile.threshold);
+        let point = report.at(threshold)?;
+        Some(Self {
+            category: profile.name.clone(),
+            examples: report.examples,
+            counterexamples: report.counterexamples,
+            terms: profile.term_count(),
+            threshold,
+            precision: point.precision,
+            recall: point.recall,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+use anyhow::Result;
+use sites::SettingsChange;
+
+use crate::commands::editor::{open, user};
+use crate::output;
+use crate::settings::{Settings, StoreArgs};
+
+/// Show or change how sites are surveyed
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many links away from the start page a survey goes
+    #[arg(long, value_name = "N")]
+    depth: Option<u32>,
+    /// How many pages a survey reads
+    #[arg(long, value_name = "N")]
+    pages: Option<u32>,
+    /// How many pages are read where the verdict is unsure
+    #[arg(long, value_name = "N")]
+    extended_pages: Option<u32>,
+    /// After how many days a site is surveyed again
+    #[arg(long, value_name = "N")]
+    recheck_days: Option<u32>,
+    /// How many sites a day may be added because surveyed pages link to them
+    #[arg(long, value_name = "N")]
+    linked_sites_per_day: Option<u32>,
+    /// Print the settings as a JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+impl Args {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let Self { depth, pages, extended_pages, recheck_days, linked_sites_per_day, .. } = self;
+        let change = SettingsChange { depth, pages, extended_pages, recheck_days, linked_sites_per_day };
+        let current = open(&self.store, settings)?.change_settings(&user(), &change)?;
+        if self.json {
+            return Ok(output::json(&current)?);
+        }
+        let rows = [
+            ("--depth", current.depth),
+            ("--pages", current.pages),
+            ("--extended-pages", current.extended_pages),
+            ("--recheck-days", current.recheck_days),
+            ("--linked-sites-per-day", current.linked_sites_per_day),
+        ];
+        Ok(output::table(["setting", "value"], rows.map(|(name, value)| [name.into(), value.to_string()]))?)
+    }
+}
