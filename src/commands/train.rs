@@ -36,7 +36,8 @@ impl Args {
         let sites = open(&self.store, settings)?;
         let learned = sites.train(&user(), lesson, if self.draft { Stage::Draft } else { Stage::Published })?;
         profiles::print_summaries(learned.summaries, self.print.form())?;
-        let done = format!("Learned {} from {}", count(learned.profiles.len(), "profile"), count(learned.examples, "example"));
+        let done =
+            format!("Learned {} from {}", count(learned.profiles.len(), "profile"), count(learned.examples, "example"));
         output::note(format_args!("{done}. Precision and recall are cross-validated."));
         if self.draft {
             output::note("They are drafts until `deepsonde profiles publish NAME`.");

@@ -1,8 +1,8 @@
 use std::io::{self, IsTerminal};
 
+use accounts::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
-use accounts::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
 
 use super::editor::user as actor;
 use crate::output::{self, Form, FormArgs};
@@ -113,7 +113,9 @@ impl Args {
                 output::line(open(&store)?.issue_token(&actor(), &name, &purpose)?.token)?;
                 output::note("Send it as `Authorization: Bearer TOKEN`. It cannot be shown again.");
             }
-            Command::Tokens { print, user: Named { name, store } } => print_tokens(open(&store)?.tokens(&name)?, print.form())?,
+            Command::Tokens { print, user: Named { name, store } } => {
+                print_tokens(open(&store)?.tokens(&name)?, print.form())?
+            }
             Command::Revoke { token, user: Named { name, store } } => {
                 let revoked = open(&store)?.revoke_tokens(&actor(), &name, token)?;
                 output::note(format_args!("Revoked {}.", output::count(revoked, "token")));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use store::Db;
 use store::sites::{Page, Site, Status, SurveyKind};
 
-use crate::tree::Tree;
 use crate::judge::{Judge, UNSURE};
+use crate::tree::Tree;
 use crate::{Result, SYSTEM_USER, Sites, audit, edition, examples, text, views};
 
 const SITES_AT_ONCE: usize = 20;
@@ -20,7 +20,8 @@ impl Sites {
             return Ok(judge.clone());
         }
         self.adopt_profiles()?;
-        let judge = self.read(|db| Ok(Judge::new(edition::current(db)?, &Tree::load(db)?, db.published_profiles()?)))?;
+        let judge =
+            self.read(|db| Ok(Judge::new(edition::current(db)?, &Tree::load(db)?, db.published_profiles()?)))?;
         Ok(kept.insert(Arc::new(judge)).clone())
     }
 

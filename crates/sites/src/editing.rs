@@ -6,8 +6,8 @@ use store::Db;
 use store::sites::{Decider, Site, Status, SurveyKind};
 use url::Url;
 
-use crate::tree::Tree;
 use crate::error::at_most;
+use crate::tree::Tree;
 use crate::{Error, Host, Result, SiteView, Sites, audit, examples, lookup, views};
 
 /// What is left out stays as it is.

@@ -8,8 +8,8 @@ use store::Db;
 use store::sites::{Example, Site};
 use topics::NO_CATEGORY;
 
-use crate::tree::{Tree, can_be_category, checked_name};
 use crate::paging::paging;
+use crate::tree::{Tree, can_be_category, checked_name};
 use crate::{Error, Result, Results, Sites, audit, lookup, text, views};
 
 /// The category of an example that belongs to none.

@@ -6,8 +6,8 @@ use serde::Serialize;
 use store::sites::Page;
 use topics::{Classifier, Explanation};
 
-use crate::tree::Tree;
 use crate::judge::{Count, Judge};
+use crate::tree::Tree;
 use crate::{Error, PageView, Result, SiteView, Sites, Version, lookup, profiles, text};
 
 const TERMS_FOR: usize = 15;

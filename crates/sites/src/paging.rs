@@ -35,7 +35,6 @@ pub fn paging(offset: usize, limit: Option<usize>) -> Result<usize> {
     }
 }
 
-
 /// The first moment of a period and the first one past it; `None` if neither end is given.
 pub(crate) fn period(since: &str, until: &str) -> Result<Option<(i64, i64)>> {
     Ok(match (since.trim(), until.trim()) {

@@ -70,5 +70,4 @@ impl Sites {
         preview.complete = preview.sites_checked == sites.len();
         Ok(preview)
     }
-
 }

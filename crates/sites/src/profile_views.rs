@@ -73,7 +73,6 @@ impl ProfileSummary {
     }
 }
 
-
 /// One version of a profile among all that it has had.
 pub struct ProfileHistory {
     pub profile: Profile,

@@ -69,10 +69,14 @@ impl Sites {
     pub fn profile(&self, name: &str, number: Option<u32>) -> Result<Profile> {
         self.read(|db| match number {
             None => working(db, name)?.ok_or_else(|| {
-                Error::NotFound(format!("there is no profile {name:?} in use; `deepsonde profiles list` shows them all"))
+                Error::NotFound(format!(
+                    "there is no profile {name:?} in use; `deepsonde profiles list` shows them all"
+                ))
             }),
             Some(number) => db.profile_version(&db.profile_name(name)?, number)?.ok_or_else(|| {
-                Error::NotFound(format!("{name:?} has no version {number}; `deepsonde profiles show` lists its versions"))
+                Error::NotFound(format!(
+                    "{name:?} has no version {number}; `deepsonde profiles show` lists its versions"
+                ))
             }),
         })
     }
@@ -87,7 +91,8 @@ impl Sites {
             Version::Draft => Db::working_profiles,
         })?;
         if all.is_empty() {
-            let advice = "no profile is published; learn some with `deepsonde train`, or see `deepsonde profiles --help`";
+            let advice =
+                "no profile is published; learn some with `deepsonde train`, or see `deepsonde profiles --help`";
             return Err(Error::NotFound(advice.into()));
         }
         Ok(all)
@@ -100,7 +105,8 @@ impl Sites {
         }
         let name = &working.name;
         let published = self.store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name));
-        published.ok_or_else(|| Error::NotFound(format!("{name:?} is not published; publish it, or try it with --draft")))
+        published
+            .ok_or_else(|| Error::NotFound(format!("{name:?} is not published; publish it, or try it with --draft")))
     }
 
     /// Changes the draft, or starts one. Nothing is put to use before it is published.

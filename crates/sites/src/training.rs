@@ -54,7 +54,8 @@ impl Sites {
         *state = Training { running: true, started: Some(views::date_time(store::now())), ..Training::default() };
         let (sites, user) = (self.clone(), user.to_owned());
         std::thread::spawn(move || {
-            let outcome = std::thread::scope(|scope| scope.spawn(|| sites.train(&user, Lesson::Stored, Stage::Draft)).join());
+            let outcome =
+                std::thread::scope(|scope| scope.spawn(|| sites.train(&user, Lesson::Stored, Stage::Draft)).join());
             let mut state = sites.training.lock();
             match outcome {
                 Ok(Ok(learned)) => state.trained = learned.profiles.iter().filter_map(Trained::of).collect(),
@@ -128,7 +129,8 @@ impl Sites {
             }
             Ok((db.profile_versions()?, published_edits))
         })?;
-        let summary = |profile: &Profile| ProfileSummary::new(profile, versions.iter().find(|it| it.name == profile.name));
+        let summary =
+            |profile: &Profile| ProfileSummary::new(profile, versions.iter().find(|it| it.name == profile.name));
         let summaries = learned.iter().map(summary).collect();
         Ok(Learned { examples: examples.len(), profiles: learned, summaries, published_edits })
     }

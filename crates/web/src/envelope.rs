@@ -8,8 +8,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::ui::Page;
-use crate::{Portal, Problem, Settings, Visitor};
+use crate::ui::{self, Page};
+use crate::{Portal, Problem, Visitor};
 
 pub(crate) const MAX_BODY_BYTES: usize = 1 << 20;
 /// For the routes that take files.
@@ -43,7 +43,7 @@ pub(crate) async fn wrap(State(portal): State<Portal>, mut request: Request, nex
         Ok(_) => within_limits(request, next).await.into_response(),
         Err(problem) => problem.into_response(),
     };
-    let error_page = response.extensions().get::<Problem>().filter(|_| is_person).map(Problem::page);
+    let error_page = response.extensions().get::<Problem>().filter(|_| is_person).map(ui::error_page);
     if let Some(page) = response.extensions_mut().remove::<Page>().or(error_page) {
         response.headers_mut().remove(header::CONTENT_LENGTH);
         response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
@@ -90,14 +90,4 @@ async fn within_limits(request: Request, next: Next) -> Result<Response, Problem
         return Err(Problem::new(status, String::from_utf8_lossy(&text)));
     }
     Ok(response)
-}
-
-/// No inline script or style, and nothing from another host but the base map's tiles.
-pub(crate) fn content_policy(settings: &Settings) -> Result<HeaderValue, String> {
-    let tiles = settings.base_map_origin().map(|origin| format!(" {origin}")).unwrap_or_default();
-    let policy = format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; \
-         img-src 'self' data:{tiles}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    );
-    HeaderValue::try_from(policy).map_err(|error| format!("base_map in [portal] cannot be used: {error}"))
 }

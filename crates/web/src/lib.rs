@@ -4,9 +4,9 @@
 //! data, a `ui::Page` or a `Problem`; `envelope` puts the limits before it, and the layout and security headers after.
 
 mod access;
-mod accounts;
 mod api;
 mod assets;
+mod base_url;
 mod cache;
 mod connections;
 mod console;
@@ -14,25 +14,31 @@ mod csw;
 mod envelope;
 mod exchange;
 mod export;
-mod extract;
+mod figures;
+mod guard;
+mod login;
 mod pages;
+mod parameters;
 mod portal;
 mod problem;
 mod proxy;
 mod rate;
 mod records;
+mod route;
 mod routes;
+mod server;
 mod settings;
 pub mod ui;
+mod visitor;
 mod world;
 
 pub use access::Access;
-pub use accounts::visitor::Visitor;
-pub use accounts::{AccountError, Accounts, IssuedToken, NewUser, TokenView, UserChange, UserView};
-pub use api::search::SearchResult;
-pub use extract::{BaseUrl, Parameters};
+pub use base_url::BaseUrl;
+pub use parameters::Parameters;
 pub use portal::Portal;
 pub use problem::Problem;
-pub use routes::{Route, routes};
+pub use route::Route;
+pub use routes::routes;
 pub use settings::Settings;
 pub use store::Role;
+pub use visitor::Visitor;

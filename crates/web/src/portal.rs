@@ -1,29 +1,23 @@
-//! The running portal: what handlers share, and the work that goes on beside them.
+//! What all handlers share.
 
-use std::convert::Infallible;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Duration;
 
+use accounts::Accounts;
 use axum::http::HeaderValue;
 use catalogue::{IpDatabase, Overview};
 use fetch::Fetcher;
-use search::Index;
+use search::{Index, Query};
 use store::{Db, Store};
-use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
-use tokio_util::sync::CancellationToken;
 
 use crate::cache::Cache;
-use crate::pages::overview::Figures;
+use crate::figures::Figures;
 use crate::rate::RateLimit;
-use crate::{Accounts, Problem, Settings, connections, envelope, routes};
+use crate::{Problem, Settings};
 
 /// More than this would only wait for the processor, each with a database connection of its own.
 const BLOCKING_CALLS: usize = 16;
-const INDEX_PAUSE: Duration = Duration::from_secs(1);
-const PUBLISHING_PAUSE: Duration = Duration::from_secs(2);
-const LOCATING_PAUSE: Duration = Duration::from_secs(300);
 
 /// The state of every handler. Clones share it.
 #[derive(Clone)]
@@ -38,9 +32,9 @@ pub struct Shared {
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
     pub(crate) preview_rate: RateLimit,
-    pub(crate) figures: Cache<Figures>,
+    figures: Cache<Figures>,
     overview: Cache<Overview>,
-    ip_database: Option<IpDatabase>,
+    pub(crate) ip_database: Option<IpDatabase>,
     blocking_calls: Arc<Semaphore>,
 }
 
@@ -64,7 +58,7 @@ impl Portal {
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
             figures: Cache::default(),
             overview: Cache::default(),
-            content_policy: envelope::content_policy(&settings).map_err(anyhow::Error::msg)?,
+            content_policy: settings.content_policy().map_err(anyhow::Error::msg)?,
             blocking_calls: Arc::new(Semaphore::new(BLOCKING_CALLS)),
             store,
             fetcher,
@@ -72,49 +66,20 @@ impl Portal {
         })))
     }
 
-    /// Answers requests, and keeps the index up to date, until `stop` is cancelled.
-    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) -> std::io::Result<()> {
-        let locating = stop.clone();
-        let locate = move |portal: &Self| match &portal.ip_database {
-            Some(database) => Ok(database.locate_hosts(&portal.store, || locating.is_cancelled())?),
-            None => Ok(()),
-        };
-        tokio::select! {
-            () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
-            never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
-            never = self.repeat(PUBLISHING_PAUSE, Self::follow_publications) => match never {},
-            never = self.repeat(LOCATING_PAUSE, locate) => match never {},
-        }
-    }
-
-    /// Brings sites and layers up to date with the profiles that have been published.
-    fn follow_publications(&self) -> anyhow::Result<()> {
-        self.sites.reclassify()?;
-        Ok(catalogue::retag(&self.store).map(drop)?)
-    }
-
-    /// A failure is logged when it begins, not every time.
-    async fn repeat(
-        &self,
-        pause: Duration,
-        work: impl Fn(&Self) -> anyhow::Result<()> + Clone + Send + 'static,
-    ) -> Infallible {
-        let mut known_failure = None;
-        loop {
-            let (portal, work) = (self.clone(), work.clone());
-            let outcome = tokio::task::spawn_blocking(move || work(&portal)).await;
-            let failure = outcome.unwrap_or_else(|panic| Err(panic.into())).err().map(|error| error.to_string());
-            if let Some(reason) = failure.as_ref().filter(|_| failure != known_failure) {
-                eprintln!("The portal cannot keep up to date: {reason}");
-            }
-            known_failure = failure;
-            tokio::time::sleep(pause).await;
-        }
-    }
-
     /// Blocks.
     pub(crate) fn overview(&self) -> store::Result<Arc<Overview>> {
         self.overview.get(|| self.store.snapshot(|db| catalogue::overview(db, self.ip_database.as_ref())))
+    }
+
+    /// Blocks.
+    pub(crate) fn figures(&self) -> Result<Arc<Figures>, Problem> {
+        self.figures.get(|| {
+            Ok(Figures {
+                catalogue: self.overview()?,
+                facets: self.index.search(&Query { limit: 0, ..Query::default() })?.facets,
+                crawl: self.store.snapshot(crawl::public_status)?,
+            })
+        })
     }
 
     /// Runs work that blocks, such as a search or a transaction, off the threads that answer requests.

@@ -2,11 +2,9 @@
 
 use std::fmt::Display;
 
+use accounts::AccountError;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use maud::html;
-
-use crate::ui::{self, Page};
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -37,24 +35,6 @@ impl Problem {
     fn title(&self) -> &'static str {
         self.status.canonical_reason().unwrap_or("Error")
     }
-
-    pub(crate) fn page(&self) -> Page {
-        let heading = match self.status.as_u16() {
-            401 | 403 => "No access",
-            404 => "Nothing here",
-            429 => "Too many requests",
-            500.. => "Something went wrong",
-            _ => "That request cannot be answered",
-        };
-        let advice = html! {
-            p { (ui::sentence(&self.detail)) }
-            p { a.button href="/" { "Search the catalogue" } }
-        };
-        Page::new(
-            heading,
-            html! { .sheet { .empty { p.status { (self.status.as_u16()) } h1 { (heading) } (advice) } } },
-        )
-    }
 }
 
 impl From<store::Error> for Problem {
@@ -79,6 +59,28 @@ impl From<search::Error> for Problem {
             search::Error::Query(error) => error.into(),
             search::Error::Store(error) => error.into(),
             error => Self::internal(error),
+        }
+    }
+}
+
+impl From<AccountError> for Problem {
+    fn from(error: AccountError) -> Self {
+        match error {
+            AccountError::NotFound(_) => Self::not_found(error),
+            AccountError::Invalid(_) => Self::bad_request(error),
+            AccountError::WrongPassword => Self::new(StatusCode::UNAUTHORIZED, error),
+            AccountError::TooManyAttempts => Self::new(StatusCode::TOO_MANY_REQUESTS, error),
+            AccountError::System(_) => Self::internal(error),
+            AccountError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<records::Error> for Problem {
+    fn from(error: records::Error) -> Self {
+        match error {
+            records::Error::TooManyToTry(_) => Self::bad_request(error),
+            records::Error::Search(error) => error.into(),
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::handler::Handler;
 use axum::http::{Method, StatusCode};
 use axum::middleware::from_fn_with_state;
-use axum::routing::{MethodFilter, MethodRouter, on};
 use tower_http::compression::CompressionLayer;
 
-use crate::Access::{self, Catalogue, Everyone, FilterKey};
-use crate::{Portal, Problem, access, api, assets, console, csw, envelope, exchange, export, pages, proxy, records};
+use crate::Access::{Catalogue, Everyone, FilterKey};
+use crate::{
+    Portal, Problem, Route, api, assets, console, csw, envelope, exchange, export, guard, pages, proxy, records,
+};
 
 pub fn routes() -> Vec<Route> {
     let mut routes = vec![
@@ -57,33 +57,9 @@ pub fn routes() -> Vec<Route> {
     routes
 }
 
-pub struct Route {
-    pub method: Method,
-    /// With `{name}` for a part that varies.
-    pub path: &'static str,
-    pub access: Access,
-    handler: MethodRouter<Portal>,
-}
-
-impl Route {
-    pub(crate) fn new<T: 'static>(
-        method: Method,
-        path: &'static str,
-        access: Access,
-        handler: impl Handler<T, Portal>,
-    ) -> Self {
-        let filter = MethodFilter::try_from(method.clone()).expect("the table holds only standard methods");
-        Self { method, path, access, handler: on(filter, handler) }
-    }
-
-    pub(crate) fn taking_files(self) -> Self {
-        Self { handler: self.handler.layer(DefaultBodyLimit::max(envelope::MAX_FILE_BYTES)), ..self }
-    }
-}
-
 pub(crate) fn router(portal: &Portal) -> Router {
     let add = |router: Router<Portal>, route: Route| {
-        let guard = from_fn_with_state((portal.clone(), route.access), access::guard);
+        let guard = from_fn_with_state((portal.clone(), route.access), guard::guard);
         router.route(route.path, route.handler.route_layer(guard))
     };
     let wrong_method = async |method: Method| {

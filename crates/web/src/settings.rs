@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use axum::http::HeaderValue;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -48,6 +49,16 @@ impl Settings {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// No inline script or style, and nothing from another host but the base map's tiles.
+    pub(crate) fn content_policy(&self) -> Result<HeaderValue, String> {
+        let tiles = self.base_map_origin().map(|origin| format!(" {origin}")).unwrap_or_default();
+        let policy = format!(
+            "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; \
+         img-src 'self' data:{tiles}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        );
+        HeaderValue::try_from(policy).map_err(|error| format!("base_map in [portal] cannot be used: {error}"))
     }
 
     /// The one outside place from which pages may load images.

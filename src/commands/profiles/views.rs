@@ -50,7 +50,8 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let ProfileHistory { profile, summary, versions } = open(&self.store, settings)?.profile_history(&self.name, self.version)?;
+        let ProfileHistory { profile, summary, versions } =
+            open(&self.store, settings)?.profile_history(&self.name, self.version)?;
         let (helping, harming) = (profile.strongest(self.limit), profile.strongest_against(self.limit));
         let saved = |it: &ProfileVersion| catalogue::date_time(it.saved_at);
         if self.json {

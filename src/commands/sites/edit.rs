@@ -2,9 +2,9 @@ use anyhow::Result;
 use sites::{SiteChange, SiteView, Sites};
 
 use super::words::print_site;
+use crate::Usage;
 use crate::commands::editor::{open, user};
 use crate::output::FormArgs;
-use crate::Usage;
 use crate::settings::{Settings, StoreArgs};
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use anyhow::Result;
 use sites::Format;
 
 use super::words::keyword;
-use crate::commands::editor::open;
 use crate::Usage;
+use crate::commands::editor::open;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 

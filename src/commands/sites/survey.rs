@@ -32,7 +32,11 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let sites = Sites::new(store);
-        let only = self.sites.iter().map(|name| Ok(sites.survey_or_add(&user(), name)?.host)).collect::<sites::Result<BTreeSet<_>>>()?;
+        let only = self
+            .sites
+            .iter()
+            .map(|name| Ok(sites.survey_or_add(&user(), name)?.host))
+            .collect::<sites::Result<BTreeSet<_>>>()?;
         let focus = Focus::named(sites.store(), "none")?.context("the crawler has no topic \"none\"")?;
         // With no budget for other pages, the crawler fetches only for the surveys.
         let options =

@@ -25,7 +25,7 @@ pub fn summary(site: &SiteView) -> String {
 
 pub fn print_site(site: &SiteView, form: Form) -> io::Result<()> {
     match form {
- Form::Json => output::json(site),
- Form::Text => output::line(summary(site)),
- }
+        Form::Json => output::json(site),
+        Form::Text => output::line(summary(site)),
+    }
 }

@@ -7,9 +7,9 @@ use store::sites::{Decider, Site, Status, SurveyKind};
 use topics::NO_CATEGORY;
 
 use super::ListedSite;
-use crate::tree::Tree;
 use crate::editing::start_address;
 use crate::examples::is_none;
+use crate::tree::Tree;
 use crate::{Error, Host, Result, Sites, audit, views};
 
 /// Other writers get their turn between such parts.

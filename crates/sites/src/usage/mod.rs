@@ -11,8 +11,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::tree::Tree;
 use crate::exchange::MAX_REPORTED;
+use crate::tree::Tree;
 use crate::{Error, Host, Receipt, Result, Sites};
 
 const UNKNOWN: &str = "(unknown)";

@@ -8,5 +8,5 @@ mod caller;
 mod pages;
 mod routes;
 
-pub(crate) use caller::{All, Answer, Caller, Done};
+use caller::Caller;
 pub(crate) use routes::routes;

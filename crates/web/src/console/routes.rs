@@ -2,10 +2,9 @@
 
 use axum::http::Method;
 
-use super::api::{administration, categories, curation, sites};
+use super::api::{accounts, administration, categories, curation, sites};
 use super::pages;
-use crate::accounts::{api as accounts, login};
-use crate::{Access, Role, Route};
+use crate::{Access, Role, Route, login};
 
 const VIEWER: Access = Access::Role(Role::Viewer);
 const EDITOR: Access = Access::Role(Role::Editor);

@@ -1,12 +1,12 @@
 //! What the catalogue says of itself.
 
 use maud::{Markup, html};
+use records::filter::SPATIAL_OPERATORS;
+use records::{COMPARISONS, PROPERTIES};
 
-use super::condition::{COMPARISONS, PROPERTIES};
 use super::documents::OWS;
-use super::filter::SPATIAL_OPERATORS;
+use super::protocol::{CSW, VERSION};
 use super::request::{DETAILS, OPERATIONS};
-use super::{CSW, VERSION};
 use crate::records::{ABSTRACT, TITLE};
 
 pub fn capabilities(base: &str) -> Markup {

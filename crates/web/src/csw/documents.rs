@@ -1,17 +1,16 @@
 //! Records, results and exceptions as XML. GDAL needs the prefixes as they stand here.
 
 use maud::{Markup, html};
+use records::{Record, Selection, Wanted};
 
-use super::request::{DETAILS, Detail, GetRecords};
-use super::selection::Selection;
-use super::{CSW, Exception, VERSION};
-use crate::records::Record;
+use super::protocol::{CSW, Exception, VERSION};
+use super::request::{DETAILS, Detail};
 
 pub const OWS: &str = "http://www.opengis.net/ows";
 const DC: &str = "http://purl.org/dc/elements/1.1/";
 const DCT: &str = "http://purl.org/dc/terms/";
 
-pub fn search_results(asked: &GetRecords, Selection { total, records }: &Selection, base: &str) -> Markup {
+pub fn search_results(asked: &Wanted, Selection { total, records }: &Selection, detail: Detail, base: &str) -> Markup {
     let end = asked.offset.saturating_add(asked.limit);
     html! {
         csw:GetRecordsResponse xmlns:csw=(CSW) xmlns:dc=(DC) xmlns:dct=(DCT) xmlns:ows=(OWS) version=(VERSION) {
@@ -21,9 +20,9 @@ pub fn search_results(asked: &GetRecords, Selection { total, records }: &Selecti
                 numberOfRecordsReturned=(records.len())
                 nextRecord=(if end < *total { end + 1 } else { 0 })
                 recordSchema=(CSW)
-                elementSet=(DETAILS[asked.detail as usize])
+                elementSet=(DETAILS[detail as usize])
             {
-                @for one in records { (record(one, asked.detail, base)) }
+                @for one in records { (record(one, detail, base)) }
             }
         }
     }

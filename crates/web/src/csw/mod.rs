@@ -1,38 +1,23 @@
 //! CSW 2.0.2 with Dublin Core records.
 //!
-//! `request` reads a request from an address or from XML, with its constraint as a `condition` (from `filter` or `cql`).
-//! `selection` finds the records, and `documents` and `capabilities` write the answers.
+//! `request` reads a request from an address or from XML, the crate `records` finds what it asks for, and `documents`
+//! and `capabilities` write the answers.
 
 mod capabilities;
-mod condition;
-mod cql;
 mod documents;
-mod filter;
+mod protocol;
 mod request;
-mod selection;
 
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use maud::Markup;
+use records::Record;
 
+use self::protocol::Exception;
 use self::request::Request;
-use crate::records::Record;
 use crate::{BaseUrl, Parameters, Portal, Problem};
-
-const VERSION: &str = "2.0.2";
-/// The namespace, which also names the one output schema.
-const CSW: &str = "http://www.opengis.net/cat/csw/2.0.2";
-
-/// An OWS exception.
-#[derive(Debug)]
-struct Exception {
-    status: StatusCode,
-    code: &'static str,
-    locator: String,
-    text: String,
-}
 
 pub async fn get(State(portal): State<Portal>, base: BaseUrl, parameters: Parameters) -> Response {
     respond(portal, base, move || Request::from_parameters(&parameters)).await
@@ -66,34 +51,13 @@ fn answer(portal: &Portal, base: &str, request: Request) -> Result<Markup, Excep
     Ok(match request {
         Request::GetCapabilities => capabilities::capabilities(base),
         Request::DescribeRecord => capabilities::record_description(),
-        Request::GetRecords(asked) => documents::search_results(&asked, &selection::select(portal, &asked)?, base),
+        Request::GetRecords { wanted, detail } => {
+            let selection = records::select(&portal.store, &portal.index, &wanted).map_err(Problem::from)?;
+            documents::search_results(&wanted, &selection, detail, base)
+        }
         Request::GetRecordById { ids, detail } => {
-            let records =
-                portal.store.read(|db| ids.iter().filter_map(|id| Record::load(db, id).transpose()).collect());
+            let records = portal.store.read(|db| Record::load_each(db, ids.iter().map(String::as_str)));
             documents::records_by_id(records.map_err(Problem::from)?, detail, base)
         }
     })
-}
-
-impl Exception {
-    fn new(code: &'static str, locator: &str, text: impl Into<String>) -> Self {
-        Self { status: StatusCode::BAD_REQUEST, code, locator: locator.into(), text: text.into() }
-    }
-
-    fn invalid(locator: &str, text: impl Into<String>) -> Self {
-        Self::new("InvalidParameterValue", locator, text)
-    }
-
-    fn missing(locator: &str) -> Self {
-        Self::new("MissingParameterValue", locator, format!("the request needs the parameter {locator}"))
-    }
-}
-
-impl From<Problem> for Exception {
-    fn from(problem: Problem) -> Self {
-        match problem.status {
-            StatusCode::BAD_REQUEST => Self::invalid("Constraint", problem.detail),
-            status => Self { status, ..Self::new("NoApplicableCode", "", problem.detail) },
-        }
-    }
 }

@@ -1,10 +1,10 @@
 //! A request, read from an address or from XML into one form.
 
 use ogc::xml::{Document, Element};
+use records::{Condition, Direction, Property, SortKey, Wanted, cql, filter};
 use search::MAX_LIMIT;
 
-use super::condition::{Condition, Property};
-use super::{CSW, Exception, VERSION, cql, filter};
+use super::protocol::{CSW, Exception, VERSION};
 use crate::Parameters;
 
 pub const OPERATIONS: [&str; 4] = ["GetCapabilities", "DescribeRecord", "GetRecords", "GetRecordById"];
@@ -15,18 +15,8 @@ const MAX_SORT_KEYS: usize = 4;
 pub enum Request {
     GetCapabilities,
     DescribeRecord,
-    GetRecords(GetRecords),
+    GetRecords { wanted: Wanted, detail: Detail },
     GetRecordById { ids: Vec<String>, detail: Detail },
-}
-
-pub struct GetRecords {
-    pub condition: Condition,
-    /// Each with whether it descends. Without any, the best match comes first.
-    pub order: Vec<(Property, bool)>,
-    pub offset: usize,
-    /// 0 where only the number of matches is asked for.
-    pub limit: usize,
-    pub detail: Detail,
 }
 
 /// The element set.
@@ -57,8 +47,8 @@ impl Request {
         };
         let list = |name: &str| Vec::from_iter(value(name).iter().flat_map(|it| it.split(',')).map(str::to_owned));
         let key = |key: &String| match key.strip_suffix(":D") {
-            Some(name) => sort_key(name, true),
-            None => sort_key(key.trim_end_matches(":A"), false),
+            Some(name) => sort_key(name, Direction::Descending),
+            None => sort_key(key.trim_end_matches(":A"), Direction::Ascending),
         };
         let order = list("sortBy").iter().map(key).collect::<Result<_, _>>()?;
         Self::new(&operation, &Values(&value), condition, order, list("id"))
@@ -78,7 +68,8 @@ impl Request {
         };
         let key = |key: Element<'_>| {
             let descends = key.text_of(&["SortOrder"]).is_some_and(|order| order.eq_ignore_ascii_case("DESC"));
-            sort_key(&key.text_of(&["PropertyName"]).unwrap_or_default(), descends)
+            let direction = if descends { Direction::Descending } else { Direction::Ascending };
+            sort_key(&key.text_of(&["PropertyName"]).unwrap_or_default(), direction)
         };
         let order = root.find("SortBy").into_iter().flat_map(Element::children).map(key).collect::<Result<_, _>>()?;
         Self::new(root.name(), &Values(&value), condition, order, root.all("Id").filter_map(Element::text).collect())
@@ -88,7 +79,7 @@ impl Request {
         operation: &str,
         values: &Values<'_>,
         condition: Condition,
-        order: Vec<(Property, bool)>,
+        order: Vec<SortKey>,
         ids: Vec<String>,
     ) -> Result<Self, Exception> {
         values.choice("service", &["CSW"])?;
@@ -122,13 +113,8 @@ impl Request {
                 let wants_records = values.choice("resultType", &["results", "hits", "validate"])? == Some(0);
                 let limit = values.number("maxRecords")?.unwrap_or(DEFAULT_RECORDS).min(MAX_LIMIT);
                 let offset = values.number("startPosition")?.unwrap_or(1).saturating_sub(1);
-                Ok(Self::GetRecords(GetRecords {
-                    condition,
-                    order,
-                    offset,
-                    limit: if wants_records { limit } else { 0 },
-                    detail,
-                }))
+                let limit = if wants_records { limit } else { 0 };
+                Ok(Self::GetRecords { wanted: Wanted { condition, order, offset, limit }, detail })
             }
         }
     }
@@ -156,8 +142,8 @@ fn parse(text: &str) -> Result<Document<'_>, Exception> {
         .map_err(|error| Exception::new("NoApplicableCode", "", format!("the request cannot be read: {error}")))
 }
 
-fn sort_key(name: &str, descends: bool) -> Result<(Property, bool), Exception> {
-    Ok((Property::named(name).map_err(|reason| Exception::invalid("SortBy", reason))?, descends))
+fn sort_key(name: &str, direction: Direction) -> Result<SortKey, Exception> {
+    Ok(SortKey { property: Property::named(name).map_err(|reason| Exception::invalid("SortBy", reason))?, direction })
 }
 
 fn bad_constraint(reason: String) -> Exception {

@@ -34,3 +34,7 @@ fn service_href(id: i64) -> String {
 fn search_href(name: &str, value: impl ToString) -> String {
     Parameters::default().with(name, value).href("/")
 }
+
+fn query_href(query: &::search::Query) -> String {
+    format!("/?{}", query.to_query_string()).trim_end_matches('?').into()
+}

@@ -1,27 +1,21 @@
 //! The catalogue in figures and maps, and the running crawl.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use axum::extract::State;
 use catalogue::Overview;
 use maud::{Markup, html};
-use search::{Facet, FacetCounts, Query};
+use search::Facet;
 
 use super::{labels, search_href, world_maps};
+use crate::figures::Figures;
 use crate::ui::{self, Page, Tone, badge, count, empty, tile};
 use crate::{Portal, Problem};
 
 const MOST_ROWS: usize = 10;
 
-pub struct Figures {
-    catalogue: Arc<Overview>,
-    facets: Vec<FacetCounts>,
-    crawl: crawl::Status,
-}
-
 pub async fn page(State(portal): State<Portal>) -> Result<Page, Problem> {
-    let body = portal.blocking(|portal| Ok(body(&*portal.figures.get(|| Figures::count(portal))?))).await?;
+    let body = portal.blocking(|portal| Ok(body(&*portal.figures()?))).await?;
     Ok(Page::new("Overview", body).with(&["catalogue.css", "overview-page.js"]))
 }
 
@@ -45,25 +39,6 @@ fn body(figures: &Figures) -> Markup {
             }
             (crawl_status(&figures.crawl))
         }
-    }
-}
-
-impl Figures {
-    fn count(portal: &Portal) -> Result<Self, Problem> {
-        Ok(Self {
-            catalogue: portal.overview()?,
-            facets: portal.index.search(&Query { limit: 0, ..Query::default() })?.facets,
-            crawl: portal.store.snapshot(crawl::public_status)?,
-        })
-    }
-
-    fn values(&self, facet: Facet) -> impl Iterator<Item = (&str, usize)> {
-        let own = self.facets.iter().filter(move |counts| counts.facet == facet);
-        own.flat_map(|counts| &counts.values).map(|it| (it.value.as_str(), it.count))
-    }
-
-    fn layers_with(&self, facet: Facet, value: &str) -> usize {
-        self.values(facet).find(|(own, _)| *own == value).map_or(0, |(_, layers)| layers)
     }
 }
 

@@ -1,10 +1,10 @@
 //! What the Records API says of itself. GDAL reads from it which comparisons it may leave to the server.
 
 use axum::response::IntoResponse;
+use records::DEFAULT_ITEMS;
 use search::{Facet, MAX_LIMIT};
 use serde_json::{Map, Value, json};
 
-use super::items::DEFAULT_LIMIT;
 use super::{ABSTRACT, COLLECTION, GEOJSON, JSON, OPENAPI, SCHEMA, TITLE, typed};
 use crate::BaseUrl;
 use crate::api::openapi::filter;
@@ -52,7 +52,7 @@ fn search_parameters() -> Vec<Value> {
     let parameter = |name: &str, description: &str, schema: Value| json!({"name": name, "in": "query", "description": description, "schema": schema, "style": "form", "explode": false});
     let texts = || json!({"type": "array", "items": {"type": "string"}});
     let corners = json!({"type": "array", "minItems": 4, "maxItems": 6, "items": {"type": "number"}});
-    let limit = json!({"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": DEFAULT_LIMIT});
+    let limit = json!({"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": DEFAULT_ITEMS});
     let standard = [
         parameter("q", "Words to search for; a comma separates alternatives.", texts()),
         parameter("bbox", "West, south, east, north.", corners),

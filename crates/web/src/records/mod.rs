@@ -2,7 +2,6 @@
 
 mod description;
 pub mod items;
-mod record;
 
 use axum::Json;
 use axum::http::header;
@@ -10,7 +9,6 @@ use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
 pub use description::{api, queryables};
-pub(crate) use record::{Record, resource_type};
 
 use crate::BaseUrl;
 

@@ -68,7 +68,7 @@ pub async fn restore(caller: Caller, Path(name): Path<String>) -> Answer<Categor
 }
 
 pub async fn profile(caller: Caller, Path(name): Path<String>) -> Answer<ProfileView> {
-    caller.answer(move |it| it.sites.profile(&name).map(ProfileView::from)).await
+    caller.answer(move |it| it.sites.category_profile(&name).map(ProfileView::from)).await
 }
 
 pub async fn edit_draft(
@@ -76,7 +76,7 @@ pub async fn edit_draft(
     Path(name): Path<String>,
     Json(edit): Json<ProfileEdit>,
 ) -> Answer<ProfileView> {
-    caller.answer(move |it| it.sites.edit_profile(it.name(), &name, &edit).map(ProfileView::from)).await
+    caller.answer(move |it| it.sites.edit_draft(it.name(), &name, &edit.into()).map(ProfileView::from)).await
 }
 
 pub async fn import_terms(caller: Caller, Path(name): Path<String>, file: Bytes) -> Answer<ProfileView> {

@@ -1,5 +1,6 @@
 //! The JSON API of the console, which `openapi.json` describes.
 
+pub mod accounts;
 pub mod administration;
 pub mod categories;
 pub mod curation;

@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use sites::{
     Format, Import, Imported, PageExplanation, PageView, Receipt, SiteChange, SiteExplanation, SiteView, StatusCounts,
-    Usage,
+    Usage, Version,
 };
 
 use crate::api::refuse_unknown;
@@ -44,6 +44,12 @@ pub struct Unknown {
 pub struct Yardstick {
     pub category: String,
     pub draft: bool,
+}
+
+impl Yardstick {
+    pub fn version(&self) -> Version {
+        if self.draft { Version::Draft } else { Version::Published }
+    }
 }
 
 #[derive(Deserialize)]
@@ -110,8 +116,8 @@ pub async fn search_pages(caller: Caller, asked: Asked) -> Answer<Part<PageView>
 }
 
 pub async fn page(caller: Caller, Path(id): Path<i64>, parameters: Parameters) -> Answer<PageExplanation> {
-    let Yardstick { category, draft } = typed(&parameters)?;
-    caller.answer(move |it| it.sites.explain_page(id, &category, draft)).await
+    let yardstick: Yardstick = typed(&parameters)?;
+    caller.answer(move |it| it.sites.explain_page(id, &yardstick.category, yardstick.version())).await
 }
 
 pub async fn teach_page(caller: Caller, Path(id): Path<i64>, Json(lesson): Json<Lesson>) -> Done {

@@ -1,11 +1,11 @@
 //! The user's own password and API tokens.
 
+use accounts::MIN_PASSWORD_CHARACTERS;
 use maud::{Markup, html};
 
 use super::Shown;
 use super::forms::{Call, field, submit};
 use super::frame::heading;
-use crate::accounts::passwords::MIN_CHARACTERS;
 use crate::console::Caller;
 use crate::{BaseUrl, ui};
 
@@ -54,7 +54,6 @@ fn render(caller: &Caller, base: &str) -> Shown {
 }
 
 pub fn new_password(label: &str, name: &str) -> Markup {
-    let input =
-        html! { input name=(name) type="password" autocomplete="new-password" required minlength=(MIN_CHARACTERS); };
-    field(label, input, &format!("At least {MIN_CHARACTERS} characters."))
+    let input = html! { input name=(name) type="password" autocomplete="new-password" required minlength=(MIN_PASSWORD_CHARACTERS); };
+    field(label, input, &format!("At least {MIN_PASSWORD_CHARACTERS} characters."))
 }

@@ -43,7 +43,8 @@ fn render(caller: &Caller, name: &str) -> Shown {
         return caller.frame("/categories", &category.name, body);
     }
     let draft_api = format!("{api}/draft");
-    let working = Working { profile: caller.sites.profile(name)?.into(), api: &draft_api, is_editable: caller.edits() };
+    let working =
+        Working { profile: caller.sites.category_profile(name)?.into(), api: &draft_api, is_editable: caller.edits() };
     let delete = Call::new("DELETE", &api).done("The category is deleted.").undo(restore);
     let delete = delete.confirm(format!("Delete {}? Filters stop blocking its sites.", category.name));
     let body = html! {

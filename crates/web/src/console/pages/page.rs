@@ -20,7 +20,7 @@ pub async fn page(caller: Caller, Path(id): Path<i64>, parameters: Parameters) -
 }
 
 fn render(caller: &Caller, id: i64, yardstick: &Yardstick) -> Shown {
-    let explanation = caller.sites.explain_page(id, &yardstick.category, yardstick.draft)?;
+    let explanation = caller.sites.explain_page(id, &yardstick.category, yardstick.version())?;
     let (page, categories) = (&explanation.page, caller.sites.categories()?);
     let title = ui::shortened(if page.title.is_empty() { &page.address } else { &page.title }, 120);
     let teach = Call::new("PUT", format!("/api/pages/{id}/example")).body(json!({"categories": []}));

@@ -112,7 +112,7 @@ fn sample(caller: &Caller, explanation: &SiteExplanation) -> Result<Markup, Prob
     let category = explanation.evidence.first().map(|evidence| evidence.category.clone()).unwrap_or_default();
     let telling = explanation.pages.iter().find(|page| page.categories.contains(&category));
     let Some(page) = telling.or(explanation.pages.first()) else { return Ok(html! {}) };
-    let explained = caller.sites.explain_page(page.id, &category, false)?;
+    let explained = caller.sites.explain_page(page.id, &category, sites::Version::Published)?;
     Ok(html! {
         section.card {
             .row.apart {

@@ -1,5 +1,6 @@
 //! Users and their roles.
 
+use accounts::UserView;
 use maud::{Markup, html};
 
 use super::Shown;
@@ -7,7 +8,6 @@ use super::account::new_password;
 use super::forms::{Call, field, select, submit};
 use super::frame::heading;
 use super::parts::below;
-use crate::UserView;
 use crate::console::Caller;
 use crate::ui::{self, Tone, fact};
 

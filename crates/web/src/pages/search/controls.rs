@@ -6,9 +6,9 @@ use ogc::{Country, Relation};
 use search::{Facet, FacetCounts, Query, QueryError, Results};
 use store::StoredService;
 
-use super::href;
 use crate::Parameters;
 use crate::pages::labels;
+use crate::pages::query_href;
 use crate::ui::{self, Icon, Tone, icon};
 
 /// It shows what was typed, even where that is a mistake.
@@ -76,7 +76,7 @@ pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>
         @if !chosen.is_empty() {
             .row.chosen-filters {
                 @for (label, without) in &chosen {
-                    a.badge.accent href=(href(without)) aria-label={ "Take off the filter " (label) } { (label) (icon(Icon::Close)) }
+                    a.badge.accent href=(query_href(without)) aria-label={ "Take off the filter " (label) } { (label) (icon(Icon::Close)) }
                 }
             }
         }
@@ -94,7 +94,7 @@ fn menu(query: &Query, FacetCounts { facet, values }: &FacetCounts) -> Markup {
             ul.options {
                 @for value in values {
                     li {
-                        a href=(href(&query.toggled(*facet, &value.value))) aria-current=[value.is_chosen.then_some("true")] {
+                        a href=(query_href(&query.toggled(*facet, &value.value))) aria-current=[value.is_chosen.then_some("true")] {
                             (labels::facet_value(*facet, &value.value)) " " span.fine { (ui::count(value.count)) }
                         }
                     }
@@ -111,7 +111,7 @@ pub fn summary(query: &Query, results: &Results) -> Markup {
             h2 { (ui::counted(results.total, if query.by_service { "service" } else { "layer" })) }
             nav.tabs aria-label="Grouping" {
                 @for (label, by_service) in [("Layers", false), ("Services", true)] {
-                    a href=(href(&Query { by_service, ..query.at_offset(0) }))
+                    a href=(query_href(&Query { by_service, ..query.at_offset(0) }))
                         aria-current=[(by_service == query.by_service).then_some("true")] { (label) }
                 }
             }

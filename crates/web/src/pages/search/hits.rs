@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use search::{Highlighter, Hit, Query};
 use store::{StoredLayer, StoredService, public_id};
 
-use super::href;
 use crate::pages::locator::locator;
+use crate::pages::query_href;
 use crate::pages::{labels, layer_href, service_href};
 use crate::ui::{self, Icon, Tone, badge, icon};
 
@@ -80,7 +80,7 @@ fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
             }
         }
         @if hit.folded_count > hit.folded.len() {
-            p.fine { a href=(href(&all)) { "All " (ui::count(hit.folded_count + 1)) " matching layers" } }
+            p.fine { a href=(query_href(&all)) { "All " (ui::count(hit.folded_count + 1)) " matching layers" } }
         }
     }
 }

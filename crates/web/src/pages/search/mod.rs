@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use maud::{Markup, html};
 use search::{Query, QueryError, Results};
 
+use super::query_href;
 use super::stage::{self, stage};
 use crate::ui::{self, Icon, Page, Tone, empty, icon, notice};
 use crate::{Parameters, Portal, Problem};
@@ -32,10 +33,6 @@ fn parse(parameters: &Parameters) -> Result<Query, QueryError> {
             Err(QueryError::new("limit", format!("this page shows 1 to {MAX_HITS} results; export them for more")))
         }
     }
-}
-
-fn href(query: &Query) -> String {
-    format!("/?{}", query.to_query_string()).trim_end_matches('?').into()
 }
 
 fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &QueryError>, answer: Markup) -> Page {
@@ -71,12 +68,12 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
             (controls::summary(query, &results))
             (remarks(query, &results))
             ol.hits { @for hit in &results.hits { (hits::hit(hit, query, &results.highlighter)) } }
-            (ui::pager(current, last, |page| href(&query.at_offset((page - 1) * query.limit))))
+            (ui::pager(current, last, |page| query_href(&query.at_offset((page - 1) * query.limit))))
         }
         @if results.hidden_samples > 0 {
             p.fine.hidden-samples {
                 "Left out: " (ui::counted(results.hidden_samples, "sample layer")) " that server software comes with. "
-                a href=(href(&Query { with_samples: true, ..query.at_offset(0) })) { "Show samples too" }
+                a href=(query_href(&Query { with_samples: true, ..query.at_offset(0) })) { "Show samples too" }
             }
         }
     })
@@ -89,7 +86,7 @@ fn remarks(query: &Query, results: &Results) -> Markup {
         }
         @if results.is_partial { (notice(Tone::Warning, "No layer has all of these words. The ones below have some of them.")) }
         @if query.offset >= results.total {
-            (notice(Tone::Plain, html! { "The results end before this page. " a href=(href(&query.at_offset(0))) { "Go to the first" } }))
+            (notice(Tone::Plain, html! { "The results end before this page. " a href=(query_href(&query.at_offset(0))) { "Go to the first" } }))
         }
     }
 }
@@ -111,7 +108,7 @@ fn nothing_found(query: &Query, results: &Results) -> Markup {
             @else if query.words.is_empty() { "No layer in the catalogue meets all of these conditions." }
             @else { "Try fewer or more general words, or the language of the country that you are after." }
         }
-        .row { @for (label, other) in wider.iter().filter(|(_, other)| *other != first) { a.button href=(href(other)) { (label) } } }
+        .row { @for (label, other) in wider.iter().filter(|(_, other)| *other != first) { a.button href=(query_href(other)) { (label) } } }
     };
     empty("No layers found", advice)
 }

@@ -9,8 +9,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
 
-use super::visitor::{check_origin, cookie};
+use crate::rate::subscriber;
 use crate::ui::{self, Page, Tone, copyable, notice};
+use crate::visitor::{check_origin, cookie};
 use crate::{Parameters, Portal, Problem};
 
 const HOME: &str = "/console";
@@ -35,12 +36,17 @@ pub async fn log_in(
 ) -> Result<Response, Problem> {
     check_origin(&headers, &portal.settings)?;
     let (next, typed) = (own_path(next.as_deref()), name.clone());
-    Ok(match portal.blocking(move |portal| Ok(portal.accounts.log_in(&name, &password, client.ip())?)).await {
-        Ok(session) => {
-            ([(header::SET_COOKIE, cookie(Some(&session), &portal.settings))], Redirect::to(next)).into_response()
-        }
-        Err(problem) => (problem.status, form(&typed, next, Some(&problem))).into_response(),
-    })
+    Ok(
+        match portal
+            .blocking(move |portal| Ok(portal.accounts.log_in(&name, &password, subscriber(client.ip()))?))
+            .await
+        {
+            Ok(session) => {
+                ([(header::SET_COOKIE, cookie(Some(&session), &portal.settings))], Redirect::to(next)).into_response()
+            }
+            Err(problem) => (problem.status, form(&typed, next, Some(&problem))).into_response(),
+        },
+    )
 }
 
 /// A link to the login must not lead on to another site.

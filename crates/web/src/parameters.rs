@@ -1,14 +1,13 @@
-//! What handlers take from a request.
+//! The query string of a request or a link.
 
 use std::convert::Infallible;
 use std::str::FromStr;
 
 use axum::extract::FromRequestParts;
-use axum::http::header;
 use axum::http::request::Parts;
-use url::{Url, form_urlencoded};
+use url::form_urlencoded;
 
-use crate::{Portal, Problem};
+use crate::Problem;
 
 /// A query string's names and values, in order. Empty values, as forms send them, are left out.
 #[derive(Clone, Debug, Default)]
@@ -64,20 +63,5 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         Ok(Self::parse(parts.uri.query().unwrap_or_default().as_bytes()))
-    }
-}
-
-/// The portal's scheme and host as this client reaches it, with no slash at the end.
-#[derive(Clone, Debug)]
-pub struct BaseUrl(pub String);
-
-impl FromRequestParts<Portal> for BaseUrl {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Problem> {
-        let asked = || Url::parse(&format!("http://{}", parts.headers.get(header::HOST)?.to_str().ok()?)).ok();
-        let url = portal.settings.public_url.clone().or_else(asked);
-        let url = url.ok_or_else(|| Problem::bad_request("the request names no host; send a Host header"))?;
-        Ok(Self(url.origin().ascii_serialization()))
     }
 }

@@ -1,12 +1,12 @@
 //! Adding, changing and removing users.
 
-use catalogue::date_time;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sites::audit;
+use sites::{audit, date_time, secrets};
 use store::{Db, Role, User};
 
-use super::{AccountError, Accounts, Result, find, folded, passwords, secrets};
+use crate::handle::{find, folded};
+use crate::{AccountError, Accounts, Result, passwords};
 
 const MAX_NAME_CHARACTERS: usize = 64;
 
@@ -66,7 +66,7 @@ fn keep_an_administrator(db: &Db, leaving: &User) -> Result<()> {
 }
 
 /// Ends the user's sessions but for `kept_session`, and lifts the pause after wrong passwords.
-pub(super) fn set_password(db: &Db, actor: &str, user: &mut User, hash: &str, kept_session: &str) -> Result<()> {
+pub(crate) fn set_password(db: &Db, actor: &str, user: &mut User, hash: &str, kept_session: &str) -> Result<()> {
     user.password_hash = hash.into();
     db.save_user(user)?;
     db.end_sessions(user.id, &secrets::hash(kept_session))?;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use ogc::{BBox, Crs, Relation};
 use regex::{Regex, RegexBuilder};
 
-use crate::records::Record;
+use crate::Record;
 
 /// Every part may be tried on every candidate.
 pub const MAX_PARTS: usize = 100;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ogc::Relation;
 use regex::Regex;
 
-use super::condition::{COMPARISONS, Condition, MAX_PARTS, Property, Wildcards, too_many_parts};
+use crate::condition::{COMPARISONS, Condition, MAX_PARTS, Property, Wildcards, too_many_parts};
 
 /// A quoted text, a comparison sign, a name or number, or any other character.
 static TOKEN: LazyLock<Regex> =

@@ -2,15 +2,16 @@
 
 use std::net::IpAddr;
 
+use sites::secrets;
 use store::{Credential, HOUR, MINUTE, User};
 
-use super::users::set_password;
-use super::{AccountError, Accounts, Result, find, folded, passwords, secrets};
-use crate::rate::subscriber;
+use crate::error::PAUSE_MINUTES;
+use crate::handle::{find, folded};
+use crate::users::set_password;
+use crate::{AccountError, Accounts, Result, passwords};
 
-pub(super) const PREFIX: &str = "dss_";
-pub(super) const SESSION_HOURS: i64 = 24;
-pub(super) const PAUSE_MINUTES: i64 = 15;
+pub const SESSION_PREFIX: &str = "dss_";
+pub const SESSION_HOURS: i64 = 24;
 /// Wrong passwords within the pause. The lowest limit is for a name and a client together, so that one stranger
 /// cannot lock a user out.
 const FOR_NAME_BY_CLIENT: i64 = 5;
@@ -19,8 +20,8 @@ const BY_CLIENT: i64 = 100;
 
 impl Accounts {
     /// Gives the secret of a new session.
-    pub(super) fn log_in(&self, name: &str, password: &str, client: IpAddr) -> Result<String> {
-        let (proven, session) = (self.prove(name, password, client)?, secrets::random(PREFIX)?);
+    pub fn log_in(&self, name: &str, password: &str, client: IpAddr) -> Result<String> {
+        let (proven, session) = (self.prove(name, password, client)?, secrets::random(SESSION_PREFIX)?);
         self.write(|db| {
             // The password may have been changed while the old one was being checked.
             let user = db.user_named(&proven.name)?.filter(|user| user.password_hash == proven.password_hash);
@@ -32,23 +33,17 @@ impl Accounts {
         Ok(session)
     }
 
-    pub(super) fn log_out(&self, session: &str) -> Result<()> {
+    pub fn log_out(&self, session: &str) -> Result<()> {
         Ok(self.store.write(|db| db.remove_credential(&secrets::hash(session)))?)
     }
 
     /// The user of a session or token.
-    pub(super) fn holder_of(&self, secret: &str) -> Result<Option<User>> {
+    pub fn holder_of(&self, secret: &str) -> Result<Option<User>> {
         Ok(self.store.read(|db| db.holder_of(&secrets::hash(secret), store::now()))?)
     }
 
     /// A user's own change, which ends their other sessions.
-    pub(super) fn change_password(
-        &self,
-        name: &str,
-        [current, new]: [&str; 2],
-        client: IpAddr,
-        session: &str,
-    ) -> Result<()> {
+    pub fn change_password(&self, name: &str, [current, new]: [&str; 2], client: IpAddr, session: &str) -> Result<()> {
         let hash = passwords::hash(new)?;
         match self.prove(name, current, client) {
             Err(AccountError::WrongPassword) => {
@@ -62,7 +57,7 @@ impl Accounts {
 
     /// An attempt counts as failed until it has succeeded, so that many at once get no more guesses.
     fn prove(&self, name: &str, password: &str, client: IpAddr) -> Result<User> {
-        let (name, client) = (folded(name), subscriber(client).to_string());
+        let (name, client) = (folded(name), client.to_string());
         let name_hash = secrets::hash(&name);
         let user = self.write(|db| {
             let failed = db.login_attempts(&name_hash, &client, store::now() - PAUSE_MINUTES * MINUTE)?;

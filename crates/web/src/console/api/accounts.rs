@@ -2,16 +2,17 @@
 
 use std::net::SocketAddr;
 
+use accounts::{IssuedToken, NewUser, TokenView, UserChange, UserView};
 use axum::Json;
 use axum::extract::{ConnectInfo, Path};
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
-use super::visitor::cookie;
-use super::{IssuedToken, NewUser, TokenView, UserChange, UserView};
 use crate::Problem;
-use crate::console::{All, Answer, Caller, Done};
+use crate::console::caller::{All, Answer, Caller, Done};
+use crate::rate::subscriber;
+use crate::visitor::cookie;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,7 +43,9 @@ pub async fn change_password(
     Json(PasswordChange { current, new }): Json<PasswordChange>,
 ) -> Done {
     let session = caller.visitor.session.clone().unwrap_or_default();
-    caller.perform(move |it| it.accounts.change_password(it.name(), [&current, &new], client.ip(), &session)).await
+    caller
+        .perform(move |it| it.accounts.change_password(it.name(), [&current, &new], subscriber(client.ip()), &session))
+        .await
 }
 
 pub async fn tokens(caller: Caller) -> Answer<All<TokenView>> {

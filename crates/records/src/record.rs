@@ -44,6 +44,11 @@ impl Record {
         Ok(Some(Self::new(Found { service: service.into(), layer }, &duplicates)))
     }
 
+    /// Ids that name no record are passed over.
+    pub fn load_each<'a>(db: &Db, ids: impl IntoIterator<Item = &'a str>) -> store::Result<Vec<Self>> {
+        ids.into_iter().filter_map(|id| Self::load(db, id).transpose()).collect()
+    }
+
     pub fn title(&self) -> &str {
         let layer = &self.stored.layer;
         layer.title.as_deref().or(layer.name.as_deref()).unwrap_or_else(|| self.service.label())

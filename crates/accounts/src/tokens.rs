@@ -1,14 +1,14 @@
 //! API tokens. A token has its user's role at the time of each request.
 
-use catalogue::date_time;
 use serde::Serialize;
 use serde_json::json;
-use sites::audit;
+use sites::{audit, date_time, secrets};
 use store::Credential;
 
-use super::{AccountError, Accounts, Result, find, secrets};
+use crate::handle::find;
+use crate::{AccountError, Accounts, Result};
 
-pub(super) const PREFIX: &str = "dst_";
+pub const TOKEN_PREFIX: &str = "dst_";
 const MAX_NAME_CHARACTERS: usize = 80;
 const MAX_TOKENS: usize = 100;
 
@@ -40,7 +40,7 @@ impl Accounts {
 
     /// `name` says what the token is for.
     pub fn issue_token(&self, actor: &str, user: &str, name: &str) -> Result<IssuedToken> {
-        let (name, token) = (name.trim(), secrets::random(PREFIX)?);
+        let (name, token) = (name.trim(), secrets::random(TOKEN_PREFIX)?);
         if !(1..=MAX_NAME_CHARACTERS).contains(&name.chars().count()) || name.contains(char::is_control) {
             return Err(AccountError::Invalid(format!(
                 "a token needs a name of up to {MAX_NAME_CHARACTERS} characters that says what it is for"

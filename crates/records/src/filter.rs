@@ -3,7 +3,7 @@
 use ogc::Relation;
 use ogc::xml::Element;
 
-use super::condition::{COMPARISONS, Condition, MAX_PARTS, Property, Wildcards, too_many_parts};
+use crate::condition::{COMPARISONS, Condition, MAX_PARTS, Property, Wildcards, too_many_parts};
 
 pub const SPATIAL_OPERATORS: [&str; 5] = ["BBOX", "Intersects", "Contains", "Within", "Disjoint"];
 

@@ -4,15 +4,15 @@ use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
-use super::{AccountError, Result};
+use crate::{AccountError, Result};
 
-pub const MIN_CHARACTERS: usize = 10;
+pub const MIN_PASSWORD_CHARACTERS: usize = 10;
 const MAX_CHARACTERS: usize = 1000;
 
 pub fn hash(password: &str) -> Result<String> {
-    if !(MIN_CHARACTERS..=MAX_CHARACTERS).contains(&password.chars().count()) {
+    if !(MIN_PASSWORD_CHARACTERS..=MAX_CHARACTERS).contains(&password.chars().count()) {
         return Err(AccountError::Invalid(format!(
-            "a password needs from {MIN_CHARACTERS} to {MAX_CHARACTERS} characters; a few unrelated words make a good one"
+            "a password needs from {MIN_PASSWORD_CHARACTERS} to {MAX_CHARACTERS} characters; a few unrelated words make a good one"
         )));
     }
     let hash = Argon2::default().hash_password(password.as_bytes());

@@ -1,12 +1,13 @@
 //! Who sent a request, by its token or its cookie, and whether they meant to.
 
+use accounts::{SESSION_HOURS, SESSION_PREFIX, TOKEN_PREFIX};
 use axum::http::{HeaderMap, StatusCode, header};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use sites::secrets;
 use store::Role;
 use url::Url;
 
-use super::{secrets, sessions, tokens};
 use crate::{Portal, Problem, Settings};
 
 const COOKIE: &str = "deepsonde_session";
@@ -20,7 +21,7 @@ pub struct Visitor {
     /// Empty without a login.
     pub name: String,
     /// The cookie's secret; `None` for a token.
-    pub(super) session: Option<String>,
+    pub(crate) session: Option<String>,
 }
 
 impl Visitor {
@@ -71,7 +72,7 @@ fn token(headers: &HeaderMap) -> Option<String> {
         "basic" => String::from_utf8(BASE64_STANDARD.decode(value.trim()).ok()?).ok()?.split_once(':')?.1.into(),
         _ => String::new(),
     };
-    Some(token).filter(|token: &String| token.starts_with(tokens::PREFIX))
+    Some(token).filter(|token: &String| token.starts_with(TOKEN_PREFIX))
 }
 
 fn session(headers: &HeaderMap) -> Option<String> {
@@ -79,18 +80,18 @@ fn session(headers: &HeaderMap) -> Option<String> {
     let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     let all = lines.collect::<Vec<_>>().join(";");
     let own = all.split(';').find_map(|pair| pair.trim().strip_prefix(COOKIE)?.strip_prefix('='));
-    own.filter(|secret| secret.starts_with(sessions::PREFIX)).map(String::from)
+    own.filter(|secret| secret.starts_with(SESSION_PREFIX)).map(String::from)
 }
 
 /// The `Set-Cookie` value that starts a session, or with `None` ends it.
-pub(super) fn cookie(session: Option<&str>, settings: &Settings) -> String {
-    let seconds = if session.is_some() { sessions::SESSION_HOURS * 3600 } else { 0 };
+pub(crate) fn cookie(session: Option<&str>, settings: &Settings) -> String {
+    let seconds = if session.is_some() { SESSION_HOURS * 3600 } else { 0 };
     let secure = if settings.public_url.as_ref().is_some_and(|url| url.scheme() == "https") { "; Secure" } else { "" };
     format!("{COOKIE}={}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", session.unwrap_or_default())
 }
 
 /// Refuses what a browser sends for a page of another site. Programs send neither header.
-pub(super) fn check_origin(headers: &HeaderMap, settings: &Settings) -> Result<(), Problem> {
+pub(crate) fn check_origin(headers: &HeaderMap, settings: &Settings) -> Result<(), Problem> {
     let is_own = |origin: Url| {
         let is_public = settings.public_url.as_ref().is_some_and(|url| url.origin() == origin.origin());
         is_public || text(headers, "host").is_some_and(|host| host.eq_ignore_ascii_case(origin.authority()))

@@ -1,20 +1,47 @@
-//! Finds the records of a GetRecords request. The index answers what it can; the rest is tried record by record.
+//! Finds the records of a CSW request. The index answers what it can; the rest is tried record by record.
 
 use std::cmp::Ordering;
 
 use ogc::Kind;
-use search::{Facet, Query};
+use search::{Facet, Index, Query};
+use store::Store;
 
-use super::condition::{Condition, Property};
-use super::request::GetRecords;
-use crate::records::{Record, resource_type};
-use crate::{Portal, Problem};
+use crate::error::MAX_TRIED;
+use crate::record::resource_type;
+use crate::{Condition, Error, Property, Record, Result};
 
-/// So many records are read in about three seconds; QGIS waits for ten.
-const MAX_TRIED: usize = 100_000;
 const MAX_BRANCHES: usize = 20;
 /// The keys of all matches are held at once.
 const MAX_KEY_BYTES: usize = 200;
+
+pub struct Wanted {
+    pub condition: Condition,
+    /// Without any key, the best match comes first.
+    pub order: Vec<SortKey>,
+    pub offset: usize,
+    /// 0 where only the number of matches is asked for.
+    pub limit: usize,
+}
+
+pub struct SortKey {
+    pub property: Property,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Ascending,
+    Descending,
+}
+
+impl Direction {
+    fn apply(self, order: Ordering) -> Ordering {
+        match self {
+            Self::Ascending => order,
+            Self::Descending => order.reverse(),
+        }
+    }
+}
 
 pub struct Selection {
     pub total: usize,
@@ -31,55 +58,47 @@ struct Split<'a> {
     rest: Vec<&'a Condition>,
 }
 
-pub fn select(portal: &Portal, asked: &GetRecords) -> Result<Selection, Problem> {
+pub fn select(store: &Store, index: &Index, asked: &Wanted) -> Result<Selection> {
     let query = Query { allows_partial: false, wants_counts: false, ..Query::default() };
     let mut split = Split { query, branches: vec![String::new()], id: None, rest: Vec::new() };
     split.add(&asked.condition);
     if let Some(id) = split.id {
-        let record = portal.store.read(|db| Record::load(db, id))?;
-        return try_each(portal, asked, &[&asked.condition], record.into_iter().map(Ok));
+        let record = store.read(|db| Record::load(db, id))?;
+        return try_each(store, asked, &[&asked.condition], record.into_iter().map(Ok));
     }
     let words = Query::from_pairs([("q", split.branches.join(" OR "))])?.words;
     let query = Query { words, offset: asked.offset, limit: asked.limit, ..split.query };
     if split.rest.is_empty() && asked.order.is_empty() {
-        let results = portal.index.search(&query)?;
+        let results = index.search(&query)?;
         return Ok(Selection { total: results.total, records: results.hits.into_iter().map(Record::from).collect() });
     }
-    let (results, hits) = portal.index.stream(&Query { offset: 0, limit: MAX_TRIED, ..query })?;
+    let (results, hits) = index.stream(&Query { offset: 0, limit: MAX_TRIED, ..query })?;
     if results.total > MAX_TRIED {
-        return Err(Problem::bad_request(format!(
-            "this constraint or order would be tried on {} records, over the limit of {MAX_TRIED}; \
-             narrow it with csw:AnyText or a box",
-            results.total
-        )));
+        return Err(Error::TooManyToTry(results.total));
     }
-    try_each(portal, asked, &split.rest, hits.map(|hit| hit.map(Record::from)))
+    try_each(store, asked, &split.rest, hits.map(|hit| hit.map(Record::from)))
 }
 
 fn try_each(
-    portal: &Portal,
-    asked: &GetRecords,
+    store: &Store,
+    asked: &Wanted,
     conditions: &[&Condition],
     candidates: impl Iterator<Item = search::Result<Record>>,
-) -> Result<Selection, Problem> {
+) -> Result<Selection> {
     let mut passed = Vec::new();
     for record in candidates {
         let record = record?;
         if conditions.iter().all(|condition| condition.holds(&record)) {
-            let keys = asked.order.iter().map(|(property, _)| sort_key(*property, &record));
+            let keys = asked.order.iter().map(|key| sort_key(key.property, &record));
             passed.push((keys.collect::<Vec<_>>(), record.id));
         }
     }
-    passed.sort_by(|(a, _), (b, _)| {
-        let by_key = a
-            .iter()
-            .zip(b)
-            .zip(&asked.order)
-            .map(|((a, b), (_, descends))| if *descends { b.cmp(a) } else { a.cmp(b) });
-        by_key.fold(Ordering::Equal, Ordering::then)
+    passed.sort_by(|(these, _), (those, _)| {
+        let pairs = these.iter().zip(those).zip(&asked.order);
+        pairs.map(|((this, that), key)| key.direction.apply(this.cmp(that))).fold(Ordering::Equal, Ordering::then)
     });
-    let page = || passed.iter().skip(asked.offset).take(asked.limit);
-    let records = portal.store.read(|db| page().filter_map(|(_, id)| Record::load(db, id).transpose()).collect())?;
+    let page = || passed.iter().skip(asked.offset).take(asked.limit).map(|(_, id)| id.as_str());
+    let records = store.read(|db| Record::load_each(db, page()))?;
     Ok(Selection { total: passed.len(), records })
 }
 
@@ -147,4 +166,32 @@ fn branches(condition: &Condition) -> Option<Vec<String>> {
 fn combined(these: &[String], those: &[String]) -> Option<Vec<String>> {
     let pairs = these.iter().flat_map(|this| those.iter().map(move |that| format!("{this} {that}")));
     (these.len() * those.len() <= MAX_BRANCHES).then(|| pairs.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The words for the index, and how many conditions are left to try on each record.
+    fn planned(cql: &str) -> (Vec<String>, usize) {
+        let condition = crate::cql::read(cql).unwrap();
+        let mut split = Split { query: Query::default(), branches: vec![String::new()], id: None, rest: Vec::new() };
+        split.add(&condition);
+        let tidy = |words: &String| words.split_whitespace().collect::<Vec<_>>().join(" ");
+        (split.branches.iter().map(tidy).collect(), split.rest.len())
+    }
+
+    #[test]
+    fn words_go_to_the_index_and_other_properties_are_tried() {
+        let (words, tried) =
+            planned("AnyText = 'soil' AND (AnyText LIKE 'wood%' OR AnyText = 'heath') AND title = 'x'");
+        assert_eq!(words, ["soil wood*", "soil heath"]);
+        assert_eq!(tried, 1);
+        assert_eq!(planned("AnyText = 'soil' AND NOT AnyText = 'salt marsh'").0, ["soil -\"salt marsh\""]);
+    }
+
+    #[test]
+    fn an_alternative_that_is_not_about_words_is_tried_whole() {
+        assert_eq!(planned("AnyText = 'soil' OR title = 'x'"), (vec![String::new()], 1));
+    }
 }

@@ -1,0 +1,21 @@
+//! Search results as catalogue records, and the queries of CSW and OGC API Records.
+//!
+//! A [`Record`] is a layer as both standards show it. A CSW constraint is read by [`filter`] or [`cql`] into a
+//! [`Condition`], which [`select`] divides between the index and a trial of each record. [`Items`] turns the parameters
+//! of OGC API Records into a search. [`SearchResult`] is a result as the JSON API and the command give it.
+
+mod condition;
+pub mod cql;
+mod error;
+pub mod filter;
+mod items;
+mod record;
+mod search_result;
+mod selection;
+
+pub use condition::{COMPARISONS, Condition, PROPERTIES, Property};
+pub use error::{Error, Result};
+pub use items::{DEFAULT_ITEMS, Items};
+pub use record::{Link, Record};
+pub use search_result::SearchResult;
+pub use selection::{Direction, Selection, SortKey, Wanted, select};

@@ -1,0 +1,55 @@
+//! The running portal: its connections, and the work that goes on beside them.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Portal, connections, routes};
+
+const INDEX_PAUSE: Duration = Duration::from_secs(1);
+const PUBLISHING_PAUSE: Duration = Duration::from_secs(2);
+const LOCATING_PAUSE: Duration = Duration::from_secs(300);
+
+impl Portal {
+    /// Answers requests, and keeps the index up to date, until `stop` is cancelled.
+    pub async fn serve(self, listener: TcpListener, stop: CancellationToken) -> std::io::Result<()> {
+        let locating = stop.clone();
+        let locate = move |portal: &Self| match &portal.ip_database {
+            Some(database) => Ok(database.locate_hosts(&portal.store, || locating.is_cancelled())?),
+            None => Ok(()),
+        };
+        tokio::select! {
+            () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
+            never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
+            never = self.repeat(PUBLISHING_PAUSE, Self::follow_publications) => match never {},
+            never = self.repeat(LOCATING_PAUSE, locate) => match never {},
+        }
+    }
+
+    /// Brings sites and layers up to date with the profiles that have been published.
+    fn follow_publications(&self) -> anyhow::Result<()> {
+        self.sites.reclassify()?;
+        Ok(catalogue::retag(&self.store).map(drop)?)
+    }
+
+    /// A failure is logged when it begins, not every time.
+    async fn repeat(
+        &self,
+        pause: Duration,
+        work: impl Fn(&Self) -> anyhow::Result<()> + Clone + Send + 'static,
+    ) -> Infallible {
+        let mut known_failure = None;
+        loop {
+            let (portal, work) = (self.clone(), work.clone());
+            let outcome = tokio::task::spawn_blocking(move || work(&portal)).await;
+            let failure = outcome.unwrap_or_else(|panic| Err(panic.into())).err().map(|error| error.to_string());
+            if let Some(reason) = failure.as_ref().filter(|_| failure != known_failure) {
+                eprintln!("The portal cannot keep up to date: {reason}");
+            }
+            known_failure = failure;
+            tokio::time::sleep(pause).await;
+        }
+    }
+}
