@@ -52,9 +52,10 @@ fn from_json(text: impl Read, take: &mut impl FnMut(Seed) -> Result<()>) -> Resu
 }
 
 fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    let separator = tables::SEPARATORS.into_iter().find(|it| separates_cells(sample, char::from(*it)));
+    // A title may be called "Seeds" as well as a column, so the header is looked for row by row.
+    let separator = tables::sniff(sample, &[]).separator;
     let (mut column, mut has_begun, mut skipped) = (None, false, 0);
-    for row in tables::records(text, separator.unwrap_or(b'\t')) {
+    for row in tables::records(text, separator) {
         let row = row?;
         let whole = row.iter().collect::<Vec<_>>().join(" ");
         if whole.trim().is_empty() || whole.starts_with('#') || whole.starts_with("//") {
@@ -92,18 +93,4 @@ fn addresses_in(row: &str) -> Vec<url::Url> {
     };
     let full: Vec<_> = words().filter(|word| word.contains("://")).filter_map(parse_typed).collect();
     if full.is_empty() { words().find_map(parse_typed).into_iter().collect() } else { full }
-}
-
-/// Addresses hold commas and semicolons too: in a query, between numbers, or before a path parameter.
-fn separates_cells(text: &str, separator: char) -> bool {
-    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| line.contains('.') && !line.starts_with('#'));
-    let is_beyond_doubt = |line: &str| {
-        line.split_once(separator).is_some_and(|(before, after)| {
-            let is_digit = |c: char| c.is_ascii_digit();
-            let is_parameter = after.split_once('=').is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric));
-            !(before.contains('?') || is_parameter || before.ends_with(is_digit) && after.starts_with(is_digit))
-        })
-    };
-    let with_separator = lines().filter(|line| line.contains(separator)).count();
-    with_separator * 2 > lines().count() && (separator == '\t' || text.split(['\n', '\r']).any(is_beyond_doubt))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{SEPARATORS, columns, rows};
+use crate::{Layout, columns, place_of, rows, sniff};
 
 #[derive(Clone, Copy)]
 pub enum Weight {
@@ -28,17 +28,17 @@ impl Term {
 
 pub fn read(text: &str) -> Result<Vec<Term>> {
     let mut terms = Vec::new();
-    if has_heading(text, "weight") {
+    let Layout { separator, header } = sniff(text, &["term", "weight"]);
+    let has_heading = |heading| header.as_ref().is_some_and(|header| place_of(heading, &header.cells).is_some());
+    if has_heading("weight") {
         for (line, [term, cell]) in columns(text, ["term|terms", "weight"])? {
             let advice = || format!("line {line} has the weight {cell:?}; write a number, \"ban\" or nothing");
             terms.push((line, term, weight(&cell).with_context(advice)?));
         }
-    } else if has_heading(text, "term") {
+    } else if has_heading("term") {
         terms.extend(columns(text, ["term"])?.into_iter().map(|(line, [term])| (line, term, Weight::Usual)));
     } else {
-        let listed = || text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        let separator = SEPARATORS.into_iter().find(|&it| listed().any(|line| line.contains(char::from(it))));
-        for (line, row) in rows(text, separator.unwrap_or(b',')).filter(|(_, row)| !row[0].starts_with('#')) {
+        for (line, row) in rows(text, separator).filter(|(_, row)| !row[0].starts_with('#')) {
             let cells: Vec<&str> = row.iter().filter(|cell| !cell.is_empty()).collect();
             match (&cells[..], cells.iter().skip(1).find_map(|cell| weight(cell))) {
                 ([term, _], Some(weight)) => terms.push((line, (*term).to_owned(), weight)),
@@ -49,11 +49,6 @@ pub fn read(text: &str) -> Result<Vec<Term>> {
     }
     ensure!(!terms.is_empty(), "it lists no terms; write one a line");
     Ok(terms.into_iter().map(|(line, text, weight)| Term { line: Some(line), text, weight }).collect())
-}
-
-fn has_heading(text: &str, heading: &str) -> bool {
-    let cells = text.split(|c: char| c == '\n' || c == '\r' || u8::try_from(c).is_ok_and(|c| SEPARATORS.contains(&c)));
-    cells.take(200).any(|cell| cell.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(heading))
 }
 
 fn weight(cell: &str) -> Option<Weight> {
@@ -67,4 +62,26 @@ fn weight(cell: &str) -> Option<Weight> {
 /// With a decimal point or comma.
 pub fn number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listed(text: &str) -> Vec<String> {
+        let shown = |Term { text, weight, .. }| match weight {
+            Weight::Usual => text,
+            Weight::Given(weight) => format!("{text}={weight}"),
+            Weight::Banned => format!("-{text}"),
+        };
+        read(text).unwrap().into_iter().map(shown).collect()
+    }
+
+    #[test]
+    fn terms_come_with_or_without_weights_and_a_header() {
+        assert_eq!(listed("# mine\nflood, river\ndyke"), ["flood", "river", "dyke"]);
+        assert_eq!(listed("flood;1,5\ncloud;ban"), ["flood=1.5", "-cloud"]);
+        assert_eq!(listed("co2,3\npm10,2"), ["co2=3", "pm10=2"]);
+        assert_eq!(listed("Weight\tTerm\n−2\tdry\n\twet"), ["dry=-2", "wet"]);
+    }
 }

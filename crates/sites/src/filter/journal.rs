@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::RwLock;
 
 use super::table::Table;
-use crate::{Batch, Error, Result, lists, secrets};
+use crate::{Batch, Error, Result, secrets};
 
 const FORMAT: &str = "deepsonde sites 1";
 /// The file is written afresh once it holds this many entries more than twice the table's.
@@ -113,14 +113,15 @@ impl Journal {
     fn rewrite(&mut self, mut batches: impl Iterator<Item = Batch>) -> Result<()> {
         let first_line = format!("{FORMAT} {}\n", secrets::random("").map_err(Error::writing(&self.path))?);
         let (mut end, mut entries) = (first_line.len(), 0);
-        lists::replace(&self.path, |out| {
+        tables::replace::with_bytes(&self.path, |out| {
             out.write_all(first_line.as_bytes())?;
             batches.try_for_each(|batch| {
                 let line = line_of(&batch)?;
                 (end, entries) = (end + line.len(), entries + batch.sites.len() + 1);
                 out.write_all(&line)
             })
-        })?;
+        })
+        .map_err(Error::writing(&self.path))?;
         (self.first_line, self.end, self.entries) = (first_line, end as u64, entries);
         Ok(())
     }

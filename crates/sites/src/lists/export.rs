@@ -7,8 +7,8 @@ use std::path::Path;
 
 use foldhash::HashSet;
 use serde::Deserialize;
+use tables::replace;
 
-use super::replace;
 use crate::tree::Tree;
 use crate::{Error, Host, Result, Sites, host};
 
@@ -128,9 +128,10 @@ impl Sites {
             // Without this file squidGuard ignores the domains too. One that the operator has filled is kept.
             let urls = own.join("urls");
             if !urls.exists() {
-                replace(&urls, |_| Ok(()))?;
+                replace::with_bytes(&urls, |_| Ok(())).map_err(Error::writing(&urls))?;
             }
-            replace(&own.join("domains"), |out| list.write_to(out))?;
+            let domains = own.join("domains");
+            replace::with_bytes(&domains, |out| list.write_to(out)).map_err(Error::writing(&domains))?;
             Ok((folder_name(name), list.entries()))
         };
         let mut written = names.iter().map(export).collect::<Result<Vec<_>>>()?;
@@ -139,7 +140,7 @@ impl Sites {
             let name = folder_name(&deleted.name);
             let domains = folder.join(&name).join("domains");
             if domains.is_file() && folders.insert(name.to_lowercase()) {
-                replace(&domains, |_| Ok(()))?;
+                replace::with_bytes(&domains, |_| Ok(())).map_err(Error::writing(&domains))?;
                 written.push((name, 0));
             }
         }

@@ -1,0 +1,31 @@
+//! Tables with a header.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cells::{place_of, rows};
+use crate::sniff::{Header, Layout, sniff};
+
+/// The cells under these headings, with their line numbers. `"site|domain"` takes either heading.
+pub fn columns<const N: usize>(text: &str, headings: [&str; N]) -> Result<Vec<(u64, [String; N])>> {
+    ensure!(!text.trim().is_empty(), "it is empty");
+    let Layout { separator, header } = sniff(text, &headings);
+    let Header { line: header_line, cells: header } = header.unwrap_or_default();
+    let mut places = [0; N];
+    for (place, heading) in places.iter_mut().zip(headings) {
+        let name = heading.split('|').next().unwrap_or(heading);
+        *place =
+            place_of(heading, &header).with_context(|| format!("it has no column \"{name}\"; add a header row"))?;
+        let namesakes = header.iter().filter(|cell| cell.eq_ignore_ascii_case(&header[*place])).count();
+        ensure!(namesakes == 1, "it has {namesakes} columns \"{name}\"; keep one");
+    }
+    let mut cells = Vec::new();
+    for (line, row) in rows(text, separator).filter(|(line, row)| *line > header_line && *row != header) {
+        if row[0].starts_with('#') && row.iter().skip(1).all(str::is_empty) {
+            continue;
+        }
+        let fits = row.iter().skip(header.len()).all(str::is_empty);
+        ensure!(fits, "line {line} has more cells than the header; put a cell with {:?} in quotes", separator as char);
+        cells.push((line, places.map(|place| row.get(place).unwrap_or_default().to_owned())));
+    }
+    Ok(cells)
+}
