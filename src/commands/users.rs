@@ -42,7 +42,7 @@ enum Command {
         #[command(flatten)]
         user: Named,
     },
-    /// Set a new password, and end the user's sessions
+    /// Set a new password, and end the user's sessions and API tokens
     Password(Named),
     /// Remove a user, with their sessions and API tokens
     Remove(Named),
@@ -101,9 +101,7 @@ impl Args {
                 let accounts = open(&store)?;
                 let name = accounts.user(&name)?.name;
                 accounts.change_user(&actor(), &name, &UserChange { role: None, password: Some(password()?) })?;
-                output::note(format_args!(
-                    "{name} has a new password. API tokens stay valid until `deepsonde users revoke {name}`."
-                ));
+                output::note(format_args!("{name} has a new password. Their sessions and API tokens have ended."));
             }
             Command::Remove(Named { name, store }) => {
                 open(&store)?.remove_user(&actor(), &name)?;

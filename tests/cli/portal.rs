@@ -270,7 +270,6 @@ fn previews_obey_the_refusal_of_private_addresses() {
 fn previews_past_their_rate_are_refused_and_pages_still_answer() {
     let portal = Portal::of(&atlas(), "previews_per_minute = 2");
     let legend = format!("/preview/{}/legend", portal.layer("cover"));
-    // One new minute may begin among them.
     let answers: Vec<Answer> = (0..5).map(|_| portal.ask(&legend, "*/*")).collect();
     assert_eq!([answers[0].status(), answers[1].status()], [200, 200]);
     let refused = answers.iter().find(|answer| answer.status() == 429).unwrap();

@@ -211,6 +211,48 @@ fn guessing_is_stopped_even_across_a_restart_until_a_new_password_is_set() {
 }
 
 #[test]
+fn behind_a_proxy_a_stranger_pauses_only_their_own_logins() {
+    let deepsonde = Deepsonde::new();
+    add_user(&deepsonde, "maria", "viewer");
+    let served = Served::new(&deepsonde);
+    let from = |forwarded: &str| Client::of(&served).with("x-forwarded-for", forwarded);
+    // The proxy appends the true address to whatever the stranger claims.
+    let guesses = [(); 6].map(|()| from("192.0.2.7, 198.51.100.1").try_login("maria", "wrong", "").status);
+    assert_eq!(guesses, [401, 401, 401, 401, 401, 429]);
+    assert_eq!(from("192.0.2.7").try_login("maria", PASSWORD, "").status, 303);
+}
+
+#[test]
+fn a_browser_that_has_logged_in_before_gets_in_even_if_the_proxy_names_nobody() {
+    let deepsonde = Deepsonde::new();
+    ["maria", "stranger"].iter().for_each(|name| add_user(&deepsonde, name, "viewer"));
+    let served = Served::new(&deepsonde);
+    let anyone = Client::of(&served);
+    let browser_of = |name| anyone.with("cookie", anyone.try_login(name, PASSWORD, "").cookie("deepsonde_browser"));
+    let [maria, stranger] = ["maria", "stranger"].map(browser_of);
+
+    let guesses = [(); 6].map(|()| stranger.try_login("maria", "wrong", "").status);
+    assert_eq!(guesses, [401, 401, 401, 401, 401, 429]);
+    assert_eq!(anyone.try_login("maria", PASSWORD, "").status, 429);
+    assert_eq!(maria.try_login("maria", PASSWORD, "").status, 303);
+    assert_eq!([(); 6].map(|()| maria.try_login("maria", "wrong", "").status), guesses);
+}
+
+#[test]
+fn a_reset_password_ends_the_users_tokens() {
+    let deepsonde = Deepsonde::new();
+    let served = Served::new(&deepsonde);
+    let clients = ["viewer", "editor", "administrator"].map(|role| Client::in_role(&deepsonde, &served, role));
+    let statuses = || clients.each_ref().map(|client| client.send("GET", "/api/account", "").status);
+
+    Outcome::of(&mut deepsonde.command(&["users", "password", "viewer"]), b"a whole new password\n");
+    assert_eq!(statuses(), [401, 200, 200]);
+    clients[2].ok("PATCH /api/users/editor", json!({"password": "a whole new password"}));
+    assert_eq!(statuses(), [401, 401, 200]);
+    assert_eq!(clients[2].listed("/api/audit?action=token.revoke", "subject"), ["editor", "viewer"]);
+}
+
+#[test]
 fn sessions_and_tokens_end_when_they_should() {
     let deepsonde = Deepsonde::new();
     let served = Served::new(&deepsonde);

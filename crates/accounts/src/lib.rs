@@ -4,6 +4,7 @@
 //! audit log in its own transaction.
 
 mod error;
+mod guessing;
 mod handle;
 mod passwords;
 mod sessions;
@@ -11,9 +12,10 @@ mod tokens;
 mod users;
 
 pub use error::{AccountError, Result};
+pub use guessing::Client;
 pub use handle::Accounts;
 pub use passwords::MIN_PASSWORD_CHARACTERS;
-pub use sessions::{SESSION_HOURS, SESSION_PREFIX};
+pub use sessions::{LoggedIn, Login, PasswordChange, SESSION_HOURS, SESSION_PREFIX};
 pub use store::Role;
 pub use tokens::{IssuedToken, TOKEN_PREFIX, TokenView};
 pub use users::{NewUser, UserChange, UserView};

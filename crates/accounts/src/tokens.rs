@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 use sites::{audit, date_time, secrets};
-use store::Credential;
+use store::{Credential, Db, User};
 
 use crate::handle::find;
 use crate::{AccountError, Accounts, Result};
@@ -25,6 +25,14 @@ pub struct IssuedToken {
     pub id: i64,
     pub name: String,
     pub token: String,
+}
+
+pub(crate) fn revoke(db: &Db, actor: &str, user: &User, tokens: &[Credential]) -> store::Result<()> {
+    for Credential { id, hash, label, .. } in tokens {
+        db.remove_credential(hash)?;
+        audit::record(db, actor, "token.revoke", &user.name, json!({"token": id, "name": label}), ())?;
+    }
+    Ok(())
 }
 
 impl Accounts {
@@ -75,10 +83,7 @@ impl Accounts {
                 let name = &user.name;
                 return Err(AccountError::NotFound(format!("{name} has no token {id}; it may be revoked already")));
             }
-            for Credential { id, hash, label, .. } in &tokens {
-                db.remove_credential(hash)?;
-                audit::record(db, actor, "token.revoke", &user.name, json!({"token": id, "name": label}), ())?;
-            }
+            revoke(db, actor, &user, &tokens)?;
             Ok(tokens.len())
         })
     }

@@ -6,7 +6,7 @@ use sites::{audit, date_time, secrets};
 use store::{Db, Role, User};
 
 use crate::handle::{find, folded};
-use crate::{AccountError, Accounts, Result, passwords};
+use crate::{AccountError, Accounts, Result, passwords, tokens};
 
 const MAX_NAME_CHARACTERS: usize = 64;
 
@@ -31,7 +31,7 @@ pub struct NewUser {
 #[serde(default, deny_unknown_fields)]
 pub struct UserChange {
     pub role: Option<Role>,
-    /// Also ends the user's sessions.
+    /// Also ends the user's sessions and API tokens.
     pub password: Option<String>,
 }
 
@@ -66,10 +66,16 @@ fn keep_an_administrator(db: &Db, leaving: &User) -> Result<()> {
 }
 
 /// Ends the user's sessions but for `kept_session`, and lifts the pause after wrong passwords.
-pub(crate) fn set_password(db: &Db, actor: &str, user: &mut User, hash: &str, kept_session: &str) -> Result<()> {
+pub(crate) fn set_password(
+    db: &Db,
+    actor: &str,
+    user: &mut User,
+    hash: &str,
+    kept_session: Option<&str>,
+) -> Result<()> {
     user.password_hash = hash.into();
     db.save_user(user)?;
-    db.end_sessions(user.id, &secrets::hash(kept_session))?;
+    db.end_sessions(user.id, &secrets::hash(kept_session.unwrap_or_default()))?;
     db.forget_login_attempts(&secrets::hash(&user.name), None)?;
     Ok(audit::record(db, actor, "user.change", &user.name, (), json!({"password": "changed"}))?)
 }
@@ -114,7 +120,9 @@ impl Accounts {
                 db.save_user(&user)?;
             }
             if let Some(hash) = &hash {
-                set_password(db, actor, &mut user, hash, "")?;
+                set_password(db, actor, &mut user, hash, None)?;
+                // Whoever had taken the account over may have made tokens.
+                tokens::revoke(db, actor, &user, &db.tokens_of(user.id)?)?;
             }
             Ok(user.into())
         })

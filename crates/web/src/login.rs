@@ -1,23 +1,22 @@
 //! The login page.
 
-use std::net::SocketAddr;
-
+use accounts::{LoggedIn, Login};
 use axum::Form;
-use axum::extract::{ConnectInfo, State};
+use axum::extract::State;
 use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
 
-use crate::rate::subscriber;
+use crate::client::Sender;
 use crate::ui::{self, Page, Tone, copyable, notice};
-use crate::visitor::{check_origin, cookie};
-use crate::{Parameters, Portal, Problem};
+use crate::visitor::check_origin;
+use crate::{Parameters, Portal, Problem, cookies};
 
 const HOME: &str = "/console";
 
 #[derive(Deserialize)]
-pub struct Login {
+pub struct Filled {
     name: String,
     password: String,
     next: Option<String>,
@@ -30,23 +29,28 @@ pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Resul
 
 pub async fn log_in(
     State(portal): State<Portal>,
-    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    Sender(client): Sender,
     headers: HeaderMap,
-    Form(Login { name, password, next }): Form<Login>,
+    Form(Filled { name, password, next }): Form<Filled>,
 ) -> Result<Response, Problem> {
     check_origin(&headers, &portal.settings)?;
-    let (next, typed) = (own_path(next.as_deref()), name.clone());
-    Ok(
-        match portal
-            .blocking(move |portal| Ok(portal.accounts.log_in(&name, &password, subscriber(client.ip()))?))
-            .await
-        {
-            Ok(session) => {
-                ([(header::SET_COOKIE, cookie(Some(&session), &portal.settings))], Redirect::to(next)).into_response()
-            }
-            Err(problem) => (problem.status, form(&typed, next, Some(&problem))).into_response(),
-        },
-    )
+    let next = own_path(next.as_deref());
+    let typed = name.clone();
+    let mark = cookies::BROWSER.read(&headers);
+    let logged_in = portal.blocking(move |portal| {
+        let login = Login { name: &name, password: &password, client, browser_mark: mark.as_deref() };
+        Ok(portal.accounts.log_in(&login)?)
+    });
+    Ok(match logged_in.await {
+        Ok(LoggedIn { session, browser_mark }) => {
+            let cookies = AppendHeaders([
+                (header::SET_COOKIE, cookies::SESSION.holding(&session, &portal.settings)),
+                (header::SET_COOKIE, cookies::BROWSER.holding(&browser_mark, &portal.settings)),
+            ]);
+            (cookies, Redirect::to(next)).into_response()
+        }
+        Err(problem) => (problem.status, form(&typed, next, Some(&problem))).into_response(),
+    })
 }
 
 /// A link to the login must not lead on to another site.

@@ -1,19 +1,20 @@
 //! What all handlers share.
 
+use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use accounts::Accounts;
+use accounts::{Accounts, Client};
 use axum::http::HeaderValue;
 use catalogue::{IpDatabase, Overview};
 use fetch::Fetcher;
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use search::{Index, Query};
 use store::{Db, Store};
 use tokio::sync::Semaphore;
 
 use crate::cache::Cache;
 use crate::figures::Figures;
-use crate::rate::RateLimit;
 use crate::{Problem, Settings};
 
 /// More than this would only wait for the processor, each with a database connection of its own.
@@ -31,7 +32,8 @@ pub struct Shared {
     pub(crate) fetcher: Arc<Fetcher>,
     pub(crate) settings: Settings,
     pub(crate) content_policy: HeaderValue,
-    pub(crate) preview_rate: RateLimit,
+    /// `None` where the settings allow no previews.
+    pub(crate) preview_rate: Option<DefaultKeyedRateLimiter<Client>>,
     figures: Cache<Figures>,
     overview: Cache<Overview>,
     pub(crate) ip_database: Option<IpDatabase>,
@@ -54,7 +56,7 @@ impl Portal {
             index: Index::open(&store)?,
             sites: sites::Sites::new(store.clone()),
             accounts: Accounts::new(store.clone()),
-            preview_rate: RateLimit::per_minute(settings.previews_per_minute),
+            preview_rate: NonZeroU32::new(settings.previews_per_minute).map(Quota::per_minute).map(RateLimiter::keyed),
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
             figures: Cache::default(),
             overview: Cache::default(),

@@ -1,15 +1,15 @@
 //! Tiles, legends and feature info for the map. A request names a catalogued layer, never an address.
 
-use std::net::SocketAddr;
-
 use axum::Json;
-use axum::extract::{ConnectInfo, FromRequestParts, Path, RawPathParams};
+use axum::extract::{FromRequestParts, Path, RawPathParams};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use catalogue::{PreviewError, Previewer};
+use governor::clock::Clock;
 use store::{StoredLayer, StoredService};
 
+use crate::client::Sender;
 use crate::pages::find_layer;
 use crate::{Parameters, Portal, Problem};
 
@@ -25,9 +25,15 @@ impl FromRequestParts<Portal> for Subject {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
-        let client = ConnectInfo::<SocketAddr>::from_request_parts(parts, portal).await;
-        if let Err(wait) = portal.preview_rate.admit(client.map_err(IntoResponse::into_response)?.ip()) {
-            let (limit, seconds) = (portal.settings.previews_per_minute, wait.as_secs() + 1);
+        let Sender(client) = Sender::from_request_parts(parts, portal).await.map_err(IntoResponse::into_response)?;
+        let Some(rate) = &portal.preview_rate else {
+            return Err(
+                Problem::new(StatusCode::TOO_MANY_REQUESTS, "this portal's settings allow no previews").into_response()
+            );
+        };
+        if let Err(refusal) = rate.check_key(&client) {
+            let limit = portal.settings.previews_per_minute;
+            let seconds = refusal.wait_time_from(rate.clock().now()).as_secs() + 1;
             let detail = format!("previews are limited to {limit} requests a minute; try again in {seconds} seconds");
             let problem = Problem::new(StatusCode::TOO_MANY_REQUESTS, detail);
             return Err(([(header::RETRY_AFTER, seconds)], problem).into_response());

@@ -8,8 +8,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{Portal, connections, routes};
 
+/// Both cost one small read while nothing has changed, and an editor waits to see the change.
 const INDEX_PAUSE: Duration = Duration::from_secs(1);
 const PUBLISHING_PAUSE: Duration = Duration::from_secs(2);
+/// After a minute a client has its whole quota of previews again.
+const FORGETTING_PAUSE: Duration = Duration::from_secs(60);
+/// Locating goes through all hosts, for a map that may lag.
 const LOCATING_PAUSE: Duration = Duration::from_secs(300);
 
 impl Portal {
@@ -24,6 +28,7 @@ impl Portal {
             () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
             never = self.repeat(INDEX_PAUSE, |portal| Ok(portal.index.catch_up()?)) => match never {},
             never = self.repeat(PUBLISHING_PAUSE, Self::follow_publications) => match never {},
+            never = self.repeat(FORGETTING_PAUSE, Self::forget_idle_clients) => match never {},
             never = self.repeat(LOCATING_PAUSE, locate) => match never {},
         }
     }
@@ -32,6 +37,11 @@ impl Portal {
     fn follow_publications(&self) -> anyhow::Result<()> {
         self.sites.reclassify()?;
         Ok(catalogue::retag(&self.store).map(drop)?)
+    }
+
+    fn forget_idle_clients(&self) -> anyhow::Result<()> {
+        self.preview_rate.iter().for_each(|rate| rate.retain_recent());
+        Ok(())
     }
 
     /// A failure is logged when it begins, not every time.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use axum::http::HeaderValue;
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -11,6 +12,8 @@ use url::Url;
 pub struct Settings {
     /// Where people reach the portal, when that is through a reverse proxy.
     pub public_url: Option<Url>,
+    /// The networks whose `X-Forwarded-For` is believed, in place of the usual ones.
+    pub proxies: Option<Vec<IpNet>>,
     /// A tile address with `{z}`, `{x}` and `{y}`, in place of the built-in map of countries.
     pub base_map: Option<String>,
     pub base_map_credit: Option<String>,
@@ -26,10 +29,12 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             public_url: None,
+            proxies: None,
             base_map: None,
             base_map_credit: None,
             ip_database: None,
             require_login: false,
+            // A screenful of a few layers is about a hundred tiles.
             previews_per_minute: 1200,
         }
     }

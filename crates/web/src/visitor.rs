@@ -1,16 +1,15 @@
 //! Who sent a request, by its token or its cookie, and whether they meant to.
 
-use accounts::{SESSION_HOURS, SESSION_PREFIX, TOKEN_PREFIX};
-use axum::http::{HeaderMap, StatusCode, header};
+use accounts::{SESSION_PREFIX, TOKEN_PREFIX};
+use axum::http::{HeaderMap, StatusCode};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use sites::secrets;
 use store::Role;
 use url::Url;
 
-use crate::{Portal, Problem, Settings};
+use crate::{Portal, Problem, Settings, cookies};
 
-const COOKIE: &str = "deepsonde_session";
 const CSRF_HEADER: &str = "x-csrf-token";
 
 /// Who sent a request. Handlers get it as an `Extension`.
@@ -27,7 +26,8 @@ pub struct Visitor {
 impl Visitor {
     /// A secret that is unknown or has run out counts as none.
     pub(crate) async fn of(portal: &Portal, headers: &HeaderMap) -> Result<Self, Problem> {
-        let (secret, session) = match (token(headers), session(headers)) {
+        let session = cookies::SESSION.read(headers).filter(|secret| secret.starts_with(SESSION_PREFIX));
+        let (secret, session) = match (token(headers), session) {
             (Some(token), _) => (token, None),
             (None, Some(session)) => (session.clone(), Some(session)),
             (None, None) => return Ok(Self::default()),
@@ -73,21 +73,6 @@ fn token(headers: &HeaderMap) -> Option<String> {
         _ => String::new(),
     };
     Some(token).filter(|token: &String| token.starts_with(TOKEN_PREFIX))
-}
-
-fn session(headers: &HeaderMap) -> Option<String> {
-    // Cookies of other programs on the same host may hold any bytes.
-    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let all = lines.collect::<Vec<_>>().join(";");
-    let own = all.split(';').find_map(|pair| pair.trim().strip_prefix(COOKIE)?.strip_prefix('='));
-    own.filter(|secret| secret.starts_with(SESSION_PREFIX)).map(String::from)
-}
-
-/// The `Set-Cookie` value that starts a session, or with `None` ends it.
-pub(crate) fn cookie(session: Option<&str>, settings: &Settings) -> String {
-    let seconds = if session.is_some() { SESSION_HOURS * 3600 } else { 0 };
-    let secure = if settings.public_url.as_ref().is_some_and(|url| url.scheme() == "https") { "; Secure" } else { "" };
-    format!("{COOKIE}={}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}", session.unwrap_or_default())
 }
 
 /// Refuses what a browser sends for a page of another site. Programs send neither header.

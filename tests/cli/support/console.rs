@@ -116,6 +116,12 @@ impl Answer {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 
+    /// As a browser sends it back.
+    pub fn cookie(&self, name: &str) -> &str {
+        let mut set = self.headers.get_all("set-cookie").iter().map(|value| value.to_str().unwrap());
+        set.find(|cookie| cookie.starts_with(name)).unwrap().split(';').next().unwrap()
+    }
+
     /// Of an answer that must be a success.
     #[track_caller]
     pub fn json(&self) -> Value {

@@ -1,22 +1,19 @@
 //! `/api/account`, which is the caller's own, and `/api/users`.
 
-use std::net::SocketAddr;
-
-use accounts::{IssuedToken, NewUser, TokenView, UserChange, UserView};
+use accounts::{IssuedToken, NewUser, PasswordChange, TokenView, UserChange, UserView};
 use axum::Json;
-use axum::extract::{ConnectInfo, Path};
+use axum::extract::Path;
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
 use crate::Problem;
 use crate::console::caller::{All, Answer, Caller, Done};
-use crate::rate::subscriber;
-use crate::visitor::cookie;
+use crate::cookies;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct PasswordChange {
+pub struct Passwords {
     current: String,
     new: String,
 }
@@ -32,20 +29,17 @@ pub async fn account(caller: Caller) -> Answer<UserView> {
 }
 
 pub async fn log_out(caller: Caller) -> Result<impl IntoResponse, Problem> {
-    let ended = [(header::SET_COOKIE, cookie(None, &caller.settings))];
+    let ended = [(header::SET_COOKIE, cookies::SESSION.ended(&caller.settings))];
     let done = caller.perform(|it| it.visitor.session.as_ref().map_or(Ok(()), |session| it.accounts.log_out(session)));
     Ok((ended, done.await?))
 }
 
-pub async fn change_password(
-    caller: Caller,
-    ConnectInfo(client): ConnectInfo<SocketAddr>,
-    Json(PasswordChange { current, new }): Json<PasswordChange>,
-) -> Done {
-    let session = caller.visitor.session.clone().unwrap_or_default();
-    caller
-        .perform(move |it| it.accounts.change_password(it.name(), [&current, &new], subscriber(client.ip()), &session))
-        .await
+pub async fn change_password(caller: Caller, Json(Passwords { current, new }): Json<Passwords>) -> Done {
+    let change = move |it: &Caller| {
+        let change = PasswordChange { current: &current, new: &new, session: it.visitor.session.as_deref() };
+        it.accounts.change_password(it.name(), &change)
+    };
+    caller.perform(change).await
 }
 
 pub async fn tokens(caller: Caller) -> Answer<All<TokenView>> {
