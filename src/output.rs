@@ -9,6 +9,7 @@ use comfy_table::{ContentArrangement, Table, presets};
 use serde::Serialize;
 use sites::Results;
 
+/// An abstract must not fill the screen; --json gives it whole.
 const LONGEST_CELL: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -140,4 +141,21 @@ pub fn to_file_or_stdout<T>(file: Option<&Path>, write: impl FnOnce(&mut dyn Wri
     let written = write(&mut out)?;
     out.flush()?;
     Ok(written)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fetched_text_cannot_steer_the_terminal() {
+        assert_eq!(plain("a\u{1b}[2Jb\r\nc"), "a [2Jb \nc");
+    }
+
+    #[test]
+    fn long_cells_are_cut_but_addresses_stay_whole() {
+        let address = format!("http://example.org/{}", "a".repeat(LONGEST_CELL));
+        assert_eq!(shorten(address.clone()), address);
+        assert_eq!(shorten("é ".repeat(LONGEST_CELL)).chars().count(), LONGEST_CELL + 1);
+    }
 }

@@ -23,9 +23,12 @@ struct Line {
 
 /// Hands the seeds over one by one, since a list may be far larger than memory.
 pub fn read(path: &Path, mut take: impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    let (mut text, mut start, mut any) = (tables::open(path)?, Vec::new(), false);
+    let mut text = tables::open(path)?;
+    let mut start = Vec::new();
+    let mut any = false;
     text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
-    let (sample, text) = (String::from_utf8_lossy(&start), BufReader::new(start.as_slice().chain(text)));
+    let sample = String::from_utf8_lossy(&start);
+    let text = BufReader::new(start.as_slice().chain(text));
     let mut take = |seed| {
         any = true;
         take(seed)
@@ -54,7 +57,9 @@ fn from_json(text: impl Read, take: &mut impl FnMut(Seed) -> Result<()>) -> Resu
 fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
     // A title may be called "Seeds" as well as a column, so the header is looked for row by row.
     let separator = tables::sniff(sample, &[]).separator;
-    let (mut column, mut has_begun, mut skipped) = (None, false, 0);
+    let mut column = None;
+    let mut has_begun = false;
+    let mut skipped = 0;
     for row in tables::records(text, separator) {
         let row = row?;
         let whole = row.iter().collect::<Vec<_>>().join(" ");

@@ -30,7 +30,8 @@ pub fn examples(path: &Path) -> Result<Vec<Example>> {
 fn examples_in_folders(folder: &Path) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
     for place in entries(folder)?.into_iter().filter(|entry| entry.is_dir()) {
-        let (category, files) = (place.file_name().unwrap_or_default().to_string_lossy(), files_under(&place)?);
+        let category = place.file_name().unwrap_or_default().to_string_lossy();
+        let files = files_under(&place)?;
         ensure!(
             !files.is_empty(),
             "the category {category:?} is empty; put texts in {}, or remove it",

@@ -95,8 +95,8 @@ impl Named {
         if self.common.json {
             return Ok(output::json(&preview)?);
         }
-        let (checked, rest) =
-            (output::count(preview.sites_checked, "site"), if preview.complete { "" } else { ", the latest only" });
+        let checked = output::count(preview.sites_checked, "site");
+        let rest = if preview.complete { "" } else { ", the latest only" };
         output::note(format_args!(
             "Checked {checked}{rest}: {} gain it, {} lose it.",
             preview.gained.len(),

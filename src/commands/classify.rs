@@ -73,7 +73,8 @@ impl Args {
     }
 
     fn answer<'a>(&self, classifier: &'a Classifier, Text { id, text }: &'a Text) -> Answer<'a> {
-        let (profiles, scores) = (classifier.profiles(), classifier.scores(text));
+        let profiles = classifier.profiles();
+        let scores = classifier.scores(text);
         let leaders = classifier.leaders(&scores);
         let passed = leaders.iter().take_while(|&&it| scores[it] >= profiles[it].threshold).count();
         let explain = || {
@@ -99,7 +100,8 @@ pub fn shown_id(id: &Value) -> String {
 }
 
 fn print_explained(answer: &Answer<'_>) -> io::Result<()> {
-    let (id, explanations) = (shown_id(answer.id), answer.explanations.as_deref().unwrap_or_default());
+    let id = shown_id(answer.id);
+    let explanations = answer.explanations.as_deref().unwrap_or_default();
     if explanations.is_empty() {
         return output::line(format_args!("{id} belongs to no category: no profile knows any of its terms.\n"));
     }
@@ -107,7 +109,8 @@ fn print_explained(answer: &Answer<'_>) -> io::Result<()> {
         let Explanation { profile, threshold, score, belongs, parts } = explanation;
         let verdict = if *belongs { "belongs" } else { "does not belong" };
         output::line(format_args!("{id} {verdict} to {profile}: score {score:.3}, threshold {threshold:.3}"))?;
-        let (helping, harming) = (explanation.parts_for(), explanation.parts_against());
+        let helping = explanation.parts_for();
+        let harming = explanation.parts_against();
         let shown: Vec<&Part> = helping.take(SHOWN_FOR).chain(harming.take(SHOWN_AGAINST)).collect();
         let row = |part: &&Part| {
             let term = format!("{}{}", part.term, if part.typed { " (typed)" } else { "" });

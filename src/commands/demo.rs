@@ -17,8 +17,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         // The user's own catalogue and settings play no part.
-        let (settings, folder) = (Settings::default(), tempfile::tempdir().context("cannot make a temporary folder")?);
-        let (store, runtime) = (store::Store::open(folder.path(), None)?, process::runtime()?);
+        let settings = Settings::default();
+        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let store = store::Store::open(folder.path(), None)?;
+        let runtime = process::runtime()?;
         let stop = process::stop_signal(&runtime);
         let listener = self.listen.bind_anywhere(&runtime)?;
         let home = runtime.block_on(demo::serve()).context("cannot serve the sample web on loopback")?;

@@ -40,7 +40,8 @@ enum Subject {
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let (format, store) = (self.format()?, self.store.open(settings)?);
+        let format = self.format()?;
+        let store = self.store.open(settings)?;
         let Exported { written, left_out } =
             output::to_file_or_stdout(self.output.as_deref(), |out| self.write(&store, format, out))?;
         let noun = match self.subject {

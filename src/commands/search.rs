@@ -9,6 +9,7 @@ use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 
+/// A shorter wait needs no explanation.
 const SILENCE: Duration = Duration::from_secs(2);
 const VALUES_SUGGESTED: usize = 8;
 
@@ -97,7 +98,8 @@ impl Args {
     }
 
     fn query(&self) -> Result<Query, Usage> {
-        let (words, filters) = ([self.words.join(" ")], &self.filters);
+        let words = [self.words.join(" ")];
+        let filters = &self.filters;
         let values = [
             ("q", words.as_slice()),
             ("bbox", self.bbox.as_slice()),
@@ -136,18 +138,22 @@ fn catch_up(index: &Index) -> search::Result<()> {
 
 /// The table of results, and a line on how many there are.
 pub fn print(query: &Query, results: &Results, hits: &[Hit]) -> Result<()> {
-    let (shown, found) = (hits.len(), count(results.total, if query.by_service { "service" } else { "layer" }));
+    let shown = hits.len();
+    let found = count(results.total, if query.by_service { "service" } else { "layer" });
     if shown > 0 && query.by_service {
         let row = |Hit { service, layer, folded_count, .. }: &Hit| {
-            let (Endpoint { kind, url }, matches) = (&service.endpoint, (folded_count + 1).to_string());
+            let Endpoint { kind, url } = &service.endpoint;
+            let matches = (folded_count + 1).to_string();
             [service.label().into(), matches, layer.layer.label().into(), kind.to_string(), url.to_string()]
         };
         output::table(["service", "matches", "best match", "kind", "address"], hits.iter().map(row))?;
     } else if shown > 0 {
         let row = |Hit { service, layer, folded_count, .. }: &Hit| {
-            let (Endpoint { kind, url }, name) = (&service.endpoint, layer.layer.name.clone().unwrap_or_default());
+            let Endpoint { kind, url } = &service.endpoint;
+            let name = layer.layer.name.clone().unwrap_or_default();
             let copies = if *folded_count > 0 { format!(" (+{folded_count} alike)") } else { String::new() };
-            let (title, state) = (format!("{}{copies}", layer.layer.label()), service.state_of(layer).as_str());
+            let title = format!("{}{copies}", layer.layer.label());
+            let state = service.state_of(layer).as_str();
             [title, name, kind.to_string(), state.into(), url.to_string()]
         };
         output::table(["title", "name", "kind", "state", "address"], hits.iter().map(row))?;

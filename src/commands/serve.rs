@@ -24,7 +24,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
-        let (portal, runtime) = (Portal::new(store, fetcher, settings.portal.clone())?, process::runtime()?);
+        let portal = Portal::new(store, fetcher, settings.portal.clone())?;
+        let runtime = process::runtime()?;
         let stop = process::stop_signal(&runtime);
         let listener = self.listen.bind(&runtime)?;
         output::note(format_args!("The portal is at {} (Ctrl-C stops it)", home(&listener)?));

@@ -59,7 +59,8 @@ impl Args {
         }
         // A helper that ends takes Squid down with it, so from here on a failure is only told.
         follower.load().unwrap_or_else(|error| output::note(format_args!("deepsonde: {error}")));
-        let ((answering, input_ended), (following, follower_ended)) = (channel::<()>(), channel::<()>());
+        let (answering, input_ended) = channel::<()>();
+        let (following, follower_ended) = channel::<()>();
         std::thread::spawn(move || {
             follower.follow(&exchange, Duration::from_secs(self.every.into()), &input_ended, tell);
             drop(following);

@@ -15,6 +15,7 @@ use url::Url;
 use super::landscape::Theme;
 
 const EARTH_RADIUS: f64 = 6_378_137.0;
+/// Each pixel is computed.
 const MAX_SIDE: u32 = 2048;
 const ABSTRACT: &str = "Made-up data that come with the deepsonde demo.";
 
@@ -100,8 +101,9 @@ struct Window {
 
 impl Window {
     fn of_wms(query: &Parameters) -> Option<Self> {
-        let ([a, b, c, d], [width], [height]) =
-            (query.numbers("bbox")?, query.numbers("width")?, query.numbers("height")?);
+        let [a, b, c, d] = query.numbers("bbox")?;
+        let [width] = query.numbers("width")?;
+        let [height] = query.numbers("height")?;
         let bbox = if query.get("crs") == "EPSG:4326" { [b, a, d, c] } else { [a, b, c, d] };
         Some(Self { bbox, size: [width, height], is_mercator: query.get("crs") == "EPSG:3857" })
     }
@@ -123,7 +125,8 @@ impl Sample {
             "getcapabilities" => Some(([(CONTENT_TYPE, "text/xml")], self.capabilities(address)).into_response()),
             "getmap" => self.draw(theme()?, &Window::of_wms(query)?),
             "getfeatureinfo" => {
-                let ([column], [row]) = (query.numbers("i")?, query.numbers("j")?);
+                let [column] = query.numbers("i")?;
+                let [row] = query.numbers("j")?;
                 let cover = self.cover(theme()?, Window::of_wms(query)?.place(column, row));
                 Some(cover.map_or("", |(name, _)| name).into_response())
             }

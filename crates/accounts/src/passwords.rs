@@ -6,6 +6,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
 use crate::{AccountError, Result};
 
+/// Length is the only rule, since rules about digits and signs make passwords no harder to guess.
 pub const MIN_PASSWORD_CHARACTERS: usize = 10;
 const MAX_CHARACTERS: usize = 1000;
 

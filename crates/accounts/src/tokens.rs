@@ -10,6 +10,7 @@ use crate::{AccountError, Accounts, Result};
 
 pub const TOKEN_PREFIX: &str = "dst_";
 const MAX_NAME_CHARACTERS: usize = 80;
+/// Any viewer can make tokens, and must not be able to fill the store with them.
 const MAX_TOKENS: usize = 100;
 
 #[derive(Serialize)]
@@ -48,7 +49,8 @@ impl Accounts {
 
     /// `name` says what the token is for.
     pub fn issue_token(&self, actor: &str, user: &str, name: &str) -> Result<IssuedToken> {
-        let (name, token) = (name.trim(), secrets::random(TOKEN_PREFIX)?);
+        let name = name.trim();
+        let token = secrets::random(TOKEN_PREFIX)?;
         if !(1..=MAX_NAME_CHARACTERS).contains(&name.chars().count()) || name.contains(char::is_control) {
             return Err(AccountError::Invalid(format!(
                 "a token needs a name of up to {MAX_NAME_CHARACTERS} characters that says what it is for"
@@ -59,7 +61,9 @@ impl Accounts {
             if db.tokens_of(user.id)?.len() >= MAX_TOKENS {
                 return Err(AccountError::Invalid(format!("a user can have {MAX_TOKENS} tokens; revoke one first")));
             }
-            let (hash, label, created_at) = (secrets::hash(&token), Some(name.into()), store::now());
+            let hash = secrets::hash(&token);
+            let label = Some(name.into());
+            let created_at = store::now();
             let id = db.add_credential(&Credential {
                 id: 0,
                 owner: user.id,

@@ -90,7 +90,8 @@ impl Accounts {
     }
 
     pub fn add_user(&self, actor: &str, new: &NewUser) -> Result<UserView> {
-        let (name, hash) = (checked_name(&new.name)?, passwords::hash(&new.password)?);
+        let name = checked_name(&new.name)?;
+        let hash = passwords::hash(&new.password)?;
         self.write(|db| {
             if db.user_named(&name)?.is_some() {
                 return Err(AccountError::Invalid(format!("the user {name} exists; choose another name")));
@@ -136,5 +137,18 @@ impl Accounts {
             db.remove_user(user.id)?;
             Ok(audit::record(db, actor, "user.remove", &user.name, json!({"role": user.role}), ())?)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_folded_and_cannot_pass_for_the_program() {
+        assert_eq!(checked_name(" Maria.Silva ").unwrap(), "maria.silva");
+        for name in ["", "-maria", "maria (command line)", "DeepSonde"] {
+            assert!(checked_name(name).is_err(), "{name}");
+        }
     }
 }

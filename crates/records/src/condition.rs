@@ -9,6 +9,7 @@ use crate::Record;
 
 /// Every part may be tried on every candidate.
 pub const MAX_PARTS: usize = 100;
+/// A pattern is compiled and then tried on every candidate.
 const MAX_LITERAL_CHARACTERS: usize = 500;
 
 pub enum Condition {
@@ -131,7 +132,9 @@ impl Condition {
     /// before a wildcard is a beginning.
     pub fn like(property: Property, pattern: &str, wildcards: &Wildcards) -> Result<Self, String> {
         check_length(pattern)?;
-        let (mut expression, mut words, mut characters) = (String::from("^"), String::new(), pattern.chars());
+        let mut expression = String::from("^");
+        let mut words = String::new();
+        let mut characters = pattern.chars();
         while let Some(c) = characters.next() {
             if c == wildcards.many {
                 expression.push_str(".*");

@@ -57,7 +57,8 @@ impl Parser<'_> {
         if let Some((.., orders)) = COMPARISONS.iter().find(|(_, sign, _)| self.take(sign)) {
             return Condition::compare(property, orders, &self.value()?);
         }
-        let (is_null_test, is_negated) = (self.take("IS"), self.take("NOT"));
+        let is_null_test = self.take("IS");
+        let is_negated = self.take("NOT");
         let test = match is_null_test {
             true => self.require("NULL").map(|()| Condition::IsNull(property))?,
             false if self.take("LIKE") || self.take("ILIKE") => {
@@ -110,7 +111,8 @@ mod tests {
     fn any_sequence_of_tokens_gives_a_condition_or_a_reason() {
         let pieces =
             ["(", ")", "NOT", "AND", "OR", "title", "LIKE", "'%a''b'", "'", "BBOX", ",", "1", "=", "IS", "NULL", "é"];
-        let (mut random, mut understood) = (fastrand::Rng::with_seed(3), 0);
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut understood = 0;
         for _ in 0..5000 {
             let words: Vec<&str> = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             match read(&words.join(" ")) {

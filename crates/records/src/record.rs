@@ -23,8 +23,8 @@ impl Record {
     pub fn new(Found { service, layer }: Found, duplicates: &[Found]) -> Self {
         // QGIS has one button for WMS and WMTS, and gives it the last such link.
         let button = |kind: Kind| if kind == Kind::Wmts { Kind::Wms } else { kind };
-        let (mut links, mut buttons) =
-            (vec![Link::new(&service.endpoint, &layer)], vec![button(service.endpoint.kind)]);
+        let mut links = vec![Link::new(&service.endpoint, &layer)];
+        let mut buttons = vec![button(service.endpoint.kind)];
         for other in duplicates.iter().filter(|other| other.service.health.state.is_reachable()) {
             if !buttons.contains(&button(other.service.endpoint.kind)) {
                 buttons.push(button(other.service.endpoint.kind));

@@ -10,6 +10,7 @@ use crate::error::MAX_TRIED;
 use crate::record::resource_type;
 use crate::{Condition, Error, Property, Record, Result};
 
+/// Alternatives multiply, and a search takes only so many words.
 const MAX_BRANCHES: usize = 20;
 /// The keys of all matches are held at once.
 const MAX_KEY_BYTES: usize = 200;
@@ -112,7 +113,8 @@ impl<'a> Split<'a> {
         match only_part(condition) {
             Condition::All(parts) => parts.iter().for_each(|part| self.add(part)),
             Condition::Area(bbox, relation) if self.query.area.is_none() => {
-                (self.query.area, self.query.relation) = (Some((*bbox).into()), *relation);
+                self.query.area = Some((*bbox).into());
+                self.query.relation = *relation;
             }
             Condition::Compare(Property::Identifier, [Ordering::Equal], id) => self.id = Some(id),
             Condition::Compare(Property::Type, [Ordering::Equal], wanted) => {

@@ -102,7 +102,8 @@ impl AreaTest {
     /// ranks above the whole world.
     #[inline]
     fn fit_of_areas(&self, shared: f32, own: f32) -> f32 {
-        let (inside, covered) = ((shared / own).min(1.0), shared / self.area);
+        let inside = (shared / own).min(1.0);
+        let covered = shared / self.area;
         MISFIT + (1.0 - MISFIT) * (inside * covered.sqrt().sqrt()).sqrt().sqrt()
     }
 
@@ -134,12 +135,15 @@ mod tests {
             if random.u8(..20) == 0 { [f64::NAN; 4].into() } else { BBox::from([west, a.min(b), east, a.max(b)]) }
         };
         for round in 0..6000 {
-            let (boxes, asked) = (Vec::from_iter((0..=round % 4).map(|_| any_box())), any_box());
+            let boxes = Vec::from_iter((0..=round % 4).map(|_| any_box()));
+            let asked = any_box();
             if asked.west.is_nan() {
                 continue;
             }
-            let (relation, all) = (Relation::ALL[round % 3], (1 << boxes.len()) - 1);
-            let (test, extent) = (AreaTest::new(asked, relation), Extent::new(&boxes, 0, all));
+            let relation = Relation::ALL[round % 3];
+            let all = (1 << boxes.len()) - 1;
+            let test = AreaTest::new(asked, relation);
+            let extent = Extent::new(&boxes, 0, all);
             let kept = test.keep(&extent, &boxes, 0, all);
             assert_eq!(
                 kept,

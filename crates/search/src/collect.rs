@@ -14,6 +14,7 @@ use crate::results::Ranked;
 use crate::snapshot::{Block, Columns, NONE, Segment, Snapshot};
 use crate::{FacetCounts, Query, bits};
 
+/// Each costs a read of the store for every hit; the others are only counted.
 const FOLDED_LISTED: usize = 5;
 
 pub struct Collected {
@@ -38,10 +39,17 @@ pub fn collect(snapshot: &Snapshot, plan: &Plan, query: &Query) -> tantivy::Resu
     };
     let may_match_in_part = query.allows_partial && plan.can_match_in_part();
     // Phrases are cheaper to look for inside the box alone, but a part may match only if the whole does nowhere.
-    let starts_with_box = plan.has_phrases() && !may_match_in_part;
-    let any_matched = collector.read(plan, Demand::All, starts_with_box)?;
-    let is_partial = !any_matched && may_match_in_part && collector.read(plan, Demand::Half, plan.has_phrases())?;
-    Ok(collector.finish(is_partial))
+    let cheapest = if plan.has_phrases() { Start::WithBox } else { Start::WithWords };
+    let any_matched = collector.read(plan, Demand::All, if may_match_in_part { Start::WithWords } else { cheapest })?;
+    let is_partial = !any_matched && may_match_in_part && collector.read(plan, Demand::Half, cheapest)?;
+    Ok(Collected { is_partial, ..collector.finish() })
+}
+
+/// Which test a layer meets first.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    WithWords,
+    WithBox,
 }
 
 /// A matching layer that has duplicates. They are folded when all are known.
@@ -103,12 +111,15 @@ impl Scorer<'_> {
 
 impl Collector<'_> {
     /// Gives whether any layer's text matched: wherever it lies, unless this starts with the box.
-    fn read(&mut self, plan: &Plan, demand: Demand, starts_with_box: bool) -> tantivy::Result<bool> {
-        let (snapshot, query) = (self.snapshot, self.query);
+    fn read(&mut self, plan: &Plan, demand: Demand, start: Start) -> tantivy::Result<bool> {
+        let snapshot = self.snapshot;
+        let query = self.query;
         let area = query.area.map(|area| AreaTest::new(area.bbox, query.relation));
-        let (mut text, mut any_matched, mut passing) = (TextMatches::new(plan, demand), false, Vec::new());
+        let mut text = TextMatches::new(plan, demand);
+        let mut any_matched = false;
+        let mut passing = Vec::new();
         for (number, segment) in snapshot.segments.iter().enumerate() {
-            let inside = area.as_ref().filter(|_| starts_with_box).map(|area| layers_in(area, segment));
+            let inside = area.as_ref().filter(|_| start == Start::WithBox).map(|area| layers_in(area, segment));
             if !text.read(snapshot, number, inside.as_ref().unwrap_or(&segment.alive))? {
                 continue;
             }
@@ -132,8 +143,11 @@ impl Collector<'_> {
         if matches == 0 {
             return;
         }
-        let (segment, combinations) = (&self.snapshot.segments[scorer.segment], scorer.columns.combination.as_slice());
-        let (first, host, duplicated) = (block.first(), block.host, segment.duplicated[block.word]);
+        let segment = &self.snapshot.segments[scorer.segment];
+        let combinations = scorer.columns.combination.as_slice();
+        let first = block.first();
+        let host = block.host;
+        let duplicated = segment.duplicated[block.word];
         for layer in bits::layers(first, matches & duplicated) {
             let last = &mut self.last_duplicate[segment.duplicate_set[layer] as usize];
             let previous = std::mem::replace(last, self.duplicates.len() as u32);
@@ -159,7 +173,8 @@ impl Collector<'_> {
         self.services_read += 1;
         passing.clear();
         for block in blocks {
-            let (matches, mut word) = (scorer.matches(block), 0);
+            let matches = scorer.matches(block);
+            let mut word = 0;
             let mut count = |combination: u32| self.counter.count_member(self.services_read, block.host, combination);
             if matches & block.usual_layers != 0 && count(block.usual_combination) {
                 word = matches & block.usual_layers;
@@ -182,7 +197,8 @@ impl Collector<'_> {
 
     /// Each set is one result, shown by the best of its members that pass the filters.
     fn fold_duplicates(&mut self) {
-        let (duplicates, mut passing) = (std::mem::take(&mut self.duplicates), Vec::new());
+        let duplicates = std::mem::take(&mut self.duplicates);
+        let mut passing = Vec::new();
         for (set, last) in (0..).zip(std::mem::take(&mut self.last_duplicate)) {
             let mut best = None;
             passing.clear();
@@ -210,7 +226,7 @@ impl Collector<'_> {
         self.ranker.offer(*best, host);
     }
 
-    fn finish(mut self, is_partial: bool) -> Collected {
+    fn finish(mut self) -> Collected {
         self.fold_duplicates();
         let ranked = |candidate: Candidate| {
             let layer = id_of(self.snapshot, candidate);
@@ -220,12 +236,13 @@ impl Collector<'_> {
         let page = self.ranker.ordered().into_iter().skip(self.query.offset).take(self.query.limit);
         let ranked = page.map(ranked).collect();
         let (facets, hidden_samples) = if self.query.wants_counts { self.counter.finish() } else { Default::default() };
-        Collected { total: self.total, ranked, facets, is_partial, hidden_samples }
+        Collected { total: self.total, ranked, facets, is_partial: false, hidden_samples }
     }
 }
 
 fn layers_in(area: &AreaTest, segment: &Segment) -> Vec<u64> {
-    let (columns, mut layers) = (&segment.columns, vec![0; segment.alive.len()]);
+    let columns = &segment.columns;
+    let mut layers = vec![0; segment.alive.len()];
     for block in &columns.blocks {
         layers[block.word] |=
             area.keep(&block.extent, &columns.boxes, block.first(), block.layers & segment.alive[block.word]);

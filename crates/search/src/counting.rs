@@ -11,6 +11,7 @@ use crate::{Facet, FacetCounts, FacetValue, Query, bits};
 
 /// Enough for every country and year; hosts are many more.
 const VALUES_LISTED: usize = 300;
+/// Hosts run into thousands, and are typed rather than picked.
 const HOSTS_LISTED: usize = 30;
 
 /// A set of facets, a bit for each, with one more for being a sample layer.
@@ -76,7 +77,8 @@ impl<'a> Counter<'a> {
     #[inline]
     pub fn count_block(&mut self, block: &Block, word: u64, combinations: &[u32]) -> u64 {
         let has_allowed_host = self.allows_host(block.host);
-        let (pending, failed) = (self.pending.as_mut_slice(), self.failed.as_slice());
+        let pending = self.pending.as_mut_slice();
+        let failed = self.failed.as_slice();
         let mut count = |combination: u32, layers: u32| {
             pending[combination as usize] += layers * u32::from(has_allowed_host);
             failed[combination as usize] == 0
@@ -92,7 +94,8 @@ impl<'a> Counter<'a> {
     /// value that some member has. Gives whether the layer passes all filters.
     #[inline]
     pub fn count_member(&mut self, set: u32, host: u32, combination: u32) -> bool {
-        let (is_allowed, has_allowed_host) = (self.failed[combination as usize] == 0, self.allows_host(host));
+        let is_allowed = self.failed[combination as usize] == 0;
+        let has_allowed_host = self.allows_host(host);
         let mut count = |value: usize| {
             self.counts[value] += u32::from(std::mem::replace(&mut self.value_marks[value], set) != set);
         };

@@ -19,6 +19,7 @@ const HALF_SHARE_AT: f32 = 2.0;
 const DILUTION: f32 = 0.6;
 /// A stem or the part of a compound, beside the word as written.
 const DERIVED_FORM: f32 = 0.75;
+/// Groups further up say what the service is about, as its own title does.
 const GROUPS_ABOVE: usize = 3;
 
 /// How one kind of text counts. Usual lengths are fixed, so that a layer's weights do not depend on other layers.
@@ -42,6 +43,7 @@ const SERVICE_TEXT: Weighting = Weighting { weight: 0.15, usual_words: 30.0, max
 const ADDRESS: Weighting = Weighting { weight: 0.3, usual_words: 8.0, max_bytes: 300, has_pairs: false };
 /// The weight of "land cover" in a layer that is tagged as such a map, whatever its own words.
 const TAGGED_AS_MAP: f32 = 1.0;
+/// The weight of a country's name in a layer whose box lies in it: more than a keyword, less than the title.
 const LIES_IN_COUNTRY: f32 = 1.5;
 
 #[derive(Default)]
@@ -58,7 +60,10 @@ impl Terms {
         if text.is_empty() {
             return;
         }
-        let (mut words, mut forms, mut kinds, mut last) = (String::new(), String::new(), Vec::new(), None);
+        let mut words = String::new();
+        let mut forms = String::new();
+        let mut kinds = Vec::new();
+        let mut last = None;
         topics::index_terms_in(text, language.likeliest, language.possible(), |term| {
             let is_derived = last.replace(term.position) == Some(term.position);
             if !is_derived {
@@ -150,7 +155,8 @@ impl<'a> ServiceDocuments<'a> {
     }
 
     fn own_terms(&self, stored: &StoredLayer, country: Option<&Country>) -> Terms {
-        let (layer, cover) = (&stored.layer, &stored.tags.cover);
+        let layer = &stored.layer;
+        let cover = &stored.tags.cover;
         let title = layer.title.as_deref().or(layer.name.as_deref()).unwrap_or_default();
         let description = layer.description.as_deref().filter(|text| *text != title).unwrap_or_default();
         let [language, of_abstract] = self.language.of_layer(title, description, country);

@@ -24,7 +24,8 @@ impl Highlighter {
 
     /// The text in pieces, each with whether it matches.
     pub fn pieces<'a>(&self, text: &'a str) -> Vec<(&'a str, bool)> {
-        let (mut pieces, mut at) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut at = 0;
         for span in self.spans(text) {
             pieces.extend([(at..span.start, false), (span.clone(), true)]);
             at = span.end;

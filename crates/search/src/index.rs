@@ -18,7 +18,9 @@ use crate::{Error, Hit, Query, Result, Results, results, syntax};
 
 const FOLDER_NAME: &str = "index";
 const LOCK_NAME: &str = "index.lock";
+/// A search waits this much longer than the writer that it waits for.
 const LOCK_POLL: Duration = Duration::from_millis(20);
+/// These two bound the memory of a long catch-up and of a long export.
 const CHANGES_AT_ONCE: usize = 200;
 const HITS_LOADED_AT_ONCE: usize = 500;
 
@@ -86,7 +88,8 @@ impl Index {
     /// For a limit too large to hold in memory, up to `usize::MAX`: the results without their hits, and the hits, which
     /// are read from the store as they are taken.
     pub fn stream(&self, query: &Query) -> Result<(Results, impl Iterator<Item = Result<Hit>> + Send + use<>)> {
-        let ((results, ranked), store) = (self.rank(query)?, self.0.store.clone());
+        let (results, ranked) = self.rank(query)?;
+        let store = self.0.store.clone();
         let hits = (0..ranked.len()).step_by(HITS_LOADED_AT_ONCE).flat_map(move |start| {
             let part = &ranked[start..ranked.len().min(start + HITS_LOADED_AT_ONCE)];
             match store.snapshot(|db| results::load(db, part)) {
@@ -111,8 +114,7 @@ impl Index {
             }
         };
         let parts = syntax::parse(&query.words)?;
-        let plan =
-            Plan::new(&query.words, &parts, &snapshot, query.allows_partial).map_err(|error| self.failure(error))?;
+        let plan = Plan::new(query, &parts, &snapshot).map_err(|error| self.failure(error))?;
         let found = collect(&snapshot, &plan, query).map_err(|error| self.failure(error))?;
         let results = Results {
             total: found.total,
@@ -133,7 +135,8 @@ impl Index {
 
     /// Indexes the changes after `from`, or starts anew without it. The caller holds the lock.
     fn write(&self, loader: &mut Loader, from: Option<Cursor>, end: Cursor) -> Result<()> {
-        let (store, folder) = (&self.0.store, &self.0.folder);
+        let store = &self.0.store;
+        let folder = &self.0.folder;
         if from.is_none() {
             *loader = Loader::default();
         }

@@ -8,6 +8,7 @@ use topics::{Guess, Languages, languages_of_country};
 
 /// So many titles, from all over a service, show what its layers are named in.
 const TITLES_SAMPLED: usize = 40;
+/// A paragraph is enough to tell a language by.
 const TITLE_WORDS_READ: usize = 120;
 
 #[derive(Clone, Copy)]
@@ -26,7 +27,9 @@ impl<'a> TextLanguage<'a> {
     /// The titles count beside `text`, the service's own, which is often the English default of its software.
     pub fn of_service(service: &'a StoredService, text: &str, layers: &[StoredLayer]) -> Self {
         let declared = service.about.language.as_deref();
-        let (own, titles, local) = (Guess::of(text), guess_from_titles(layers), spoken_in(service.provider_country()));
+        let own = Guess::of(text);
+        let titles = guess_from_titles(layers);
+        let local = spoken_in(service.provider_country());
         // Of a country's several languages, those count that the texts show.
         let shown = local & (own.languages | titles.languages);
         let local = if shown.is_empty() { local } else { shown };

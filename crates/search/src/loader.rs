@@ -65,7 +65,8 @@ impl Loader {
             return Ok(snapshot.clone());
         }
 
-        let (mut segments, fields) = (Vec::new(), schema().1);
+        let mut segments = Vec::new();
+        let fields = schema().1;
         for meta in &commit.segments {
             let known = known(meta.id());
             let (reader, alive) = match known.filter(|it| it.reader.delete_opstamp() == meta.delete_opstamp()) {
@@ -85,7 +86,8 @@ impl Loader {
             segments.push(Segment { reader, terms, columns, alive, duplicated: Vec::new(), duplicate_set: Vec::new() });
         }
         let duplicate_sets = mark_duplicates(&mut segments, self.folds.things.len());
-        let (values, combinations) = (self.values.things.clone(), self.combinations.things.clone());
+        let values = self.values.things.clone();
+        let combinations = self.combinations.things.clone();
         let snapshot = Snapshot { cursor: stamp.cursor, fields, segments, values, combinations, duplicate_sets };
         Ok(self.latest.insert((commit.opstamp, Arc::new(snapshot))).1.clone())
     }
@@ -98,14 +100,16 @@ impl Loader {
         };
         let read = |name: &str| reader.fast_fields().u64(name).map(all);
         let facets = reader.fast_fields().str("facets")?.ok_or_else(|| damage("a column is missing"))?;
-        let (mut entries, mut texts) = (Vec::new(), facets.dictionary().stream()?);
+        let mut entries = Vec::new();
+        let mut texts = facets.dictionary().stream()?;
         while texts.advance() {
             entries.push(self.host_and_combination(&String::from_utf8_lossy(texts.key())));
         }
         let (hosts, combination): (Vec<u32>, _) =
             all(facets.ords().clone()).iter().map(|at| entries[*at as usize]).unzip();
         let [west, south, east, north] = EDGES.map(read);
-        let (edges, services) = ([west?, south?, east?, north?], read("service")?);
+        let edges = [west?, south?, east?, north?];
+        let services = read("service")?;
         let bbox = |layer: usize| BBox::from(edges.each_ref().map(|edge| f64::from_bits(edge[layer])));
         let tie_break = |(service, position): (&u64, u64)| !((*service as u32) << 14 | position.min(0x3FFF) as u32);
         let mut columns = Columns {
@@ -119,7 +123,8 @@ impl Loader {
         let owners: Vec<(u64, u32)> = services.into_iter().zip(hosts).collect();
         let mut start = 0;
         for run in owners.chunks(WORD).flat_map(|word| word.chunk_by(|a, b| a == b)) {
-            let (word, own) = (start / WORD, start..start + run.len());
+            let word = start / WORD;
+            let own = start..start + run.len();
             let layers = u64::MAX >> (WORD - run.len()) << (start % WORD);
             let standings =
                 columns.combination[own.clone()].iter().map(|at| self.combinations.things[*at as usize].standing);
@@ -142,7 +147,10 @@ impl Loader {
 
     /// The numbers of what an entry of the facets column holds.
     fn host_and_combination(&mut self, text: &str) -> (u32, u32) {
-        let (mut values, mut host, mut standing, mut is_sample) = (Vec::new(), 0, 1.0, false);
+        let mut values = Vec::new();
+        let mut host = 0;
+        let mut standing = 1.0;
+        let mut is_sample = false;
         for (mark, text) in text.split_terminator(VALUE_SEPARATOR).filter_map(|value| value.split_at_checked(1)) {
             let slot = mark.as_bytes()[0].saturating_sub(b'0').min(SAMPLE_SLOT);
             let number = self.values.number(Value { slot, text: text.into() }, Value::clone);
@@ -171,7 +179,9 @@ fn commonest(numbers: &[u32]) -> u32 {
 
 /// Numbers the folds that several living layers share, and gives their count.
 fn mark_duplicates(segments: &mut [Segment], folds: usize) -> usize {
-    let (mut is_seen, mut set_of_fold, mut sets) = (vec![false; folds], vec![NONE; folds], 0);
+    let mut is_seen = vec![false; folds];
+    let mut set_of_fold = vec![NONE; folds];
+    let mut sets = 0;
     for segment in segments.iter() {
         for layer in segment.alive.iter().enumerate().flat_map(|(at, word)| bits::layers(at * WORD, *word)) {
             let fold = segment.columns.folds[layer] as usize;

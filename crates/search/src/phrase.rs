@@ -13,14 +13,16 @@ pub fn layers_with(
     reader: &SegmentReader,
     field: Field,
 ) -> tantivy::Result<Vec<u64>> {
-    let (index, mut lists) = (reader.inverted_index(field)?, Vec::new());
+    let index = reader.inverted_index(field)?;
+    let mut lists = Vec::new();
     for word in words {
         match index.read_postings(&Term::from_field_text(field, word), IndexRecordOption::WithFreqsAndPositions)? {
             Some(list) => lists.push(list),
             None => return Ok(vec![0; candidates.len()]),
         }
     }
-    let (mut ends, mut positions) = (Vec::new(), Vec::new());
+    let mut ends = Vec::new();
+    let mut positions = Vec::new();
     let mut has_phrase = |layer: usize| {
         let layer = layer as u32;
         if !lists.iter_mut().all(|list| list.doc() == layer || list.doc() < layer && list.seek(layer) == layer) {

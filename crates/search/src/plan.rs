@@ -8,7 +8,7 @@ use topics::{Form, QueryWord};
 use crate::schema::{concept_term, country_term, pair_term};
 use crate::snapshot::{Postings, Snapshot};
 use crate::syntax::{Part, Role};
-use crate::{Highlighter, spelling, syntax};
+use crate::{Highlighter, Query, spelling, syntax};
 
 // What a term is worth beside the word as it was typed.
 const STEM: f32 = 0.8;
@@ -26,6 +26,7 @@ const MIN_JOINED_BYTES: usize = 7;
 const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
 /// A shorter stem is often some other word.
 const MIN_SURE_STEM_BYTES: usize = 5;
+/// As in "United States of America".
 const MAX_WORDS_OF_COUNTRY: usize = 4;
 
 /// A plain word that no layer has: its bytes in the query, and its folded form.
@@ -66,6 +67,13 @@ pub struct Plan {
     pub highlighter: Highlighter,
 }
 
+/// Whether a match must have words such as "of".
+#[derive(Clone, Copy, PartialEq)]
+enum StopWords {
+    Needed,
+    Optional,
+}
+
 struct Planner<'a> {
     snapshot: &'a Snapshot,
     plan: Plan,
@@ -73,9 +81,10 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    pub fn new(text: &str, parts: &[Part], snapshot: &Snapshot, may_correct: bool) -> tantivy::Result<Self> {
+    pub fn new(query: &Query, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<Self> {
+        let text = query.words.as_str();
         let Planner { plan, unknown, .. } = Planner::read(text, parts, snapshot)?;
-        if !may_correct {
+        if !query.allows_partial {
             return Ok(plan);
         }
         let mut corrected = text.to_owned();
@@ -107,12 +116,13 @@ impl<'a> Planner<'a> {
         let mut planner = Self { snapshot, plan: Plan::default(), unknown: Vec::new() };
         for parts in parts.chunk_by(|a, b| a.branch == b.branch) {
             let wanted = || parts.iter().filter(|part| matches!(part.role, Role::Words | Role::Phrase));
-            let needs_stop_words = wanted().flat_map(|part| &part.words).all(|word| word.is_stop);
+            let has_no_others = wanted().flat_map(|part| &part.words).all(|word| word.is_stop);
+            let stop_words = if has_no_others { StopWords::Needed } else { StopWords::Optional };
             let mut branch = Branch::default();
             for part in parts {
                 let own_text = text.get(part.span.clone()).unwrap_or_default();
                 match part.role {
-                    Role::Words => planner.add_run(part, own_text, needs_stop_words, &mut branch)?,
+                    Role::Words => planner.add_run(part, own_text, stop_words, &mut branch)?,
                     Role::Phrase => {
                         let exact = part.words.iter().map(|word| vec![written(word.folded.clone(), 1.0)]).collect();
                         let clauses = planner.add_words(&part.words, exact)?;
@@ -148,7 +158,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Plain words, with all that may stand for them.
-    fn add_run(&mut self, part: &Part, text: &str, needs_stop_words: bool, branch: &mut Branch) -> tantivy::Result<()> {
+    fn add_run(&mut self, part: &Part, text: &str, stop_words: StopWords, branch: &mut Branch) -> tantivy::Result<()> {
         let words = part.words.as_slice();
         let mut terms: Vec<Alternatives> = words.iter().map(forms).collect();
         for (at, pair) in words.windows(2).enumerate() {
@@ -190,7 +200,7 @@ impl<'a> Planner<'a> {
         }
 
         let clauses = self.add_words(words, terms)?;
-        let is_needed = |at: &usize| needs_stop_words || !words[*at].is_stop;
+        let is_needed = |at: &usize| stop_words == StopWords::Needed || !words[*at].is_stop;
         let is_place = |at: &usize| countries.iter().any(|(run, _)| run.contains(at));
         branch.words.extend((0..words.len()).filter(|at| is_needed(at) && !is_place(at)).map(|at| clauses[at]));
         branch.places.extend(countries.into_iter().map(|(run, country)| (clauses[run].into(), country.bbox)));
@@ -278,7 +288,8 @@ fn may_head_compounds(word: &QueryWord) -> bool {
 
 /// The runs of words that are a country's name, the longest first. Codes are left out: "DE" and "in" are words too.
 fn countries(text: &str, words: &[QueryWord]) -> Vec<(Range<usize>, &'static Country)> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     while start < words.len() {
         let named = |end: usize| {
             let name = text.get(words[start].span.start..words[end - 1].span.end)?;

@@ -9,6 +9,7 @@ use crate::{Facet, QueryError, syntax};
 pub const DEFAULT_LIMIT: usize = 20;
 /// The most results on one page.
 pub const MAX_LIMIT: usize = 1000;
+/// These two bound the work that one address can ask for.
 const MAX_FILTERS: usize = 100;
 const MAX_VALUE_CHARACTERS: usize = 500;
 const NAMES: [&str; 8] = ["q", "bbox", "relation", "service", "group", "samples", "offset", "limit"];
@@ -70,7 +71,8 @@ impl Query {
     ) -> Result<Self, QueryError> {
         let mut query = Self::default();
         for (name, value) in pairs {
-            let (name, value) = (name.as_ref(), value.as_ref().trim());
+            let name = name.as_ref();
+            let value = value.as_ref().trim();
             if Self::names().any(|own| own == name) && !value.is_empty() {
                 query.set(name, value).map_err(|reason| QueryError::new(name, reason))?;
             }
@@ -224,5 +226,27 @@ impl std::fmt::Display for Area {
             Some(name) => f.write_str(name),
             None => write!(f, "{west},{south},{east},{north}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_comes_back_from_its_own_pairs() {
+        let pairs = [("q", "soil -map"), ("bbox", "Kenya"), ("kind", "wms"), ("group", "service"), ("offset", "40")];
+        let query = Query::from_pairs(pairs).unwrap();
+        assert_eq!(Query::from_pairs(query.to_pairs()).unwrap(), query);
+        assert!(Query::default().to_pairs().is_empty());
+    }
+
+    #[test]
+    fn narrowing_never_lets_more_through() {
+        let mut query = Query::from_pairs([("kind", "wms"), ("kind", "wfs")]).unwrap();
+        query.narrow(Facet::Kind, ["wfs".into(), "csw".into()]);
+        assert_eq!(query.filters, [(Facet::Kind, "wfs".into())]);
+        query.narrow(Facet::Kind, ["csw".into()]);
+        assert_eq!(query.filters, [(Facet::Kind, String::new())]);
     }
 }

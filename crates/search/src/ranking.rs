@@ -10,6 +10,7 @@ use crate::Facet;
 const LEADING: [f32; 6] = [1.0, 1.0, 1.0, 0.95, 0.9, 0.85];
 /// What all its other results keep at most.
 const TRAILING: f32 = 0.8;
+/// A smaller pool would be pruned so often that pruning cost more than it saves.
 const MIN_POOL: usize = 256;
 
 /// What a layer's score is multiplied by for having this value.
@@ -118,7 +119,9 @@ impl Ranker {
 
     #[cold]
     fn prune(&mut self) {
-        let (places, mut leaders, mut trailing) = (self.places_within_hosts(), Vec::new(), 0);
+        let places = self.places_within_hosts();
+        let mut leaders = Vec::new();
+        let mut trailing = 0;
         for ((candidate, host), place) in self.pool.iter().zip(&places) {
             match LEADING.get(*place) {
                 Some(factor) => leaders.push(Reverse(candidate.scaled(*factor).key)),

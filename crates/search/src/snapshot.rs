@@ -95,7 +95,8 @@ impl Snapshot {
     }
 
     pub fn postings(&self, form: &Form) -> std::io::Result<Postings> {
-        let (end, mut in_segments) = (end_of_variants(&form.text), Vec::new());
+        let end = end_of_variants(&form.text);
+        let mut in_segments = Vec::new();
         for segment in &self.segments {
             let mut variants = segment.terms.terms().range().ge(&form.text).lt(&end).into_stream()?;
             let mut lists = Vec::new();

@@ -11,7 +11,9 @@ use crate::snapshot::Snapshot;
 /// Shorter words are one typing error away from too many others.
 const LETTERS_FOR_ONE_ERROR: usize = 4;
 const LETTERS_FOR_TWO_ERRORS: usize = 8;
+/// What is longer is an identifier, not a word.
 const MAX_LETTERS: usize = 40;
+/// Each one is a list of postings to read.
 const MAX_COMPLETIONS: usize = 50;
 /// Bounds the work for a beginning of one or two letters.
 const MAX_WORDS_READ: usize = 20_000;

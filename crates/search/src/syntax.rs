@@ -6,6 +6,7 @@ use topics::QueryWord;
 
 use crate::QueryError;
 
+/// Room for a pasted title; each word costs several look-ups.
 const MAX_WORDS: usize = 60;
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 
@@ -30,7 +31,11 @@ pub struct Part {
 
 /// Parts without a word are left out.
 pub fn parse(text: &str) -> Result<Vec<Part>, QueryError> {
-    let (mut parts, mut branch, mut rest, mut after_not, mut in_run) = (Vec::<Part>::new(), 0, text, false, false);
+    let mut parts = Vec::<Part>::new();
+    let mut branch = 0;
+    let mut rest = text;
+    let mut after_not = false;
+    let mut in_run = false;
     loop {
         rest = rest.trim_start();
         if rest.is_empty() {

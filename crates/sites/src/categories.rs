@@ -28,8 +28,10 @@ impl Sites {
     pub fn categories(&self) -> Result<Vec<CategoryView>> {
         self.adopt_profiles()?;
         self.read(|db| {
-            let (tree, tallies) = (Tree::load(db)?, db.tallies()?);
-            let (examples, profiles) = (db.example_counts()?, db.profile_versions()?);
+            let tree = Tree::load(db)?;
+            let tallies = db.tallies()?;
+            let examples = db.example_counts()?;
+            let profiles = db.profile_versions()?;
             let path = |category: &Category| {
                 let above = std::iter::successors(Some(category.id), |id| tree.get(*id)?.parent).skip(1);
                 let mut path: Vec<String> = above.filter_map(|id| Some(tree.get(id)?.name.to_lowercase())).collect();
@@ -93,7 +95,8 @@ impl Sites {
             let mut tree = Tree::load(db)?;
             let category = tree.named(name)?.clone();
             if let Some(child) = tree.live().find(|it| it.parent == Some(category.id)) {
-                let (child, parent) = (&child.name, &category.name);
+                let child = &child.name;
+                let parent = &category.name;
                 return Err(Error::Invalid(format!("{child:?} stands below {parent:?}; move or delete it first")));
             }
             tree.save(db, user, "category.delete", Category { deleted: true, ..category })

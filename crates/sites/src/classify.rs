@@ -9,6 +9,7 @@ use crate::judge::{Judge, UNSURE};
 use crate::tree::Tree;
 use crate::{Result, SYSTEM_USER, Sites, audit, edition, examples, text, views};
 
+/// Few, so that the transaction is short and the scheduler soon has its turn again.
 const SITES_AT_ONCE: usize = 20;
 
 impl Sites {
@@ -54,7 +55,8 @@ impl Sites {
             self.write(|db| {
                 for page in &scored {
                     if let Some(stored) = db.page(page.id)?.filter(|stored| stored.checksum == page.checksum) {
-                        let (margins, edition) = (page.margins.clone(), page.edition);
+                        let margins = page.margins.clone();
+                        let edition = page.edition;
                         db.save_page(Some(&stored), &Page { margins, edition, ..stored.clone() })?;
                     }
                 }
@@ -85,7 +87,8 @@ fn decide(db: &Db, judge: &Judge, tree: &Tree, id: i64) -> Result<()> {
         let verdict = judge.verdict(&pages);
         site.confidence = Some(verdict.confidence);
         if site.decided_by.is_none() {
-            (site.status, site.categories) = (Status::Classified, verdict.categories);
+            site.status = Status::Classified;
+            site.categories = verdict.categories;
         }
         if site.next_survey == Some(SurveyKind::Extended) && is_unsure(&site) && !judge.categories.is_empty() {
             site.due_at = Some(store::now());
@@ -93,7 +96,8 @@ fn decide(db: &Db, judge: &Judge, tree: &Tree, id: i64) -> Result<()> {
     }
     if site.verdict() != before.verdict() {
         site.changed_at = store::now();
-        let (old, new) = (views::logged(&before, tree), views::logged(&site, tree));
+        let old = views::logged(&before, tree);
+        let new = views::logged(&site, tree);
         audit::record(db, SYSTEM_USER, "site.classify", &site.host, old, new)?;
     }
     Ok(db.save_site(Some(&before), &site)?)

@@ -54,11 +54,13 @@ fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange)
             return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
         }
         site.categories = tree.ids(names)?;
-        (site.status, site.decided_by) = (Status::Approved, Some(Decider::Editor));
+        site.status = Status::Approved;
+        site.decided_by = Some(Decider::Editor);
         site.teaches = (site.pages == 0).then(|| site.categories.clone());
         // A site from a list has no text to learn from yet.
         if site.pages == 0 && site.next_survey.is_none() {
-            (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+            site.next_survey = Some(SurveyKind::First);
+            site.due_at = None;
         }
         examples::teach_site(db, user, site, &site.categories)?;
     }
@@ -70,13 +72,17 @@ fn undecide(site: &mut Site) {
     site.decided_by = None;
     if site.pages > 0 {
         // It keeps its categories for the moment that classifying takes.
-        (site.status, site.edition) = (Status::Classified, Some(-1));
+        site.status = Status::Classified;
+        site.edition = Some(-1);
         if site.next_survey.is_none() {
-            (site.next_survey, site.due_at) = (Some(SurveyKind::Recheck), Some(store::now()));
+            site.next_survey = Some(SurveyKind::Recheck);
+            site.due_at = Some(store::now());
         }
     } else {
-        (site.status, site.categories) = (Status::New, Vec::new());
-        (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+        site.status = Status::New;
+        site.categories = Vec::new();
+        site.next_survey = Some(SurveyKind::First);
+        site.due_at = None;
     }
 }
 
@@ -96,7 +102,8 @@ impl Sites {
                     if known.status == Status::Deleted { "but deleted; restore it" } else { "already; change it" };
                 return Err(Error::Invalid(format!("the site {host} is known {advice} instead")));
             }
-            let (tree, mut site) = (Tree::load(db)?, Site::new(db.next_site_id()?, host.as_str(), store::now()));
+            let tree = Tree::load(db)?;
+            let mut site = Site::new(db.next_site_id()?, host.as_str(), store::now());
             site.address = start_address(name, &site.host).unwrap_or(site.address);
             apply(db, user, &tree, &mut site, details)?;
             audit::record(db, user, "site.add", &site.host, (), views::logged(&site, &tree))?;
@@ -130,7 +137,9 @@ impl Sites {
     /// Filters forget it, and no report, link or list brings it back.
     pub fn delete_site(&self, user: &str, name: &str) -> Result<SiteView> {
         self.edit(user, "site.delete", name, |_, _, site| {
-            (site.status, site.next_survey, site.due_at) = (Status::Deleted, None, None);
+            site.status = Status::Deleted;
+            site.next_survey = None;
+            site.due_at = None;
             Ok(())
         })
     }
@@ -139,7 +148,8 @@ impl Sites {
         self.edit(user, "site.restore", name, |_, _, site| {
             if site.status == Status::Deleted {
                 if site.pages > 0 {
-                    (site.next_survey, site.due_at) = (Some(SurveyKind::Recheck), Some(store::now()));
+                    site.next_survey = Some(SurveyKind::Recheck);
+                    site.due_at = Some(store::now());
                 }
                 if site.decided_by.is_some() { site.status = Status::Approved } else { undecide(site) }
             }
@@ -154,7 +164,8 @@ impl Sites {
                 return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
             }
             site.address = start_address(name, &site.host).unwrap_or_else(|| site.address.clone());
-            (site.next_survey, site.due_at) = (Some(SurveyKind::First), None);
+            site.next_survey = Some(SurveyKind::First);
+            site.due_at = None;
             Ok(audit::record(db, user, "site.survey", &site.host, (), json!({"address": site.address}))?)
         })
     }
@@ -176,10 +187,12 @@ impl Sites {
     ) -> Result<SiteView> {
         self.adopt_profiles()?;
         self.write(|db| {
-            let (tree, before) = (Tree::load(db)?, lookup::exact_site(db, name)?);
+            let tree = Tree::load(db)?;
+            let before = lookup::exact_site(db, name)?;
             let mut site = before.clone();
             change(db, &tree, &mut site)?;
-            let (old, new) = (views::logged(&before, &tree), views::logged(&site, &tree));
+            let old = views::logged(&before, &tree);
+            let new = views::logged(&site, &tree);
             if old != new {
                 site.changed_at = store::now();
             }
@@ -187,5 +200,19 @@ impl Sites {
             db.save_site(Some(&before), &site)?;
             Ok(SiteView::of(site, &tree))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_survey_starts_only_at_a_plain_address_on_its_site() {
+        assert_eq!(start_address("https://a.example.org/x", "example.org").unwrap(), "https://a.example.org/x");
+        assert_eq!(start_address("example.org:8080", "example.org").unwrap(), "http://example.org:8080/");
+        for text in ["example.org", "https://example.com/", "https://me:secret@example.org/", "ftp://example.org/"] {
+            assert_eq!(start_address(text, "example.org"), None, "{text}");
+        }
     }
 }

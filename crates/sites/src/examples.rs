@@ -34,8 +34,11 @@ pub struct ExampleView {
 pub type ExampleCounts = BTreeMap<String, usize>;
 
 fn example(user: &str, origin: &str, category: i64, text: &str) -> Example {
-    let (origin, added_by, text) = (origin.into(), user.into(), text::kept(text));
-    let (checksum, compressed) = (text::checksum(text), text::compress(text));
+    let origin = origin.into();
+    let added_by = user.into();
+    let text = text::kept(text);
+    let checksum = text::checksum(text);
+    let compressed = text::compress(text);
     Example { id: 0, category, checksum, origin, added_by, added_at: store::now(), compressed }
 }
 
@@ -48,7 +51,8 @@ fn teach(db: &Db, user: &str, origin: &str, categories: &[i64], text: &str) -> R
 }
 
 pub(crate) fn teach_site(db: &Db, user: &str, site: &Site, categories: &[i64]) -> Result<()> {
-    let (pages, mut joined) = (db.pages_of(site.id)?, String::new());
+    let pages = db.pages_of(site.id)?;
+    let mut joined = String::new();
     for page in &pages {
         joined += text::start_of(&text::expand(&db.compressed_text(page.id)?)?, SITE_EXAMPLE_BYTES / pages.len());
         joined += "\n";
@@ -106,7 +110,8 @@ impl Sites {
             by_name.entry(given.category.trim()).or_default().push(example(user, origin, NONE, &given.text));
         }
         self.write(|db| {
-            let (mut tree, mut counts) = (Tree::load(db)?, ExampleCounts::new());
+            let mut tree = Tree::load(db)?;
+            let mut counts = ExampleCounts::new();
             for (name, examples) in by_name.iter_mut().filter(|(name, _)| can_be_category(name) || is_none(name)) {
                 let id = if is_none(name) { NONE } else { tree.adopt(db, user, name)?.id };
                 examples.iter_mut().for_each(|example| example.category = id);
@@ -121,7 +126,8 @@ impl Sites {
     /// Makes one page an example of these categories, or with none a counterexample of all.
     pub fn teach_page(&self, user: &str, page: i64, categories: &[String]) -> Result<()> {
         self.write(|db| {
-            let (tree, page) = (Tree::load(db)?, lookup::page(db, page)?);
+            let tree = Tree::load(db)?;
+            let page = lookup::page(db, page)?;
             let ids = tree.ids(categories)?;
             teach(db, user, &page.address, &ids, &text::expand(&db.compressed_text(page.id)?)?)?;
             Ok(audit::record(db, user, "example.add", &page.address, (), json!({"categories": tree.names(ids)}))?)

@@ -129,7 +129,9 @@ impl Sites {
         self.write(|db| {
             let known = db.sites_named(hosts.iter().copied())?;
             let known: BTreeMap<&str, &Site> = known.iter().map(|site| (site.host.as_str(), site)).collect();
-            let (mut ids, now, mut changes) = (db.next_site_id()?.., store::now(), Vec::new());
+            let mut ids = db.next_site_id()?..;
+            let now = store::now();
+            let mut changes = Vec::new();
             for host in &hosts {
                 let before = known.get(host).map(|site| (*site).clone());
                 let site = before.clone().unwrap_or_else(|| Site::new(ids.next().unwrap_or_default(), host, now));

@@ -151,7 +151,8 @@ fn mark(text: &str, parts: &[&topics::Part]) -> Vec<Mark> {
     let mut spans: Vec<_> = parts.iter().flat_map(|part| part.spans.iter().map(|span| (span, part.weight))).collect();
     // Where a word and a phrase start together, the phrase is marked.
     spans.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
-    let (mut marks, mut done) = (Vec::new(), 0);
+    let mut marks = Vec::new();
+    let mut done = 0;
     let mut cut = |end: usize, weight: f64| {
         if let Some(piece) = text.get(done..end).filter(|piece| !piece.is_empty()) {
             marks.push(Mark { text: piece.into(), weight });

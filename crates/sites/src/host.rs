@@ -8,6 +8,7 @@ use crate::{Error, Result};
 
 /// Leaves room for `*.` and a zone's name within the 255 bytes of a DNS name.
 const MAX_NAME_BYTES: usize = 200;
+/// As the DNS has it.
 const MAX_LABEL_BYTES: usize = 63;
 const AUTHORITY_ENDS: [char; 4] = ['/', '?', '#', '\\'];
 
@@ -50,7 +51,8 @@ impl Host {
 
     /// As [`Host::of_typed`], for giving a category: one page of a large site must not put all of it into one.
     pub(crate) fn of_whole_site(text: &str) -> Result<Self> {
-        let (text, rest) = (text.trim(), without_scheme(text.trim()));
+        let text = text.trim();
+        let rest = without_scheme(text);
         let page = rest.find(AUTHORITY_ENDS).and_then(|end| rest.get(end..)).unwrap_or_default();
         let page = page.trim_matches(AUTHORITY_ENDS);
         let is_ending = |ending: &str| ending.bytes().all(|byte| byte.is_ascii_alphanumeric());

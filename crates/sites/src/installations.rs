@@ -8,7 +8,9 @@ use store::sites::Filter;
 use crate::error::{at_most, within};
 use crate::{Error, Result, Sites, audit, exchange, secrets, views};
 
+/// Some hundred kilobytes, which a slow line carries within the timeout.
 const DEFAULT_BATCH_SIZE: u32 = 10_000;
+/// Of the longest names, this many still fit in the answer that a helper accepts.
 const MAX_BATCH_SIZE: u32 = 100_000;
 
 #[derive(Clone, Debug, Serialize)]
@@ -76,8 +78,8 @@ impl Sites {
 
     /// Registers an installation and gives its first key.
     pub fn create_filter(&self, user: &str, name: &str, batch_size: Option<u32>) -> Result<IssuedKey> {
-        let (name, size) =
-            (at_most("filter's name", name, 80)?, checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?);
+        let name = at_most("filter's name", name, 80)?;
+        let size = checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?;
         if name.is_empty() || name.contains(char::is_control) {
             return Err(Error::Invalid("a filter needs a name on one line, such as \"library\"".into()));
         }
@@ -97,7 +99,8 @@ impl Sites {
         let size = checked_size(batch_size)?;
         self.write(|db| {
             let filter = find(db, name)?;
-            let (before, after) = (json!({"batch_size": filter.batch_size}), json!({"batch_size": size}));
+            let before = json!({"batch_size": filter.batch_size});
+            let after = json!({"batch_size": size});
             audit::record(db, user, "filter.change", &filter.name, before, after)?;
             Ok(db.set_batch_size(filter.id, size)?)
         })

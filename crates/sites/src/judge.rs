@@ -43,7 +43,8 @@ impl Judge {
     }
 
     pub fn margins(&self, text: &str) -> Vec<(i64, f64)> {
-        let (scores, profiles) = (self.classifier.scores(text), self.classifier.profiles());
+        let scores = self.classifier.scores(text);
+        let profiles = self.classifier.profiles();
         let margin = |at: usize| (self.categories[at].id, ((scores[at] - profiles[at].threshold) * 1e3).floor() / 1e3);
         let counts = |&(rank, at): &(usize, usize)| {
             let is_near = rank == 0 && profiles[at].is_learned() && scores[at] >= NEAR * profiles[at].threshold;
@@ -53,7 +54,8 @@ impl Judge {
     }
 
     pub fn verdict(&self, pages: &[Page]) -> Verdict {
-        let (mut categories, mut clarity) = (Vec::new(), 1.0_f64);
+        let mut categories = Vec::new();
+        let mut clarity = 1.0_f64;
         for category in &self.categories {
             let count = Count::of(category, pages);
             categories.extend(count.is_enough().then_some(category.id));
@@ -88,5 +90,24 @@ impl Count {
         let line = self.needed as f64 - 0.25;
         let room = if self.is_enough() { line.min(pages as f64 - line) } else { line };
         ((self.votes() - line).abs() / room).min(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_comes_near_counts_half() {
+        assert!(Count { pages: 1, near: 2, needed: 2 }.is_enough());
+        assert!(!Count { pages: 1, near: 1, needed: 2 }.is_enough());
+    }
+
+    #[test]
+    fn a_count_is_clearest_far_from_the_line() {
+        let [none, just_short, just_enough, twice] =
+            [0, 3, 4, 8].map(|pages| Count { pages, near: 0, needed: 4 }.clarity(12));
+        assert_eq!([none, twice], [1.0, 1.0]);
+        assert!(just_short < UNSURE && just_enough < UNSURE);
     }
 }

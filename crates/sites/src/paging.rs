@@ -8,7 +8,9 @@ use store::{DAY, SECOND};
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 50;
+/// Bounds the memory of one answer.
 const MAX_LIMIT: usize = 1000;
+/// Beyond any list, and far from overflowing a number of the database.
 const MAX_OFFSET: usize = 100_000_000;
 
 #[derive(Clone, Debug, Serialize)]
@@ -55,4 +57,17 @@ fn span(text: &str) -> Result<std::ops::Range<i64>> {
     let day = text.parse::<Date>().and_then(|day| day.to_zoned(jiff::tz::TimeZone::UTC));
     day.map(|day| lasting(day.timestamp(), DAY))
         .map_err(|_| Error::Invalid(format!("{text:?} is no date; write it as 2026-03-31 or 2026-03-31T08:00:00Z")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_day_counts_in_full_and_a_time_for_its_second() {
+        assert_eq!(period("1970-01-02", "1970-01-02").unwrap(), Some((DAY, 2 * DAY)));
+        assert_eq!(period("", "1970-01-01T00:00:05Z").unwrap(), Some((1, 6 * SECOND)));
+        assert_eq!(period(" ", "").unwrap(), None);
+        assert!(period("31.3.2026", "").is_err());
+    }
 }

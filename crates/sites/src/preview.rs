@@ -41,7 +41,8 @@ impl Sites {
             let tree = Tree::load(db)?;
             let category = tree.named(category)?.clone();
             // The other profiles matter too, since a page that belongs nowhere counts only for its best category.
-            let (draft, mut profiles) = (profiles::editable(db, &category.name)?, db.published_profiles()?);
+            let draft = profiles::editable(db, &category.name)?;
+            let mut profiles = db.published_profiles()?;
             profiles.retain(|profile| profile.name != draft.name);
             profiles.push(draft);
             let judge = Judge::new(0, &tree, profiles);

@@ -50,7 +50,8 @@ pub(crate) fn publish_draft(db: &Db, user: &str, name: &str) -> store::Result<bo
 fn logged(profile: &Profile) -> Value {
     let mut fields = json!({"threshold": profile.threshold, "terms": profile.term_count()});
     if let Some(report) = &profile.report {
-        (fields["examples"], fields["precision"]) = (json!(report.examples), json!(report.precision));
+        fields["examples"] = json!(report.examples);
+        fields["precision"] = json!(report.precision);
         fields["recall"] = json!(report.recall);
     }
     profile.typed_terms().iter().for_each(|(term, weight)| fields[format!("term {term}")] = json!(weight));

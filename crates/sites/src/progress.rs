@@ -30,7 +30,8 @@ pub struct Trained {
 
 impl Trained {
     pub(crate) fn of(profile: &topics::Profile) -> Option<Self> {
-        let (report, threshold) = (profile.report.as_ref()?, profile.threshold);
+        let report = profile.report.as_ref()?;
+        let threshold = profile.threshold;
         let point = report.at(threshold)?;
         Some(Self {
             category: profile.name.clone(),

@@ -94,7 +94,8 @@ impl Sites {
     /// Words, category, address and dates are the page's own; host, status, rating and `reported` are its site's.
     pub fn search_pages(&self, query: &Query) -> Result<Results<PageView>> {
         self.read(|db| {
-            let (tree, mut pages) = (Tree::load(db)?, Vec::new());
+            let tree = Tree::load(db)?;
+            let mut pages = Vec::new();
             let listing = query.listing(db, &tree)?;
             for page in db.list_pages(&listing)? {
                 let host = db.site(page.site)?.map(|site| site.host).unwrap_or_default();

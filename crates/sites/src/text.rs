@@ -44,3 +44,20 @@ pub fn expand(compressed: &[u8]) -> Result<String> {
     };
     Ok(text.map_err(|error| store::Error::Damaged(error.to_string()))?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_and_long_texts_come_back_whole() {
+        for text in [String::new(), "Größe".into(), "Größe ".repeat(1000)] {
+            assert_eq!(expand(&compress(&text)).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_text_is_cut_between_characters() {
+        assert_eq!(start_of("Größe", 3), "Gr");
+    }
+}

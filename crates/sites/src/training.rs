@@ -52,7 +52,8 @@ impl Sites {
             return Err(Error::Invalid("a training is running; wait until it has finished".into()));
         }
         *state = Training { running: true, started: Some(views::date_time(store::now())), ..Training::default() };
-        let (sites, user) = (self.clone(), user.to_owned());
+        let sites = self.clone();
+        let user = user.to_owned();
         std::thread::spawn(move || {
             let outcome =
                 std::thread::scope(|scope| scope.spawn(|| sites.train(&user, Lesson::Stored, Stage::Draft)).join());
@@ -62,7 +63,9 @@ impl Sites {
                 Ok(Err(error)) => state.error = Some(error.to_string()),
                 Err(_) => state.error = Some("the training failed unexpectedly; please report it".into()),
             }
-            (state.running, state.step, state.progress) = (false, String::new(), 1.0);
+            state.running = false;
+            state.step = String::new();
+            state.progress = 1.0;
             state.finished = Some(views::date_time(store::now()));
         });
         Ok(state.clone())
@@ -75,7 +78,9 @@ impl Sites {
     /// The stored examples, each under the name of its category's profile.
     fn stored_examples(&self) -> Result<Vec<topics::Example>> {
         self.read(|db| {
-            let (tree, mut names, mut examples) = (Tree::load(db)?, BTreeMap::new(), Vec::new());
+            let tree = Tree::load(db)?;
+            let mut names = BTreeMap::new();
+            let mut examples = Vec::new();
             for (id, count) in db.example_counts()? {
                 if let Some(category) = tree.get(id).filter(|_| count >= MIN_EXAMPLES as i64) {
                     names.insert(id, db.profile_name(&category.name)?);
@@ -142,6 +147,7 @@ impl Sites {
 
     fn report_step(&self, step: &str, progress: f64) {
         let mut state = self.training.lock();
-        (state.step, state.progress) = (step.into(), progress);
+        state.step = step.into();
+        state.progress = progress;
     }
 }

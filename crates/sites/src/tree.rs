@@ -9,7 +9,9 @@ use topics::NO_CATEGORY;
 use crate::error::{at_most, within};
 use crate::{Error, Result, audit, edition};
 
+/// In percent. Well under half, since many pages of any site are about contacts, terms and logins.
 const DEFAULT_SHARE: u32 = 30;
+/// A name becomes a folder of an export and a word in the settings of a filter.
 const MAX_NAME_CHARACTERS: usize = 80;
 
 /// What is left out stays as it is.
@@ -46,7 +48,8 @@ impl Tree {
 
     /// In any letter case, and deleted or not.
     pub fn find(&self, name: &str) -> Option<&Category> {
-        let (name, lower) = (name.trim(), name.trim().to_lowercase());
+        let name = name.trim();
+        let lower = name.to_lowercase();
         self.0.iter().find(|it| it.name == name).or_else(|| self.0.iter().find(|it| it.name.to_lowercase() == lower))
     }
 
@@ -74,7 +77,8 @@ impl Tree {
 
     /// The category and all below it.
     pub fn branch(&self, id: i64) -> Vec<i64> {
-        let (mut branch, mut next) = (vec![id], 0);
+        let mut branch = vec![id];
+        let mut next = 0;
         while let Some(&parent) = branch.get(next) {
             branch.extend(self.live().filter(|it| it.parent == Some(parent)).map(|it| it.id));
             next += 1;

@@ -12,13 +12,15 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = (u64, csv::String
     // Text that is already decoded, in rows of any length, cannot fail to be read.
     let records = records(text.as_bytes(), separator).flatten();
     // The reader's own count of lines misses empty ones and some line endings.
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     records.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(move |row| {
         let bytes = text.as_bytes();
         let mut start = row.position().map_or(counted, |position| position.byte() as usize);
         start += bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
-        (line, counted) = (line + (counted..start).filter(ends_line).count() as u64, start);
+        line += (counted..start).filter(ends_line).count() as u64;
+        counted = start;
         (line, row)
     })
 }

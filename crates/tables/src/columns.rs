@@ -29,3 +29,23 @@ pub fn columns<const N: usize>(text: &str, headings: [&str; N]) -> Result<Vec<(u
     }
     Ok(cells)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_are_found_by_their_heading_and_keep_their_line() {
+        let text = "My list\r\n\r\nCategory;Domain\r\nnews; a.org\r\n\r\n# old\r\ngames;b.org\r\n";
+        let rows = columns(text, ["site|domain", "category"]).unwrap();
+        assert_eq!(rows, [(4, ["a.org".into(), "news".into()]), (7, ["b.org".into(), "games".into()])]);
+    }
+
+    #[test]
+    fn a_table_that_could_be_misread_is_refused() {
+        let refusal = |text| columns(text, ["site", "category"]).unwrap_err().to_string();
+        assert!(refusal("a.org,news").contains("no column \"site\""));
+        assert!(refusal("site,site,category").contains("2 columns"));
+        assert!(refusal("site,category\na.org,news,games").starts_with("line 2 has more cells"));
+    }
+}

@@ -47,7 +47,9 @@ fn rows_in_json(content: &str) -> Result<Vec<(u64, [String; 2])>> {
 /// The objects of JSON lines or of a JSON list, each with the line at which it or its list starts.
 pub fn objects(content: &str) -> Result<Vec<(u64, Map<String, Value>)>> {
     let mut values = serde_json::Deserializer::from_str(content).into_iter::<Value>();
-    let (mut objects, mut line, mut counted) = (Vec::new(), 1, 0);
+    let mut objects = Vec::new();
+    let mut line = 1;
+    let mut counted = 0;
     loop {
         let rest = content.get(values.byte_offset()..).unwrap_or_default();
         let start = content.len() - rest.trim_start().len();

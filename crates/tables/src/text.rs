@@ -28,7 +28,8 @@ pub fn decode(file: &[u8], name: &str) -> Result<String> {
 }
 
 fn decoded<R: Read>(mut file: R, name: &str) -> Result<impl Read + use<R>> {
-    let (mut start, unreadable) = (Vec::new(), || format!("cannot read {name}"));
+    let mut start = Vec::new();
+    let unreadable = || format!("cannot read {name}");
     let length = file.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).with_context(unreadable)?;
     let is_workbook = start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0");
     ensure!(!is_workbook, "{name} is a workbook or an archive; save it as CSV or plain text");
@@ -40,7 +41,8 @@ fn decoded<R: Read>(mut file: R, name: &str) -> Result<impl Read + use<R>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let (name, mut bytes) = (path.display(), Vec::new());
+    let name = path.display();
+    let mut bytes = Vec::new();
     let length =
         open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
     ensure!(length as u64 <= MAX_BYTES, "{name} is over the limit of 1 GiB; split it");

@@ -48,7 +48,8 @@ pub struct Lexicon<T> {
 
 impl<T: Copy> Lexicon<T> {
     pub fn new(entries: impl IntoIterator<Item = (impl AsRef<str>, T)>, forms: Forms) -> Self {
-        let (mut needles, mut patterns) = (Vec::new(), Vec::new());
+        let mut needles = Vec::new();
+        let mut patterns = Vec::new();
         let mut numbers: HashMap<String, usize> = HashMap::default();
         for (pattern, value) in entries {
             for atoms in readings(pattern.as_ref(), forms) {

@@ -20,7 +20,8 @@ impl<T> Default for Cache<T> {
 impl<T> Cache<T> {
     /// Blocks. Those who ask while the value is being made wait for it.
     pub fn get<E>(&self, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let (mut kept, start) = (self.0.lock(), Instant::now());
+        let mut kept = self.0.lock();
+        let start = Instant::now();
         if let Some((value, _)) = kept.as_ref().filter(|(_, stale)| start < *stale) {
             return Ok(value.clone());
         }

@@ -24,7 +24,8 @@ pub(crate) async fn serve(mut listener: TcpListener, router: Router, stop: &Canc
     while let Some((stream, peer)) = stop.run_until_cancelled(Listener::accept(&mut listener)).await {
         while connections.try_join_next().is_some() {}
         let _ = stream.set_nodelay(true);
-        let (router, stop) = (TowerToHyperService::new(router.clone()), stop.clone());
+        let router = TowerToHyperService::new(router.clone());
+        let stop = stop.clone();
         let service = service_fn(move |mut request: Request<_>| {
             request.extensions_mut().insert(ConnectInfo(peer));
             router.call(request)

@@ -11,10 +11,13 @@ use axum::response::{IntoResponse, Response};
 use crate::ui::{self, Page};
 use crate::{Portal, Problem, Visitor};
 
+/// Anyone may send a body, and it is held whole.
 pub(crate) const MAX_BODY_BYTES: usize = 1 << 20;
 /// For the routes that take files.
 pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
+/// What common reverse proxies let through.
 const MAX_ADDRESS_BYTES: usize = 8192;
+/// Room for the largest import.
 const TIMEOUT: Duration = Duration::from_secs(120);
 /// These answer programs, some of which claim to accept HTML.
 const DATA_PATHS: [&str; 3] = ["/api/", "/csw", "/records"];
@@ -29,7 +32,8 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
 ];
 
 pub(crate) async fn wrap(State(portal): State<Portal>, mut request: Request, next: Next) -> Response {
-    let (path, is_person) = (request.uri().path().to_owned(), is_from_person(&request));
+    let path = request.uri().path().to_owned();
+    let is_person = is_from_person(&request);
     // Built-in files are the same for everyone, and need no store.
     let identified = if path.starts_with("/assets/") {
         Ok(Visitor::default())
@@ -81,7 +85,8 @@ async fn within_limits(request: Request, next: Next) -> Result<Response, Problem
     {
         let status = response.status();
         if status == StatusCode::PAYLOAD_TOO_LARGE {
-            let (usual, file) = (MAX_BODY_BYTES >> 20, MAX_FILE_BYTES >> 20);
+            let usual = MAX_BODY_BYTES >> 20;
+            let file = MAX_FILE_BYTES >> 20;
             let detail =
                 format!("the request is over the limit of {usual} MiB, or {file} MiB for an import or a log; split it");
             return Err(Problem::new(status, detail));

@@ -15,6 +15,7 @@ use search::{Facet, Hit, Query};
 use crate::api::refuse_unknown;
 use crate::{Parameters, Portal, Problem};
 
+/// A chunk holds one of the places for blocking work, so it must be quick.
 const HITS_A_CHUNK: usize = 500;
 
 /// Takes the parameters of a search, and `format`.
@@ -50,7 +51,8 @@ impl Export {
     fn start(portal: &Portal, query: &Query, format: Format) -> Result<Self, Problem> {
         let kinds = query.filters.iter().filter(|(facet, _)| *facet == Facet::Kind);
         let kinds: Vec<Kind> = kinds.filter_map(|(_, kind)| kind.parse().ok()).collect();
-        let (written, of_services) = (Buffer::default(), query.by_service);
+        let written = Buffer::default();
+        let of_services = query.by_service;
         let exporter = Exporter::start(written.clone(), format, of_services, &kinds).map_err(Problem::internal)?;
         Ok(Self { hits: Box::new(portal.index.stream(query)?.1), of_services, exporter, written })
     }

@@ -65,3 +65,15 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
         Ok(Self::parse(parts.uri.query().unwrap_or_default().as_bytes()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_the_other_parameters_and_drops_empty_ones() {
+        let parameters = Parameters::parse(b"q=a+%26+b&host=&offset=20&kind=wms&kind=wfs");
+        assert_eq!(parameters.with("offset", 40).href("/"), "/?q=a+%26+b&kind=wms&kind=wfs&offset=40");
+        assert_eq!(Parameters::default().href("/"), "/");
+    }
+}

@@ -52,7 +52,8 @@ impl Portal {
     ) -> Infallible {
         let mut known_failure = None;
         loop {
-            let (portal, work) = (self.clone(), work.clone());
+            let portal = self.clone();
+            let work = work.clone();
             let outcome = tokio::task::spawn_blocking(move || work(&portal)).await;
             let failure = outcome.unwrap_or_else(|panic| Err(panic.into())).err().map(|error| error.to_string());
             if let Some(reason) = failure.as_ref().filter(|_| failure != known_failure) {

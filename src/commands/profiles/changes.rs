@@ -92,7 +92,9 @@ impl Import {
 }
 
 pub fn report_draft(profile: &Profile) {
-    let (name, terms, threshold) = (&profile.name, count(profile.term_count(), "term"), profile.threshold);
+    let name = &profile.name;
+    let terms = count(profile.term_count(), "term");
+    let threshold = profile.threshold;
     output::note(format_args!("The draft of {name} has {terms} and the threshold {threshold}."));
     output::note(format_args!("Try it with `deepsonde classify --draft`, then `deepsonde profiles publish {name:?}`."));
 }

@@ -15,7 +15,8 @@ pub fn print_summaries(summaries: Vec<ProfileSummary>, form: Form) -> io::Result
     let row = |it: ProfileSummary| {
         let version = it.version.zip(it.stage).map(|(number, stage)| format!("{number}, {}", stage.as_str()));
         let [precision, recall] = [it.precision, it.recall].map(|it| it.map_or(String::new(), |it| format!("{it:.2}")));
-        let (examples, threshold) = (it.examples.map(|it| it.to_string()), format!("{:.3}", it.threshold));
+        let examples = it.examples.map(|it| it.to_string());
+        let threshold = format!("{:.3}", it.threshold);
         let version = version.unwrap_or("built in".into());
         [it.name, version, it.terms.to_string(), threshold, examples.unwrap_or_default(), precision, recall]
     };
@@ -52,7 +53,8 @@ impl Show {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let ProfileHistory { profile, summary, versions } =
             open(&self.store, settings)?.profile_history(&self.name, self.version)?;
-        let (helping, harming) = (profile.strongest(self.limit), profile.strongest_against(self.limit));
+        let helping = profile.strongest(self.limit);
+        let harming = profile.strongest_against(self.limit);
         let saved = |it: &ProfileVersion| catalogue::date_time(it.saved_at);
         if self.json {
             let terms = |terms: &[(String, f64)]| -> Vec<_> {
@@ -60,8 +62,10 @@ impl Show {
             };
             let version = |it| json!({"saved": saved(it), "version": it.version, "stage": it.stage});
             let mut object = json!(summary);
-            (object["for"], object["against"]) = (terms(&helping).into(), terms(&harming).into());
-            (object["typed"], object["banned"]) = (json!(profile.typed_terms()), json!(profile.banned_terms()));
+            object["for"] = terms(&helping).into();
+            object["against"] = terms(&harming).into();
+            object["typed"] = json!(profile.typed_terms());
+            object["banned"] = json!(profile.banned_terms());
             object["threshold_is_fixed"] = profile.threshold_is_fixed.into();
             object["versions"] = versions.iter().map(version).collect();
             return Ok(output::json(&object)?);
@@ -74,7 +78,8 @@ impl Show {
             term.map(|(term, weight)| [format!("{term}{}", typed(term)), format!("{weight:+.2}")]).unwrap_or_default()
         };
         let row = |rank| {
-            let ([term, weight], [against, cost]) = (cells(helping.get(rank)), cells(harming.get(rank)));
+            let [term, weight] = cells(helping.get(rank));
+            let [against, cost] = cells(harming.get(rank));
             [term, weight, against, cost]
         };
         output::table(["for", "weight", "against", "weight"], (0..helping.len().max(harming.len())).map(row))?;

@@ -26,7 +26,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let list = sites::read_list(&self.list)?;
-        let (name, total) = (self.list.display().to_string(), list.len());
+        let name = self.list.display().to_string();
+        let total = list.len();
         ensure!(total > 0, "{name} lists no sites");
         let mode = if self.examples { Import::Examples } else { Import::Approved };
         let done = open(&self.store, settings)?.import(&user(), &name, list, mode)?;

@@ -47,8 +47,8 @@ impl Args {
 
         let runtime = process::runtime()?;
         let interrupted = process::stop_signal(&runtime);
-        let (stop, surveyor) =
-            (interrupted.child_token(), Surveyor { sites: sites.clone(), only: only.into_iter().collect() });
+        let stop = interrupted.child_token();
+        let surveyor = Surveyor { sites: sites.clone(), only: only.into_iter().collect() };
         let mut finished = BTreeSet::new();
         let (crawled, surveyed) = std::thread::scope(|scope| {
             let surveys = scope.spawn(|| {
@@ -88,7 +88,8 @@ impl Args {
             print_site(&site, self.print.form())?;
         }
         let counts = sites.counts()?;
-        let (surveyed, review) = (count(finished.len(), "site"), counts.classified);
+        let surveyed = count(finished.len(), "site");
+        let review = counts.classified;
         output::note(format_args!("Surveyed {surveyed}. To review: {review}. Not surveyed yet: {}.", counts.new));
         if read > 0 && !sites.categories()?.iter().any(|category| category.published) {
             output::note("No category has a published profile yet; see `deepsonde train --help`.");

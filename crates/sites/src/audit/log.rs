@@ -57,7 +57,9 @@ impl Sites {
             Some(text.trim()).filter(|text| !text.is_empty())
         }
         let (since, until) = period(&query.since, &query.until)?.unwrap_or((0, i64::MAX));
-        let (user, action, subject) = (given(&query.user), given(&query.action), given(&query.subject));
+        let user = given(&query.user);
+        let action = given(&query.action);
+        let subject = given(&query.subject);
         action.map(check_action).transpose()?;
         let limit = paging(query.offset, query.limit)?;
         let filter = AuditFilter { user, action, subject, since, until };

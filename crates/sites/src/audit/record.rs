@@ -60,14 +60,17 @@ pub fn record(
     before: impl Serialize,
     after: impl Serialize,
 ) -> store::Result<()> {
-    let (mut before, mut after) = (serde_json::to_value(before)?, serde_json::to_value(after)?);
+    let mut before = serde_json::to_value(before)?;
+    let mut after = serde_json::to_value(after)?;
     if before == after || unlogged(db)?.contains(action) {
         return Ok(());
     }
     if let (Value::Object(before), Value::Object(after)) = (&mut before, &mut after) {
         before.retain(|field, value| after.get(field) != Some(value) || after.remove(field).is_none());
     }
-    let (user, action, subject) = (user.into(), action.into(), subject.into());
+    let user = user.into();
+    let action = action.into();
+    let subject = subject.into();
     db.add_audit_entry(&AuditEntry { at: store::now(), user, action, subject, before, after })
 }
 

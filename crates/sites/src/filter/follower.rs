@@ -50,7 +50,8 @@ impl Follower {
             let no_batch =
                 |_| Error::Invalid("the answer is no batch of sites; check that --server names a deepsonde".into());
             let batch: Batch = serde_json::from_slice(&answer.map_err(Error::Invalid)?).map_err(no_batch)?;
-            let (more, is_news) = (batch.more, batch.snapshot || batch.position != cursor.position);
+            let more = batch.more;
+            let is_news = batch.snapshot || batch.position != cursor.position;
             if !is_news {
                 break;
             }

@@ -54,14 +54,17 @@ impl Journal {
     }
 
     fn read_on(&mut self, table: &RwLock<Table>) -> io::Result<()> {
-        let (mut file, mut line) = (BufReader::new(File::open(&self.path)?), Vec::new());
+        let mut file = BufReader::new(File::open(&self.path)?);
+        let mut line = Vec::new();
         file.read_until(b'\n', &mut line)?;
         if !line.starts_with(format!("{FORMAT} ").as_bytes()) || !line.ends_with(b"\n") {
             self.forget();
             return Ok(());
         }
         if line != self.first_line.as_bytes() {
-            (self.first_line, self.end, self.entries) = (String::from_utf8_lossy(&line).into(), line.len() as u64, 0);
+            self.first_line = String::from_utf8_lossy(&line).into();
+            self.end = line.len() as u64;
+            self.entries = 0;
         }
         file.seek(SeekFrom::Start(self.end))?;
         loop {
@@ -78,7 +81,9 @@ impl Journal {
 
     /// Marks the file as unusable, so that it is written afresh.
     pub fn forget(&mut self) {
-        (self.first_line, self.end, self.entries) = (String::new(), 0, 0);
+        self.first_line = String::new();
+        self.end = 0;
+        self.entries = 0;
     }
 
     /// Needs the lock. A batch that the file has no start for is left to [`Journal::tidy`], and so is one that it refuses
@@ -88,7 +93,8 @@ impl Journal {
             return if batch.snapshot { self.rewrite([batch.clone()].into_iter()) } else { Ok(()) };
         }
         let append = || {
-            let (mut file, line) = (File::options().write(true).open(&self.path)?, line_of(batch)?);
+            let mut file = File::options().write(true).open(&self.path)?;
+            let line = line_of(batch)?;
             file.set_len(self.end)?;
             file.seek(SeekFrom::Start(self.end))?;
             file.write_all(&line)?;
@@ -112,17 +118,21 @@ impl Journal {
 
     fn rewrite(&mut self, mut batches: impl Iterator<Item = Batch>) -> Result<()> {
         let first_line = format!("{FORMAT} {}\n", secrets::random("").map_err(Error::writing(&self.path))?);
-        let (mut end, mut entries) = (first_line.len(), 0);
+        let mut end = first_line.len();
+        let mut entries = 0;
         tables::replace::with_bytes(&self.path, |out| {
             out.write_all(first_line.as_bytes())?;
             batches.try_for_each(|batch| {
                 let line = line_of(&batch)?;
-                (end, entries) = (end + line.len(), entries + batch.sites.len() + 1);
+                end += line.len();
+                entries += batch.sites.len() + 1;
                 out.write_all(&line)
             })
         })
         .map_err(Error::writing(&self.path))?;
-        (self.first_line, self.end, self.entries) = (first_line, end as u64, entries);
+        self.first_line = first_line;
+        self.end = end as u64;
+        self.entries = entries;
         Ok(())
     }
 }

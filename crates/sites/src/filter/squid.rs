@@ -14,8 +14,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 
 /// Answers until the input ends.
 pub fn answer_squid(copy: &LocalCopy, input: impl Read, output: impl Write) -> io::Result<()> {
-    let (mut input, mut output, mut line) =
-        (BufReader::with_capacity(1 << 16, input), BufWriter::new(output), Vec::new());
+    let mut input = BufReader::with_capacity(1 << 16, input);
+    let mut output = BufWriter::new(output);
+    let mut line = Vec::new();
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
@@ -38,7 +39,8 @@ fn answer(copy: &LocalCopy, line: &str, output: &mut impl Write) -> io::Result<(
     }
     let Some(host) = words.next().and_then(Host::of_request) else { return output.write_all(b"ERR\n") };
     let table = copy.table.read();
-    let (mut names, mut is_known) = (Vec::<&Name>::new(), false);
+    let mut names = Vec::<&Name>::new();
+    let mut is_known = false;
     for entry in table.look_up(&host) {
         names.extend(entry);
         is_known = true;

@@ -5,6 +5,7 @@ use store::Cursor;
 
 use crate::{Batch, BatchCategory, Host};
 
+/// A batch is one line of the journal, which is read whole.
 const SITES_PER_BATCH: usize = 10_000;
 
 #[derive(Default)]
@@ -41,7 +42,8 @@ impl Layer {
     fn names(&self, ids: &[i64]) -> Vec<Name> {
         let find = |id: i64| self.categories.iter().find(|category| category.id == id);
         let mut found: Vec<&BatchCategory> = ids.iter().filter_map(|id| find(*id)).collect();
-        let (own, mut next) = (found.len(), 0);
+        let own = found.len();
+        let mut next = 0;
         while let Some(category) = found.get(next) {
             let parent = category.parent.and_then(find).filter(|parent| !found.contains(parent));
             found.extend(parent);
@@ -125,7 +127,8 @@ impl Table {
 
     /// A snapshot that makes an equal table.
     pub fn to_batches(&self) -> impl Iterator<Item = Batch> {
-        let (layer, Cursor { epoch, position }) = (&self.current, self.cursor);
+        let layer = &self.current;
+        let Cursor { epoch, position } = self.cursor;
         let mut sites =
             layer.sites.iter().map(|(host, set)| (host.to_string(), Some(layer.sets[*set as usize].ids.clone())));
         let count = self.len() / SITES_PER_BATCH + 1;

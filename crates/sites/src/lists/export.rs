@@ -81,7 +81,8 @@ impl Sites {
     pub fn export(&self, format: Format, categories: &[String]) -> Result<List> {
         self.adopt_profiles()?;
         let mut hosts = self.read(|db| {
-            let (tree, mut hosts) = (Tree::load(db)?, Vec::new());
+            let tree = Tree::load(db)?;
+            let mut hosts = Vec::new();
             for id in tree.ids(categories)?.into_iter().flat_map(|id| tree.branch(id)).collect::<BTreeSet<_>>() {
                 hosts.extend(db.hosts_in(id)?);
                 if format == Format::Hosts {
@@ -123,7 +124,8 @@ impl Sites {
             )));
         }
         let export = |name: &String| {
-            let (list, own) = (self.export(Format::Ut1, std::slice::from_ref(name))?, folder.join(folder_name(name)));
+            let list = self.export(Format::Ut1, std::slice::from_ref(name))?;
+            let own = folder.join(folder_name(name));
             std::fs::create_dir_all(&own).map_err(Error::writing(&own))?;
             // Without this file squidGuard ignores the domains too. One that the operator has filled is kept.
             let urls = own.join("urls");
@@ -145,5 +147,21 @@ impl Sites {
             }
         }
         Ok(written)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_a_broader_one_covers_is_left_out() {
+        let hosts = ["a.example.org", "example.org", "intranet", "myexample.org", "wiki.intranet"].map(String::from);
+        assert_eq!(without_covered(hosts.into()), ["example.org", "intranet", "myexample.org", "wiki.intranet"]);
+    }
+
+    #[test]
+    fn a_folder_stays_inside_the_export() {
+        assert_eq!(folder_name("../Games & toys/on-line"), "Games_toys_on-line");
     }
 }

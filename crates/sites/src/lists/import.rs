@@ -14,6 +14,7 @@ use crate::{Error, Host, Result, Sites, audit, views};
 
 /// Other writers get their turn between such parts.
 const SITES_AT_ONCE: usize = 20_000;
+/// Enough to see what is wrong with a list of a million lines.
 const MAX_REASONS: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,7 +65,8 @@ impl Sites {
         list: impl IntoIterator<Item = ListedSite>,
         mode: Import,
     ) -> Result<Imported> {
-        let (mut outcome, mut entries) = (Imported::default(), Vec::new());
+        let mut outcome = Imported::default();
+        let mut entries = Vec::new();
         let mut ids = HashMap::<String, Result<Option<i64>, String>>::new();
         for ListedSite { site, category } in list {
             let host = match Host::of_whole_site(&site) {
@@ -120,8 +122,11 @@ impl Sites {
 fn import_part(db: &Db, user: &str, origin: &str, part: &[&[Entry]], mode: Import) -> Result<Imported> {
     let known = db.sites_named(part.iter().map(|entries| entries[0].host.as_str()))?;
     let mut known: BTreeMap<String, Site> = known.into_iter().map(|site| (site.host.clone(), site)).collect();
-    let (mut outcome, mut changes) = (Imported::default(), Vec::new());
-    let (mut ids, now, tree) = (db.next_site_id()?.., store::now(), Tree::load(db)?);
+    let mut outcome = Imported::default();
+    let mut changes = Vec::new();
+    let mut ids = db.next_site_id()?..;
+    let now = store::now();
+    let tree = Tree::load(db)?;
     for entries in part {
         let host = entries[0].host.as_str();
         let before = known.remove(host);
@@ -165,9 +170,12 @@ fn give_categories(site: &mut Site, mut categories: Vec<i64>, mode: Import) {
     categories.dedup();
     match mode {
         Import::Approved => {
-            (site.status, site.decided_by, site.categories) = (Status::Approved, Some(Decider::List), categories);
+            site.status = Status::Approved;
+            site.decided_by = Some(Decider::List);
+            site.categories = categories;
             if site.teaches.is_none() {
-                (site.next_survey, site.due_at) = (None, None);
+                site.next_survey = None;
+                site.due_at = None;
             }
         }
         Import::Examples if site.pages > 0 => (site.teaches, site.edition) = (Some(categories), Some(-1)),

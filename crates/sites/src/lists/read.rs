@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+/// Lists nest a category in another at most, inside the folder that they unpack to.
 const MAX_DEPTH: usize = 3;
 
 #[derive(Clone, Debug)]
@@ -20,7 +21,8 @@ pub fn read_list(path: &Path) -> Result<Vec<ListedSite>> {
     if !path.is_dir() {
         return table_of_sites(&tables::read_text(path)?).with_context(|| format!("cannot import {name}"));
     }
-    let (folder, mut list) = (path.canonicalize().with_context(|| format!("cannot read {name}"))?, Vec::new());
+    let folder = path.canonicalize().with_context(|| format!("cannot read {name}"))?;
+    let mut list = Vec::new();
     let files = read_folder(&folder, 0, &mut list)?;
     ensure!(files > 0, "{name} holds no file CATEGORY/domains; name the unpacked list's folder");
     Ok(list)
@@ -33,9 +35,11 @@ pub(crate) fn table_of_sites(text: &str) -> Result<Vec<ListedSite>> {
 
 /// Gives the number of `domains` files read. Paths in `urls` stand for no whole site, and are not read.
 fn read_folder(folder: &Path, depth: usize, list: &mut Vec<ListedSite>) -> Result<usize> {
-    let (domains, mut files) = (folder.join("domains"), 0);
+    let domains = folder.join("domains");
+    let mut files = 0;
     if domains.is_file() {
-        let (text, category) = (tables::read_text(&domains)?, folder.file_name().unwrap_or_default().to_string_lossy());
+        let text = tables::read_text(&domains)?;
+        let category = folder.file_name().unwrap_or_default().to_string_lossy();
         let names = text.split(['\r', '\n']).filter_map(|line| line.split('#').next()).map(str::trim);
         let listed = |name: &str| ListedSite { site: name.into(), category: category.to_string() };
         list.extend(names.filter(|name| !name.is_empty()).map(listed));

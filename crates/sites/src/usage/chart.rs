@@ -51,7 +51,8 @@ impl Usage {
         );
         PANELS.iter().for_each(|panel| svg += &self.panel(panel, &series));
         for (at, (name, colour)) in series.iter().zip(COLOURS).enumerate() {
-            let (y, name) = (40 + 22 * at, escaped(&name.chars().take(28).collect::<String>()));
+            let y = 40 + 22 * at;
+            let name = escaped(&name.chars().take(28).collect::<String>());
             svg += &format!("<rect x=\"710\" y=\"{y}\" width=\"14\" height=\"14\" fill=\"{colour}\"/>");
             svg += &format!("<text x=\"730\" y=\"{}\">{name}</text>\n", y + 11);
         }
@@ -78,7 +79,8 @@ impl Usage {
             stacks.entry(&row.day).and_modify(|stack| stack[at] += (panel.amount)(row) as f64);
         }
         let step = grid_step(stacks.values().map(|stack| stack.iter().sum()).fold(0.0, f64::max));
-        let (bottom, scale) = (panel.top + HEIGHT, HEIGHT / (4.0 * step));
+        let bottom = panel.top + HEIGHT;
+        let scale = HEIGHT / (4.0 * step);
         let mut svg =
             format!("<text x=\"{LEFT}\" y=\"{}\" font-weight=\"bold\">{}</text>\n", panel.top - 14.0, panel.title);
         for value in (0..=4).map(|line| f64::from(line) * step) {
@@ -97,7 +99,10 @@ impl Usage {
             for ((amount, name), colour) in
                 stack.iter().zip(series).zip(COLOURS).filter(|((amount, _), _)| **amount > 0.0)
             {
-                let (left, width, height, name) = (x + slot * 0.1, slot * 0.8, amount * scale, escaped(name));
+                let left = x + slot * 0.1;
+                let width = slot * 0.8;
+                let height = amount * scale;
+                let name = escaped(name);
                 y -= height;
                 svg += &format!(
                     "<rect x=\"{left:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{colour}\">\
@@ -113,5 +118,16 @@ impl Usage {
             }
         }
         svg
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grid_has_round_steps_and_short_labels() {
+        assert_eq!([0.0, 7.0, 1100.0, 2100.0].map(grid_step), [1.0, 2.0, 300.0, 1000.0]);
+        assert_eq!([950.0, 1250.0, 3e9].map(short), ["950", "1.3 k", "3 G"]);
     }
 }

@@ -17,6 +17,7 @@ use crate::{Error, Host, Receipt, Result, Sites};
 
 const UNKNOWN: &str = "(unknown)";
 const UNCATEGORISED: &str = "(no category)";
+/// Far above Squid's own limit for a URL; a file that is no log may have no line ends.
 const MAX_LINE_BYTES: u64 = 1 << 16;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -70,7 +71,8 @@ impl Usage {
 fn read_line(line: &str, zone: &TimeZone) -> Option<(Date, Option<Host>, u64)> {
     let mut fields = line.split_ascii_whitespace();
     let seconds = fields.next()?.split('.').next()?.parse().ok()?;
-    let (bytes, address) = (fields.nth(3)?.parse().ok()?, fields.nth(1)?);
+    let bytes = fields.nth(3)?.parse().ok()?;
+    let address = fields.nth(1)?;
     let host = Host::of_request(address).filter(|_| !address.starts_with("error:"));
     Some((zone.to_datetime(jiff::Timestamp::from_second(seconds).ok()?).date(), host, bytes))
 }
@@ -85,11 +87,13 @@ fn unpacked<'a>(log: impl Read + 'a) -> std::io::Result<Box<dyn BufRead + 'a>> {
 impl Sites {
     /// Reads logs in Squid's native format, plain or compressed with gzip.
     pub fn usage(&self, logs: impl IntoIterator<Item = impl Read>) -> Result<Usage> {
-        let (mut usage, zone) = (Usage::default(), TimeZone::system());
+        let mut usage = Usage::default();
+        let zone = TimeZone::system();
         let mut traffic = HashMap::<Host, BTreeMap<Date, Traffic>>::default();
         let unreadable = |error| Error::Invalid(format!("the log cannot be read to its end: {error}"));
         for log in logs {
-            let (mut log, mut line) = (unpacked(log).map_err(unreadable)?, Vec::new());
+            let mut log = unpacked(log).map_err(unreadable)?;
+            let mut line = Vec::new();
             while log.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
                 match read_line(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}'), &zone) {
                     Some((day, Some(host), bytes)) => {
@@ -116,7 +120,8 @@ impl Sites {
         let (tree, sites) = self.read(|db| Ok((Tree::load(db)?, db.sites_named(names.iter().copied())?)))?;
         let verdicts: HashMap<&str, &[i64]> =
             sites.iter().filter_map(|it| Some((it.host.as_str(), it.verdict()?))).collect();
-        let (mut totals, mut unknown) = (BTreeMap::<(Date, String), Traffic>::new(), BTreeMap::<Host, u64>::new());
+        let mut totals = BTreeMap::<(Date, String), Traffic>::new();
+        let mut unknown = BTreeMap::<Host, u64>::new();
         for (host, days) in traffic {
             let found: Vec<&[i64]> = host.lineage().filter_map(|name| verdicts.get(name).copied()).collect();
             let mut categories = tree.names(found.concat());

@@ -11,6 +11,7 @@ use super::{
 const MAX_TEXT_BYTES: usize = 240;
 /// How much of a map's description is searched for its product and classes.
 const MAX_DETAIL_BYTES: usize = 1500;
+/// Bounds the work on a layer with hundreds of keywords or styles.
 const MAX_LIST_ITEMS: usize = 24;
 
 /// What one of the texts around the title says.
@@ -28,7 +29,8 @@ pub fn judge(layer: &LayerText<'_>) -> Tag {
     let own: Vec<_> = fields[usize::from(!has_title)..].iter().map(|&(place, text)| (place, read(text))).collect();
 
     let remainder = own[0].1.remainder();
-    let (mut ambiguous, mut folder) = (None, None);
+    let mut ambiguous = None;
+    let mut folder = None;
     for (place, reading) in &own {
         match reading.verdict() {
             // In `landcover.roads` the term names a folder, and the title has said what the layer is.

@@ -20,7 +20,7 @@ pub const VERSION: u32 = 2;
 
 pub fn tag(layer: &LayerText<'_>) -> Tag {
     let tag = evidence::judge(layer);
-    Tag { years: years::of_layer(layer, tag.land_cover.is_some()), ..tag }
+    Tag { years: years::of_layer(layer, tag.land_cover), ..tag }
 }
 
 /// The vocabulary's terms in a text, by their starts, as ids that only synonyms share: `land_cover`, `forest`,

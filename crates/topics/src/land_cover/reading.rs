@@ -152,7 +152,8 @@ impl<'a> Reading<'a> {
             let mut letters = self.words.written(word..word + 1).chars();
             letters.next().is_some_and(char::is_uppercase) && letters.filter(|it| it.is_lowercase()).count() > 2
         };
-        let (script, letters) = (self.words.list[word].script, self.words.folded(word).chars().count());
+        let script = self.words.list[word].script;
+        let letters = self.words.folded(word).chars().count();
         let is_letter = letters == 1 && script != Script::Unspaced;
         if script == Script::Digits || is_letter || self.hits.iter().any(explains) || self.words.is_any_stop_word(word)
         {

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::LayerText;
+use super::{LayerText, Role};
 use crate::text::{Gap, Script, Words};
 
 /// From the first land surveys to the end of climate projections. Other numbers are scales and codes.
 const YEARS: RangeInclusive<u16> = 1750..=2100;
+/// What goes on for longer is an abstract, whose years are those of its sources.
 const MAX_TITLE_BYTES: usize = 400;
 
 /// Words that make the number after them a name: of a reference system, a programme or a map sheet.
@@ -17,8 +18,8 @@ const NAMING_WORDS: [&str; 22] = [
 const UNITS: [&str; 10] = ["m", "km", "k", "ft", "ha", "mm", "meter", "meters", "metre", "metres"];
 
 /// From the time dimension, else the title, else the name; for land cover also from the title of its group.
-pub fn of_layer(layer: &LayerText<'_>, is_land_cover: bool) -> Vec<u16> {
-    let groups = layer.parent_titles.iter().copied().filter(|_| is_land_cover);
+pub fn of_layer(layer: &LayerText<'_>, role: Option<Role>) -> Vec<u16> {
+    let groups = layer.parent_titles.iter().copied().filter(|_| role.is_some());
     let in_texts = [layer.title, layer.name].into_iter().chain(groups).map(in_text);
     let mut years =
         layer.time.map(in_dimension).into_iter().chain(in_texts).find(|it| !it.is_empty()).unwrap_or_default();
@@ -50,7 +51,8 @@ fn in_text(text: &str) -> Vec<u16> {
 }
 
 fn year_at(words: &Words<'_>, word: usize) -> Option<u16> {
-    let (digits, span) = (words.folded(word), &words.list[word].span);
+    let digits = words.folded(word);
+    let span = &words.list[word].span;
     let before = word.checked_sub(1).map_or("", |before| words.folded(before));
     if words.list[word].script != Script::Digits || NAMING_WORDS.contains(&before) {
         return None;
@@ -68,4 +70,20 @@ fn year_at(words: &Words<'_>, word: usize) -> Option<u16> {
         _ => return None,
     };
     YEARS.contains(&year).then_some(year)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scales_codes_and_measures_are_no_years() {
+        assert_eq!(in_text("Natura 2000 sites 1:2000, 1800 m, as of 20180630 and 2021"), [2018, 2021]);
+        assert_eq!(in_text("CLC 06"), [2006]);
+    }
+
+    #[test]
+    fn a_range_of_time_gives_each_year_of_its_period() {
+        assert_eq!(in_dimension("2000-01-01/2010-01-01/P5Y,2012,2020/present"), [2000, 2005, 2010, 2012, 2020]);
+    }
 }

@@ -21,6 +21,7 @@ pub use threshold::{CurvePoint, Report};
 
 /// One to learn from and one to check on.
 pub const MIN_EXAMPLES: usize = 2;
+/// Each fold costs a fit, and with fewer the fits see too little to stand for the final one.
 const FOLDS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,7 +76,8 @@ pub fn train_with_progress(
         categories.into_iter().partition(|it| it.profile.typed.is_empty() && it.profile.banned.is_empty());
     let mut learned = Vec::new();
     let groups = || plain.chunks(plain.len().max(1)).chain(edited.chunks(1));
-    let (steps, mut done) = (groups().map(|group| 1 + group.len().div_ceil(LANES) * (FOLDS + 1)).sum::<usize>(), 0);
+    let steps = groups().map(|group| 1 + group.len().div_ceil(LANES) * (FOLDS + 1)).sum::<usize>();
+    let mut done = 0;
     let mut step = || {
         done += 1;
         tell(f64::from(done) / steps as f64);
@@ -103,7 +105,8 @@ fn gather<'a>(examples: &'a [Example], earlier: &[Profile]) -> Result<(Vec<&'a s
     // By each name's key: its first spelling, and its texts.
     let mut by_name: BTreeMap<String, (&str, Vec<usize>)> = BTreeMap::new();
     for (example, number) in examples.iter().zip(1..) {
-        let (name, text) = (example.category.trim(), example.text.trim());
+        let name = example.category.trim();
+        let text = example.text.trim();
         if name.is_empty() {
             return Err(TrainError::EmptyCategory(number));
         }

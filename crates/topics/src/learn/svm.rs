@@ -8,6 +8,7 @@ use std::array;
 
 use super::table::Table;
 
+/// Categories that are fitted together: their weights for one term fill a cache line.
 pub const LANES: usize = 16;
 /// What an error on an example costs, against the size of the weights.
 const COST: f32 = 0.6;
@@ -15,6 +16,7 @@ const COST: f32 = 0.6;
 const FAIR_SHARE: f32 = 0.2;
 /// A fit ends when no example pulls harder than this. Going on changes hardly any decision.
 const TOLERANCE: f32 = 0.3;
+/// Ends a fit that contradicting examples keep from settling.
 const MAX_PASSES: usize = 40;
 
 /// One number for each category of a fit.
@@ -50,7 +52,8 @@ impl Fit {
                 let mut steps = [0.0; LANES];
                 for (lane, members) in members.iter().enumerate() {
                     let (sign, cost) = if members[text] { (1.0, member_costs[lane]) } else { (-1.0, COST) };
-                    let (dual, softness) = (&mut duals[text][lane], 0.5 / cost);
+                    let dual = &mut duals[text][lane];
+                    let softness = 0.5 / cost;
                     let curvature = squares[text][lane] + 1.0 + softness;
                     let step = ((1.0 - sign * margins[lane] - softness * *dual) / curvature).max(-*dual);
                     *dual += step;
@@ -58,7 +61,8 @@ impl Fit {
                     steepest = steepest.max(step.abs() * curvature);
                 }
                 for &(column, value) in &table.rows[text] {
-                    let (weights, readiness) = (&mut fit.weights[column as usize].0, &of_terms[column as usize].0);
+                    let weights = &mut fit.weights[column as usize].0;
+                    let readiness = &of_terms[column as usize].0;
                     *weights = array::from_fn(|lane| weights[lane] + steps[lane] * value * readiness[lane]);
                 }
                 fit.bias = array::from_fn(|lane| fit.bias[lane] + steps[lane]);
@@ -98,7 +102,8 @@ struct Readiness {
 impl Readiness {
     fn new(table: &Table, members: &[&[bool]], texts: &[usize]) -> Self {
         let mut of_terms = vec![CacheLine::default(); table.width()];
-        let (mut holders, mut shares) = (vec![0.0f32; table.width()], [0.0; LANES]);
+        let mut holders = vec![0.0f32; table.width()];
+        let mut shares = [0.0; LANES];
         let entries = texts.iter().map(|&text| table.rows[text].len()).sum::<usize>().max(1) as f32;
         for &text in texts {
             let belongs: Lanes = array::from_fn(|lane| f32::from(members.get(lane).is_some_and(|it| it[text])));
@@ -116,7 +121,8 @@ impl Readiness {
                 *inside = contrast * contrast.sqrt();
             }
         }
-        let (mut squares, mut means) = (vec![[0.0; LANES]; table.rows.len()], [f32::EPSILON; LANES]);
+        let mut squares = vec![[0.0; LANES]; table.rows.len()];
+        let mut means = [f32::EPSILON; LANES];
         for &text in texts {
             for &(column, value) in &table.rows[text] {
                 add(&mut squares[text], &of_terms[column as usize].0, value * value);

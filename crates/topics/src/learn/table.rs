@@ -49,7 +49,8 @@ impl Table {
         for text in texts {
             let words = Words::new(text);
             let mut bag = Bag::new(&words, |_| false);
-            let (length, found) = (bag.length(), edits.find(&words));
+            let length = bag.length();
+            let found = edits.find(&words);
             if !found.is_empty() {
                 let claimed = claimed_words(&words, &found);
                 bag = Bag::new(&words, |word| claimed[word]);
@@ -113,7 +114,8 @@ impl Table {
         for row in &mut self.rows {
             row.retain_mut(|(column, value)| {
                 let Some(number) = numbers[*column as usize] else { return false };
-                (*column, *value) = (number, *value * self.columns[number as usize].scale);
+                *column = number;
+                *value *= self.columns[number as usize].scale;
                 squares += f64::from(*value * *value);
                 true
             });

@@ -51,7 +51,8 @@ pub struct HeldOut {
 
 impl HeldOut {
     pub fn new(margins: impl Iterator<Item = (f64, bool)>, bias: f64) -> Self {
-        let (mut members, mut others) = (Vec::new(), Vec::new());
+        let mut members = Vec::new();
+        let mut others = Vec::new();
         margins.for_each(|(margin, is_member)| if is_member { members.push(margin) } else { others.push(margin) });
         members.sort_by(f64::total_cmp);
         others.sort_by(f64::total_cmp);
@@ -62,7 +63,8 @@ impl HeldOut {
         let threshold = (cut - self.bias).max(LOWEST_THRESHOLD);
         let accepted =
             |margins: &[f64]| (margins.len() - margins.partition_point(|&it| it < threshold + self.bias)) as f64;
-        let (right, wrong) = (accepted(&self.members), accepted(&self.others));
+        let right = accepted(&self.members);
+        let wrong = accepted(&self.others);
         let round = |number: f64| (number * 1e4).round() / 1e4;
         CurvePoint {
             threshold: round(threshold),
@@ -92,7 +94,8 @@ pub fn choose(categories: &[HeldOut]) -> Vec<Report> {
         let CurvePoint { threshold, precision, recall } = category.point(cut);
         let mut curve: Vec<_> = cuts().map(|cut| category.point(cut)).collect();
         curve.dedup();
-        let (examples, counterexamples) = (category.members.len(), category.others.len());
+        let examples = category.members.len();
+        let counterexamples = category.others.len();
         Report { examples, counterexamples, chosen_threshold: threshold, precision, recall, curve }
     };
     categories.iter().map(report).collect()

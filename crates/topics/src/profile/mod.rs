@@ -25,9 +25,11 @@ pub const BUILT_IN_PROFILES: [&str; 2] = ["maps", "land-cover"];
 
 /// With the default weight, any one term of a typed list is enough.
 const DEFAULT_WEIGHT: f64 = 1.0;
+/// Keeps every sum of weights finite.
 const MAX_WEIGHT: f64 = 1e6;
 const MAX_NAME_CHARACTERS: usize = 100;
 const MAX_TERM_BYTES: usize = 200;
+/// Fewer start or end some word of nearly any text.
 const MIN_WILDCARD_LETTERS: usize = 3;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -107,7 +109,8 @@ impl Profile {
     /// Adds a word or phrase, or gives it another weight. It matches its inflections too, and `*` at either end of a
     /// word stands for any letters.
     pub fn set_weight(&mut self, term: &str, weight: f64) -> Result<(), ProfileError> {
-        let (term, weight) = (checked_term(term)?, checked_number(weight)?);
+        let term = checked_term(term)?;
+        let weight = checked_number(weight)?;
         self.banned.remove(&term);
         self.typed.insert(term, weight);
         Ok(())
@@ -233,4 +236,17 @@ fn checked_term(term: &str) -> Result<String, ProfileError> {
 
 fn checked_number(number: f64) -> Result<f64, ProfileError> {
     if number.abs() <= MAX_WEIGHT { Ok(number) } else { Err(ProfileError::BadNumber(number)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_term_is_tidied_and_must_be_able_to_match_little_but_something() {
+        assert_eq!(checked_term("  Salt\tMarsh ").unwrap(), "salt marsh");
+        assert_eq!(checked_term("--"), Err(ProfileError::EmptyTerm("--".into())));
+        assert_eq!(checked_term("ab*"), Err(ProfileError::BroadTerm("ab*".into())));
+        assert!(checked_number(f64::NAN).is_err());
+    }
 }

@@ -156,7 +156,8 @@ impl<'a> Bag<'a> {
     }
 
     fn add_pair(&mut self, first: usize, second: usize, words: Range<usize>) -> usize {
-        let (stem, kind) = (self.units[first].stem.clone(), Kind::Pair(self.units[second].stem.clone()));
+        let stem = self.units[first].stem.clone();
+        let kind = Kind::Pair(self.units[second].stem.clone());
         self.units.push(Unit { first: words, count: 0, stem, kind });
         self.units.len() - 1
     }

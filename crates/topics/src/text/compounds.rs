@@ -7,6 +7,7 @@ use aho_corasick::AhoCorasick;
 use super::{Language, Words};
 use crate::data;
 
+/// Shorter words fall into parts only by chance.
 const MIN_COMPOUND_BYTES: usize = 7;
 /// Shorter words turn up inside others by chance, so they count only where known parts make up the whole word.
 const MIN_SURE_BYTES: usize = 4;
@@ -62,7 +63,8 @@ fn whole_cover(word: &str, known: &[Range<usize>]) -> Option<Vec<Range<usize>>> 
             }
         }
     }
-    let (mut parts, mut end) = (Vec::new(), word.len());
+    let mut parts = Vec::new();
+    let mut end = word.len();
     while end > 0 {
         let (_, part) = best[end].clone()?;
         end = part.start;

@@ -64,7 +64,8 @@ pub fn index_terms_in(text: &str, language: Option<&str>, possible: Languages, m
     for (run, position) in positions(&words).zip(0..) {
         forms.clear();
         forms.add(written, |out| run.clone().for_each(|word| out.push_str(words.folded(word))));
-        let (word, script) = (words.folded(run.start), words.list[run.start].script);
+        let word = words.folded(run.start);
+        let script = words.list[run.start].script;
         if !matches!(script, Script::Digits | Script::Unspaced) {
             if script == Script::Latin {
                 forms.add_stems(word, latin.iter().copied());
@@ -97,7 +98,8 @@ pub fn query_words(text: &str) -> Vec<QueryWord> {
     let language = Language::guess(&words);
     let join = |run: Range<usize>| run.map(|word| words.folded(word)).collect::<String>();
     let query_word = |(run, position): (Range<usize>, u32)| {
-        let (folded, script) = (join(run.clone()), words.list[run.start].script);
+        let folded = join(run.clone());
+        let script = words.list[run.start].script;
         let mut forms = Forms::default();
         forms.add(Languages::AS_WRITTEN, |out| out.push_str(&folded));
         forms.add_stems(&folded, languages_of(script));

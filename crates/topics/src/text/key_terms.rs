@@ -8,6 +8,7 @@ use super::{Gap, Language, Script, Words, push_stem};
 
 /// Enough for any page; bounds the work on a dump.
 const MAX_WORDS: usize = 20_000;
+/// Longer runs that recur are menus and slogans rather than terms.
 const MAX_PHRASE_WORDS: usize = 3;
 const MAX_UNSPACED_CHARACTERS: usize = 4;
 
@@ -62,7 +63,8 @@ fn content_stems(words: &Words<'_>) -> Vec<Option<u32>> {
     let language = Language::guess(words);
     let mut numbers: HashMap<String, u32> = HashMap::default();
     let number = |word: usize| {
-        let (folded, script) = (words.folded(word), words.list[word].script);
+        let folded = words.folded(word);
+        let script = words.list[word].script;
         let is_short = script != Script::Unspaced && folded.chars().count() < 3;
         if script == Script::Digits || is_short || words.is_stop_word(word, language) || words.is_stop_word(word, None)
         {

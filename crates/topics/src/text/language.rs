@@ -151,7 +151,8 @@ impl Language {
             }
         };
         for (index, word) in words.list.iter().enumerate().take(WORDS_TO_GUESS_FROM) {
-            let (folded, written) = (words.folded(index), words.written(index..index + 1));
+            let folded = words.folded(index);
+            let written = words.written(index..index + 1);
             match word.script {
                 Script::Digits | Script::Other => continue,
                 Script::Latin => {}

@@ -33,7 +33,8 @@ pub fn push_stem(word: &str, language: Option<Language>, out: &mut String) {
         if stems.len() >= CACHED_STEMS {
             stems.clear();
         }
-        let (key, stem) = (key.into(), stem(word, algorithm));
+        let key = key.into();
+        let stem = stem(word, algorithm);
         out.truncate(start);
         out.push_str(&stem);
         stems.insert(key, stem.into());

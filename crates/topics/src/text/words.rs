@@ -44,7 +44,8 @@ impl<'a> Words<'a> {
             list: Vec::with_capacity(text.len() / 5 + 1),
         };
         words.folded_text.push(' ');
-        let (mut at, mut gap) = (0, Gap::Break);
+        let mut at = 0;
+        let mut gap = Gap::Break;
         while let Some(c) = char_at(text, at) {
             let script = if c.is_ascii_alphabetic() { Some(Script::Latin) } else { start_of_word(c) };
             if let Some(script) = script {
@@ -61,14 +62,17 @@ impl<'a> Words<'a> {
     /// Takes in the word that starts at `start`, and returns where it ends.
     fn read_word(&mut self, start: usize, script: Script, gap: Gap) -> usize {
         let folded_start = self.folded_text.len();
-        let (mut at, mut after_lower, mut after_upper) = (start, false, false);
+        let mut at = start;
+        let mut after_lower = false;
+        let mut after_upper = false;
         while let Some(c) = char_at(self.text, at) {
             let has_room = self.folded_text.len() - folded_start < MAX_WORD_BYTES;
             let next = at + c.len_utf8();
             // Most letters of most texts take this branch.
             if c.is_ascii_lowercase() && script == Script::Latin && has_room {
                 self.folded_text.push(c);
-                (after_lower, after_upper) = (true, false);
+                after_lower = true;
+                after_upper = false;
             } else if c == ' ' {
                 break;
             } else if c.is_ascii() || !is_silent(c) {
@@ -82,7 +86,8 @@ impl<'a> Words<'a> {
                     _ if c.is_ascii() => self.folded_text.push(c.to_ascii_lowercase()),
                     _ => push_folded(c, &mut self.folded_text),
                 }
-                (after_lower, after_upper) = (!upper && c != 'ß', upper);
+                after_lower = !upper && c != 'ß';
+                after_upper = upper;
             }
             at = next;
         }

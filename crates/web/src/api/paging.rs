@@ -17,7 +17,8 @@ impl<T> Listing<T> {
     /// `address` is that of the list, without parameters.
     pub fn new(address: &str, query: &Query, total: usize, results: Vec<T>) -> Self {
         let link = |page: Query| format!("{address}?{}", page.to_query_string()).trim_end_matches('?').to_owned();
-        let (next, previous) = (query.next_page(total).map(link), query.previous_page().map(link));
+        let next = query.next_page(total).map(link);
+        let previous = query.previous_page().map(link);
         Self { total, offset: query.offset, limit: query.limit, next, previous, results }
     }
 }

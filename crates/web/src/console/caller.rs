@@ -132,17 +132,17 @@ impl Asked {
     }
 
     /// The paths of the parts before and after this one.
-    pub fn neighbours(&self, has_more: bool) -> [Option<String>; 2] {
+    pub fn neighbours<T>(&self, found: &Results<T>) -> [Option<String>; 2] {
         let at = |offset: usize| self.parameters.with("offset", offset).href(&self.path);
         [
             (self.offset > 0).then(|| at(self.offset.saturating_sub(self.limit))),
-            has_more.then(|| at(self.offset + self.limit)),
+            found.more.then(|| at(self.offset + self.limit)),
         ]
     }
 
-    pub fn part<T>(&self, Results { items, more }: Results<T>) -> Part<T> {
-        let [previous, next] = self.neighbours(more).map(|path| path.map(|path| format!("{}{path}", self.base)));
-        Part { offset: self.offset, limit: self.limit, next, previous, results: items }
+    pub fn part<T>(&self, found: Results<T>) -> Part<T> {
+        let [previous, next] = self.neighbours(&found).map(|path| path.map(|path| format!("{}{path}", self.base)));
+        Part { offset: self.offset, limit: self.limit, next, previous, results: found.items }
     }
 }
 

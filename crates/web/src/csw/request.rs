@@ -9,7 +9,9 @@ use crate::Parameters;
 
 pub const OPERATIONS: [&str; 4] = ["GetCapabilities", "DescribeRecord", "GetRecords", "GetRecordById"];
 pub const DETAILS: [&str; 3] = ["brief", "summary", "full"];
+/// The standard's own default.
 const DEFAULT_RECORDS: usize = 10;
+/// Each key of each match is held in memory.
 const MAX_SORT_KEYS: usize = 4;
 
 pub enum Request {

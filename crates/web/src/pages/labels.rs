@@ -76,10 +76,8 @@ pub fn extent(bbox: BBox) -> String {
     let degrees = |value: f64, sides: [char; 2]| {
         format!("{}°\u{a0}{}", (value.abs() * 100.0).round() / 100.0, sides[usize::from(value < 0.0)])
     };
-    let ([west, east], [south, north]) = (
-        [bbox.west, bbox.east].map(|value| degrees(value, ['E', 'W'])),
-        [bbox.south, bbox.north].map(|value| degrees(value, ['N', 'S'])),
-    );
+    let [west, east] = [bbox.west, bbox.east].map(|value| degrees(value, ['E', 'W']));
+    let [south, north] = [bbox.south, bbox.north].map(|value| degrees(value, ['N', 'S']));
     format!("{west} to {east}, {south} to {north}")
 }
 

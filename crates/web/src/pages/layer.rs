@@ -21,7 +21,7 @@ pub async fn page(
     Extension(visitor): Extension<Visitor>,
     Path(id): Path<String>,
 ) -> Result<Page, Problem> {
-    portal.blocking(move |portal| render(portal, &id, visitor.is_at_least(Role::Editor))).await
+    portal.blocking(move |portal| render(portal, &id, &visitor)).await
 }
 
 /// A QGIS layer definition, which opens by a double click or when dropped on the map.
@@ -42,14 +42,16 @@ pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> 
     ))
 }
 
-fn render(portal: &Portal, id: &str, is_editor: bool) -> Result<Page, Problem> {
+fn render(portal: &Portal, id: &str, visitor: &Visitor) -> Result<Page, Problem> {
     let (service, stored) = find_layer(portal, id)?;
     let (detail, of_service) =
         portal.store.read(|db| Ok((LayerDetail::load(db, &service, &stored)?, ServiceDetail::load(db, &service)?)))?;
-    let (summary, recipes, card) = (&detail.summary, client_recipes(&service, &stored), card(&service, &stored, None));
+    let summary = &detail.summary;
+    let recipes = client_recipes(&service, &stored);
+    let card = card(&service, &stored, None);
     let body = html! {
         .sheet {
-            (heading(&service, summary, &recipes, card.is_some(), is_editor))
+            (heading(&service, summary, &recipes, card.as_ref(), visitor))
             @if let Some(gone) = &detail.gone {
                 (notice(Tone::Bad, html! { "The service stopped listing this layer on " (ui::time(gone)) "." }))
             } @else if let Some(reason) = &summary.reason {
@@ -59,7 +61,7 @@ fn render(portal: &Portal, id: &str, is_editor: bool) -> Result<Page, Problem> {
             @if let Some(card) = &card { .framed { (stage(&portal.settings, html! {}, card.clone())) } }
             .split {
                 .stack {
-                    (about(&stored, summary, card.is_none()))
+                    (about(&stored, summary, card.as_ref()))
                     (land_cover(&stored.tags))
                     (also_offered(&detail.also_offered))
                     (provenance::finds(&of_service))
@@ -80,8 +82,8 @@ fn heading(
     service: &StoredService,
     layer: &LayerSummary,
     recipes: &ClientRecipes,
-    has_pictures: bool,
-    is_editor: bool,
+    map_card: Option<&Markup>,
+    visitor: &Visitor,
 ) -> Markup {
     html! {
         header.heading {
@@ -94,8 +96,8 @@ fn heading(
                     (labels::tag_badges(&layer.tags))
                 }
                 .row {
-                    @if is_editor { a.button href={ "/console/layers/" (layer.id) } { "Edit tags" } }
-                    @if has_pictures {
+                    @if visitor.is_at_least(Role::Editor) { a.button href={ "/console/layers/" (layer.id) } { "Edit tags" } }
+                    @if map_card.is_some() {
                         a.button href={ "/preview?layer=" (layer.id) } data-join { (icon(Icon::Layers)) "Add to the map" }
                     }
                     @if recipes.qgis_layer.is_some() {
@@ -107,7 +109,8 @@ fn heading(
     }
 }
 
-fn about(stored: &StoredLayer, summary: &LayerSummary, needs_locator: bool) -> Markup {
+/// Without a map that draws the layer, a small one shows where it lies.
+fn about(stored: &StoredLayer, summary: &LayerSummary, map_card: Option<&Markup>) -> Markup {
     let layer = &stored.layer;
     let styles: Vec<&String> = layer.styles.iter().map(|style| style.title.as_ref().unwrap_or(&style.name)).collect();
     let metadata = html! { @for url in layer.metadata_urls.iter().take(10) { p { (external_link(url, url)) } } };
@@ -115,7 +118,7 @@ fn about(stored: &StoredLayer, summary: &LayerSummary, needs_locator: bool) -> M
         section.card {
             h2 { "About" }
             @if let Some(description) = &layer.description { p.prose dir="auto" { (description) } }
-            @if needs_locator && layer.bbox.is_some() { (locator(layer.bbox)) }
+            @if map_card.is_none() && layer.bbox.is_some() { (locator(layer.bbox)) }
             dl.facts {
                 (fact("Name", layer.name.as_ref().map(|name| html! { code { (name) } })))
                 (fact("Keywords", labels::some_of(&layer.keywords, 40)))

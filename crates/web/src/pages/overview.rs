@@ -43,7 +43,8 @@ fn body(figures: &Figures) -> Markup {
 }
 
 fn maps(catalogue: &Overview) -> Markup {
-    let (coverage, located) = (&catalogue.coverage, catalogue.countries.values().sum::<usize>());
+    let coverage = &catalogue.coverage;
+    let located = catalogue.countries.values().sum::<usize>();
     html! {
         (world_maps::definitions())
         .columns {

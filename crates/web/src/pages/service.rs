@@ -28,7 +28,9 @@ pub async fn page(
 }
 
 fn render(service: &StoredService, detail: &ServiceDetail, layers: &[StoredLayer], page: usize) -> Page {
-    let (about, health, kind) = (&service.about, &service.health, service.endpoint.kind);
+    let about = &service.about;
+    let health = &service.health;
+    let kind = service.endpoint.kind;
     let aliases = html! { @for alias in &detail.summary.aliases { p { (alias) } } };
     let body = html! {
         .sheet {

@@ -45,7 +45,8 @@ pub fn stage(settings: &Settings, tools: Markup, cards: Markup) -> Markup {
 /// `None` for a layer that gives no pictures.
 pub fn card(service: &StoredService, stored: &StoredLayer, time: Option<&str>) -> Option<Markup> {
     let Offer { steps, default_step } = offer(service, stored)?;
-    let (layer, time) = (&stored.layer, time.filter(|time| steps.iter().any(|step| step == time)));
+    let layer = &stored.layer;
+    let time = time.filter(|time| steps.iter().any(|step| step == time));
     let action = |name: &str, picture: Icon, label: &str| {
         html! { button.quiet.small type="button" data-action=(name) title=(label) aria-label=(label) { (icon(picture)) } }
     };

@@ -22,7 +22,8 @@ fn equal_earth((longitude, latitude): Point) -> Point {
     const RADIUS: f64 = 147.0;
     let half_root = 3.0_f64.sqrt() / 2.0;
     let theta = (half_root * latitude.to_radians().sin()).asin();
-    let (squared, sixth) = (theta.powi(2), theta.powi(6));
+    let squared = theta.powi(2);
+    let sixth = theta.powi(6);
     let slope = A[0] + 3.0 * A[1] * squared + sixth * (7.0 * A[2] + 9.0 * A[3] * squared);
     let x = longitude.clamp(-180.0, 180.0).to_radians() * theta.cos() / (half_root * slope);
     (RADIUS * x, RADIUS * theta * (A[0] + A[1] * squared + sixth * (A[2] + A[3] * squared)))

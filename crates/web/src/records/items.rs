@@ -50,7 +50,8 @@ pub async fn one(
 }
 
 fn feature(record: &Record, base: &str) -> Value {
-    let (service, stored) = (&record.service, &record.stored);
+    let service = &record.service;
+    let stored = &record.stored;
     let services: Vec<Value> = record.links.iter().map(service_link).collect();
     let own = [
         link("self", GEOJSON, format!("{base}{COLLECTION}/items/{}", record.id)),

@@ -42,3 +42,15 @@ pub fn shortened(text: &str, letters: usize) -> String {
 pub fn time(moment: &str) -> Markup {
     html! { time datetime=(moment) { (moment.get(..16).unwrap_or(moment).replace('T', " ")) " UTC" } }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_messages_read_as_people_write_them() {
+        assert_eq!([counted(1, "layer"), counted(1_234_567, "layer")], ["1 layer", "1,234,567 layers"]);
+        assert_eq!([sentence("échec"), sentence("why?")], ["Échec.", "Why?"]);
+        assert_eq!([shortened("Größe der Stadt", 6), shortened("Größe", 5)], ["Größe…", "Größe"]);
+    }
+}

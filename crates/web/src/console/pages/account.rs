@@ -14,7 +14,8 @@ pub async fn page(caller: Caller, BaseUrl(base): BaseUrl) -> Shown {
 }
 
 fn render(caller: &Caller, base: &str) -> Shown {
-    let (user, tokens) = (caller.accounts.user(caller.name())?, caller.accounts.tokens(caller.name())?);
+    let user = caller.accounts.user(caller.name())?;
+    let tokens = caller.accounts.tokens(caller.name())?;
     let rows = html! {
         @for token in &tokens {
             @let revoke = Call::new("DELETE", format!("/api/account/tokens/{}", token.id)).confirm(format!("Revoke “{}”?", token.name));

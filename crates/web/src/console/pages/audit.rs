@@ -50,7 +50,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
             }
             Ok(found) => {
                 .card { (ui::table("Audit log", &["Subject", "Action", "Before and after", "Who and when"], html! { @for entry in &found.items { (row(entry)) } })) }
-                (pager(asked, found.more))
+                (pager(asked, &found))
             }
         }
     };
@@ -68,14 +68,25 @@ fn row(entry: &Entry) -> Markup {
     }
 }
 
+/// What a timeline says of each entry.
+#[derive(Clone, Copy)]
+pub enum Telling {
+    Subject,
+    /// For the entries of one subject.
+    Difference,
+}
+
 /// A few entries, for a card on another page.
-pub fn timeline(entries: &[Entry], names_subjects: bool) -> Markup {
+pub fn timeline(entries: &[Entry], telling: Telling) -> Markup {
     html! {
         @if entries.is_empty() { p.muted { "No change is logged." } }
         ul.entries {
             @for entry in entries {
                 li {
-                    @if names_subjects { .row { (subject(entry)) (ui::badge(Tone::Plain, &entry.action)) } } @else { (difference(entry)) }
+                    @match telling {
+                        Telling::Subject => .row { (subject(entry)) (ui::badge(Tone::Plain, &entry.action)) }
+                        Telling::Difference => (difference(entry)),
+                    }
                     p.fine { (entry.user) " · " (ui::time(&entry.at)) }
                 }
             }

@@ -105,7 +105,8 @@ impl Working<'_> {
         let automatic = self.edit().body(json!({"automatic_threshold": true}));
         let content = html! {
             @if let Some(report) = &profile.report {
-                (plot::curves(report, profile.threshold, self.is_editable).unwrap_or_default())
+                @let marker = plot::Marker { threshold: profile.threshold, is_movable: self.is_editable };
+                (plot::curves(report, marker).unwrap_or_default())
                 p.fine {
                     "Precision is the share of accepted texts that belong; recall is the share of belonging texts that are accepted. "
                     "Cross-validated on " (ui::counted(report.examples, "example")) " and "
@@ -145,7 +146,8 @@ impl Working<'_> {
     }
 
     fn typed_terms(&self) -> Markup {
-        let (typed, banned) = (&self.profile.typed, &self.profile.banned);
+        let typed = &self.profile.typed;
+        let banned = &self.profile.banned;
         let terms = typed.iter().map(|it| (&it.term, Some(it.weight))).chain(banned.iter().map(|term| (term, None)));
         let import = || Call::new("POST", format!("{}/terms", self.api)).done(SAVED);
         let hint = "One a line, if you like with a weight or “ban” after a comma. A * stands for any letters.";

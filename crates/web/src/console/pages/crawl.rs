@@ -40,7 +40,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
                         (ui::table("Seeds", &["Address", "State", ""], html! { @for seed in &seeds.items { (seed_row(seed, caller.edits())) } }))
                     }
                 }
-                (pager(asked, seeds.more))
+                (pager(asked, &seeds))
             }
             .stack {
                 @if caller.edits() {

@@ -18,7 +18,8 @@ pub async fn page(caller: Caller, asked: Asked) -> Shown {
 }
 
 fn render(caller: &Caller, asked: &Asked) -> Shown {
-    let (category, categories) = (asked.text("category"), caller.sites.categories()?);
+    let category = asked.text("category");
+    let categories = caller.sites.categories()?;
     let found = caller.sites.examples(category, asked.offset, Some(asked.limit))?;
     let filter = html! {
         form.row {
@@ -34,10 +35,10 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
                     @if found.items.is_empty() {
                         (ui::empty("No examples here", html! { p { "A few dozen texts for each category make a usable profile." } }))
                     } @else {
-                        ul.entries { @for example in &found.items { (entry(example, caller.edits())) } }
+                        ul.entries { @for example in &found.items { (entry(example, caller)) } }
                     }
                 }
-                (pager(asked, found.more))
+                (pager(asked, &found))
             }
             @if caller.edits() { (forms(category, &categories)) }
         }
@@ -45,7 +46,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     caller.frame("/examples", "Examples", body)
 }
 
-fn entry(example: &ExampleView, is_editable: bool) -> Markup {
+fn entry(example: &ExampleView, caller: &Caller) -> Markup {
     let remove = Call::new("DELETE", format!("/api/examples/{}", example.id)).confirm("Remove this example?");
     html! {
         li {
@@ -54,7 +55,7 @@ fn entry(example: &ExampleView, is_editable: bool) -> Markup {
                     (badge(if example.category == NO_CATEGORY { Tone::Plain } else { Tone::Accent }, &example.category))
                     span.fine.address { (ui::shortened(&example.origin, 60)) " · " (example.added_by) " · " (ui::time(&example.added)) }
                 }
-                @if is_editable { (remove.done("The example is removed.").button("quiet small", "Remove")) }
+                @if caller.edits() { (remove.done("The example is removed.").button("quiet small", "Remove")) }
             }
             p dir="auto" { (ui::shortened(&example.excerpt, 220)) }
         }

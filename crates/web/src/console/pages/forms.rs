@@ -95,8 +95,16 @@ pub fn category_select(name: &str, chosen: &str, other: &[(&str, &str)], all: &[
     select(name, chosen, other.iter().copied().chain(live))
 }
 
-/// Check boxes for `categories`: the chosen ones first, then the `likely` ones. `keys` gives the first nine a digit.
-pub fn category_picker(all: &[CategoryView], chosen: &[String], likely: &[&String], keys: bool) -> Markup {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shortcuts {
+    None,
+    /// One for each of the first nine categories, and `/` to find another.
+    Digits,
+}
+
+/// Check boxes for `categories`: the chosen ones first, then the `likely` ones.
+pub fn category_picker(all: &[CategoryView], chosen: &[String], likely: &[&String], shortcuts: Shortcuts) -> Markup {
+    let has_keys = shortcuts == Shortcuts::Digits;
     let mut names: Vec<&String> = all.iter().filter(|it| !it.deleted).map(|it| &it.name).collect();
     names.sort_by_key(|name| (!chosen.contains(name), likely.iter().position(|it| it == name).unwrap_or(usize::MAX)));
     html! {
@@ -105,7 +113,7 @@ pub fn category_picker(all: &[CategoryView], chosen: &[String], likely: &[&Strin
             @if names.is_empty() { p.muted { "There are no categories yet. " a href="/console/categories" { "Create one" } "." } }
             .chips {
                 @for (at, name) in names.iter().enumerate() {
-                    @let key = (keys && at < DIGIT_KEYS).then_some(at + 1);
+                    @let key = (has_keys && at < DIGIT_KEYS).then_some(at + 1);
                     label.chip {
                         input type="checkbox" name="categories[]" value=(name) checked[chosen.contains(name)] data-key=[key];
                         span dir="auto" { (name) }
@@ -114,7 +122,7 @@ pub fn category_picker(all: &[CategoryView], chosen: &[String], likely: &[&Strin
                 }
             }
             @if names.len() > DIGIT_KEYS {
-                input type="search" data-find data-key=[keys.then_some("/")] placeholder="Find a category" aria-label="Find a category";
+                input type="search" data-find data-key=[has_keys.then_some("/")] placeholder="Find a category" aria-label="Find a category";
             }
         }
     }

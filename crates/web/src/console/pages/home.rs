@@ -18,7 +18,8 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let (counts, mut categories) = (caller.sites.counts()?, caller.sites.categories()?);
+    let counts = caller.sites.counts()?;
+    let mut categories = caller.sites.categories()?;
     categories.retain(|category| !category.deleted);
     let total = counts.new + counts.classified + counts.approved + counts.unreachable;
     let latest = Query { limit: Some(CHANGES_SHOWN), ..Query::default() };
@@ -41,7 +42,7 @@ fn render(caller: &Caller) -> Shown {
             @if let Some(changes) = changes {
                 section.card {
                     .row.apart { h2 { "Latest changes" } a.fine href="/console/audit" { "Audit log" } }
-                    (audit::timeline(&changes.items, true))
+                    (audit::timeline(&changes.items, audit::Telling::Subject))
                 }
             }
         }

@@ -20,7 +20,8 @@ use crate::ui::{self, Tone, fact};
 
 pub async fn list(caller: Caller, asked: Asked) -> Shown {
     let render = move |it: &Caller| {
-        let (words, found) = (asked.text("q"), find(it, &asked)?);
+        let words = asked.text("q");
+        let found = find(it, &asked)?;
         let body = html! {
             (heading("Layer tags", "An editor's tags stand in place of the computed ones, whatever the service later says.", html! {}))
             form.card role="search" {
@@ -32,11 +33,11 @@ pub async fn list(caller: Caller, asked: Asked) -> Shown {
                     (false, true) => (ui::empty("No layers match", html! { p { "Try fewer or other words." } })),
                     (are_edited, false) => {
                         h2 { @if are_edited { "Layers with edited tags" } @else { "Layers that match" } }
-                        (ui::table("Layers", &["Layer", "Tags", ""], html! { @for layer in &found.items { (row(layer, it.edits())) } }))
+                        (ui::table("Layers", &["Layer", "Tags", ""], html! { @for layer in &found.items { (row(layer, it)) } }))
                     }
                 }
             }
-            (pager(&asked, found.more))
+            (pager(&asked, &found))
         };
         it.frame("/layers", "Layer tags", body)
     };
@@ -55,7 +56,7 @@ fn find(caller: &Caller, asked: &Asked) -> Result<Results<LayerSummary>, Problem
     Ok(Results { items, more: query.next_page(found.total).is_some() })
 }
 
-fn row(layer: &LayerSummary, is_editable: bool) -> Markup {
+fn row(layer: &LayerSummary, caller: &Caller) -> Markup {
     html! {
         tr {
             td {
@@ -63,7 +64,7 @@ fn row(layer: &LayerSummary, is_editable: bool) -> Markup {
                 .fine.address { (ui::shortened(layer.service_title.as_deref().unwrap_or(layer.url.as_str()), 120)) }
             }
             td { span.badges { (labels::tag_badges(&layer.tags)) } }
-            td.number { @if is_editable { a.button.small href={ "/console/layers/" (layer.id) } { "Edit" } } }
+            td.number { @if caller.edits() { a.button.small href={ "/console/layers/" (layer.id) } { "Edit" } } }
         }
     }
 }
@@ -71,8 +72,9 @@ fn row(layer: &LayerSummary, is_editable: bool) -> Markup {
 pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
     let render = move |it: &Caller| {
         let (service, stored) = find_layer(it, &id)?;
-        let (layer, is_edited) =
-            (LayerSummary::new(&service, &stored), it.store.read(|db| db.has_edited_tags(stored.id))?);
+        let layer = LayerSummary::new(&service, &stored);
+        let is_edited = it.store.read(|db| db.has_edited_tags(stored.id))?;
+        let origin = if is_edited { ui::badge(Tone::Warning, "Edited") } else { ui::badge(Tone::Plain, "Computed") };
         let api = format!("/api/layers/{}/tags", layer.id);
         let actions = html! {
             a.button href={ "/layers/" (layer.id) } { "See it in the catalogue" }
@@ -81,7 +83,7 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
         let body = html! {
             (heading(layer.label(), html! { "A layer of " (service.label()) }, actions))
             .split.wide {
-                (Call::new("PUT", &api).body(json!({"classes": []})).done("The tags are saved.").form("card", fields(&layer.tags, is_edited)))
+                (Call::new("PUT", &api).body(json!({"classes": []})).done("The tags are saved.").form("card", fields(&layer.tags, origin)))
                 section.card {
                     h2 { "What the service says" }
                     @if let Some(description) = &layer.description { p.prose dir="auto" { (ui::shortened(description, 1500)) } }
@@ -98,7 +100,7 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
     caller.run(render).await
 }
 
-fn fields(tags: &Tags, is_edited: bool) -> Markup {
+fn fields(tags: &Tags, origin: Markup) -> Markup {
     let cover = &tags.cover;
     let years = cover.years.iter().map(u16::to_string).collect::<Vec<_>>().join(", ");
     let kinds = html! {
@@ -110,7 +112,7 @@ fn fields(tags: &Tags, is_edited: bool) -> Markup {
         }
     };
     html! {
-        .row { h2 { "Tags" } (if is_edited { ui::badge(Tone::Warning, "Edited") } else { ui::badge(Tone::Plain, "Computed") }) }
+        .row { h2 { "Tags" } (origin) }
         (field("Kind", kinds, ""))
         fieldset.picker {
             legend { "Classes" }

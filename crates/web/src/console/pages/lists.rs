@@ -86,7 +86,7 @@ fn results<T>(
     html! {
         @match found {
             Err(problem) => (ui::notice(Tone::Bad, ui::sentence(&problem.detail))),
-            Ok(found) if !found.items.is_empty() => { .card { .table { (table(asked, &found.items)) } } (pager(asked, found.more)) }
+            Ok(found) if !found.items.is_empty() => { .card { .table { (table(asked, &found.items)) } } (pager(asked, &found)) }
             Ok(_) if is_filtered => .card {
                 (ui::empty(&format!("No {noun} match"), html! {
                     p { "Try fewer words, or " code { "*part" } " for any host that holds a part. Deleted sites show only under their status." }

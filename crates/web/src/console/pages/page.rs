@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde_json::json;
 use sites::{CategoryView, PageExplanation};
 
-use super::forms::{Call, category_picker, category_select, field};
+use super::forms::{Call, Shortcuts, category_picker, category_select, field};
 use super::frame::heading;
 use super::parts::{category_badges, site_link};
 use super::{Shown, evidence};
@@ -21,7 +21,8 @@ pub async fn page(caller: Caller, Path(id): Path<i64>, parameters: Parameters) -
 
 fn render(caller: &Caller, id: i64, yardstick: &Yardstick) -> Shown {
     let explanation = caller.sites.explain_page(id, &yardstick.category, yardstick.version())?;
-    let (page, categories) = (&explanation.page, caller.sites.categories()?);
+    let page = &explanation.page;
+    let categories = caller.sites.categories()?;
     let title = ui::shortened(if page.title.is_empty() { &page.address } else { &page.title }, 120);
     let teach = Call::new("PUT", format!("/api/pages/{id}/example")).body(json!({"categories": []}));
     let body = html! {
@@ -39,7 +40,7 @@ fn render(caller: &Caller, id: i64, yardstick: &Yardstick) -> Shown {
                 @if caller.edits() {
                     (teach.done("The page is an example now.").form("card", html! {
                         h2 { "Use as an example" }
-                        (category_picker(&categories, &page.categories, &[], false))
+                        (category_picker(&categories, &page.categories, &[], Shortcuts::None))
                         .row { button { "Save as an example" } }
                     }))
                 }

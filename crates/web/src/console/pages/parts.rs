@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use sites::{CategoryView, Status};
+use sites::{CategoryView, Results, Status};
 
 use crate::Parameters;
 use crate::console::caller::Asked;
@@ -73,8 +73,8 @@ pub fn meter(share: f64, tone: Tone) -> Markup {
     }
 }
 
-pub fn pager(asked: &Asked, has_more: bool) -> Markup {
-    let [previous, next] = asked.neighbours(has_more);
+pub fn pager<T>(asked: &Asked, found: &Results<T>) -> Markup {
+    let [previous, next] = asked.neighbours(found);
     html! {
         @if previous.is_some() || next.is_some() {
             nav.pager aria-label="Pages" {

@@ -7,11 +7,18 @@ use super::parts::percent;
 
 const TICKS: u8 = 4;
 
+/// The line that shows the threshold.
+pub struct Marker {
+    pub threshold: f64,
+    pub is_movable: bool,
+}
+
 /// Nothing for a curve of one point.
-pub fn curves(report: &Report, threshold: f64, has_slider: bool) -> Option<Markup> {
+pub fn curves(report: &Report, Marker { threshold, is_movable }: Marker) -> Option<Markup> {
     // Past the point where nothing is found any more, there is nothing to see.
     let end = report.curve.iter().position(|point| point.recall == 0.0).map_or(report.curve.len(), |at| at + 1);
-    let (curve, here) = (report.curve.get(..end)?, report.at(threshold)?);
+    let curve = report.curve.get(..end)?;
+    let here = report.at(threshold)?;
     let (least, most) = (curve.first()?.threshold, curve.last()?.threshold);
     let x = |threshold: f64| (100.0 * (threshold - least) / (most - least)).clamp(0.0, 100.0);
     let line = |value: fn(&CurvePoint) -> f64| {
@@ -39,7 +46,7 @@ pub fn curves(report: &Report, threshold: f64, has_slider: bool) -> Option<Marku
                 @let place = format!("{:.2}%", x(threshold));
                 line.threshold x1=(place) x2=(place) y2="100%" {}
             }
-            @if has_slider { input type="range" min=(least) max=(most) step="any" value=(threshold) aria-label="Move the threshold"; }
+            @if is_movable { input type="range" min=(least) max=(most) step="any" value=(threshold) aria-label="Move the threshold"; }
         }
     };
     (most > least).then_some(plot)

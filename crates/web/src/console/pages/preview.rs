@@ -18,8 +18,10 @@ pub async fn page(caller: Caller, Path(name): Path<String>) -> Shown {
 }
 
 fn render(caller: &Caller, name: &str) -> Shown {
-    let (category, preview) = (caller.sites.category(name)?, caller.sites.preview(name)?);
-    let (title, back) = (format!("Preview of {}", category.name), below("/console/categories", &category.name));
+    let category = caller.sites.category(name)?;
+    let preview = caller.sites.preview(name)?;
+    let title = format!("Preview of {}", category.name);
+    let back = below("/console/categories", &category.name);
     let publish = Call::new("POST", format!("{}/draft/publish", below("/api/categories", &category.name))).next(&back);
     let actions = html! {
         a.button href=(back) { "Back to the profile" }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde_json::json;
 use sites::{CategoryView, SiteExplanation, SiteView};
 
-use super::forms::{Call, category_picker};
+use super::forms::{Call, Shortcuts, category_picker};
 use super::frame::heading;
 use super::parts::{below, category_badges, meter, percent, site_link};
 use super::{Shown, evidence};
@@ -78,7 +78,8 @@ fn nothing_left() -> Markup {
 }
 
 fn decision(explanation: &SiteExplanation, categories: &[CategoryView]) -> Markup {
-    let (site, api) = (&explanation.site, below("/api/sites", &explanation.site.host));
+    let site = &explanation.site;
+    let api = below("/api/sites", &explanation.site.host);
     let likely: Vec<&String> = explanation.evidence.iter().map(|evidence| &evidence.category).collect();
     let approve = Call::new("PATCH", &api).body(json!({"categories": []})).done("{host} is approved: {categories}.");
     let delete = Call::new("DELETE", &api).done("{host} is deleted.").undo(Call::new("POST", format!("{api}/restore")));
@@ -97,7 +98,7 @@ fn decision(explanation: &SiteExplanation, categories: &[CategoryView]) -> Marku
                 @if !site.annotation.is_empty() { " · " (site.annotation) }
             }
             (approve.undo(Call::new("DELETE", format!("{api}/decision"))).form("stack", html! {
-                (category_picker(categories, &site.categories, &likely, true))
+                (category_picker(categories, &site.categories, &likely, Shortcuts::Digits))
                 .row {
                     button.primary data-key="Enter" { "Approve" kbd aria-hidden="true" { "Enter" } }
                     button type="button" data-untick data-key="n" { "Untick all" kbd aria-hidden="true" { "n" } }

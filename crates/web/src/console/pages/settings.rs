@@ -13,7 +13,8 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let (survey, actions) = (caller.sites.settings()?, caller.sites.logged_actions()?);
+    let survey = caller.sites.settings()?;
+    let actions = caller.sites.logged_actions()?;
     let numbers = [
         ("depth", survey.depth, "Depth", "Links away from the start page."),
         ("pages", survey.pages, "Pages of a survey", ""),

@@ -6,7 +6,7 @@ use serde_json::json;
 use sites::audit::Query;
 use sites::{CategoryView, Decider, SiteExplanation, SiteView, Status};
 
-use super::forms::{Call, category_picker, field};
+use super::forms::{Call, Shortcuts, category_picker, field};
 use super::frame::heading;
 use super::parts::{below, category_badges, filtered, percent, status_badge};
 use super::{Shown, audit, evidence};
@@ -21,7 +21,8 @@ pub async fn page(caller: Caller, Path(host): Path<String>) -> Shown {
 
 fn render(caller: &Caller, host: &str) -> Shown {
     let explanation = caller.sites.explain_site(host)?;
-    let (site, api) = (&explanation.site, below("/api/sites", &explanation.site.host));
+    let site = &explanation.site;
+    let api = below("/api/sites", &explanation.site.host);
     let is_editable = caller.edits() && site.status != Status::Deleted;
     let latest = Query { subject: site.host.clone(), limit: Some(CHANGES_SHOWN), ..Query::default() };
     let changes = caller.edits().then(|| caller.sites.audit_log(&latest)).transpose()?;
@@ -45,7 +46,7 @@ fn render(caller: &Caller, host: &str) -> Shown {
                 @if let Some(changes) = changes {
                     section.card {
                         .row.apart { h2 { "History" } a.fine href=(filtered("/console/audit", "subject", &site.host)) { "Audit log" } }
-                        (audit::timeline(&changes.items, false))
+                        (audit::timeline(&changes.items, audit::Telling::Difference))
                     }
                 }
             }
@@ -78,7 +79,7 @@ fn decision(explanation: &SiteExplanation, api: &str, categories: &[CategoryView
                 @if site.decided_by.is_some() { (release.button("quiet small", "Leave it to the profiles")) }
             }
             (approve.form("stack", html! {
-                (category_picker(categories, &site.categories, &likely, false))
+                (category_picker(categories, &site.categories, &likely, Shortcuts::None))
                 .row { button.primary { "Approve" } span.fine { "No profile or list overwrites your decision." } }
             }))
         }

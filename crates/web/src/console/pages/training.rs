@@ -16,7 +16,8 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let (training, mut categories) = (caller.sites.training(), caller.sites.categories()?);
+    let training = caller.sites.training();
+    let mut categories = caller.sites.categories()?;
     categories.retain(|category| !category.deleted);
     let drafts = ui::counted(categories.iter().filter(|category| category.draft).count(), "draft");
     let publish =
@@ -35,7 +36,7 @@ fn render(caller: &Caller) -> Shown {
     let statistics = caller.sites.statistics()?;
     let rows = html! {
         @for category in &categories {
-            (row(category, statistics.iter().find(|it| it.category.to_lowercase() == category.name.to_lowercase()), caller.edits()))
+            (row(category, statistics.iter().find(|it| it.category.to_lowercase() == category.name.to_lowercase()), caller))
         }
     };
     let headings = ["Category", "Profile", "#Examples", "#Terms", "Precision", "Recall", ""];
@@ -70,7 +71,7 @@ fn state(training: &Training) -> Markup {
     }
 }
 
-fn row(category: &CategoryView, trained: Option<&Trained>, is_editable: bool) -> Markup {
+fn row(category: &CategoryView, trained: Option<&Trained>, caller: &Caller) -> Markup {
     let share = |label: &str, share: Option<f64>| {
         html! { td data-label=[share.map(|_| label)] { @if let Some(share) = share { span.share { (percent(share)) (meter(share, Tone::Accent)) } } } }
     };
@@ -82,7 +83,7 @@ fn row(category: &CategoryView, trained: Option<&Trained>, is_editable: bool) ->
             td.number data-label=[trained.map(|_| "Terms")] { @if let Some(trained) = trained { (ui::count(trained.terms)) } }
             (share("Precision", trained.map(|it| it.precision)))
             (share("Recall", trained.map(|it| it.recall)))
-            td.number { @if category.draft && is_editable { a href={ (below("/console/categories", &category.name)) "/preview" } { "Preview" } } }
+            td.number { @if category.draft && caller.edits() { a href={ (below("/console/categories", &category.name)) "/preview" } { "Preview" } } }
         }
     }
 }

@@ -27,7 +27,7 @@ fn render(caller: &Caller) -> Shown {
     let body = html! {
         (heading("Users", "A change of role counts at once, for sessions and API tokens alike.", html! {}))
         .split.wide {
-            .card { ul.entries { @for user in &users { (entry(user, user.name == caller.name())) } } }
+            .card { ul.entries { @for user in &users { (entry(user, caller)) } } }
             .stack {
                 (Call::new("POST", "/api/users").done("{name} can log in now.").form("card", html! {
                     h2 { "New user" }
@@ -46,7 +46,7 @@ fn render(caller: &Caller) -> Shown {
     caller.frame("/users", "Users", body)
 }
 
-fn entry(user: &UserView, is_self: bool) -> Markup {
+fn entry(user: &UserView, caller: &Caller) -> Markup {
     let api = below("/api/users", &user.name);
     let remove =
         Call::new("DELETE", &api).confirm(format!("Remove {}, with their sessions and API tokens?", user.name));
@@ -54,7 +54,7 @@ fn entry(user: &UserView, is_self: bool) -> Markup {
         li {
             .row.apart {
                 div {
-                    b { (user.name) } " " @if is_self { (ui::badge(Tone::Accent, "You")) }
+                    b { (user.name) } " " @if user.name == caller.name() { (ui::badge(Tone::Accent, "You")) }
                     p.fine { @if let Some(at) = &user.logged_in { "Last logged in on " (ui::time(at)) } @else { "Has never logged in" } }
                 }
                 .row {

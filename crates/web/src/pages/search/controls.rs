@@ -15,7 +15,8 @@ use crate::ui::{self, Icon, Tone, icon};
 pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
     let wrong = mistake.map(|mistake| mistake.parameter.as_str());
     let marks = |name| if wrong == Some(name) { (Some("true"), Some("mistake")) } else { (None, None) };
-    let (words, area) = (marks("q"), marks("bbox"));
+    let words = marks("q");
+    let area = marks("bbox");
     let relation = parameters.get("relation").and_then(|name| name.parse().ok()).unwrap_or_default();
     html! {
         form.query action="/" role="search" {

@@ -24,8 +24,10 @@ pub fn hit(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
 }
 
 fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
-    let (service, stored) = (&*hit.service, &hit.layer);
-    let (title, href) = (stored.layer.label(), layer_href(stored.id));
+    let service = &*hit.service;
+    let stored = &hit.layer;
+    let title = stored.layer.label();
+    let href = layer_href(stored.id);
     html! {
         div {
             h3 dir="auto" { a href=(href) { (marked(title, TITLE_CHARACTERS, highlighter)) } }

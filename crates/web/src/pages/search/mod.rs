@@ -59,7 +59,8 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
         return Ok(empty_catalogue());
     }
     let service = portal.store.read(|db| query.service.map_or(Ok(None), |id| db.service(id)))?;
-    let (current, last) = (query.offset / query.limit + 1, results.total.div_ceil(query.limit));
+    let current = query.offset / query.limit + 1;
+    let last = results.total.div_ceil(query.limit);
     Ok(html! {
         (controls::filters(query, &results, service.as_ref()))
         @if results.total == 0 {
