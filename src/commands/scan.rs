@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fetch::{Purpose, Request, Response};
-use scan::{ArchiveScan, Candidate, Findings};
+use scan::{ArchiveScan, Archived, Candidate, Findings};
 use serde_json::json;
 use url::Url;
 
@@ -17,7 +17,7 @@ const LAYERS_SHOWN: usize = 12;
 /// Show the services that a page, script or web archive names, and where, without asking them
 #[derive(clap::Args)]
 pub struct Args {
-    /// A page, script, config or WARC file; `-` reads a WARC file from standard input
+    /// A page, script, config or web archive; `-` reads an archive from standard input
     #[arg(value_name = "FILE|URL")]
     source: FileOrUrl,
     /// The folder that stands for the site [default: the file's folder]
@@ -36,7 +36,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let done = match &self.source {
-            FileOrUrl::File(file) if file == Path::new("-") => self.scan_archive(io::stdin().lock()),
+            FileOrUrl::File(file) if file == Path::new("-") => {
+                self.scan_archive(ArchiveScan::new(&process::scanner()?, io::stdin().lock()))
+            }
             FileOrUrl::File(file) => self.scan_file(file),
             FileOrUrl::Url(url) => self.scan_address(url, settings),
         };
@@ -47,7 +49,7 @@ impl Args {
         ensure!(!file.is_dir(), "it is a folder; name a page in it, such as index.html");
         let mut input = BufReader::new(File::open(file)?);
         if scan::is_archive(input.fill_buf()?) {
-            return self.scan_archive(input);
+            return self.scan_archive(ArchiveScan::of_file(&process::scanner()?, input));
         }
         let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let root = self.root.as_deref().unwrap_or(folder);
@@ -63,10 +65,21 @@ impl Args {
         self.print_page(&scan::scan_with(&process::scanner()?, &get(url)?, |url| get(url).ok()))
     }
 
-    fn scan_archive(&self, input: impl BufRead) -> Result<()> {
+    fn scan_archive(&self, archive: io::Result<ArchiveScan<'_>>) -> Result<()> {
         let (mut pages, mut maps, mut candidates) = (0, 0, 0);
-        for page in ArchiveScan::new(&process::scanner()?, input)? {
-            let (url, findings) = page?;
+        for found in archive? {
+            let (url, findings) = match found? {
+                Archived::Page { url, findings } => (url, findings),
+                Archived::Service(service) => {
+                    candidates += 1;
+                    self.print(&Findings { candidates: vec![service], ..Findings::default() })?;
+                    continue;
+                }
+                Archived::Warning(warning) => {
+                    output::note(format_args!("warning: {warning}"));
+                    continue;
+                }
+            };
             (pages, maps) = (pages + 1, maps + usize::from(findings.is_map));
             candidates += findings.candidates.len();
             match (findings.is_map, self.json) {

@@ -22,7 +22,7 @@ mod summary;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub use archive::{ArchiveScan, is_archive};
+pub use archive::{ArchiveScan, Archived, is_archive};
 pub use child::run_worker;
 pub use folder::{scan_folder, scan_with};
 pub use page::{Link, Links, Page, read_page};

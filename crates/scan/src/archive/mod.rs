@@ -1,149 +1,167 @@
-//! The pages of a web archive, scanned in one pass.
+//! The pages and services of a web archive, scanned in one pass.
 //!
-//! A page's scripts may stand before it in the archive, or after it. Those before are in the scanner's cache;
-//! for those after, the page waits, until too many others do.
+//! `reader` gives the `answers` in the `records` of each WARC file, whatever its `packing`. Pages go to `pages`, where
+//! they may wait for their scripts. `services` tells the answers of map services, and `earlier` keeps answers for the
+//! revisits that stand for them.
 
+mod answers;
+mod earlier;
+mod head;
+mod packing;
+mod pages;
+mod reader;
 mod records;
+mod services;
+mod wacz;
+mod zstd;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, BufReader};
+use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use quick_cache::unsync::Cache;
 use url::Url;
 
-use crate::{File, Findings, PageScan, Scanner, Step, evidence, read_page};
-pub use records::is_archive;
-use records::{Answer, Records};
+use crate::{Candidate, File, Findings, Scanner};
+use answers::Answer;
+use earlier::Earlier;
+pub use packing::is_archive;
+use pages::Pages;
+use reader::Reader;
 
-const MAX_WAITING_PAGES: usize = 10_000;
-const MAX_WAITING_BYTES: usize = 256 << 20;
+/// A redirect's target is archived soon after it, and a map's tiles stand together.
 const KNOWN_REDIRECTS: usize = 10_000;
+const KNOWN_SERVICES: usize = 10_000;
 
-/// An iterator over an archive's pages and what each holds. A damaged archive ends with an error, after all
-/// the pages before the damage.
-pub struct ArchiveScan<'a> {
-    scanner: Arc<Scanner>,
-    records: Records<'a>,
-    is_read: bool,
-    damage: Option<io::Error>,
-    /// By the number of their record.
-    waiting: BTreeMap<u64, Waiting>,
-    waiting_bytes: usize,
-    awaited: HashMap<Url, BTreeSet<u64>>,
-    /// From the target of a redirect to the address that was asked for.
-    redirects: Cache<Url, Url>,
-    done: Vec<(String, Findings)>,
+pub enum Archived {
+    Page {
+        url: String,
+        findings: Findings,
+    },
+    /// One that answered the archiver.
+    Service(Candidate),
+    /// A fault of the archive that did not end it, in words for the user.
+    Warning(String),
 }
 
-struct Waiting {
-    url: Url,
-    scan: PageScan,
-    wanted: Vec<Url>,
-    bytes: usize,
+/// An iterator over what an archive holds. A damaged archive ends with an error, after all that could be read.
+pub struct ArchiveScan<'a> {
+    reader: Reader<'a>,
+    pages: Pages,
+    /// Apart, so that the many pages do not push the scripts out.
+    earlier_pages: Earlier,
+    earlier_files: Earlier,
+    /// From an address that has not come yet to the one that a redirect or a revisit had it stand for.
+    redirects: Cache<Url, Url>,
+    /// By their identity.
+    told_services: Cache<String, ()>,
+    service: Option<Candidate>,
 }
 
 impl<'a> ArchiveScan<'a> {
-    /// The input is a WARC file, plain or gzipped.
+    /// The input is a WARC file, plain or packed with gzip or Zstandard, or a WACZ.
     pub fn new(scanner: &Arc<Scanner>, input: impl BufRead + 'a) -> io::Result<Self> {
-        Ok(Self {
-            scanner: Arc::clone(scanner),
-            records: Records::new(input)?,
-            is_read: false,
-            damage: None,
-            waiting: BTreeMap::new(),
-            waiting_bytes: 0,
-            awaited: HashMap::default(),
+        Ok(Self::reading(scanner, Reader::of_stream(input)?))
+    }
+
+    /// As [`ArchiveScan::new`], which has to copy a WACZ before it can read it.
+    pub fn of_file(scanner: &Arc<Scanner>, mut input: BufReader<std::fs::File>) -> io::Result<Self> {
+        if input.fill_buf()?.starts_with(packing::ZIP_MAGIC) && input.get_ref().metadata()?.is_file() {
+            return Ok(Self::reading(scanner, Reader::of_zip(input.into_inner())?));
+        }
+        Self::new(scanner, input)
+    }
+
+    fn reading(scanner: &Arc<Scanner>, reader: Reader<'a>) -> Self {
+        Self {
+            reader,
+            pages: Pages::new(Arc::clone(scanner)),
+            earlier_pages: Earlier::new(),
+            earlier_files: Earlier::new(),
             redirects: Cache::new(KNOWN_REDIRECTS),
-            done: Vec::new(),
-        })
+            told_services: Cache::new(KNOWN_SERVICES),
+            service: None,
+        }
     }
 
-    fn read_answer(&mut self) {
-        match self.records.next_answer() {
-            Ok(Some(Answer::File(file))) if is_page(&file) => {
-                let page = read_page(&file.url, &file.bytes, file.content_type.as_deref());
-                self.advance(self.records.count, file.url, self.scanner.start(&page), true);
+    fn take(&mut self, answer: Answer) {
+        match answer {
+            Answer::Text { file, names } => {
+                let file = Rc::new(file);
+                let earlier = if is_page(&file) { &mut self.earlier_pages } else { &mut self.earlier_files };
+                earlier.keep(self.reader.records, Rc::clone(&file), &names);
+                self.take_text(&file);
             }
-            Ok(Some(Answer::File(file))) => {
-                let url = file.url.clone();
-                if let Some((_, asked)) = self.redirects.remove(&url) {
-                    self.arrive(&asked, Some(file.clone()));
+            Answer::Other { url, media_type } => self.tell(services::asked_by(&url, &media_type)),
+            Answer::Revisit { url, original, names } => {
+                match self.earlier_files.find(&names, &original).or_else(|| self.earlier_pages.find(&names, &original))
+                {
+                    Some(same) if same.url == url => {}
+                    Some(same) => self.take_text(&File { url, ..File::clone(&same) }),
+                    None if original == url => {}
+                    None => self.redirects.insert(original, url),
                 }
-                self.arrive(&url, Some(file));
             }
-            Ok(Some(Answer::Missing(url))) => self.arrive(&url, None),
-            Ok(Some(Answer::Redirect { from, to })) => {
+            Answer::Redirect { from, to } => {
                 let asked = self.redirects.remove(&from).map_or(from, |(_, asked)| asked);
-                self.redirects.insert(to, asked);
-            }
-            Ok(None) => self.is_read = true,
-            Err(error) => {
-                let message = match self.records.count {
-                    0 => format!("it is no WARC file: {error}"),
-                    count => format!("it is damaged after {count} records: {error}"),
-                };
-                (self.is_read, self.damage) = (true, Some(io::Error::new(error.kind(), message)));
-            }
-        }
-    }
-
-    fn arrive(&mut self, url: &Url, file: Option<File>) {
-        let (known, source) = self.scanner.learn(url, file);
-        for number in self.awaited.remove(url).unwrap_or_default() {
-            if let Some(mut page) = self.wake(number) {
-                page.scan.receive(url, known.clone(), source.clone());
-                self.advance(number, page.url, page.scan, true);
-            }
-        }
-    }
-
-    fn wake(&mut self, number: u64) -> Option<Waiting> {
-        let page = self.waiting.remove(&number)?;
-        self.waiting_bytes -= page.bytes;
-        for url in &page.wanted {
-            if self.awaited.get_mut(url).is_some_and(|pages| pages.remove(&number) && pages.is_empty()) {
-                self.awaited.remove(url);
-            }
-        }
-        Some(page)
-    }
-
-    fn advance(&mut self, number: u64, url: Url, mut scan: PageScan, may_wait: bool) {
-        loop {
-            match scan.step() {
-                Step::Analyse => scan.analyse(),
-                Step::Done(findings) => return self.done.push((evidence::without_secrets(url.as_str()), findings)),
-                Step::Fetch(wanted) if may_wait => {
-                    for file in &wanted {
-                        self.awaited.entry(file.clone()).or_default().insert(number);
-                    }
-                    let bytes = scan.weight();
-                    self.waiting_bytes += bytes;
-                    self.waiting.insert(number, Waiting { url, scan, wanted, bytes });
-                    return;
+                match self.earlier_files.find(&[], &to) {
+                    Some(target) => self.pages.arrive(&asked, Some(File::clone(&target))),
+                    None => self.redirects.insert(to, asked),
                 }
-                Step::Fetch(wanted) => wanted.iter().for_each(|file| scan.do_without(file)),
             }
+            Answer::Missing(url) => self.pages.arrive(&url, None),
+        }
+    }
+
+    fn take_text(&mut self, file: &File) {
+        if is_page(file) {
+            return self.pages.start(self.reader.records, file);
+        }
+        let asked = || services::asked_by(&file.url, file.content_type.as_deref().unwrap_or_default());
+        self.tell(services::described_by(file).or_else(asked));
+        if let Some((_, asked)) = self.redirects.remove(&file.url) {
+            self.pages.arrive(&asked, Some(file.clone()));
+        }
+        self.pages.arrive(&file.url, Some(file.clone()));
+    }
+
+    fn tell(&mut self, service: Option<Candidate>) {
+        let Some(service) = service else { return };
+        let identity = service.endpoint.identity();
+        if self.told_services.get(&identity).is_none() {
+            self.told_services.insert(identity, ());
+            self.service = Some(service);
+        }
+    }
+
+    fn next_fault(&mut self) -> Option<io::Result<Archived>> {
+        match std::mem::take(&mut self.reader.wrong_lengths) {
+            0 => self.reader.damage.take().map(Err),
+            count => Some(Ok(Archived::Warning(format!(
+                "{count} of the records state a wrong length; each was read up to the start of the next"
+            )))),
         }
     }
 }
 
 impl Iterator for ArchiveScan<'_> {
-    type Item = io::Result<(String, Findings)>;
+    type Item = io::Result<Archived>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.done.is_empty() {
-            if self.is_read || self.waiting.len() > MAX_WAITING_PAGES || self.waiting_bytes > MAX_WAITING_BYTES {
-                let Some(&oldest) = self.waiting.keys().next() else { return self.damage.take().map(Err) };
-                let page = self.wake(oldest)?;
-                self.advance(oldest, page.url, page.scan, false);
-            } else {
-                self.read_answer();
+        loop {
+            if let Some(service) = self.service.take() {
+                return Some(Ok(Archived::Service(service)));
+            }
+            if let Some((url, findings)) = self.pages.done.pop() {
+                return Some(Ok(Archived::Page { url, findings }));
+            }
+            let answer = if self.pages.are_too_many() { None } else { self.reader.next_answer() };
+            match answer {
+                Some(answer) => self.take(answer),
+                None if self.pages.finish_oldest() => {}
+                None => return self.next_fault(),
             }
         }
-        self.done.pop().map(Ok)
     }
 }
 
