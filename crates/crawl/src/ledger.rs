@@ -1,15 +1,10 @@
 //! Writing visits to the store.
 
-use std::collections::BTreeMap;
-
 use store::{Address, Db};
 
 use crate::Found;
 use crate::traps::Traps;
 use crate::visit::Visit;
-
-const TERMS_FACT: &str = "fruitful terms";
-const MAX_TERMS: usize = 300;
 
 /// Gives the services that are new.
 pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::Result<Vec<Found>> {
@@ -47,27 +42,7 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
     links.sort_by(|a, b| a.id.cmp(&b.id).then(b.priority.total_cmp(&a.priority)));
     links.dedup_by_key(|link| link.id);
     db.enqueue(&links)?;
-    let terms: Vec<&String> = visits.iter().flat_map(|visit| &visit.terms).collect();
-    if !terms.is_empty() {
-        count_terms(db, &terms)?;
-    }
+    let terms: Vec<&str> = visits.iter().flat_map(|visit| &visit.terms).map(String::as_str).collect();
+    db.count_fruitful_terms(&terms)?;
     Ok(found)
-}
-
-/// The key terms of pages that named services, with their counts, the most frequent first.
-pub fn fruitful_terms(db: &Db) -> store::Result<Vec<(String, u32)>> {
-    Ok(db.fact(TERMS_FACT)?.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
-}
-
-fn count_terms(db: &Db, terms: &[&String]) -> store::Result<()> {
-    let mut counts: BTreeMap<String, u32> = fruitful_terms(db)?.into_iter().collect();
-    if counts.len() > MAX_TERMS {
-        // Ageing makes room for newcomers.
-        counts.values_mut().for_each(|count| *count -= 1);
-        counts.retain(|_, count| *count > 0);
-    }
-    terms.iter().for_each(|term| *counts.entry((*term).clone()).or_default() += 1);
-    let mut counts: Vec<(String, u32)> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    db.set_fact(TERMS_FACT, &serde_json::to_string(&counts)?)
 }

@@ -53,13 +53,25 @@ impl Role {
 }
 
 fn read_user(row: &mut Row) -> Result<User> {
-    let (id, name, role, password_hash) = (row.next()?, row.next()?, row.named()?, row.next()?);
-    Ok(User { id, name, role, password_hash, created_at: row.next()?, logged_in_at: row.next()? })
+    Ok(User {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        role: row.named("role")?,
+        password_hash: row.get("password_hash")?,
+        created_at: row.get("created_at")?,
+        logged_in_at: row.get("logged_in_at")?,
+    })
 }
 
 fn read_credential(row: &mut Row) -> Result<Credential> {
-    let (id, owner, hash, label) = (row.next()?, row.next()?, row.next()?, row.next()?);
-    Ok(Credential { id, owner, hash, label, created_at: row.next()?, expires_at: row.next()? })
+    Ok(Credential {
+        id: row.get("id")?,
+        owner: row.get("owner")?,
+        hash: row.get("hash")?,
+        label: row.get("label")?,
+        created_at: row.get("created_at")?,
+        expires_at: row.get("expires_at")?,
+    })
 }
 
 impl Db {
@@ -89,8 +101,8 @@ impl Db {
 
     /// Gives the credential its id, and clears away the sessions that have run out.
     pub fn add_credential(&self, credential: &Credential) -> Result<i64> {
-        let (id, Credential { owner, hash, label, created_at, expires_at, .. }) =
-            (self.next_id("credentials")?, credential);
+        let Credential { owner, hash, label, created_at, expires_at, .. } = credential;
+        let id = self.next_id("credentials")?;
         self.execute("DELETE FROM credentials WHERE expires_at <= $1", &values![*created_at])?;
         let row = values![id, *owner, hash, label.as_ref(), *created_at, *expires_at];
         self.execute("INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6)", &row).map(|()| id)
@@ -119,10 +131,15 @@ impl Db {
     /// Those since a time; earlier ones are forgotten.
     pub fn login_attempts(&self, name_hash: &str, client: &str, since: i64) -> Result<Attempts> {
         self.execute("DELETE FROM login_attempts WHERE at < $1", &values![since])?;
-        let sql = "SELECT COUNT(CASE WHEN name_hash = $1 THEN 1 END), COUNT(CASE WHEN client = $2 THEN 1 END),
-                   COUNT(CASE WHEN name_hash = $1 AND client = $2 THEN 1 END) FROM login_attempts";
+        let sql = "SELECT COUNT(CASE WHEN name_hash = $1 THEN 1 END) AS for_name,
+                   COUNT(CASE WHEN client = $2 THEN 1 END) AS by_client,
+                   COUNT(CASE WHEN name_hash = $1 AND client = $2 THEN 1 END) AS for_name_by_client FROM login_attempts";
         let read = |row: &mut Row| {
-            Ok(Attempts { for_name: row.next()?, by_client: row.next()?, for_name_by_client: row.next()? })
+            Ok(Attempts {
+                for_name: row.get("for_name")?,
+                by_client: row.get("by_client")?,
+                for_name_by_client: row.get("for_name_by_client")?,
+            })
         };
         Ok(self.first(sql, &values![name_hash, client], read)?.unwrap_or_default())
     }

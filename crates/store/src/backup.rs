@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::sql::{Row, Value, values};
+use crate::sql::Row;
 use crate::{Db, Error, Result, Store};
 
-const ROWS_AT_ONCE: usize = 2000;
 /// Tables that have rows in a store that holds nothing.
 const HOUSEKEEPING: [&str; 3] = ["bookings", "facts", "jobs"];
 
@@ -13,7 +12,7 @@ impl Store {
     /// Copies one moment of the store into a new file, while other processes go on writing.
     pub fn backup(&self, file: &Path) -> Result<()> {
         let target = Db::sqlite(file)?;
-        target.migrate()?;
+        target.migrate(|_| Ok(()))?;
         self.snapshot(|source| {
             target.begin_write()?;
             let copied = copy(source, &target);
@@ -27,7 +26,7 @@ impl Store {
         let no_backup = || Error::Refused("the file is no deepsonde backup; make one with `deepsonde backup`".into());
         let source =
             Db::sqlite(file).ok().filter(|db| db.format().is_ok_and(|format| format > 0)).ok_or_else(no_backup)?;
-        source.migrate()?;
+        source.migrate(|_| Ok(()))?;
         self.write(|target| {
             if !replace && holds_anything(target, &source.tables()?)? {
                 return Err(Error::Refused("the store is not empty; give --replace to give up what it holds".into()));
@@ -50,15 +49,11 @@ fn copy(source: &Db, target: &Db) -> Result<()> {
     let theirs = source.tables()?;
     for table in target.tables()?.into_iter().filter(|table| theirs.contains(table)) {
         target.script(&format!("DELETE FROM {table}"))?;
-        let mut after = i64::MIN;
-        loop {
-            let sql = format!("SELECT * FROM {table} WHERE id > $1 ORDER BY id LIMIT {ROWS_AT_ONCE}");
-            let rows: Vec<Vec<Value<'_>>> =
-                source.rows(&sql, &values![after])?.into_iter().map(|Row(row)| row.collect()).collect();
-            let Some(&Value::Integer(last)) = rows.last().and_then(|row| row.first()) else { break };
-            target.in_bulk(&format!("INSERT INTO {table} VALUES {{rows}}"), &rows)?;
-            after = last;
-        }
+        source.walk(&table, "TRUE", |rows| {
+            let columns = rows[0].columns().join(", ");
+            let sql = format!("INSERT INTO {table} ({columns}) VALUES {{rows}}");
+            target.in_bulk(&sql, rows.iter().map(Row::values)).map(drop)
+        })?;
     }
     Ok(())
 }

@@ -16,16 +16,21 @@ pub struct StoredSeed {
     pub added_at: i64,
 }
 
-const SITE_PROFILES_FACT: &str = "site profiles";
 const SEEDS: &str =
     "SELECT seeds.id, url, task, state, reason, added_at FROM seeds JOIN addresses ON addresses.id = seeds.id";
 /// By the numbers of `addresses.state`.
 const STATES: [&str; 4] = ["queued", "deferred", "done", "failed"];
 
 fn read_seed(row: &mut Row) -> Result<StoredSeed> {
-    let (id, url, task) = (row.next()?, row.next()?, row.next()?);
-    let state = STATES.get(row.next::<usize>()?).copied().unwrap_or_default();
-    Ok(StoredSeed { id, url, task, state, reason: row.next()?, added_at: row.next()? })
+    let state = STATES.get(row.get::<usize>("state")?).copied().unwrap_or_default();
+    Ok(StoredSeed {
+        id: row.get("id")?,
+        url: row.get("url")?,
+        task: row.get("task")?,
+        state,
+        reason: row.get("reason")?,
+        added_at: row.get("added_at")?,
+    })
 }
 
 impl Db {
@@ -65,24 +70,20 @@ impl Db {
 
     pub fn edited_layers(&self, offset: usize, limit: usize) -> Result<Vec<i64>> {
         let sql = "SELECT id FROM layers WHERE edited_tags IS NOT NULL ORDER BY id LIMIT $1 OFFSET $2";
-        self.list(sql, &values![limit, offset], Row::next)
+        self.list(sql, &values![limit, offset], Row::only)
     }
 
     /// The lower-case names of the profiles that sort web sites, and must therefore not tag the public's layers:
     /// those that were published as such, and those whose category holds sites.
     pub fn site_profiles(&self) -> Result<BTreeSet<String>> {
         let sql = "SELECT record FROM categories JOIN tallies ON tallies.id = categories.id WHERE sites > 0";
-        let holding_sites = self.list(sql, &[], Row::json::<Category>)?.into_iter().map(|it| it.name.to_lowercase());
-        Ok(holding_sites.chain(self.marked_site_profiles()?).collect())
+        let holding_sites = self.list(sql, &[], Row::record::<Category>)?.into_iter().map(|it| it.name.to_lowercase());
+        Ok(holding_sites.chain(self.list("SELECT name FROM site_profiles", &[], Row::only)?).collect())
     }
 
     pub fn mark_site_profile(&self, name: &str) -> Result<()> {
-        let mut names = self.marked_site_profiles()?;
-        names.insert(name.to_lowercase());
-        self.set_fact(SITE_PROFILES_FACT, &serde_json::to_string(&names)?)
-    }
-
-    fn marked_site_profiles(&self) -> Result<BTreeSet<String>> {
-        Ok(serde_json::from_str(self.fact(SITE_PROFILES_FACT)?.as_deref().unwrap_or("[]"))?)
+        let name = name.to_lowercase();
+        let sql = "INSERT INTO site_profiles VALUES ($1, $2) ON CONFLICT (id) DO NOTHING";
+        self.execute(sql, &values![ogc::stable_id(&name), &name])
     }
 }

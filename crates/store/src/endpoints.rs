@@ -55,7 +55,7 @@ impl Db {
 
     pub fn evidence(&self, service: i64) -> Result<Vec<Evidence>> {
         let sql = "SELECT record FROM evidence JOIN endpoints ON endpoints.id = evidence.endpoint WHERE service = $1 ORDER BY 1";
-        self.list(sql, &values![service], Row::json)
+        self.list(sql, &values![service], Row::record)
     }
 
     pub fn refuse_endpoint(&self, endpoint: &Endpoint, state: State, reason: &str) -> Result<()> {
@@ -76,22 +76,22 @@ impl Db {
     /// The service known at this address, in any scheme.
     pub fn service_at(&self, endpoint: &Endpoint) -> Result<Option<i64>> {
         let sql = "SELECT service FROM endpoints WHERE identity = $1 AND service IS NOT NULL LIMIT 1";
-        self.first(sql, &values![stable_id(&endpoint.identity())], Row::next)
+        self.first(sql, &values![stable_id(&endpoint.identity())], Row::only)
     }
 
     /// The service's other addresses.
     pub fn aliases(&self, service: i64) -> Result<Vec<url::Url>> {
         let sql = "SELECT DISTINCT endpoints.url FROM endpoints JOIN services ON services.id = endpoints.service
                    WHERE service = $1 AND endpoints.url <> services.url ORDER BY 1";
-        self.list(sql, &values![service], Row::next)
+        self.list(sql, &values![service], Row::only)
     }
 
     pub fn refusals(&self) -> Result<Vec<Refusal>> {
         let sql =
             "SELECT kind, url, state, reason FROM endpoints WHERE service IS NULL AND state IS NOT NULL ORDER BY url";
         self.list(sql, &[], |row| {
-            let endpoint = Endpoint { kind: row.next()?, url: row.next()? };
-            Ok(Refusal { endpoint, state: row.named()?, reason: row.next()? })
+            let endpoint = Endpoint { kind: row.get("kind")?, url: row.get("url")? };
+            Ok(Refusal { endpoint, state: row.named("state")?, reason: row.get("reason")? })
         })
     }
 
@@ -106,9 +106,9 @@ impl Db {
 
     fn yield_by(&self, column: &str) -> Result<Vec<(String, i64, i64)>> {
         let sql = format!(
-            "SELECT {column}, COUNT(DISTINCT endpoint), COUNT(DISTINCT service) FROM evidence
+            "SELECT {column} AS name, COUNT(DISTINCT endpoint) AS candidates, COUNT(DISTINCT service) AS services FROM evidence
              JOIN endpoints ON endpoints.id = evidence.endpoint GROUP BY {column} ORDER BY 3 DESC, 1"
         );
-        self.list(&sql, &[], |row| Ok((row.next()?, row.next()?, row.next()?)))
+        self.list(&sql, &[], |row| Ok((row.get("name")?, row.get("candidates")?, row.get("services")?)))
     }
 }

@@ -47,7 +47,7 @@ impl Db {
     /// Positions and subjects after `position`, in commit order.
     pub fn changes(&self, topic: Topic, position: i64, limit: usize) -> Result<Vec<(i64, i64)>> {
         let sql = "SELECT id, subject FROM changes WHERE topic = $1 AND id > $2 ORDER BY id LIMIT $3";
-        self.list(sql, &values![topic.as_str(), position, limit], |row| Ok((row.next()?, row.next()?)))
+        self.list(sql, &values![topic.as_str(), position, limit], |row| Ok((row.get("id")?, row.get("subject")?)))
     }
 
     /// Makes every follower start again. The epoch is small enough for any JSON reader.

@@ -78,7 +78,7 @@ impl Db {
         });
         let mut best: BTreeMap<i64, f64> = BTreeMap::new();
         for mut row in self.in_bulk(sql, rows)? {
-            let (host, priority): (i64, f64) = (row.next()?, row.next()?);
+            let (host, priority): (i64, f64) = (row.get("host")?, row.get("priority")?);
             best.entry(host).and_modify(|known| *known = known.max(priority)).or_insert(priority);
         }
         let hosts = addresses.iter().filter_map(|address| {
@@ -118,7 +118,7 @@ impl Db {
     pub(crate) fn rescore(&self, mut hosts: Vec<Row>) -> Result<()> {
         let sql = "UPDATE hosts SET score = bonus + (SELECT MAX(priority) FROM addresses WHERE host = $1 AND state = 0)
                    WHERE id = $1";
-        let distinct: BTreeSet<i64> = hosts.iter_mut().map(Row::next).collect::<Result<_>>()?;
+        let distinct: BTreeSet<i64> = hosts.iter_mut().map(Row::only).collect::<Result<_>>()?;
         distinct.into_iter().try_for_each(|host| self.execute(sql, &values![host]))
     }
 
@@ -127,15 +127,21 @@ impl Db {
         let sql = "SELECT id, name, score, pages, relevant, finds FROM hosts
                    WHERE score IS NOT NULL AND ready_at <= $1 ORDER BY score DESC LIMIT $2";
         self.list(sql, &values![now, limit], |row| {
-            let (id, name, score) = (row.next()?, row.next()?, row.next()?);
-            Ok(Host { id, name, score, pages: row.next()?, relevant: row.next()?, finds: row.next()? })
+            Ok(Host {
+                id: row.get("id")?,
+                name: row.get("name")?,
+                score: row.get("score")?,
+                pages: row.get("pages")?,
+                relevant: row.get("relevant")?,
+                finds: row.get("finds")?,
+            })
         })
     }
 
     /// The score of the best host that nobody holds and that is ready by `when`.
     pub fn best_score(&self, when: i64) -> Result<Option<f64>> {
         let sql = "SELECT score FROM hosts WHERE score IS NOT NULL AND ready_at <= $1 ORDER BY score DESC LIMIT 1";
-        self.first(sql, &values![when], Row::next)
+        self.first(sql, &values![when], Row::only)
     }
 
     /// Leases a host and gives its best addresses.
@@ -145,11 +151,24 @@ impl Db {
             "SELECT id, url, task, source, priority, depth, detour, looped, hops, attempts, checksum, revisit_days
                    FROM addresses WHERE host = $1 AND state = 0 ORDER BY priority DESC LIMIT $2";
         self.list(sql, &values![host.id, limit], |row| {
-            let (id, url, task, source, priority) = (row.next()?, row.next()?, row.next()?, row.next()?, row.next()?);
-            let (depth, detour, looped, hops) = (row.next()?, row.next()?, row.next()?, row.next()?);
-            let address =
-                Address { id, host: host.name.clone(), url, task, source, priority, depth, detour, looped, hops };
-            Ok(Queued { address, attempts: row.next()?, checksum: row.next()?, revisit_days: row.next()? })
+            let address = Address {
+                host: host.name.clone(),
+                id: row.get("id")?,
+                url: row.get("url")?,
+                task: row.get("task")?,
+                source: row.get("source")?,
+                priority: row.get("priority")?,
+                depth: row.get("depth")?,
+                detour: row.get("detour")?,
+                looped: row.get("looped")?,
+                hops: row.get("hops")?,
+            };
+            Ok(Queued {
+                address,
+                attempts: row.get("attempts")?,
+                checksum: row.get("checksum")?,
+                revisit_days: row.get("revisit_days")?,
+            })
         })
     }
 
@@ -203,19 +222,22 @@ impl Db {
 
     /// Hosts known, hosts being fetched from, and pages fetched.
     pub fn host_counts(&self, now: i64) -> Result<(i64, i64, i64)> {
-        let sql = "SELECT COUNT(*), COUNT(CASE WHEN ready_at > $1 THEN worker END), CAST(COALESCE(SUM(pages), 0) AS BIGINT) FROM hosts";
-        Ok(self.first(sql, &values![now], |row| Ok((row.next()?, row.next()?, row.next()?)))?.unwrap_or_default())
+        let sql = "SELECT COUNT(*) AS known, COUNT(CASE WHEN ready_at > $1 THEN worker END) AS active, CAST(COALESCE(SUM(pages), 0) AS BIGINT) AS pages FROM hosts";
+        Ok(self
+            .first(sql, &values![now], |row| Ok((row.get("known")?, row.get("active")?, row.get("pages")?)))?
+            .unwrap_or_default())
     }
 
     pub fn errors_by_cause(&self) -> Result<Vec<(String, i64)>> {
-        let sql = "SELECT cause, COUNT(*) FROM addresses WHERE cause IS NOT NULL GROUP BY cause ORDER BY 2 DESC, 1";
-        self.list(sql, &[], |row| Ok((row.next()?, row.next()?)))
+        let sql =
+            "SELECT cause, COUNT(*) AS count FROM addresses WHERE cause IS NOT NULL GROUP BY cause ORDER BY 2 DESC, 1";
+        self.list(sql, &[], |row| Ok((row.get("cause")?, row.get("count")?)))
     }
 
     /// The address and the reason, if the last visit failed, there or within so many redirects.
     pub fn failure(&self, id: i64, redirects: u32) -> Result<Option<(String, String)>> {
         let sql = "SELECT url, reason, checksum FROM addresses WHERE id = $1";
-        match self.first(sql, &values![id], |row| Ok((row.next()?, row.next()?, row.next()?)))? {
+        match self.first(sql, &values![id], |row| Ok((row.get("url")?, row.get("reason")?, row.get("checksum")?)))? {
             Some((url, Some(reason), _)) => Ok(Some((url, reason))),
             Some((_, None, Some(target))) if redirects > 0 => self.failure(target, redirects - 1),
             _ => Ok(None),

@@ -30,7 +30,7 @@ impl Db {
     pub fn checks(&self, service: i64, limit: usize) -> Result<Vec<Check>> {
         let sql = "SELECT at, state, milliseconds FROM checks WHERE service = $1 ORDER BY id DESC LIMIT $2";
         self.list(sql, &values![service, limit], |row| {
-            Ok(Check { at: row.next()?, state: row.named()?, milliseconds: row.next()? })
+            Ok(Check { at: row.get("at")?, state: row.named("state")?, milliseconds: row.get("milliseconds")? })
         })
     }
 
@@ -44,7 +44,7 @@ impl Db {
     pub fn events(&self, service: i64, limit: usize) -> Result<Vec<Event>> {
         let sql = "SELECT at, layer, what FROM events WHERE service = $1 ORDER BY id DESC LIMIT $2";
         self.list(sql, &values![service, limit], |row| {
-            Ok(Event { at: row.next()?, layer: row.next()?, what: row.next()? })
+            Ok(Event { at: row.get("at")?, layer: row.get("layer")?, what: row.get("what")? })
         })
     }
 }

@@ -38,9 +38,13 @@ impl Db {
 
     pub fn jobs(&self, now: i64) -> Result<Vec<Job>> {
         self.list("SELECT name, due_at, heartbeat, finished_at, outcome FROM jobs ORDER BY name", &[], |row| {
-            let (name, due_at) = (row.next()?, row.next()?);
-            let running = row.next::<Option<i64>>()?.is_some_and(|beat| beat >= now - SILENCE);
-            Ok(Job { name, due_at, running, finished_at: row.next()?, outcome: row.next()? })
+            Ok(Job {
+                name: row.get("name")?,
+                due_at: row.get("due_at")?,
+                running: row.get::<Option<i64>>("heartbeat")?.is_some_and(|beat| beat >= now - SILENCE),
+                finished_at: row.get("finished_at")?,
+                outcome: row.get("outcome")?,
+            })
         })
     }
 }

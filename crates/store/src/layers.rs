@@ -42,21 +42,20 @@ pub struct StoredLayer {
     pub gone_at: Option<i64>,
 }
 
-const SELECT: &str =
-    "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags), trial, gone_at FROM layers";
+const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags) AS tags, trial, gone_at FROM layers";
 
 fn read(row: &mut Row) -> Result<StoredLayer> {
     Ok(StoredLayer {
-        id: row.next()?,
-        service: row.next()?,
-        position: row.next()?,
-        listed: row.next()?,
-        fold: row.next()?,
-        twin: row.next()?,
-        layer: row.json()?,
-        tags: row.json()?,
-        trial: row.json()?,
-        gone_at: row.next()?,
+        id: row.get("id")?,
+        service: row.get("service")?,
+        position: row.get("position")?,
+        listed: row.get("listed")?,
+        fold: row.get("fold")?,
+        twin: row.get("twin")?,
+        layer: row.record()?,
+        tags: row.json("tags")?,
+        trial: row.json("trial")?,
+        gone_at: row.get("gone_at")?,
     })
 }
 

@@ -1,13 +1,13 @@
-use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::folder::{Folder, WorkerLock};
 use crate::{Db, Error, Result};
 
-const FILE_NAME: &str = "deepsonde.sqlite";
 const IDLE_CONNECTIONS: usize = 4;
 /// How long work waits for a database server that has gone away.
 const OUTAGE: Duration = Duration::from_secs(120);
@@ -17,7 +17,7 @@ const OUTAGE: Duration = Duration::from_secs(120);
 pub struct Store(Arc<Pool>);
 
 struct Pool {
-    folder: PathBuf,
+    folder: Folder,
     server: Option<String>,
     idle: Mutex<Vec<Db>>,
     /// Kept apart so that its page cache stays warm, and so that this process's writers queue fairly.
@@ -27,24 +27,36 @@ struct Pool {
 impl Store {
     /// Opens SQLite in `folder`, or the PostgreSQL at `database`, and brings the schema up to date.
     pub fn open(folder: &Path, database: Option<&str>) -> Result<Self> {
+        let folder = Folder::open(folder)?;
         let server = database.map(Into::into);
-        let store =
-            Self(Arc::new(Pool { folder: folder.into(), server, idle: Mutex::default(), writer: Mutex::default() }));
-        let probe = std::fs::create_dir_all(folder).and_then(|()| File::create(folder.join("crawl.lock")));
-        probe.map_err(|error| store.folder_error(&error))?;
+        let store = Self(Arc::new(Pool { folder, server, idle: Mutex::default(), writer: Mutex::default() }));
         let db = store.connect()?;
-        db.migrate()?;
+        db.migrate(|format| store.prepare_upgrade(format))?;
         store.0.idle.lock().push(db);
         Ok(store)
     }
 
+    fn prepare_upgrade(&self, format: i64) -> Result<()> {
+        if self.is_shared() {
+            tracing::warn!("upgrading the database from format {format}; older versions will no longer open it");
+            return Ok(());
+        }
+        self.0.folder.make_database_private()?;
+        let copy = self.0.folder.keep_copy(format)?;
+        tracing::warn!(
+            "upgrading the store from format {format}; it is kept as it was in {}, which you may delete",
+            copy.display()
+        );
+        Ok(())
+    }
+
     pub fn folder(&self) -> &Path {
-        &self.0.folder
+        self.0.folder.path()
     }
 
     /// Whether this file is the SQLite database in the data folder.
     pub fn is_kept_in(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|file| self.folder().join(FILE_NAME).canonicalize().is_ok_and(|own| own == file))
+        file.canonicalize().is_ok_and(|file| self.0.folder.database().canonicalize().is_ok_and(|own| own == file))
     }
 
     /// Whether several workers may share this store.
@@ -54,15 +66,11 @@ impl Store {
 
     /// Makes this process the only crawler of a SQLite store, until the file is dropped.
     pub fn lock_crawl(&self) -> Result<File> {
-        let file = File::create(self.folder().join("crawl.lock")).map_err(|error| self.folder_error(&error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::Error(error)) => Err(self.folder_error(&error)),
-            Err(TryLockError::WouldBlock) => Err(Error::Refused(format!(
-                "another deepsonde is crawling into {}; stop it first, or let several share a crawl with --database",
-                self.folder().display()
-            ))),
-        }
+        self.0.folder.lock_crawl()
+    }
+
+    pub fn join_workers(&self) -> Result<WorkerLock> {
+        self.0.folder.join_workers()
     }
 
     pub fn read<T>(&self, mut work: impl FnMut(&Db) -> Result<T>) -> Result<T> {
@@ -104,12 +112,8 @@ impl Store {
     fn connect(&self) -> Result<Db> {
         match &self.0.server {
             Some(url) => Db::postgres(url),
-            None => Db::sqlite(&self.folder().join(FILE_NAME)),
+            None => Db::sqlite(&self.0.folder.database()),
         }
-    }
-
-    fn folder_error(&self, error: &std::io::Error) -> Error {
-        Error::Folder { path: self.folder().into(), reason: error.to_string() }
     }
 }
 

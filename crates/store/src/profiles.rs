@@ -32,7 +32,12 @@ impl Db {
     /// Every version of every profile, by name and newest first.
     pub fn profile_versions(&self) -> Result<Vec<ProfileVersion>> {
         self.list("SELECT name, version, stage, saved_at FROM profiles ORDER BY name, version DESC", &[], |row| {
-            Ok(ProfileVersion { name: row.next()?, version: row.next()?, stage: row.named()?, saved_at: row.next()? })
+            Ok(ProfileVersion {
+                name: row.get("name")?,
+                version: row.get("version")?,
+                stage: row.named("stage")?,
+                saved_at: row.get("saved_at")?,
+            })
         })
     }
 
@@ -44,34 +49,34 @@ impl Db {
     /// A name in the letter case in which it is stored, or as it is if it is new.
     pub fn profile_name(&self, name: &str) -> Result<String> {
         let (name, lower_case) = (name.trim(), name.trim().to_lowercase());
-        let stored: Vec<String> = self.list("SELECT DISTINCT name FROM profiles", &[], Row::next)?;
+        let stored: Vec<String> = self.list("SELECT DISTINCT name FROM profiles", &[], Row::only)?;
         let same = stored.into_iter().filter(|it| it.to_lowercase() == lower_case).min_by_key(|it| it != name);
         Ok(same.unwrap_or_else(|| name.to_owned()))
     }
 
     pub fn profile_version(&self, name: &str, version: u32) -> Result<Option<Profile>> {
-        self.first("SELECT record FROM profiles WHERE name = $1 AND version = $2", &values![name, version], Row::json)
+        self.first("SELECT record FROM profiles WHERE name = $1 AND version = $2", &values![name, version], Row::record)
     }
 
     /// The draft if there is one, else the published version.
     pub fn working_profile(&self, name: &str) -> Result<Option<Profile>> {
         let sql = "SELECT record FROM profiles WHERE name = $1 AND stage <> 'earlier' ORDER BY stage LIMIT 1";
-        self.first(sql, &values![name], Row::json)
+        self.first(sql, &values![name], Row::record)
     }
 
     /// For each name, the draft if there is one, else the published version.
     pub fn working_profiles(&self) -> Result<Vec<Profile>> {
         let sql = "SELECT record FROM profiles WHERE stage = 'draft' OR stage = 'published'
                    AND name NOT IN (SELECT name FROM profiles WHERE stage = 'draft') ORDER BY name";
-        self.list(sql, &[], Row::json)
+        self.list(sql, &[], Row::record)
     }
 
     pub fn published_profile(&self, name: &str) -> Result<Option<Profile>> {
-        self.first("SELECT record FROM profiles WHERE name = $1 AND stage = 'published'", &values![name], Row::json)
+        self.first("SELECT record FROM profiles WHERE name = $1 AND stage = 'published'", &values![name], Row::record)
     }
 
     pub fn published_profiles(&self) -> Result<Vec<Profile>> {
-        self.list("SELECT record FROM profiles WHERE stage = 'published' ORDER BY name", &[], Row::json)
+        self.list("SELECT record FROM profiles WHERE stage = 'published' ORDER BY name", &[], Row::record)
     }
 
     /// Replaces the draft, or starts one.

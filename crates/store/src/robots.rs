@@ -15,7 +15,7 @@ impl Db {
 
     pub fn shared_robots(&self, origin: &str, now: i64) -> Result<Option<String>> {
         let sql = "SELECT text FROM robots WHERE id = $1 AND fetched_at > $2";
-        self.first(sql, &values![stable_id(origin), now - LIFETIME], Row::next)
+        self.first(sql, &values![stable_id(origin), now - LIFETIME], Row::only)
     }
 
     pub fn forget_old_robots(&self, now: i64) -> Result<()> {

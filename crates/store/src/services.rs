@@ -64,14 +64,14 @@ const SELECT: &str = "SELECT id, kind, url, content, record, health, first_seen,
 
 fn read(row: &mut Row) -> Result<StoredService> {
     Ok(StoredService {
-        id: row.next()?,
-        endpoint: Endpoint { kind: row.next()?, url: row.next()? },
-        content: row.next()?,
-        about: row.json()?,
-        health: row.json()?,
-        first_seen: row.next()?,
-        due_at: row.next()?,
-        layer_count: row.next()?,
+        id: row.get("id")?,
+        endpoint: Endpoint { kind: row.get("kind")?, url: row.get("url")? },
+        content: row.get("content")?,
+        about: row.record()?,
+        health: row.json("health")?,
+        first_seen: row.get("first_seen")?,
+        due_at: row.get("due_at")?,
+        layer_count: row.get("layers")?,
     })
 }
 
@@ -81,18 +81,18 @@ impl Db {
     }
 
     pub fn service_with_content(&self, content: i64) -> Result<Option<i64>> {
-        self.first("SELECT id FROM services WHERE content = $1 LIMIT 1", &values![content], Row::next)
+        self.first("SELECT id FROM services WHERE content = $1 LIMIT 1", &values![content], Row::only)
     }
 
     /// All services, by address.
     pub fn service_ids(&self) -> Result<Vec<i64>> {
-        self.list("SELECT id FROM services ORDER BY url, kind", &[], Row::next)
+        self.list("SELECT id FROM services ORDER BY url, kind", &[], Row::only)
     }
 
     /// The services due for a check, with their addresses, the longest overdue first.
     pub fn due_services(&self, when: i64) -> Result<Vec<(i64, url::Url)>> {
         let sql = "SELECT id, url FROM services WHERE due_at <= $1 ORDER BY due_at";
-        self.list(sql, &values![when], |row| Ok((row.next()?, row.next()?)))
+        self.list(sql, &values![when], |row| Ok((row.get("id")?, row.get("url")?)))
     }
 
     pub fn save_service(&self, s: &StoredService) -> Result<()> {
@@ -111,8 +111,8 @@ impl Db {
 
     /// Services, and the layers that search lists.
     pub fn catalogue_size(&self) -> Result<(i64, i64)> {
-        let sql = "SELECT COUNT(*), CAST(COALESCE(SUM(layers), 0) AS BIGINT) FROM services";
-        Ok(self.first(sql, &[], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+        let sql = "SELECT COUNT(*) AS services, CAST(COALESCE(SUM(layers), 0) AS BIGINT) AS layers FROM services";
+        Ok(self.first(sql, &[], |row| Ok((row.get("services")?, row.get("layers")?)))?.unwrap_or_default())
     }
 }
 

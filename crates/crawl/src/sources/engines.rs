@@ -9,12 +9,13 @@ use tokio::task::block_in_place;
 use topics::Profile;
 
 use super::{Reading, Source, SourceError, address, request};
+use crate::Seed;
 use crate::harvest::items;
-use crate::{Seed, ledger};
 
 const SERVICE_WORDS: [&str; 7] =
     ["WMS GetCapabilities", "OpenLayers", "ArcGIS MapServer", "Leaflet", "WMS GetMap", "WMTS", "geoportal"];
 const TOPIC_TERMS: usize = 100;
+const FRUITFUL_TERMS: usize = 30;
 /// Brave gives no more pages than this.
 const MAX_PAGES: usize = 10;
 
@@ -47,9 +48,8 @@ fn queries(topic: Option<&Profile>, fruitful: &[String], first: usize, count: us
 impl Reading<'_> {
     pub(super) async fn search(&mut self, engine: Source, topic: Option<&Profile>) -> Result<(), SourceError> {
         let fact = format!("{} queries", engine.as_str());
-        let (asked, fruitful) =
-            block_in_place(|| self.store.read(|db| Ok((db.numeric_fact(&fact)?, ledger::fruitful_terms(db)?))))?;
-        let fruitful: Vec<String> = fruitful.into_iter().take(30).map(|(term, _)| term).collect();
+        let asked = block_in_place(|| self.store.read(|db| db.numeric_fact(&fact)))?;
+        let fruitful = block_in_place(|| self.store.read(|db| db.fruitful_terms(FRUITFUL_TERMS)))?;
         for (number, query) in (asked + 1..).zip(queries(topic, &fruitful, asked as usize, self.settings.queries)) {
             for page in 0..self.settings.pages_per_query.min(MAX_PAGES) {
                 let (results, has_more) = if engine == Source::Brave {

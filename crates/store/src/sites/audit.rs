@@ -42,8 +42,14 @@ impl Db {
             }
         }
         self.list(&format!("{sql} ORDER BY at DESC, id DESC LIMIT $1 OFFSET $2"), &parameters, |row| {
-            let (at, user, action, subject) = (row.next()?, row.next()?, row.next()?, row.next()?);
-            Ok(AuditEntry { at, user, action, subject, before: row.json()?, after: row.json()? })
+            Ok(AuditEntry {
+                at: row.get("at")?,
+                user: row.get("actor")?,
+                action: row.get("action")?,
+                subject: row.get("subject")?,
+                before: row.json("old_value")?,
+                after: row.json("new_value")?,
+            })
         })
     }
 }

@@ -23,7 +23,7 @@ pub struct Category {
 impl Db {
     /// Deleted ones too, by id.
     pub fn categories(&self) -> Result<Vec<Category>> {
-        self.list("SELECT record FROM categories ORDER BY id", &[], Row::json)
+        self.list("SELECT record FROM categories ORDER BY id", &[], Row::record)
     }
 
     pub fn save_category(&self, category: &Category) -> Result<()> {
@@ -34,6 +34,9 @@ impl Db {
 
     /// The number of sites by a category's id, and by [`Status::tally`](super::Status::tally).
     pub fn tallies(&self) -> Result<BTreeMap<i64, i64>> {
-        Ok(self.list("SELECT id, sites FROM tallies", &[], |row| Ok((row.next()?, row.next()?)))?.into_iter().collect())
+        Ok(self
+            .list("SELECT id, sites FROM tallies", &[], |row| Ok((row.get("id")?, row.get("sites")?)))?
+            .into_iter()
+            .collect())
     }
 }

@@ -18,15 +18,14 @@ pub struct Example {
 }
 
 fn read(row: &mut Row) -> Result<Example> {
-    let (id, category, checksum, origin) = (row.next()?, row.next()?, row.next()?, row.next()?);
     Ok(Example {
-        id,
-        category,
-        checksum,
-        origin,
-        added_by: row.next()?,
-        added_at: row.next()?,
-        compressed: row.next()?,
+        id: row.get("id")?,
+        category: row.get("category")?,
+        checksum: row.get("checksum")?,
+        origin: row.get("origin")?,
+        added_by: row.get("added_by")?,
+        added_at: row.get("added_at")?,
+        compressed: row.get("compressed")?,
     })
 }
 
@@ -55,7 +54,7 @@ impl Db {
     }
 
     pub fn example_counts(&self) -> Result<BTreeMap<i64, i64>> {
-        let sql = "SELECT category, COUNT(*) FROM examples GROUP BY category";
-        Ok(self.list(sql, &[], |row| Ok((row.next()?, row.next()?)))?.into_iter().collect())
+        let sql = "SELECT category, COUNT(*) AS count FROM examples GROUP BY category";
+        Ok(self.list(sql, &[], |row| Ok((row.get("category")?, row.get("count")?)))?.into_iter().collect())
     }
 }

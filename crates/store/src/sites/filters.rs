@@ -20,9 +20,13 @@ pub struct FilterKey {
 }
 
 fn read(row: &mut Row) -> Result<Filter> {
-    let (id, name, batch_size) = (row.next()?, row.next()?, row.next()?);
-    let committed = Cursor { epoch: row.next()?, position: row.next()? };
-    Ok(Filter { id, name, batch_size, committed, committed_at: row.next()? })
+    Ok(Filter {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        batch_size: row.get("batch_size")?,
+        committed: Cursor { epoch: row.get("epoch")?, position: row.get("position")? },
+        committed_at: row.get("committed_at")?,
+    })
 }
 
 impl Db {
@@ -58,7 +62,7 @@ impl Db {
     pub fn filter_keys(&self, filter: i64) -> Result<Vec<FilterKey>> {
         let sql = "SELECT id, created_at, revoked_at FROM filter_keys WHERE filter_id = $1 ORDER BY id";
         self.list(sql, &values![filter], |row| {
-            Ok(FilterKey { id: row.next()?, created_at: row.next()?, revoked_at: row.next()? })
+            Ok(FilterKey { id: row.get("id")?, created_at: row.get("created_at")?, revoked_at: row.get("revoked_at")? })
         })
     }
 

@@ -41,7 +41,8 @@ impl Db {
         };
         let mut ids = Vec::new();
         for mut row in blocks {
-            let (block, hosts): (i64, String) = (row.next()?, row.next()?);
+            let block: i64 = row.get("id")?;
+            let hosts: String = row.get("hosts")?;
             let sites = (block * HOSTS_PER_BLOCK + 1..).zip(hosts.lines());
             ids.extend(sites.filter(|(_, host)| holds_parts(host)).map(|(id, _)| id));
             if ids.len() > most {

@@ -229,15 +229,15 @@ impl<'a> Search<'a> {
             (false, false) => "+ 0",
         };
         let sql = format!(
-            "SELECT {own}.id, {table}.{column} FROM {} WHERE {}
+            "SELECT {own}.id AS id, {table}.{column} AS sorted_by FROM {} WHERE {}
              ORDER BY {table}.{column} {unindexed} {way}, {own}.id {way} LIMIT {}",
             scan.from,
             conditions.join(" AND "),
             self.needed()
         );
         self.db.list(&sql, &parameters, |row| match self.listing.sort.is_text() {
-            true => Ok(Match { id: row.next()?, text: row.next()?, number: 0 }),
-            false => Ok(Match { id: row.next()?, text: String::new(), number: row.next()? }),
+            true => Ok(Match { id: row.get("id")?, text: row.get("sorted_by")?, number: 0 }),
+            false => Ok(Match { id: row.get("id")?, text: String::new(), number: row.get("sorted_by")? }),
         })
     }
 

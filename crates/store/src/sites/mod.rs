@@ -21,15 +21,3 @@ pub use pages::{MAX_PAGES, Page};
 pub use postings::Words;
 pub use records::{Decider, Site, Status};
 pub use surveys::{Survey, SurveyKind};
-
-use serde::Serialize;
-
-use crate::sql::Value;
-
-/// An enumeration, as it is stored: its name.
-fn name_of(variant: &impl Serialize) -> Value<'static> {
-    match serde_json::to_value(variant) {
-        Ok(serde_json::Value::String(name)) => name.into(),
-        _ => Value::Null,
-    }
-}

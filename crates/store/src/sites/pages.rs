@@ -43,17 +43,17 @@ impl Page {
 
     pub(super) fn read(row: &mut Row) -> Result<Self> {
         Ok(Self {
-            id: row.next()?,
-            site: row.next()?,
-            address: row.next()?,
-            title: row.next()?,
-            checksum: row.next()?,
-            key_terms: row.json()?,
-            margins: row.json()?,
-            edition: row.next()?,
-            created_at: row.next()?,
-            changed_at: row.next()?,
-            surveyed_at: row.next()?,
+            id: row.get("id")?,
+            site: row.get("site")?,
+            address: row.get("address")?,
+            title: row.get("title")?,
+            checksum: row.get("checksum")?,
+            key_terms: row.json("key_terms")?,
+            margins: row.json("margins")?,
+            edition: row.get("edition")?,
+            created_at: row.get("created_at")?,
+            changed_at: row.get("changed_at")?,
+            surveyed_at: row.get("surveyed_at")?,
         })
     }
 }
@@ -69,7 +69,7 @@ impl Db {
 
     pub fn compressed_text(&self, page: i64) -> Result<Vec<u8>> {
         Ok(self
-            .first("SELECT compressed FROM page_texts WHERE id = $1", &values![page], Row::next)?
+            .first("SELECT compressed FROM page_texts WHERE id = $1", &values![page], Row::only)?
             .unwrap_or_default())
     }
 
@@ -114,7 +114,7 @@ impl Db {
 
     fn remove_text(&self, page: i64) -> Result<Words> {
         let keys =
-            self.first("DELETE FROM page_texts WHERE id = $1 RETURNING keys", &values![page], Row::next::<Vec<u8>>)?;
+            self.first("DELETE FROM page_texts WHERE id = $1 RETURNING keys", &values![page], Row::only::<Vec<u8>>)?;
         Ok(Words::from_bytes(&keys.unwrap_or_default()))
     }
 }

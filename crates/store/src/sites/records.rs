@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::postings::{Key, MAX_SITES, PAGE_SLOTS, Refiling};
-use super::{SurveyKind, Words, name_of};
-use crate::sql::{Row, json, values};
+use super::{SurveyKind, Words};
+use crate::sql::{Row, json, name_of, values};
 use crate::{Db, Error, Result, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,31 +110,27 @@ impl Site {
         self.verdict().unwrap_or_default().iter().copied().chain([self.status.tally()])
     }
 
-    /// Reads all columns, in the table's order.
     pub(super) fn read(row: &mut Row) -> Result<Self> {
-        fn optional_name<T: serde::de::DeserializeOwned>(row: &mut Row) -> Result<Option<T>> {
-            Ok(serde_json::from_value(row.next::<Option<String>>()?.into())?)
-        }
         Ok(Self {
-            id: row.next()?,
-            host: row.next()?,
-            address: row.next()?,
-            annotation: row.next()?,
-            status: row.named()?,
-            categories: row.json()?,
-            decided_by: optional_name(row)?,
-            confidence: row.next()?,
-            rating: row.next()?,
-            pages: row.next()?,
-            problem: row.next()?,
-            teaches: row.json()?,
-            edition: row.next()?,
-            next_survey: optional_name(row)?,
-            due_at: row.next()?,
-            created_at: row.next()?,
-            changed_at: row.next()?,
-            surveyed_at: row.next()?,
-            reported_at: row.next()?,
+            id: row.get("id")?,
+            host: row.get("host")?,
+            address: row.get("address")?,
+            annotation: row.get("annotation")?,
+            status: row.named("status")?,
+            categories: row.json("categories")?,
+            decided_by: row.named("decided_by")?,
+            confidence: row.get("confidence")?,
+            rating: row.get("rating")?,
+            pages: row.get("pages")?,
+            problem: row.get("problem")?,
+            teaches: row.json("teaches")?,
+            edition: row.get("edition")?,
+            next_survey: row.named("next_survey")?,
+            due_at: row.get("due_at")?,
+            created_at: row.get("created_at")?,
+            changed_at: row.get("changed_at")?,
+            surveyed_at: row.get("surveyed_at")?,
+            reported_at: row.get("reported_at")?,
         })
     }
 }
@@ -215,19 +211,19 @@ impl Db {
 
     /// The host and the [verdict](Site::verdict) of each of these sites, in no order.
     pub fn verdicts(&self, ids: &[i64]) -> Result<Vec<(String, Option<Vec<i64>>)>> {
-        let sql = "SELECT host, CASE WHEN status IN ('classified', 'approved') THEN categories END
+        let sql = "SELECT host, CASE WHEN status IN ('classified', 'approved') THEN categories END AS verdict
                    FROM sites WHERE id IN {ids}";
-        self.for_ids(sql, ids)?.iter_mut().map(|row| Ok((row.next()?, row.json()?))).collect()
+        self.for_ids(sql, ids)?.iter_mut().map(|row| Ok((row.get("host")?, row.json("verdict")?))).collect()
     }
 
     /// The hosts that filters know under this category.
     pub fn hosts_in(&self, category: i64) -> Result<Vec<String>> {
-        self.list(&members_of(category, "s.host", ""), &[], Row::next)
+        self.list(&members_of(category, "s.host", ""), &[], Row::only)
     }
 
     /// The addresses of their pages.
     pub fn page_addresses_in(&self, category: i64) -> Result<Vec<String>> {
-        self.list(&members_of(category, "p.address", "JOIN pages p ON p.site = s.id"), &[], Row::next)
+        self.list(&members_of(category, "p.address", "JOIN pages p ON p.site = s.id"), &[], Row::only)
     }
 
     /// Classified sites, the least sure first.

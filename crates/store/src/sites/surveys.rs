@@ -4,8 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Site, name_of};
-use crate::sql::{Row, json, values};
+use super::Site;
+use crate::sql::{Row, json, name_of, values};
 use crate::{Address, Db, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,11 +45,11 @@ impl Db {
     }
 
     pub fn surveys(&self) -> Result<Vec<Survey>> {
-        self.list("SELECT record FROM surveys ORDER BY id", &[], Row::json)
+        self.list("SELECT record FROM surveys ORDER BY id", &[], Row::record)
     }
 
     pub fn survey(&self, site: i64) -> Result<Option<Survey>> {
-        self.first("SELECT record FROM surveys WHERE id = $1", &values![site], Row::json)
+        self.first("SELECT record FROM surveys WHERE id = $1", &values![site], Row::record)
     }
 
     pub fn save_survey(&self, survey: &Survey) -> Result<()> {
@@ -61,21 +61,23 @@ impl Db {
     pub fn remove_survey(&self, site: i64) -> Result<bool> {
         self.execute("DELETE FROM surveys WHERE id = $1", &values![site])?;
         let sql = "DELETE FROM addresses WHERE task = 'survey' AND source = $1 RETURNING state";
-        Ok(self.list(sql, &values![site.to_string()], Row::next::<i64>)?.contains(&1))
+        Ok(self.list(sql, &values![site.to_string()], Row::only::<i64>)?.contains(&1))
     }
 
     /// How many addresses a survey has, and how many of them are queued or to be tried again.
     pub fn survey_addresses(&self, site: i64) -> Result<(usize, usize)> {
-        let sql = "SELECT COUNT(*), COUNT(CASE WHEN state = 0 OR state = 1 AND due_at IS NOT NULL THEN 1 END)
+        let sql = "SELECT COUNT(*) AS known, COUNT(CASE WHEN state = 0 OR state = 1 AND due_at IS NOT NULL THEN 1 END) AS open
                    FROM addresses WHERE task = 'survey' AND source = $1";
-        Ok(self.first(sql, &values![site.to_string()], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+        Ok(self
+            .first(sql, &values![site.to_string()], |row| Ok((row.get("known")?, row.get("open")?)))?
+            .unwrap_or_default())
     }
 
     /// How many addresses of all surveys are queued, and how many are to be tried again.
     pub fn survey_backlog(&self) -> Result<(i64, i64)> {
-        let sql = "SELECT COUNT(CASE WHEN state = 0 THEN 1 END), COUNT(CASE WHEN state = 1 THEN due_at END)
+        let sql = "SELECT COUNT(CASE WHEN state = 0 THEN 1 END) AS queued, COUNT(CASE WHEN state = 1 THEN due_at END) AS deferred
                    FROM addresses WHERE task = 'survey'";
-        Ok(self.first(sql, &[], |row| Ok((row.next()?, row.next()?)))?.unwrap_or_default())
+        Ok(self.first(sql, &[], |row| Ok((row.get("queued")?, row.get("deferred")?)))?.unwrap_or_default())
     }
 
     pub fn survey_errors(&self, cause: &str) -> Result<i64> {
@@ -108,6 +110,6 @@ impl Db {
     pub fn admit_addresses(&self, site: i64, count: usize) -> Result<()> {
         let sql = "SELECT id FROM addresses WHERE task = 'survey' AND source = $1 AND state = 1 AND due_at IS NULL
                    ORDER BY priority DESC, id LIMIT $2";
-        self.requeue(&self.list(sql, &values![site.to_string(), count], Row::next)?)
+        self.requeue(&self.list(sql, &values![site.to_string(), count], Row::only)?)
     }
 }

@@ -2,12 +2,14 @@
 
 mod postgres;
 mod postgres_connect;
+mod row;
 mod sqlite;
 mod value;
 
 use std::path::Path;
 
-pub(crate) use value::{Row, Value, json, values};
+pub(crate) use row::Row;
+pub(crate) use value::{Value, json, name_of, values};
 
 use crate::Result;
 
@@ -19,8 +21,11 @@ enum Connection {
 /// A connection, lent by the [`Store`](crate::Store).
 pub struct Db(Connection);
 
-/// SQLite is slower with long statements; PostgreSQL pays for each round trip.
-const ROWS_PER_STATEMENT: [usize; 2] = [16, 256];
+/// SQLite is slower with long statements.
+const SQLITE_ROWS_AT_ONCE: usize = 16;
+/// PostgreSQL pays for each round trip.
+const POSTGRES_ROWS_AT_ONCE: usize = 256;
+const ROWS_PER_STEP: usize = 2000;
 
 impl Db {
     pub(crate) fn sqlite(path: &Path) -> Result<Self> {
@@ -31,7 +36,7 @@ impl Db {
         Ok(Self(Connection::Postgres(postgres::Connection::open(url)?)))
     }
 
-    fn is_postgres(&self) -> bool {
+    pub(crate) fn is_postgres(&self) -> bool {
         matches!(self.0, Connection::Postgres(_))
     }
 
@@ -86,7 +91,7 @@ impl Db {
 
     /// The one number that a query gives; 0 for none.
     pub(crate) fn number(&self, sql: &str, parameters: &[Value<'_>]) -> Result<i64> {
-        Ok(self.first(sql, parameters, |row| row.next::<Option<i64>>())?.flatten().unwrap_or(0))
+        Ok(self.first(sql, parameters, Row::only::<Option<i64>>)?.flatten().unwrap_or(0))
     }
 
     pub(crate) fn next_id(&self, table: &str) -> Result<i64> {
@@ -98,7 +103,26 @@ impl Db {
             true => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()",
             false => "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'",
         };
-        self.list(sql, &[], Row::next)
+        self.list(sql, &[], Row::only)
+    }
+
+    /// Hands over the rows of a table that meet a condition, some at a time and in the order of their ids. `take` may
+    /// change or delete the rows that it is given.
+    pub(crate) fn walk(
+        &self,
+        table: &str,
+        condition: &str,
+        mut take: impl FnMut(Vec<Row>) -> Result<()>,
+    ) -> Result<()> {
+        let sql = format!("SELECT * FROM {table} WHERE id >= $1 AND ({condition}) ORDER BY id LIMIT {ROWS_PER_STEP}");
+        let mut next = Some(i64::MIN);
+        while let Some(first) = next {
+            let rows = self.rows(&sql, &values![first])?;
+            let Some(last) = rows.last() else { break };
+            next = last.clone().get::<i64>("id")?.checked_add(1);
+            take(rows)?;
+        }
+        Ok(())
     }
 
     /// Runs `sql`, in which `{ids}` stands for a list in brackets, for all of `ids`.
@@ -119,8 +143,9 @@ impl Db {
         sql: &str,
         rows: impl IntoIterator<Item = R>,
     ) -> Result<Vec<Row>> {
-        let most = ROWS_PER_STATEMENT[usize::from(self.is_postgres())];
-        let (mut rows, mut results) = (rows.into_iter(), Vec::new());
+        let most = if self.is_postgres() { POSTGRES_ROWS_AT_ONCE } else { SQLITE_ROWS_AT_ONCE };
+        let mut rows = rows.into_iter();
+        let mut results = Vec::new();
         loop {
             let chunk: Vec<R> = rows.by_ref().take(most).collect();
             let Some(width) = chunk.first().map(|row| row.as_ref().len()) else { return Ok(results) };

@@ -1,5 +1,6 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use bytes::BytesMut;
 use futures::executor::block_on;
@@ -42,9 +43,10 @@ impl Connection {
             prepared.insert(sql.into(), wait(self.client.prepare(sql))?);
         }
         let parameters: Vec<&(dyn ToSql + Sync)> = parameters.iter().map(|value| value as _).collect();
+        let columns: Rc<[String]> = prepared[sql].columns().iter().map(|column| column.name().into()).collect();
         let read = |row: &tokio_postgres::Row| {
             let values = (0..row.len()).map(|at| row.try_get(at)).collect::<Result<Vec<Value<'static>>, _>>();
-            Ok(Row(values.map_err(|error| Error::Damaged(error.to_string()))?.into_iter()))
+            Ok(Row { columns: columns.clone(), values: values.map_err(|error| Error::Damaged(error.to_string()))? })
         };
         wait(self.client.query(&prepared[sql], &parameters))?.iter().map(read).collect()
     }

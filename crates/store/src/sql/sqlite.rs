@@ -12,6 +12,10 @@ const REWORDINGS: [(&str, &str); 4] =
     [("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"), ("BYTEA", "BLOB"), ("COLLATE \"C\"", ""), ("UNLOGGED ", "")];
 
 pub fn open(path: &Path) -> Result<Connection> {
+    if !path.exists() {
+        // It will hold password hashes. SQLite gives its other files the same rights, and reports any failure here.
+        let _ = crate::rights::create_private(path);
+    }
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(120))?;
     connection.set_prepared_statement_cache_capacity(200);
@@ -47,11 +51,13 @@ pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Res
         };
         statement.raw_bind_parameter(at + 1, value)?;
     }
-    let width = statement.column_count();
-    let (mut found, mut rows) = (statement.raw_query(), Vec::new());
+    let mut found = statement.raw_query();
+    let mut rows: Vec<Row> = Vec::new();
     while let Some(row) = found.next()? {
-        let values = (0..width).map(|at| row.get_ref(at).map(owned)).collect::<Result<Vec<_>, _>>()?;
-        rows.push(Row(values.into_iter()));
+        let names = || row.as_ref().column_names().into_iter().map(String::from).collect();
+        let columns = rows.first().map_or_else(names, |first| first.columns.clone());
+        let values = (0..columns.len()).map(|at| row.get_ref(at).map(owned)).collect::<Result<_, _>>()?;
+        rows.push(Row { columns, values });
     }
     Ok(rows)
 }

@@ -1,9 +1,6 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use crate::{Error, Result};
 
 /// The column types that behave alike in both databases.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +20,14 @@ pub(crate) use values;
 
 pub(crate) fn json(value: &impl Serialize) -> Value<'static> {
     serde_json::to_string(value).ok().filter(|text| text != "null").into()
+}
+
+/// An enumeration, as it is stored: its name.
+pub(crate) fn name_of(variant: &impl Serialize) -> Value<'static> {
+    match serde_json::to_value(variant) {
+        Ok(serde_json::Value::String(name)) => name.into(),
+        _ => Value::Null,
+    }
 }
 
 impl Value<'_> {
@@ -45,6 +50,7 @@ macro_rules! convert {
 
 convert! {
     i64 => |number| Self::Integer(number),
+    u16 => |number| Self::Integer(number.into()),
     u32 => |number| Self::Integer(number.into()),
     usize => |number| Self::Integer(i64::try_from(number).unwrap_or(i64::MAX)),
     bool => |flag| Self::Integer(flag.into()),
@@ -77,6 +83,7 @@ macro_rules! read_as {
 
 read_as! {
     i64: Value::Integer(number) => Some(number),
+    u16: Value::Integer(number) => number.try_into().ok(),
     u32: Value::Integer(number) => number.try_into().ok(),
     usize: Value::Integer(number) => number.try_into().ok(),
     bool: Value::Integer(number) => Some(number != 0),
@@ -84,32 +91,12 @@ read_as! {
     String: Value::Text(text) => Some(text.into_owned()),
     Vec<u8>: Value::Bytes(bytes) => Some(bytes.into_owned()),
     url::Url: Value::Text(text) => text.parse().ok(),
+    outcome::Cause: Value::Text(text) => text.parse().ok(),
     ogc::Kind: Value::Text(text) => text.parse().ok(),
 }
 
 impl<T: FromValue> FromValue for Option<T> {
     fn from_value(value: Value<'static>) -> Option<Self> {
         if matches!(value, Value::Null) { Some(None) } else { T::from_value(value).map(Some) }
-    }
-}
-
-/// A result row, whose columns are taken from left to right.
-pub(crate) struct Row(pub std::vec::IntoIter<Value<'static>>);
-
-impl Row {
-    pub fn next<T: FromValue>(&mut self) -> Result<T> {
-        self.0
-            .next()
-            .and_then(T::from_value)
-            .ok_or_else(|| Error::Damaged(format!("no {}", std::any::type_name::<T>())))
-    }
-
-    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        Ok(serde_json::from_str(self.next::<Option<String>>()?.as_deref().unwrap_or("null"))?)
-    }
-
-    /// An enumeration, stored as its name.
-    pub fn named<T: DeserializeOwned>(&mut self) -> Result<T> {
-        Ok(serde_json::from_value(self.next::<String>()?.into())?)
     }
 }

@@ -1,4 +1,3 @@
--- Written for PostgreSQL; sql/sqlite.rs rewords the types. Every table has an `id`, by which backups page.
 -- Times are milliseconds since 1970.
 
 CREATE TABLE changes (
