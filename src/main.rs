@@ -1,9 +1,11 @@
 //! The command line: one file a command, which parses, calls a crate and prints.
 
 mod commands;
+mod crawl_settings;
 mod demo;
 mod discovery;
 mod input;
+mod log;
 mod output;
 mod process;
 mod seed_list;

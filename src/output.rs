@@ -42,9 +42,9 @@ pub fn line(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", plain(&text.to_string()))
 }
 
-/// Progress, warnings and summaries. A closed standard error stops no work.
+/// Progress, warnings and summaries.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{}", plain(&text.to_string()));
+    crate::log::say(&plain(&text.to_string()));
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {

@@ -8,6 +8,7 @@ use crawl::{Scope, Seed, Source, SourceSettings, Task};
 use store::Store;
 use url::Url;
 
+use crate::crawl_settings::Start;
 use crate::settings::Settings;
 use crate::{Usage, input, seed_list};
 
@@ -39,9 +40,14 @@ impl SeedArgs {
         !self.urls.is_empty() || self.seeds.is_some()
     }
 
+    pub fn start(&self) -> Start {
+        if self.are_given() || self.asks_for_sources() { Start::Afresh } else { Start::GoingOn }
+    }
+
     /// Puts the user's seeds in the frontier, and gives them unless they are very many.
     pub fn plant(&self, store: &Store) -> Result<Vec<Seed>> {
-        let (mut seeds, mut is_long) = (Vec::new(), false);
+        let mut seeds = Vec::new();
+        let mut is_long = false;
         let mut take = |seed: Seed| {
             let sitemap = (self.sitemaps && seed.task == Task::Page).then(|| Seed::sitemap(&seed.url)).flatten();
             seeds.extend([seed].into_iter().chain(sitemap));
@@ -81,7 +87,7 @@ impl SeedArgs {
             sources.countries = self.countries.clone();
         }
         if sources.common_crawl_domains.is_empty() && sources.sources().contains(&Source::CommonCrawl) {
-            sources.common_crawl_domains = scope.domains.clone();
+            sources.common_crawl_domains = scope.domains().to_vec();
         }
         sources.country_codes().map_err(|error| Usage(error.to_string()))?;
         Ok(sources)

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use catalogue::CheckPlan;
 use clap::Args;
 use fetch::{Fetcher, PrivateAccess};
 use serde::Deserialize;
@@ -13,7 +12,7 @@ use store::Store;
 use url::Url;
 
 use crate::Usage;
-use crate::discovery::CrawlSettings;
+use crate::crawl_settings::CrawlSettings;
 
 const DAY_SECONDS: f64 = 86_400.0;
 
@@ -62,8 +61,8 @@ impl Settings {
         Ok(settings)
     }
 
-    pub fn check_plan(&self, all: bool, layers: Option<usize>) -> CheckPlan {
-        CheckPlan { all, layers_per_service: layers.or(self.check.layers).unwrap_or(10), time_limit: None }
+    pub fn layers_per_check(&self) -> usize {
+        self.check.layers.unwrap_or(crawl::LAYERS_PER_CHECK)
     }
 }
 

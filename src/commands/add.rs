@@ -1,11 +1,17 @@
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use catalogue::{Described, Entry, Tagger};
-use serde_json::json;
+use crawl::{Crawler, Errand, Found, News, Options, Seed, Troubles};
+use fetch::Fetcher;
+use serde::Serialize;
+use store::Store;
+use tokio::runtime::Runtime;
 
 use crate::input::{self, FileOrUrl};
 use crate::output::{self, count};
-use crate::process;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
+use crate::{discovery, process};
 
 /// Put services in the catalogue, by address or from saved descriptions
 #[derive(clap::Args)]
@@ -13,6 +19,9 @@ pub struct Args {
     /// A saved description goes under the address that it names, with no request made
     #[arg(value_name = "FILE|URL", required = true)]
     services: Vec<FileOrUrl>,
+    /// Also add the other services of each server, as a crawl would; takes the address of an ArcGIS folder too
+    #[arg(long)]
+    whole_server: bool,
     /// Print a JSON object a line
     #[arg(long)]
     json: bool,
@@ -25,41 +34,83 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
-        let (tagger, runtime) = (store.read(Tagger::load)?, process::runtime()?);
-        let describe = |service: &FileOrUrl| {
-            let described = match service {
-                FileOrUrl::Url(url) => runtime.block_on(catalogue::describe_address(&fetcher, url))?,
-                FileOrUrl::File(path) => Described::saved(input::saved_description(path)?)
-                    .context("it names no address of its own; give the service's address instead")?,
-            };
-            ensure!(!described.service.is_listing, "it only lists other services; `deepsonde crawl` follows them");
-            Ok(described)
-        };
+        let tagger = store.read(Tagger::load)?;
+        let runtime = process::runtime()?;
         let mut failures = 0;
+        let mut servers = Vec::new();
         for service in &self.services {
-            let entry = match describe(service) {
-                Ok(described) => Entry::new(described, &tagger),
+            let described = match self.describe(service, &runtime, &fetcher) {
+                Ok(described) => described,
                 Err(error) => {
                     output::note(format_args!("cannot add {service}: {error:#}"));
                     failures += 1;
                     continue;
                 }
             };
-            let registered = store.write(|db| catalogue::register(db, &entry))?;
-            // A reader that has gone must not keep the rest from being added.
-            let _ = self.report(&entry, &registered);
+            described.shortfall.iter().for_each(|cut| output::note(format_args!("warning: {service}: {cut}")));
+            servers.extend(matches!(service, FileOrUrl::Url(_)).then(|| Seed::service(described.endpoint.clone())));
+            if !described.service.is_listing {
+                let entry = Entry::new(described, &tagger);
+                let registered = store.write(|db| catalogue::register(db, &entry))?;
+                let found =
+                    Found { endpoint: entry.endpoint, title: entry.about.title, layer_count: registered.layer_count };
+                // A reader that has gone must not keep the rest from being added.
+                let _ = self.report(&Added { found: &found, new: registered.is_new });
+            }
+        }
+        if self.whole_server {
+            self.add_siblings(&servers, &store, &runtime, fetcher)?;
         }
         ensure!(failures == 0, "{failures} of {} could not be added", self.services.len());
         Ok(())
     }
 
-    fn report(&self, entry: &Entry, registered: &catalogue::Registered) -> std::io::Result<()> {
-        let (url, kind, layers) = (&entry.endpoint.url, entry.endpoint.kind, registered.layer_count);
-        if self.json {
-            let (title, new) = (&entry.about.title, registered.is_new);
-            return output::json(&json!({"url": url, "kind": kind, "title": title, "layer_count": layers, "new": new}));
-        }
-        let outcome = if registered.is_new { "added" } else { "known" };
-        output::line(format_args!("{outcome}  {:6}  {url} ({})", kind.as_str(), count(layers, "layer")))
+    fn describe(&self, service: &FileOrUrl, runtime: &Runtime, fetcher: &Fetcher) -> Result<Described> {
+        let described = match service {
+            FileOrUrl::Url(url) => runtime.block_on(catalogue::describe_address(fetcher, url))?,
+            FileOrUrl::File(path) => Described::saved(input::saved_description(path)?)
+                .context("it names no address of its own; give the service's address instead")?,
+        };
+        ensure!(
+            self.whole_server || !described.service.is_listing,
+            "it only lists other services; --whole-server adds them"
+        );
+        Ok(described)
     }
+
+    fn add_siblings(&self, servers: &[Seed], store: &Store, runtime: &Runtime, fetcher: Arc<Fetcher>) -> Result<()> {
+        let started_at = store::now();
+        let crawler =
+            Crawler::new(store.clone(), fetcher, process::scanner()?, Options::unfocused(Errand::Candidates))?;
+        crawl::plant_servers(store, servers)?;
+        let stop = process::stop_signal(runtime);
+        discovery::watch(crawler, runtime, &stop, discovery::describe, |news| match news {
+            News::Service(found) => self.report(&Added { found, new: true }),
+            News::Changed { .. } => Ok(()),
+        })?;
+        discovery::report_troubles(&store.read(|db| Troubles::since(db, started_at))?);
+        ensure!(!stop.is_cancelled(), "interrupted; run the same command to go on");
+        Ok(())
+    }
+
+    fn report(&self, added: &Added<'_>) -> std::io::Result<()> {
+        if self.json {
+            return output::json(added);
+        }
+        let Found { endpoint, layer_count, .. } = added.found;
+        let outcome = if added.new { "added" } else { "known" };
+        output::line(format_args!(
+            "{outcome}  {:6}  {} ({})",
+            endpoint.kind.as_str(),
+            endpoint.url,
+            count(layer_count, "layer")
+        ))
+    }
+}
+
+#[derive(Serialize)]
+struct Added<'a> {
+    #[serde(flatten)]
+    found: &'a Found,
+    new: bool,
 }

@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, ensure};
-use catalogue::Change;
-use indicatif::{ProgressBar, ProgressStyle};
+use catalogue::{Change, CheckSummary};
+use crawl::{Crawler, Errand, Options, Progress, Selection};
 use store::State;
 
 use crate::output::{self, count};
-use crate::process;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
+use crate::{discovery, process};
 
 /// Ask the services that are due whether they answer, and whether their layers draw
 #[derive(clap::Args)]
@@ -30,24 +31,23 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
-        let spinner = ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {pos} checked")?);
-        let tick = Box::new({
-            let spinner = spinner.clone();
-            move || spinner.inc(1)
-        });
-        let plan = settings.check_plan(self.all, self.layers);
-        let mut summary = process::runtime()?.block_on(catalogue::check(&store, &fetcher, plan, tick))?;
-        spinner.finish_and_clear();
+        let layers_per_service = self.layers.unwrap_or(settings.layers_per_check());
+        let options = Options { layers_per_service, ..Options::unfocused(Errand::Checks) };
+        let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
+        let runtime = process::runtime()?;
+        let stop = process::stop_signal(&runtime);
+        let mark = crawl::queue_checks(&store, if self.all { Selection::All } else { Selection::Due })?;
+        let checked = discovery::watch(crawler, &runtime, &stop, describe, |_| Ok(()));
+        runtime.shutdown_background();
 
-        summary.changes.sort_by(|a, b| (&a.url, a.kind, &a.layer).cmp(&(&b.url, b.kind, &b.layer)));
+        let summary = store.snapshot(|db| CheckSummary::since(db, mark))?;
         if self.json {
             summary.changes.iter().try_for_each(output::json)?;
         } else if !summary.changes.is_empty() {
             output::table(["kind", "address", "layer", "was", "is", "reason"], summary.changes.iter().map(row))?;
         }
-        if let Some(outage) = summary.outage {
-            return Err(outage.into());
-        }
+        checked?;
+        ensure!(!stop.is_cancelled(), "interrupted; the services that were not checked stay due");
         if let Some((url, refusal)) = summary.skipped.first() {
             let message = format!("{} not checked, such as {url}: {refusal}", count(summary.skipped.len(), "service"));
             ensure!(!summary.services.is_empty(), message);
@@ -72,15 +72,18 @@ impl Args {
     }
 }
 
+fn describe(progress: &Progress) -> String {
+    format!("{} checked", progress.checked.load(Relaxed))
+}
+
 fn row(change: &Change) -> [String; 6] {
-    let (layer, reason) = (change.layer.clone().unwrap_or_default(), change.reason.clone().unwrap_or_default());
     [
         change.kind.to_string(),
         change.url.to_string(),
-        layer,
+        change.layer.clone().unwrap_or_default(),
         change.from.as_str().into(),
         change.to.as_str().into(),
-        reason,
+        change.reason.clone().unwrap_or_default(),
     ]
 }
 

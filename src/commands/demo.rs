@@ -1,11 +1,11 @@
 use anyhow::{Context, Result};
-use crawl::{Crawler, Seed};
+use crawl::{Crawler, Errand, Options, Seed, Selection};
 
 use super::serve::{self, ListenArgs};
-use crate::discovery::{self, CrawlSettings};
+use crate::crawl_settings::Start;
 use crate::output::{self, count};
 use crate::settings::{NetworkArgs, Settings};
-use crate::{demo, process};
+use crate::{demo, discovery, process};
 
 /// Crawl a small sample web on this machine, and search what was found; needs no network
 #[derive(clap::Args)]
@@ -29,13 +29,17 @@ impl Args {
         let fetcher = network.fetcher(&settings)?;
 
         output::line(format_args!("Crawling the sample web at {home}\n"))?;
-        let options = CrawlSettings::default().options(&settings, &store)?;
+        let options =
+            settings.crawl.options(&settings.crawl, &store, Errand::Crawl { max_pages: None }, Start::Afresh)?;
         let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
         crawl::plant(&store, &Seed::of(&home), "user")?;
-        discovery::watch(crawler, &runtime, &stop, false)?;
+        discovery::watch(crawler, &runtime, &stop, discovery::describe, discovery::print_find)?;
 
-        let checked =
-            runtime.block_on(catalogue::check(&store, &fetcher, settings.check_plan(true, None), Box::new(|| ())))?;
+        let mark = crawl::queue_checks(&store, Selection::All)?;
+        let checker =
+            Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, Options::unfocused(Errand::Checks))?;
+        checker.run(runtime.handle(), &stop, drop)?;
+        let checked = store.read(|db| catalogue::CheckSummary::since(db, mark))?;
         let drawing = checked.layers.get(&store::State::Draws).unwrap_or(&0);
         output::line(format_args!("\n{drawing} of {} draw.", count(checked.layers.values().sum::<usize>(), "layer")))?;
 

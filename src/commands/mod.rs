@@ -25,11 +25,13 @@ mod tags;
 mod terms;
 mod train;
 mod users;
+mod why;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use crate::log::LogArgs;
 use crate::settings::Settings;
 
 /// Finds the map services that web maps hide, and sorts web sites into categories
@@ -41,6 +43,8 @@ pub struct Cli {
     /// The settings file [default: deepsonde/settings.toml in your user's configuration folder]
     #[arg(long, global = true, env = "DEEPSONDE_SETTINGS", value_name = "FILE")]
     settings: Option<PathBuf>,
+    #[command(flatten)]
+    log: LogArgs,
 }
 
 #[derive(Subcommand)]
@@ -68,6 +72,7 @@ enum Command {
     Serve(serve::Args),
     Run(run::Args),
     Status(status::Args),
+    Why(why::Args),
     Backup(backup::Args),
     Restore(restore::Args),
     Completions(completions::Args),
@@ -75,6 +80,8 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
+        let is_unattended = matches!(self.command, Command::Run(_) | Command::Serve(_));
+        self.log.start(if is_unattended { tracing::Level::INFO } else { tracing::Level::WARN });
         let settings = Settings::load(self.settings.as_deref())?;
         match self.command {
             Command::Demo(args) => args.run(),
@@ -100,6 +107,7 @@ impl Cli {
             Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),
             Command::Status(args) => args.run(&settings),
+            Command::Why(args) => args.run(&settings),
             Command::Backup(args) => args.run(&settings),
             Command::Restore(args) => args.run(&settings),
             Command::Completions(args) => args.run(),

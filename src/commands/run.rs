@@ -1,12 +1,12 @@
 use anyhow::Result;
-use crawl::{Crawler, Jobs};
+use crawl::{Crawler, Errand, Jobs, Options};
 use web::Portal;
 
 use super::serve::{self, ListenArgs};
-use crate::discovery::{self, CrawlSettings};
+use crate::crawl_settings::CrawlSettings;
 use crate::seeds::SeedArgs;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
-use crate::{output, process};
+use crate::{discovery, output, process};
 
 /// Keep going: renew seeds, crawl, revisit, monitor, and serve the portal
 ///
@@ -29,29 +29,25 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let runtime = process::runtime()?;
-        let options = crawl::Options { continuous: true, ..self.crawl.options(settings, &store)? };
+        let options = self.crawl.options(&settings.crawl, &store, Errand::Run, self.seeds.start())?;
+        let options = Options { layers_per_service: settings.layers_per_check(), ..options };
         let mut sources = self.seeds.sources(settings, &options.scope)?;
         if self.seeds.are_given() && !self.seeds.asks_for_sources() {
             sources.chosen.get_or_insert_default();
         }
-        let jobs = Jobs {
-            store: store.clone(),
-            fetcher: fetcher.clone(),
-            sources,
-            scope: options.scope.clone(),
-            topic: options.focus.profile().cloned(),
-            checks: settings.check_plan(false, None),
-        };
+        let scope = options.scope.clone();
+        let topic = options.focus.profile().cloned();
         let portal = Portal::new(store.clone(), fetcher.clone(), settings.portal.clone())?;
         let listener = self.listen.bind(&runtime)?;
-        let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
+        let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
+        let jobs = Jobs { store: store.clone(), fetcher, sources, scope, topic, progress: crawler.progress() };
         self.seeds.plant(&store)?;
         let stop = process::stop_signal(&runtime);
 
         output::note(format_args!("The portal is at {} (Ctrl-C stops it)", serve::home(&listener)?));
         let portal = runtime.spawn(portal.serve(listener, stop.clone()));
         let jobs = runtime.spawn(jobs.run(stop.clone()));
-        let crawled = discovery::watch(crawler, &runtime, &stop, false);
+        let crawled = discovery::watch(crawler, &runtime, &stop, discovery::describe, discovery::print_find);
         stop.cancel();
         runtime.block_on(jobs)?;
         runtime.block_on(portal)??;

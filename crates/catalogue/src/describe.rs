@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError, Service, with_parameters};
+use outcome::Prospect;
 use store::{Health, State};
 use url::Url;
+
+use crate::Failure;
 
 /// Descriptions of thousands of layers are slow to make.
 const PATIENCE: u32 = 4;
@@ -19,67 +22,22 @@ pub struct Described {
     pub service: Service,
     pub health: Health,
     pub elapsed: Duration,
+    /// What a limit has cut from the description.
+    pub shortfall: Option<String>,
 }
 
 impl Described {
     /// A saved description, under the address that it names; `None` if it names none.
     pub fn saved(service: Service) -> Option<Self> {
         let endpoint = Endpoint::new(service.kind, &service.advertised_url.as_ref()?.parse().ok()?)?;
-        Some(Self { endpoint, moved_from: None, service, health: Health::default(), elapsed: Duration::ZERO })
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error(transparent)]
-    Fetch(#[from] FetchError),
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    #[error("the server is busy, and asks to wait {} s", .0.as_secs())]
-    Busy(Duration),
-}
-
-impl Failure {
-    pub fn state(&self) -> State {
-        match self {
-            Self::Read(ReadError::NeedsLogin(_)) | Self::Fetch(FetchError::Status(401 | 403)) => State::NeedsLogin,
-            Self::Read(ReadError::Exception(_)) => State::Exception,
-            _ => State::Down,
-        }
-    }
-
-    /// A short name under which errors are counted.
-    pub fn cause(&self) -> String {
-        match self {
-            _ if self.state() == State::NeedsLogin => "needs a login".into(),
-            Self::Fetch(error) => error.cause().to_string(),
-            Self::Read(ReadError::Exception(_)) => "service exception".into(),
-            Self::Read(_) => "no service".into(),
-            Self::Busy(_) => "busy".into(),
-        }
-    }
-
-    pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Busy(_))
-            || matches!(self, Self::Fetch(error) if error.cause().prospect() == outcome::Prospect::Passing)
-    }
-
-    pub fn pause_asked(&self) -> Duration {
-        if let Self::Busy(pause) = self { *pause } else { Duration::ZERO }
-    }
-
-    pub(crate) fn is_unchanged(&self) -> bool {
-        matches!(self, Self::Fetch(FetchError::Status(304)))
-    }
-
-    /// Why an answer is not what was asked for. The server's own message says more than its status.
-    pub(crate) fn of_answer(error: ReadError, status: u16) -> Self {
-        let has_message = matches!(error, ReadError::Exception(_) | ReadError::NeedsLogin(_));
-        match status {
-            401 | 403 => FetchError::Status(status).into(),
-            300.. if !has_message => FetchError::Status(status).into(),
-            _ => error.into(),
-        }
+        Some(Self {
+            endpoint,
+            moved_from: None,
+            service,
+            health: Health::default(),
+            elapsed: Duration::ZERO,
+            shortfall: None,
+        })
     }
 }
 
@@ -88,10 +46,9 @@ pub async fn describe(
     fetcher: &Fetcher,
     asked: &Endpoint,
     purpose: Purpose,
-    retries: u32,
     known: Option<&Health>,
 ) -> Result<Described, Failure> {
-    let asker = Asker { fetcher, purpose, retries };
+    let asker = Asker { fetcher, purpose };
     let mut answer = asker.ask(asked.description_url(), known).await;
     let mut answered = asked.clone();
     if let Some(url) =
@@ -111,8 +68,25 @@ pub async fn describe(
     let moved_from = response.moved.then(|| Endpoint { kind: service.kind, url: asked.url.clone() });
     let elapsed = response.elapsed;
     drop(response);
-    asker.complete(&endpoint, &mut service).await?;
-    Ok(Described { moved_from: moved_from.filter(|old| *old != endpoint), endpoint, service, health, elapsed })
+    let shortfall = asker.complete(&endpoint, &mut service).await?;
+    Ok(Described {
+        moved_from: moved_from.filter(|old| *old != endpoint),
+        endpoint,
+        service,
+        health,
+        elapsed,
+        shortfall,
+    })
+}
+
+/// For a caller that waits: as [`describe`] of a named service, with the brief retries of the retry policy.
+pub(crate) async fn describe_patiently(
+    fetcher: &Fetcher,
+    asked: &Endpoint,
+    known: Option<&Health>,
+) -> Result<Described, Failure> {
+    let ask = || describe(fetcher, asked, Purpose::Service, known);
+    outcome::retry::briefly(ask, |answer| answer.as_ref().err().map(Failure::as_outcome)).await
 }
 
 /// For an address that a user gives, whose kind may not show.
@@ -121,7 +95,7 @@ pub async fn describe_address(fetcher: &Fetcher, url: &Url) -> Result<Described,
     let mut first_failure = None;
     let guesses = [Kind::Wms, Kind::OgcApi].map(|kind| Endpoint::new(kind, url));
     for endpoint in if known.is_some() { [known, None] } else { guesses }.into_iter().flatten() {
-        match describe(fetcher, &endpoint, Purpose::Service, 1, None).await {
+        match describe_patiently(fetcher, &endpoint, None).await {
             Err(failure @ (Failure::Read(_) | Failure::Fetch(FetchError::Status(_)))) => {
                 first_failure = first_failure.or(Some(failure))
             }
@@ -146,7 +120,6 @@ fn deserves_fallback(asked: &Endpoint, failure: &Failure) -> bool {
 struct Asker<'a> {
     fetcher: &'a Fetcher,
     purpose: Purpose,
-    retries: u32,
 }
 
 impl Asker<'_> {
@@ -163,10 +136,7 @@ impl Asker<'_> {
                 .collect(),
             ..Request::new(url, self.purpose)
         };
-        let response = match self.retries {
-            0 => self.fetcher.fetch(&request).await?,
-            _ => self.fetcher.fetch_patiently(&request).await?,
-        };
+        let response = self.fetcher.fetch(&request).await?;
         match tokio::task::block_in_place(|| ogc::read(&response.body, response.content_type())) {
             Ok(service) => Ok((service, response)),
             Err(error) => {
@@ -175,8 +145,8 @@ impl Asker<'_> {
         }
     }
 
-    /// Adds what some kinds keep in further documents.
-    async fn complete(&self, endpoint: &Endpoint, service: &mut Service) -> Result<(), Failure> {
+    /// Adds what some kinds keep in further documents, and says if a limit has cut them short.
+    async fn complete(&self, endpoint: &Endpoint, service: &mut Service) -> Result<Option<String>, Failure> {
         let as_json = |url: &Url| with_parameters(url, &[("f", "json")]);
         match service.kind {
             Kind::OgcApi => {
@@ -186,7 +156,7 @@ impl Asker<'_> {
                     false => next_page(&collections, service),
                 };
                 for _ in 0..MAX_COLLECTION_PAGES {
-                    let Some(url) = next else { break };
+                    let Some(url) = next.take() else { break };
                     let (page, _) = self.ask(as_json(&url), None).await?;
                     next =
                         next_page(&collections, &page).filter(|following| *following != url && !page.layers.is_empty());
@@ -194,6 +164,9 @@ impl Asker<'_> {
                     service.layers.extend(page.layers);
                     ogc::check_layer_count(service.layers.len())?;
                 }
+                return Ok(
+                    next.map(|_| format!("only the first {MAX_COLLECTION_PAGES} pages of its collections are read"))
+                );
             }
             // Only this list has each layer's own extent and description.
             Kind::ArcGis if service.layers.len() > 1 => {
@@ -206,7 +179,7 @@ impl Asker<'_> {
                                 (more.bbox.or(own.bbox), more.description, more.attribution);
                         }
                     }
-                    Err(failure) if failure.is_passing() => return Err(failure),
+                    Err(failure) if failure.cause().prospect() == Prospect::Passing => return Err(failure),
                     Err(_) => {}
                 }
             }
@@ -224,7 +197,7 @@ impl Asker<'_> {
             }
             _ => {}
         }
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -1,16 +1,17 @@
 //! Map services: validation, aliases, tags, monitoring, export.
 //!
 //! [`describe`] asks a candidate for its description, [`Entry::new`] tags it, and [`register`] stores it.
-//! [`check`] does the same again for what is due, and tries whether layers draw.
+//! A [`Checker`] does the same again when that is due, and tries whether layers draw.
 
+mod check_summary;
 mod clients;
 mod connections;
 mod describe;
 mod export;
+mod failure;
 mod feature_info;
 mod lookup;
 mod monitor;
-mod outage;
 mod overview;
 mod picture;
 mod preview;
@@ -22,12 +23,13 @@ mod time_steps;
 mod trial;
 mod views;
 
+pub use check_summary::{Change, CheckSummary};
 pub use clients::{ClientRecipes, client_recipes};
-pub use describe::{Described, Failure, describe, describe_address};
+pub use describe::{Described, describe, describe_address};
 pub use export::{Exported, Exporter, Format, spreadsheet_text};
+pub use failure::Failure;
 pub use lookup::{find_layer, find_service, services};
-pub use monitor::{Change, CheckPlan, CheckSummary, check};
-pub use outage::OwnOutage;
+pub use monitor::{Checked, Checker};
 pub use overview::{Coverage, IpDatabase, Overview, overview};
 pub use preview::{LegendEntry, Offer, PreviewError, Previewer, offer};
 pub use register::{Entry, Registered, register};

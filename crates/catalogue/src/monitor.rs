@@ -1,75 +1,41 @@
-//! Rounds of checks: each due service is described again, and its layers are tried in turn.
+//! A service's check: it is described again, and some of its layers are tried.
+//!
+//! Like every visit, [`Checker::check`] only reads, and [`Checked::record`] stores all that it has brought.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::collections::HashMap;
+use std::time::Instant;
 
-use fetch::{FetchError, Fetcher, Purpose};
-use ogc::Drawing;
-use serde::Serialize;
-use store::{Check, DAY, Db, Event, HOUR, Health, State, Store, StoredService};
-use tokio::task::{JoinSet, block_in_place};
+use fetch::{Fetcher, Purpose};
+use ogc::{Drawing, Endpoint};
+use outcome::retry::Patience;
+use outcome::{Cause, Failure, Outcome, Prospect};
+use secrets::mask_addresses;
+use store::{Check, Db, Ending, Event, Health, State, Store, StoredLayer, StoredService, Trial};
+use tokio::task::block_in_place;
 use url::Url;
 
-use crate::outage::{self, OwnOutage, Silence};
-use crate::{Entry, Failure, Tagger, describe, register, trial};
+use crate::describe::{describe, describe_patiently};
+use crate::{Entry, Tagger, register, trial};
 
-const HOSTS_AT_ONCE: usize = 256;
-/// With pauses that double from an hour, this is three weeks.
-const FAILURES_TO_RETIRE: u32 = 10;
+/// Each costs a request whenever the service is down, and some services have dozens.
 const ALIASES_TRIED: usize = 3;
-const LONGEST_PAUSE: i64 = 90 * DAY;
+const DAYS_BETWEEN_CHECKS: u32 = 1;
+/// A retired service is still asked, since some come back.
+const DAYS_WHILE_RETIRED: u32 = 90;
 
-#[derive(Clone, Copy)]
-pub struct CheckPlan {
-    /// Whether services that are not due are checked too.
-    pub all: bool,
+/// What a check needs besides its service.
+pub struct Checker<'a> {
+    pub store: &'a Store,
+    pub fetcher: &'a Fetcher,
+    pub tagger: &'a Tagger,
     pub layers_per_service: usize,
-    /// After this long no further service is begun; the rest stay due.
-    pub time_limit: Option<Duration>,
 }
 
-#[derive(Serialize)]
-pub struct Change {
-    pub url: Url,
-    pub kind: ogc::Kind,
-    /// `None` where it concerns the service itself.
-    pub layer: Option<String>,
-    pub from: State,
-    pub to: State,
-    pub reason: Option<String>,
-}
-
-#[derive(Default)]
-pub struct CheckSummary {
-    pub services: BTreeMap<State, usize>,
-    pub layers: BTreeMap<State, usize>,
-    pub changes: Vec<Change>,
-    /// How many layers appeared, changed or went.
-    pub listings: BTreeMap<String, usize>,
-    /// Services that the user's own settings or database kept from being asked, and why.
-    pub skipped: Vec<(Url, FetchError)>,
-    /// Where the round ended with our own network gone.
-    pub outage: Option<OwnOutage>,
-}
-
-struct Round {
-    store: Store,
-    fetcher: Arc<Fetcher>,
-    tagger: Tagger,
-    plan: CheckPlan,
-    summary: parking_lot::Mutex<CheckSummary>,
-    /// Those since the last answer. Their verdicts wait for a sign that our own network works.
-    silences: parking_lot::Mutex<Vec<Silence>>,
-    progress: Box<dyn Fn() + Send + Sync>,
-}
-
-/// What came of asking a service for its description again.
-enum Outcome {
-    Answered(Box<Answer>),
-    Silent(FetchError),
-    /// By the user's own settings, which says nothing of the service.
-    Refused(FetchError),
+/// A check that has been made, and is not yet stored.
+pub struct Checked {
+    before: StoredService,
+    answer: Answer,
+    trials: Vec<Tried>,
 }
 
 struct Answer {
@@ -77,157 +43,79 @@ struct Answer {
     milliseconds: Option<i64>,
     /// `None` where the stored description stays.
     entry: Option<Entry>,
+    failure: Option<Failure>,
 }
 
-/// `progress` is called after each service.
-pub async fn check(
-    store: &Store,
-    fetcher: &Arc<Fetcher>,
-    plan: CheckPlan,
-    progress: Box<dyn Fn() + Send + Sync>,
-) -> store::Result<CheckSummary> {
-    let until = if plan.all { i64::MAX } else { store::now() };
-    let (start, due) = (Instant::now(), block_in_place(|| store.read(|db| db.due_services(until)))?);
-    if due.is_empty() {
-        return Ok(CheckSummary::default());
-    }
-    let tagger = block_in_place(|| store.read(Tagger::load))?;
-    let round = Arc::new(Round {
-        store: store.clone(),
-        fetcher: fetcher.clone(),
-        tagger,
-        plan,
-        summary: Default::default(),
-        silences: Default::default(),
-        progress,
-    });
-    let has_time = move |_: &i64| plan.time_limit.is_none_or(|limit| start.elapsed() < limit);
-    let (mut hosts, mut running) = (by_host(due).into_iter(), JoinSet::<store::Result<()>>::new());
-    loop {
-        for ids in hosts.by_ref().take(HOSTS_AT_ONCE - running.len()) {
-            let round = round.clone();
-            running.spawn(async move {
-                for id in ids.into_iter().take_while(has_time) {
-                    round.check_service(id).await?;
-                    (round.progress)();
-                }
-                Ok(())
-            });
-        }
-        match running.join_next().await {
-            Some(ended) => ended.map_err(|error| store::Error::Refused(format!("a check broke off: {error}")))??,
-            None => return round.finish().await,
-        }
-    }
+struct Tried {
+    layer: i64,
+    name: String,
+    was: State,
+    trial: Trial,
+    cause: Option<Cause>,
 }
 
-impl Round {
-    async fn check_service(&self, id: i64) -> store::Result<()> {
-        let Some(before) = block_in_place(|| self.store.read(|db| db.service(id)))? else { return Ok(()) };
-        match self.ask(&before).await? {
-            Outcome::Refused(refusal) => self.summary.lock().skipped.push((before.endpoint.url, refusal)),
-            Outcome::Silent(error) => self.silences.lock().push(Silence { service: before, error }),
-            Outcome::Answered(answer) => {
-                self.blame(self.take_silences())?;
-                let after = self.save(&before, *answer)?;
-                if after.health.state.is_reachable() {
-                    self.try_layers(&after).await?;
-                }
-            }
-        }
-        Ok(())
+impl Checker<'_> {
+    /// Fails where our own settings or database keep the service from being asked, which says nothing of it.
+    pub async fn check(&self, service: i64) -> Result<Checked, Failure> {
+        let gone = || Failure::new(Cause::NotThere, "the service is no longer in the catalogue");
+        let before = self.read(|db| db.service(service))?.ok_or_else(gone)?;
+        let answer = self.ask(&before).await?;
+        let trials = match answer.health.state.is_reachable() {
+            true => self.try_layers(&before, answer.entry.as_ref()).await?,
+            false => Vec::new(),
+        };
+        Ok(Checked { before, answer, trials })
     }
 
-    async fn finish(&self) -> store::Result<CheckSummary> {
-        let silences = self.take_silences();
-        if !silences.is_empty() {
-            match outage::diagnose(&self.store, &self.fetcher, &silences).await? {
-                None => self.blame(silences)?,
-                Some(outage) => {
-                    self.fetcher.forget_outages();
-                    self.summary.lock().outage = Some(outage);
-                }
-            }
-        }
-        Ok(std::mem::take(&mut self.summary.lock()))
+    fn read<T>(&self, query: impl FnMut(&Db) -> store::Result<T>) -> Result<T, Failure> {
+        block_in_place(|| self.store.read(query)).map_err(|error| Failure::new(Cause::Database, error))
     }
 
-    fn take_silences(&self) -> Vec<Silence> {
-        std::mem::take(&mut self.silences.lock())
-    }
-
-    fn blame(&self, silences: Vec<Silence>) -> store::Result<()> {
-        for Silence { service, error } in silences {
-            self.save(&service, Answer::failed(&service, State::Down, error.to_string()))?;
-        }
-        Ok(())
-    }
-
-    fn save(&self, before: &StoredService, answer: Answer) -> store::Result<StoredService> {
-        let Answer { mut health, milliseconds, entry } = answer;
-        let (after, events) = block_in_place(|| {
-            self.store.write(|db| {
-                let registered = entry.as_ref().map(|entry| register(db, entry)).transpose()?;
-                if registered.as_ref().is_some_and(|registered| registered.id != before.id) {
-                    // It has moved to an address that is listed already.
-                    (health.state, health.failures) = (State::Retired, FAILURES_TO_RETIRE);
-                }
-                let events = registered.map(|registered| registered.events).unwrap_or_default();
-                Ok((record(db, before, health.clone(), milliseconds)?, events))
-            })
-        })?;
-        self.count(before, None, before.health.state, health.state, health.reason);
-        for event in events {
-            *self.summary.lock().listings.entry(event.what).or_default() += 1;
-        }
-        Ok(after)
-    }
-
-    async fn ask(&self, before: &StoredService) -> store::Result<Outcome> {
+    async fn ask(&self, before: &StoredService) -> Result<Answer, Failure> {
         let start = Instant::now();
         let up = Health { state: State::Up, reason: None, failures: 0, ..before.health.clone() };
-        let answer = match describe(&self.fetcher, &before.endpoint, Purpose::Service, 1, Some(&before.health)).await {
+        Ok(match describe_patiently(self.fetcher, &before.endpoint, Some(&before.health)).await {
             Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
                 let health = match described.moved_from {
                     Some(_) => moved(described.health.clone(), &described.endpoint.url),
                     None => described.health.clone(),
                 };
                 let milliseconds = Some(described.elapsed.as_millis() as i64);
-                Answer { health, milliseconds, entry: Some(block_in_place(|| Entry::new(described, &self.tagger))) }
+                let entry = Some(block_in_place(|| Entry::new(described, self.tagger)));
+                Answer { health, milliseconds, entry, failure: None }
             }
-            Ok(_) => Answer::failed(before, State::Down, "another kind of service answers at its address".into()),
-            Err(failure) if failure.is_unchanged() => {
-                Answer { health: up, milliseconds: Some(start.elapsed().as_millis() as i64), entry: None }
+            Ok(_) => {
+                let failure = Failure::new(Cause::NoService, "another kind of service answers at its address");
+                Answer::failed(before, State::Down, failure)
             }
-            Err(Failure::Fetch(
-                refusal @ (FetchError::Private(_)
-                | FetchError::PrivateName(_)
-                | FetchError::Disallowed { .. }
-                | FetchError::Unbooked(_)),
-            )) => {
-                return Ok(Outcome::Refused(refusal));
+            Err(failure) if failure.is_unchanged() => Answer {
+                health: up,
+                milliseconds: Some(start.elapsed().as_millis() as i64),
+                entry: None,
+                failure: None,
+            },
+            Err(failure) if failure.cause().prospect() == Prospect::Barred || failure.cause() == Cause::Database => {
+                return Err(failure.as_outcome());
             }
             Err(failure) => match self.working_alias(before).await? {
-                Some(alias) => {
-                    Answer { health: moved(up, &alias.endpoint.url), milliseconds: None, entry: Some(alias) }
-                }
-                None => match failure {
-                    Failure::Fetch(error) if outage::is_silence(&error) => return Ok(Outcome::Silent(error)),
-                    failure => Answer::failed(before, failure.state(), failure.to_string()),
+                Some(alias) => Answer {
+                    health: moved(up, &alias.endpoint.url),
+                    milliseconds: None,
+                    entry: Some(alias),
+                    failure: None,
                 },
+                None => Answer::failed(before, failure.state(), failure.as_outcome()),
             },
-        };
-        Ok(Outcome::Answered(Box::new(answer)))
+        })
     }
 
     /// Another address that still gives the same layers.
-    async fn working_alias(&self, service: &StoredService) -> store::Result<Option<Entry>> {
-        let aliases = block_in_place(|| self.store.read(|db| db.aliases(service.id)))?;
-        for url in aliases.into_iter().take(ALIASES_TRIED) {
-            let alias = ogc::Endpoint { kind: service.endpoint.kind, url };
-            let Ok(mut described) = describe(&self.fetcher, &alias, Purpose::Service, 0, None).await else { continue };
+    async fn working_alias(&self, service: &StoredService) -> Result<Option<Entry>, Failure> {
+        for url in self.read(|db| db.aliases(service.id))?.into_iter().take(ALIASES_TRIED) {
+            let alias = Endpoint { kind: service.endpoint.kind, url };
+            let Ok(mut described) = describe(self.fetcher, &alias, Purpose::Service, None).await else { continue };
             described.moved_from = Some(service.endpoint.clone());
-            let entry = block_in_place(|| Entry::new(described, &self.tagger));
+            let entry = block_in_place(|| Entry::new(described, self.tagger));
             if entry.content == service.content && entry.endpoint.kind == alias.kind {
                 return Ok(Some(entry));
             }
@@ -235,87 +123,105 @@ impl Round {
         Ok(None)
     }
 
-    async fn try_layers(&self, service: &StoredService) -> store::Result<()> {
-        let mut layers = block_in_place(|| self.store.read(|db| db.layers(service.id)))?;
+    async fn try_layers(&self, before: &StoredService, entry: Option<&Entry>) -> Result<Vec<Tried>, Failure> {
+        let stored = self.read(|db| db.layers(before.id))?;
+        let (service, mut layers) = match entry {
+            Some(entry) => as_described(before, stored, entry),
+            None => (before.clone(), stored),
+        };
         // The longest untried first; among the never tried, land cover first.
         layers.sort_by_key(|layer| (layer.trial.as_ref().map(|trial| trial.at), layer.tags.cover.land_cover.is_none()));
-        let draws = |layer: &&store::StoredLayer| {
+        let draws = |layer: &&StoredLayer| {
             layer.listed && Drawing::new(&service.endpoint, &service.about, &layer.layer).is_some()
         };
-        let chosen: Vec<_> = layers.iter().filter(draws).take(self.plan.layers_per_service).collect();
+        let chosen: Vec<&StoredLayer> = layers.iter().filter(draws).take(self.layers_per_service).collect();
+        let mut tried = Vec::new();
         for layer in chosen {
-            let Some(trial) = trial::try_layer(&self.fetcher, service, layer, &layers).await else { continue };
-            let (earlier, name) = (layer.trial.as_ref().map_or(State::Untried, |trial| trial.state), &layer.layer.name);
-            block_in_place(|| {
-                self.store.write(|db| {
-                    if earlier != trial.state {
-                        db.add_events(
-                            service.id,
-                            &[Event { at: trial.at, layer: name.clone(), what: trial.state.as_str().into() }],
-                        )?;
-                        db.announce_service(service.id)?;
-                    }
-                    db.save_trial(layer.id, &trial)
-                })
-            })?;
-            self.count(service, Some(name.as_deref().unwrap_or(service.label())), earlier, trial.state, trial.reason);
-        }
-        Ok(())
-    }
-
-    fn count(&self, service: &StoredService, layer: Option<&str>, from: State, to: State, reason: Option<String>) {
-        let mut summary = self.summary.lock();
-        *if layer.is_some() { &mut summary.layers } else { &mut summary.services }.entry(to).or_default() += 1;
-        if from != to {
-            summary.changes.push(Change {
-                url: service.endpoint.url.clone(),
-                kind: service.endpoint.kind,
-                layer: layer.map(Into::into),
-                from,
-                to,
-                reason,
+            let Some((trial, cause)) = trial::try_layer(self.fetcher, &service, layer, &layers).await else { continue };
+            tried.push(Tried {
+                layer: layer.id,
+                name: layer.layer.name.as_deref().unwrap_or(service.label()).into(),
+                was: layer.trial.as_ref().map_or(State::Untried, |trial| trial.state),
+                trial,
+                cause,
             });
         }
+        Ok(tried)
     }
 }
 
-impl Answer {
-    fn failed(before: &StoredService, state: State, reason: String) -> Self {
-        let failures = before.health.failures + 1;
-        let state = if failures >= FAILURES_TO_RETIRE && state != State::NeedsLogin { State::Retired } else { state };
-        let health = Health { state, reason: Some(reason), failures, ..Health::default() };
-        Self { health, milliseconds: None, entry: None }
-    }
+/// The service and its layers as they will be stored, with their last trials and their editors' tags.
+fn as_described(before: &StoredService, stored: Vec<StoredLayer>, entry: &Entry) -> (StoredService, Vec<StoredLayer>) {
+    let service = StoredService { endpoint: entry.endpoint.clone(), about: entry.about.clone(), ..before.clone() };
+    let mut stored: HashMap<i64, StoredLayer> = stored.into_iter().map(|layer| (layer.id, layer)).collect();
+    let with_past = |layer: StoredLayer| match stored.remove(&layer.id) {
+        Some(past) => StoredLayer { trial: past.trial, tags: past.tags, ..layer },
+        None => layer,
+    };
+    let layers = entry.stored_layers(&service).into_iter().map(with_past).collect();
+    (service, layers)
 }
 
 fn moved(health: Health, to: &Url) -> Health {
     Health { state: State::Moved, reason: Some(format!("it answers at {to}")), ..health }
 }
 
-/// Each host's services, and the hosts, in the order in which they came.
-fn by_host(services: Vec<(i64, Url)>) -> Vec<Vec<i64>> {
-    let (mut places, mut hosts) = (BTreeMap::new(), Vec::<Vec<i64>>::new());
-    for (id, url) in services {
-        let place = *places.entry(url.host_str().map(str::to_owned)).or_insert(hosts.len());
-        hosts.resize_with(places.len(), Vec::new);
-        hosts[place].push(id);
+impl Answer {
+    fn failed(before: &StoredService, state: State, failure: Failure) -> Self {
+        let reason = Some(mask_addresses(&failure.reason));
+        let health = Health { state, reason, failures: before.health.failures + 1, ..Health::default() };
+        Self { health, milliseconds: None, entry: None, failure: Some(failure) }
     }
-    hosts
 }
 
-fn record(db: &Db, before: &StoredService, health: Health, milliseconds: Option<i64>) -> store::Result<StoredService> {
-    let (now, state) = (store::now(), health.state);
-    let pause = match health.failures {
-        0 => DAY,
-        failures => (HOUR << (failures - 1).min(20)).min(LONGEST_PAUSE),
-    };
-    let current = db.service(before.id)?.unwrap_or_else(|| before.clone());
-    let after = StoredService { health: Health { checked_at: Some(now), ..health }, due_at: now + pause, ..current };
-    db.save_service(&after)?;
-    db.add_check(after.id, &Check { at: now, state, milliseconds })?;
-    if state != before.health.state {
-        db.add_events(after.id, &[Event { at: now, layer: None, what: state.as_str().into() }])?;
-        db.announce_service(after.id)?;
+impl Checked {
+    /// Whether any of its failures may lie with our own network.
+    pub fn may_blame_wrongly(&self) -> bool {
+        let of_service = self.answer.failure.as_ref().map(|failure| failure.cause);
+        of_service.into_iter().chain(self.trials.iter().filter_map(|tried| tried.cause)).any(Cause::may_be_ours)
     }
-    Ok(after)
+
+    /// Stores the verdicts, and says when the next check is due.
+    pub fn record(&self, db: &Db, now: i64) -> store::Result<Ending> {
+        let before = &self.before;
+        let registered = self.answer.entry.as_ref().map(|entry| register(db, entry)).transpose()?;
+        let has_joined_another = registered.is_some_and(|registered| registered.id != before.id);
+        let mut health = Health { checked_at: Some(now), ..self.answer.health.clone() };
+        // The ladder's first retry was made within the check.
+        let failed = |failure: &Failure| Outcome::of(failure.clone(), health.failures, Patience::Full);
+        let outcome = self.answer.failure.as_ref().map_or(Outcome::Read, failed);
+        let is_given_up = has_joined_another || matches!(outcome, Outcome::GivenUp(_));
+        if is_given_up && health.state != State::NeedsLogin {
+            health.state = State::Retired;
+        }
+
+        db.add_check(before.id, &Check { at: now, state: health.state, milliseconds: self.answer.milliseconds })?;
+        self.note_change(
+            db,
+            None,
+            before.health.state,
+            &Trial { state: health.state, reason: health.reason.clone(), at: now },
+        )?;
+        let current = db.service(before.id)?.unwrap_or_else(|| before.clone());
+        db.save_service(&StoredService { health, ..current })?;
+        for tried in self.trials.iter().filter(|_| !has_joined_another) {
+            self.note_change(db, Some(&tried.name), tried.was, &tried.trial)?;
+            db.save_trial(tried.layer, &tried.trial)?;
+        }
+        let revisit_days = if is_given_up { DAYS_WHILE_RETIRED } else { DAYS_BETWEEN_CHECKS };
+        Ok(Ending { revisit_days, ..outcome.into() })
+    }
+
+    fn note_change(&self, db: &Db, layer: Option<&str>, was: State, verdict: &Trial) -> store::Result<()> {
+        if was == verdict.state {
+            return Ok(());
+        }
+        let state = verdict.state.as_str();
+        let reason = verdict.reason.clone();
+        let url = self.before.endpoint.url.as_str();
+        tracing::info!(url, layer, from = was.as_str(), to = state, reason, "state changed");
+        let event = Event { at: verdict.at, layer: layer.map(Into::into), what: state.into(), was: Some(was), reason };
+        db.add_events(self.before.id, &[event])?;
+        db.announce_service(self.before.id)
+    }
 }

@@ -97,7 +97,7 @@ impl IpDatabase {
 
     /// Resolves the hosts that are new since the last call. It waits on DNS, so pages do not call it.
     pub fn locate_hosts(&self, store: &store::Store, is_stopped: impl Fn() -> bool) -> store::Result<()> {
-        for (_, url) in store.read(|db| db.due_services(i64::MAX))?.into_iter().take_while(|_| !is_stopped()) {
+        for url in store.read(store::Db::service_urls)?.into_iter().take_while(|_| !is_stopped()) {
             let host = url.host_str().unwrap_or_default();
             if !self.located.lock().contains_key(host) {
                 let address =

@@ -56,7 +56,7 @@ impl Entry {
         Self { asked: Some(asked), ..self }
     }
 
-    fn stored_layers(&self, service: &StoredService) -> Vec<StoredLayer> {
+    pub(crate) fn stored_layers(&self, service: &StoredService) -> Vec<StoredLayer> {
         let mut occurrences: HashMap<String, usize> = HashMap::new();
         let url = &service.endpoint.url;
         let server = match service.endpoint.kind {
@@ -156,7 +156,6 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
         about: entry.about.clone(),
         health: entry.health.clone(),
         first_seen: known.as_ref().map_or(now, |known| known.first_seen),
-        due_at: known.as_ref().map_or(now, |known| known.due_at),
         layer_count: 0,
     };
     let layers = entry.stored_layers(&service);
@@ -182,6 +181,8 @@ fn update_layers(db: &Db, service: i64, layers: &[StoredLayer], now: i64) -> sto
             at: now,
             layer: Some(name),
             what: what.into(),
+            was: None,
+            reason: None,
         }));
     };
     for layer in layers {

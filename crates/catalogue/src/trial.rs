@@ -2,6 +2,8 @@
 
 use fetch::{Fetcher, Purpose};
 use ogc::{BBox, Drawing};
+use outcome::Cause;
+use secrets::mask_addresses;
 use store::{State, StoredLayer, StoredService, Trial};
 
 use crate::picture::{fetch_image, is_blank};
@@ -10,13 +12,14 @@ pub(crate) const SIZE: u32 = 256;
 /// Where to look after the whole extent came out blank: shares across and up, and the share of its size.
 const CLOSER_LOOKS: [(f64, f64, f64); 4] = [(0.5, 0.5, 0.125), (0.3, 0.7, 0.25), (0.7, 0.3, 0.25), (0.5, 0.5, 0.01)];
 
-/// `None` for a layer that gives no pictures. `neighbours` hint where the data of an overstated extent lie.
+/// The verdict, with the cause if a request failed; `None` for a layer that gives no pictures.
+/// `neighbours` hint where the data of an overstated extent lie.
 pub async fn try_layer(
     fetcher: &Fetcher,
     service: &StoredService,
     layer: &StoredLayer,
     neighbours: &[StoredLayer],
-) -> Option<Trial> {
+) -> Option<(Trial, Option<Cause>)> {
     let extent = layer.layer.bbox.unwrap_or(BBox::WORLD);
     let smaller = |bbox: &BBox| extent.contains(bbox) && bbox.width() < extent.width() / 4.0;
     let hint = neighbours.iter().filter_map(|other| other.layer.bbox).find(smaller);
@@ -32,7 +35,8 @@ pub async fn try_layer(
             drawing.tile_matrix_set().is_some(),
         )
     };
-    let verdict = |state, reason| Some(Trial { state, reason, at: store::now() });
+    let trial = |state, reason| Trial { state, reason, at: store::now() };
+    let verdict = |state, reason| Some((trial(state, reason), None));
     let mut tried = Vec::new();
     for url in urls {
         if tried.contains(&url) {
@@ -41,7 +45,12 @@ pub async fn try_layer(
         match fetch_image(fetcher, url.clone(), Purpose::Service, is_tile).await {
             Ok(Some(image)) if !is_blank(&image) => return verdict(State::Draws, None),
             Ok(_) => tried.push(url),
-            Err(failure) => return verdict(failure.state(), Some(failure.to_string())),
+            Err(failure) => {
+                return Some((
+                    trial(failure.state(), Some(mask_addresses(&failure.to_string()))),
+                    Some(failure.cause()),
+                ));
+            }
         }
     }
     match tried.len() {

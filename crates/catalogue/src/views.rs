@@ -1,6 +1,7 @@
 //! Services and layers as commands, exports, routes and pages show them.
 
 use ogc::{BBox, Kind, Layer, Service};
+use secrets::Shown;
 use serde::Serialize;
 use store::{Db, Evidence, State, StoredLayer, StoredService, Tags, public_id};
 use url::Url;
@@ -30,12 +31,12 @@ pub struct ServiceSummary {
     pub first_seen: String,
     pub aliases: Vec<Url>,
     /// The pages that name it.
-    pub found_in: Vec<String>,
+    pub found_in: Vec<Shown>,
 }
 
 impl ServiceSummary {
     pub fn load(db: &Db, service: &StoredService) -> store::Result<Self> {
-        let mut found_in: Vec<String> = db.evidence(service.id)?.into_iter().map(|evidence| evidence.page).collect();
+        let mut found_in: Vec<Shown> = db.evidence(service.id)?.into_iter().map(|evidence| evidence.page).collect();
         found_in.dedup();
         Ok(Self {
             id: public_id(service.id),

@@ -1,9 +1,13 @@
 //! One spelling for each page, and the pattern that its look-alikes share.
 
+use ogc::{Endpoint, Kind};
+use store::host_key;
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64;
 
-const MAX_LENGTH: usize = 2000;
+/// Longer addresses are made by loops, and many servers refuse them.
+pub const MAX_LENGTH: usize = 2000;
+/// A relative link on a catch-all page makes `/a/a/a/a/…`.
 const MAX_SEGMENT_REPEATS: usize = 3;
 const SESSION_PARAMETERS: [&str; 12] = [
     "phpsessid",
@@ -75,10 +79,16 @@ pub fn may_be_page(url: &Url) -> bool {
     !is_file && segments().all(|segment| segments().filter(|other| *other == segment).count() <= MAX_SEGMENT_REPEATS)
 }
 
-/// A key whose leading bits come from the host, so that a host's rows lie together in the store.
-pub fn host_key(url: &Url, hash: u64) -> i64 {
-    const HOST_BITS: u64 = 0x7fff_f000_0000_0000;
-    (xxh3_64(url.host_str().unwrap_or_default().as_bytes()) & HOST_BITS | hash >> 20) as i64
+/// A service, or an ArcGIS folder of services.
+pub fn service_named_by(url: &Url) -> Option<Endpoint> {
+    let is_folder = || url.path().to_ascii_lowercase().contains("/rest/services") && !url.path().contains("Server");
+    Endpoint::recognise(url).or_else(|| is_folder().then(|| Endpoint::new(Kind::ArcGis, url)).flatten())
+}
+
+/// Whether the address asks a service for something. A bare `/wms` may well be a page about one.
+pub fn is_request(url: &Url) -> bool {
+    let asks = |(name, _): (std::borrow::Cow<'_, str>, _)| name.eq_ignore_ascii_case("request");
+    service_named_by(url).is_some_and(|endpoint| endpoint.kind == Kind::ArcGis || url.query_pairs().any(asks))
 }
 
 /// The address with its numbers, tokens and parameter values left out.

@@ -1,61 +1,45 @@
-//! The crawl's one loop: commit what the turns have brought, then lease the next hosts.
+//! The one loop of all work: commit what the turns have brought, then lease the next hosts.
 
+use std::fs::File;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use catalogue::Tagger;
 use fetch::Fetcher;
-use ogc::Endpoint;
+use outcome::{Cause, retry};
 use scan::Scanner;
-use store::{Db, Ending, Host, Queued, SECOND, Store};
+use store::{Db, Store, WorkerLock};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::leasing::{LEASE, Leases, Running};
+use crate::context::Context;
+use crate::leasing::{LEASE, Lease, Leases, Running};
+use crate::ledger::{self, RETRY_HORIZON};
+use crate::network::OwnOutage;
 use crate::seen::Seen;
 use crate::traps::Traps;
-use crate::turn::{Batch, Inbox, take_turn};
-use crate::visit::{Context, Visit};
-use crate::{Focus, Scope, ledger};
+use crate::turn::{Inbox, take_turn};
+use crate::visit::Connection;
+use crate::{Errand, News, Options, Progress};
 
-/// A retry that is due sooner than this is waited for.
-const RETRY_HORIZON: i64 = 10 * SECOND;
 const POLL: Duration = Duration::from_millis(40);
 const IDLE_POLL: Duration = Duration::from_millis(500);
-/// With many turns running, commits wait this long for more to end.
+/// With this many turns running, commits wait a moment for more to end: one commit costs as much as many visits.
+const TURNS_WORTH_GATHERING: usize = 4;
 const GATHER: Duration = Duration::from_millis(25);
 const UPKEEP: Duration = Duration::from_secs(1);
+/// Counting a long queue is slow, so it gets one part in this many of the time.
+const COUNTING_SHARE: u32 = 100;
+/// While our own network is gone, hosts are leased this seldom.
+const OFFLINE_PAUSE: Duration = Duration::from_secs(5);
 
-pub struct Options {
-    pub focus: Focus,
-    pub scope: Scope,
-    /// HTML pages in this run.
-    pub max_pages: Option<u64>,
-    /// Hosts at once.
-    pub connections: usize,
-    /// Whether pages are revisited when due, and the crawl waits for more work rather than ends.
-    pub continuous: bool,
-}
-
-#[derive(Default)]
-pub struct Progress {
-    pub pages: AtomicU64,
-    pub queued: AtomicU64,
-    pub services: AtomicU64,
-    pub errors: AtomicU64,
-    /// Pages fetched or being fetched.
-    pub(crate) reserved: AtomicU64,
-}
-
-/// A new service, reported once it is stored.
-#[derive(serde::Serialize)]
-pub struct Found {
-    #[serde(flatten)]
-    pub endpoint: Endpoint,
-    pub title: Option<String>,
-    pub layer_count: usize,
+#[derive(Debug, thiserror::Error)]
+pub enum CrawlError {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(transparent)]
+    Offline(#[from] OwnOutage),
 }
 
 pub struct Crawler {
@@ -63,63 +47,93 @@ pub struct Crawler {
     inbox: Arc<Inbox>,
     leases: Leases,
     traps: Traps,
-    _lock: Option<std::fs::File>,
+    offline: Option<Offline>,
+    _crawl_lock: Option<File>,
+    _worker_lock: Option<WorkerLock>,
+}
+
+struct Offline {
+    since: Instant,
+    last_noticed: Instant,
 }
 
 impl Crawler {
     pub fn new(store: Store, fetcher: Arc<Fetcher>, scanner: Arc<Scanner>, options: Options) -> store::Result<Self> {
-        let lock = if store.is_shared() { None } else { Some(store.lock_crawl()?) };
-        if lock.is_some() {
+        let is_local = !store.is_shared();
+        let crawl_lock = (is_local && !options.errand.is_guest()).then(|| store.lock_crawl()).transpose()?;
+        let worker_lock = is_local.then(|| store.join_workers()).transpose()?;
+        if worker_lock.as_ref().is_some_and(|lock| lock.was_alone) {
             // Whoever held leases here is dead, and may have asked its hosts a moment ago.
             store.write(|db| db.end_leases(None, store::after(fetcher.settings().delay)))?;
         }
-        if fetcher.settings().private != fetch::PrivateAccess::None {
-            store.write(|db| db.requeue_failed_by(&outcome::Cause::PrivateAddress.to_string()))?;
+        if fetcher.settings().private != fetch::PrivateAccess::None && options.errand != Errand::Checks {
+            store.write(|db| db.requeue_barred_by(Cause::PrivateAddress))?;
         }
-        let tagger = Arc::new(store.read(Tagger::load)?).into();
+        let options = match options.errand.explores() {
+            true => Options { scope: store.write(|db| options.scope.clone().adopt(db))?, ..options },
+            false => options,
+        };
         let context = Arc::new(Context {
+            tagger: Arc::new(store.read(Tagger::load)?).into(),
             store,
             fetcher,
             scanner,
-            tagger,
             options,
             progress: Arc::default(),
             seen: Seen::new(),
             files: Default::default(),
+            network: Default::default(),
         });
-        Ok(Self { context, inbox: Arc::default(), leases: Leases::new(), traps: Traps::default(), _lock: lock })
+        let crawler = Self {
+            context,
+            inbox: Arc::default(),
+            leases: Leases::new(),
+            traps: Traps::default(),
+            offline: None,
+            _crawl_lock: crawl_lock,
+            _worker_lock: worker_lock,
+        };
+        crawler.upkeep()?;
+        Ok(crawler)
     }
 
     pub fn progress(&self) -> Arc<Progress> {
         self.context.progress.clone()
     }
 
-    /// Blocks until only deferred work remains, the budget is spent, or `stop` is cancelled.
+    /// Blocks until its errand is done, or `stop` is cancelled.
     pub fn run(
         mut self,
         runtime: &Handle,
         stop: &CancellationToken,
-        mut report: impl FnMut(Found),
-    ) -> store::Result<()> {
-        let outcome = self.work(runtime, stop, &mut report);
+        mut report: impl FnMut(News),
+    ) -> Result<(), CrawlError> {
+        let worked = self.work(runtime, stop, &mut report);
         self.leases.running.values().for_each(|turn| turn.task.abort());
-        outcome?;
-        let context = self.context.clone();
-        self.commit(self.inbox.take(), false, &mut report)?;
-        let ready_at = store::after(context.fetcher.settings().delay);
-        context.store.write(|db| db.end_leases(Some(self.leases.worker), ready_at))?;
-        context.progress.queued.store(context.store.read(Db::queued_count)? as u64, Relaxed);
-        Ok(())
+        if let Err(CrawlError::Store(error)) = worked {
+            return Err(error.into());
+        }
+        self.commit(Leasing::Paused, &mut report)?;
+        let context = &self.context;
+        context.store.write(|db| {
+            if matches!(context.options.errand, Errand::Checks | Errand::Run) {
+                db.shelve_checks(store::now())?;
+            }
+            db.end_leases(Some(self.leases.worker), store::after(context.fetcher.settings().delay))
+        })?;
+        self.count_queue()?;
+        worked
     }
 
     fn work(
         &mut self,
         runtime: &Handle,
         stop: &CancellationToken,
-        report: &mut impl FnMut(Found),
-    ) -> store::Result<()> {
+        report: &mut impl FnMut(News),
+    ) -> Result<(), CrawlError> {
         let context = self.context.clone();
-        let (mut upkeep_at, mut count_at) = (Instant::now(), Instant::now());
+        let mut upkeep_at = Instant::now();
+        let mut count_at = Instant::now();
         while !stop.is_cancelled() {
             if upkeep_at <= Instant::now() {
                 self.upkeep()?;
@@ -127,74 +141,122 @@ impl Crawler {
             }
             if count_at <= Instant::now() {
                 let start = Instant::now();
-                context.progress.queued.store(context.store.read(Db::queued_count)? as u64, Relaxed);
-                // Counting a long queue is slow, so it gets a fixed share of the time.
-                count_at = Instant::now() + UPKEEP.max(start.elapsed() * 100);
+                self.count_queue()?;
+                count_at = Instant::now() + UPKEEP.max(start.elapsed() * COUNTING_SHARE);
             }
-            let leased = self.commit(self.inbox.take(), true, report)?;
-            let others_wait = self.leases.running.len() + leased.len() >= context.options.connections;
-            for (host, addresses) in leased {
-                let (id, score) = (host.id, host.score);
-                let turn = take_turn(context.clone(), self.inbox.clone(), host, addresses, others_wait);
-                let task = runtime.spawn(turn).abort_handle();
-                self.leases.running.insert(id, Running { score, since: Instant::now(), task });
-            }
-            let has_work =
-                || context.store.read(|db| db.has_work(context.least_priority(), store::now() + RETRY_HORIZON));
-            let is_idle = self.leases.running.is_empty() && !has_work()?;
-            if is_idle && !context.options.continuous {
+            let leasing = self.mind_network()?;
+            let leases = self.commit(leasing, report)?;
+            self.start_turns(runtime, leases);
+
+            let has_work = |db: &Db| db.has_work(context.least_priority(), store::after(RETRY_HORIZON));
+            let is_idle = self.leases.running.is_empty() && !context.store.read(has_work)?;
+            // A backlog is woken a part at a time.
+            if is_idle && !context.options.errand.waits_for_work() && self.upkeep()? == 0 {
                 break;
             }
             self.inbox.wait(if is_idle { IDLE_POLL } else { POLL });
-            if self.leases.running.len() >= 4 {
+            if self.leases.running.len() >= TURNS_WORTH_GATHERING {
                 std::thread::sleep(GATHER);
             }
         }
         Ok(())
     }
 
-    fn upkeep(&self) -> store::Result<()> {
+    fn start_turns(&mut self, runtime: &Handle, leases: Vec<Lease>) {
+        let is_crowded = self.leases.running.len() + leases.len() >= self.context.options.connections;
+        for Lease { host, addresses } in leases {
+            let (id, score) = (host.id, host.score);
+            let keeping = if is_crowded { Connection::Close } else { Connection::Keep };
+            let turn = take_turn(self.context.clone(), self.inbox.clone(), host, addresses, keeping);
+            let task = runtime.spawn(turn).abort_handle();
+            self.leases.running.insert(id, Running { score, since: Instant::now(), task });
+        }
+    }
+
+    fn count_queue(&self) -> store::Result<()> {
+        self.context.progress.queued.store(self.context.store.read(Db::queued_count)? as u64, Relaxed);
+        Ok(())
+    }
+
+    /// Gives the number of addresses that have come due.
+    fn upkeep(&self) -> store::Result<usize> {
         let context = &self.context;
-        context.store.write(|db| {
-            db.renew_leases(self.leases.worker, store::now() + LEASE)?;
-            db.forget_old_robots(store::now())?;
-            db.wake(store::now(), context.options.continuous)
+        let woken = context.store.write(|db| {
+            let now = store::now();
+            db.renew_leases(self.leases.worker, now + LEASE)?;
+            db.forget_old_robots(now)?;
+            let revisits = if context.options.errand.explores() { db.wake_revisits(now)? } else { 0 };
+            let retries = if context.options.errand == Errand::Checks { 0 } else { db.wake_retries(now)? };
+            Ok(revisits + retries)
         })?;
         context.store.forget_old_bookings(store::now())?;
         let tagger = context.tagger.read().clone();
         if !context.store.read(|db| tagger.is_current(db))? {
             *context.tagger.write() = Arc::new(context.store.read(Tagger::load)?);
         }
-        Ok(())
+        Ok(woken)
     }
 
-    fn commit(
-        &mut self,
-        batch: Batch,
-        goes_on: bool,
-        report: &mut impl FnMut(Found),
-    ) -> store::Result<Vec<(Host, Vec<Queued>)>> {
-        let context = self.context.clone();
-        for (host, _) in &batch.released {
-            self.leases.running.remove(&host.id);
-        }
-        let (found, leases) = context.store.write(|db| {
-            let now = store::now();
-            let found = ledger::record(db, &batch.visits, &mut self.traps, now)?;
-            batch.robots.iter().try_for_each(|(origin, text)| db.share_robots(origin, text, now))?;
-            for (host, ready_at) in &batch.released {
-                db.release(host, self.leases.worker, context.options.focus.host_bonus(host), *ready_at)?;
+    /// Holds back new turns while our own network is gone, and fails once this errand has waited long enough for it.
+    fn mind_network(&mut self) -> Result<Leasing, OwnOutage> {
+        let context = &self.context;
+        let last_answer = context.fetcher.last_answer();
+        if let Some(outage) = self.inbox.take_outage() {
+            context.fetcher.forget_outages();
+            let since = self.offline.as_ref().map_or_else(Instant::now, |offline| offline.since);
+            let is_worth_waiting = match context.options.errand {
+                Errand::Run => true,
+                Errand::Checks => false,
+                // A network that was there a moment ago may be back in another.
+                _ => last_answer.is_some() && since.elapsed() < retry::LONGEST_WAIT,
+            };
+            if !is_worth_waiting {
+                return Err(outage);
             }
-            Ok((found, if goes_on { self.leases.take(db, &context, &self.traps, now)? } else { Vec::new() }))
+            if context.progress.outage.lock().replace(outage.to_string()).is_none() {
+                tracing::warn!("{outage}");
+            }
+            self.offline = Some(Offline { since, last_noticed: Instant::now() });
+        }
+        match &self.offline {
+            Some(offline) if last_answer.is_some_and(|answered| answered > offline.last_noticed) => {
+                tracing::warn!("the network is back");
+                *context.progress.outage.lock() = None;
+                self.offline = None;
+                Ok(Leasing::Open)
+            }
+            Some(offline) if offline.last_noticed.elapsed() < OFFLINE_PAUSE => Ok(Leasing::Paused),
+            _ => Ok(Leasing::Open),
+        }
+    }
+
+    fn commit(&mut self, leasing: Leasing, report: &mut impl FnMut(News)) -> store::Result<Vec<Lease>> {
+        let context = self.context.clone();
+        let batch = self.inbox.take();
+        for released in &batch.released {
+            self.leases.running.remove(&released.host.id);
+        }
+        let (news, leases) = context.store.write(|db| {
+            let now = store::now();
+            let news = ledger::record(db, &batch.visits, &context.options.scope, &mut self.traps, now)?;
+            batch.robots.iter().try_for_each(|(origin, text)| db.share_robots(origin, text, now))?;
+            for released in &batch.released {
+                db.release(&released.host, self.leases.worker, released.ready_at)?;
+            }
+            let leases = match leasing {
+                Leasing::Open => self.leases.take(db, &context, &self.traps, now)?,
+                Leasing::Paused => Vec::new(),
+            };
+            Ok((news, leases))
         })?;
-        let count = |test: fn(&Visit) -> bool| batch.visits.iter().filter(|visit| test(visit)).count() as u64;
-        context.progress.pages.fetch_add(count(|visit| visit.relevant.is_some()), Relaxed);
-        context.progress.errors.fetch_add(
-            count(|visit| matches!(&visit.ending, Ending::Failed { cause, .. } if cause != "robots.txt")),
-            Relaxed,
-        );
-        context.progress.services.fetch_add(found.len() as u64, Relaxed);
-        found.into_iter().for_each(report);
+        ledger::count(&context.progress, &batch.visits, &news);
+        news.into_iter().for_each(report);
         Ok(leases)
     }
+}
+
+#[derive(Clone, Copy)]
+enum Leasing {
+    Open,
+    Paused,
 }

@@ -1,7 +1,7 @@
 //! Which pages are on topic, and which links and hosts promise most.
 
 use scan::Page;
-use store::{Host, Store};
+use store::{HostYield, Store};
 use topics::{Classifier, Profile};
 use url::Url;
 
@@ -17,6 +17,12 @@ const FOR_LEAVING_DETOUR_HOST: f64 = 0.08;
 const FOR_TOPIC_OR_MAP_WORDS: f64 = 0.1;
 const FOR_EMBEDDING: f64 = 0.15;
 
+// A host's bonus stays within a few detours' worth, so that a good link on a poor host still gets its turn.
+const FOR_SHARE_ON_TOPIC: f64 = 0.4;
+const MOST_FOR_FINDS: f64 = 0.1;
+const MOST_FOR_FATIGUE: f64 = -0.3;
+const PAGES_TO_HALF_FATIGUE: f64 = 200.0;
+
 pub struct Focus {
     /// `None` follows every link, breadth first.
     topic: Option<Classifier>,
@@ -28,13 +34,17 @@ impl Focus {
     /// A published profile, a built-in one, or `none`.
     pub fn named(store: &Store, name: &str) -> store::Result<Option<Self>> {
         if name == "none" {
-            return Ok(Some(Self { topic: None, for_links: Classifier::new(Vec::new()) }));
+            return Ok(Some(Self::none()));
         }
         let profile = store.read(|db| db.published_profile(name))?.or_else(|| Profile::built_in(name));
         Ok(profile.map(|profile| Self {
             topic: Some(Classifier::new(vec![profile.clone()])),
             for_links: Classifier::new([profile].into_iter().chain(Profile::built_in("maps")).collect()),
         }))
+    }
+
+    pub fn none() -> Self {
+        Self { topic: None, for_links: Classifier::new(Vec::new()) }
     }
 
     pub fn profile(&self) -> Option<&Profile> {
@@ -73,16 +83,18 @@ impl Focus {
     }
 
     /// What a host's yield so far adds to its addresses: nothing for an unknown one.
-    pub(crate) fn host_bonus(&self, host: &Host) -> f64 {
+    pub(crate) fn host_bonus(&self, given: HostYield) -> f64 {
         if self.topic.is_none() {
             return 0.0;
         }
-        let pages = f64::from(host.pages) + 1.0;
-        let (relevant, finds) = (f64::from(host.relevant), f64::from(host.finds));
+        let pages = f64::from(given.pages) + 1.0;
+        let relevant = f64::from(given.relevant);
+        let finds = f64::from(given.finds);
         // A large site that is on topic and has no maps must not keep the crawl to itself.
         let pages_per_find = (pages - 1.0) / (finds + 1.0);
-        let fatigue = 0.3 * pages_per_find / (pages_per_find + 200.0);
-        0.4 * ((relevant + 0.5) / pages - 0.5) + (finds / pages).min(0.1) - fatigue
+        let fatigue = MOST_FOR_FATIGUE * pages_per_find / (pages_per_find + PAGES_TO_HALF_FATIGUE);
+        // Half a page on topic is assumed, so that an unknown host comes out at nothing.
+        FOR_SHARE_ON_TOPIC * ((relevant + 0.5) / pages - 0.5) + (finds / pages).min(MOST_FOR_FINDS) + fatigue
     }
 }
 

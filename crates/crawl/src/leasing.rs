@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use store::{Db, Ending, Host, Queued, SECOND};
+use outcome::{Cause, Failure, Outcome};
+use store::{Db, Host, Queued, SECOND};
 use tokio::task::AbortHandle;
 
-use crate::traps::Traps;
+use crate::context::Context;
+use crate::traps::{self, Traps};
 use crate::turn::adopt_robots;
-use crate::visit::Context;
+use crate::{Errand, priority};
 
 pub const LEASE: i64 = 20 * SECOND;
 const ADDRESSES_PER_TURN: usize = 24;
@@ -30,6 +32,11 @@ pub struct Running {
     pub task: AbortHandle,
 }
 
+pub struct Lease {
+    pub host: Host,
+    pub addresses: Vec<Queued>,
+}
+
 pub struct Leases {
     pub worker: i64,
     /// By host.
@@ -43,17 +50,12 @@ impl Leases {
     }
 
     /// Leases the best hosts for the connections that are free.
-    pub fn take(
-        &mut self,
-        db: &Db,
-        context: &Context,
-        traps: &Traps,
-        now: i64,
-    ) -> store::Result<Vec<(Host, Vec<Queued>)>> {
-        let (least, options) = (context.least_priority(), &context.options);
+    pub fn take(&mut self, db: &Db, context: &Context, traps: &Traps, now: i64) -> store::Result<Vec<Lease>> {
+        let least = context.least_priority();
+        let options = &context.options;
         let hosts = db.ready_hosts(now, options.connections.saturating_sub(self.running.len()))?;
         let is_focused = options.focus.profile().is_some();
-        let is_thrifty = is_focused && options.max_pages.is_some();
+        let is_thrifty = is_focused && matches!(options.errand, Errand::Crawl { max_pages: Some(_) });
         let top_class = if is_thrifty { TOP_CLASS } else { TOP_CLASS_WITHOUT_BUDGET };
         let best = if is_focused { self.best_score(db, now)?.min(top_class) } else { f64::MIN };
         let mut leases = Vec::new();
@@ -67,17 +69,18 @@ impl Leases {
             let size = match (is_lesser, is_thrifty) {
                 (true, _) => 1,
                 // Under a budget, a host shows what it is worth before it gets a full turn.
-                (false, true) => (2 + host.relevant as usize).min(ADDRESSES_PER_TURN),
+                (false, true) => (2 + host.given.relevant as usize).min(ADDRESSES_PER_TURN),
                 (false, false) => ADDRESSES_PER_TURN,
             };
-            let mut addresses = without_traps(db, db.lease(&host, self.worker, now + LEASE, size)?, traps, now)?;
+            db.lease(&host, self.worker, now + LEASE)?;
+            let mut addresses = sift(db, context, next_addresses(db, &host, least, size)?, traps, now)?;
             if let Some(top) = addresses.first().map(|first| first.address.priority.min(TOP_CLASS)) {
                 addresses.retain(|queued| !is_focused || queued.address.priority >= top - CLASS_WIDTH);
             }
-            if let Some(first) = addresses.first().filter(|_| context.store.is_shared() && host.pages > 0) {
+            if let Some(first) = addresses.first().filter(|_| context.store.is_shared() && host.given.pages > 0) {
                 adopt_robots(db, context, first)?;
             }
-            leases.push((host, addresses));
+            leases.push(Lease { host, addresses });
         }
         Ok(leases)
     }
@@ -89,12 +92,33 @@ impl Leases {
     }
 }
 
-/// Ends the addresses whose pattern has spent its budget since they were queued.
-fn without_traps(db: &Db, addresses: Vec<Queued>, traps: &Traps, now: i64) -> store::Result<Vec<Queued>> {
-    let (trapped, open): (Vec<_>, Vec<_>) = addresses.into_iter().partition(|queued| traps.holds(&queued.address));
-    for queued in trapped {
-        let reason = "pages with addresses like this one brought nothing new".into();
-        db.end_visit(queued.address.id, &Ending::Failed { cause: "trap".into(), reason, retry_at: None }, now)?;
+fn next_addresses(db: &Db, host: &Host, least: f64, size: usize) -> store::Result<Vec<Queued>> {
+    // A host with thousands of services is checked for hours, so every other turn goes to its other work.
+    if host.score >= priority::LEAST_OF_CHECKS && fastrand::bool() {
+        let others = db.queued_at(host, least..priority::LEAST_OF_CHECKS, size)?;
+        if !others.is_empty() {
+            return Ok(others);
+        }
+    }
+    db.queued_at(host, least..f64::MAX, size)
+}
+
+/// Takes out the addresses that have come due outside the scope, or whose pattern has spent its budget since they
+/// were queued.
+fn sift(db: &Db, context: &Context, addresses: Vec<Queued>, traps: &Traps, now: i64) -> store::Result<Vec<Queued>> {
+    let mut open = Vec::with_capacity(addresses.len());
+    for queued in addresses {
+        if !context.options.scope.admits(&queued.address) {
+            db.park(&[queued.address.id])?;
+        } else if traps.holds(&queued.address) {
+            db.end_visit(
+                queued.address.id,
+                &Outcome::PassedOver(Failure::new(Cause::Trap, traps::REASON)).into(),
+                now,
+            )?;
+        } else {
+            open.push(queued);
+        }
     }
     Ok(open)
 }

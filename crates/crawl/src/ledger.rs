@@ -1,28 +1,42 @@
 //! Writing visits to the store.
 
-use store::{Address, Db};
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-use crate::Found;
+use catalogue::{Entry, Registered};
+use outcome::{Cause, Outcome};
+use secrets::Shown;
+use store::{Address, Aside, Db, HostYield, Note, Standing};
+use url::Url;
+
 use crate::traps::Traps;
-use crate::visit::Visit;
+use crate::visit::{MAX_HOPS, Visit};
+use crate::{Found, News, Progress, Scope};
 
-/// Gives the services that are new.
-pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::Result<Vec<Found>> {
-    let (mut links, mut found) = (Vec::<&Address>::new(), Vec::new());
+/// A retry that is due sooner than this is waited for.
+pub const RETRY_HORIZON: Duration = Duration::from_secs(10);
+
+pub fn record(db: &Db, visits: &[Visit], scope: &Scope, traps: &mut Traps, now: i64) -> store::Result<Vec<News>> {
+    let revisited: Vec<i64> = visits.iter().filter(|it| it.queued.was_visited).map(|it| it.queued.address.id).collect();
+    db.forget_notes(&revisited)?;
+    let mut links: Vec<&Address> = Vec::new();
+    let mut news = Vec::new();
     for visit in visits {
-        db.end_visit(visit.id, &visit.ending, now)?;
-        if let Some(surveyed) = &visit.surveyed {
-            crate::survey::record(db, surveyed, &visit.ending, now)?;
+        let here = &visit.queued.address;
+        match &visit.checked {
+            Some(checked) => db.end_visit(here.id, &checked.record(db, now)?, now)?,
+            None => db.end_visit(here.id, &visit.ending, now)?,
         }
-        let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && !traps.holds(link));
-        // A service in the footer of a calendar must not keep the calendar going.
-        let is_fruitful = !visit.finds.is_empty() && visit.links.iter().any(|link| link.task.starts_with("service"));
-        let is_followed = match &visit.footprint {
-            Some(footprint) if is_fruitful => traps.reward(db, footprint).map(|()| true)?,
-            Some(footprint) => traps.settle(db, footprint, leads_elsewhere)?,
-            None => true,
-        };
-        links.extend(visit.links.iter().filter(|link| is_followed && !traps.holds(link)));
+        if let Some(surveyed) = &visit.surveyed {
+            crate::survey::record(db, surveyed, &visit.ending.outcome, now)?;
+        }
+        if let Some(target) = visit.ending.redirect {
+            follow_back(db, here, target)?;
+        }
+        if settle_budget(db, visit, traps, now)? {
+            links.extend(visit.links.iter().filter(|link| !traps.holds(link)));
+        }
         for (endpoint, evidence) in &visit.finds {
             db.add_evidence(endpoint, evidence)?;
         }
@@ -30,19 +44,123 @@ pub fn record(db: &Db, visits: &[Visit], traps: &mut Traps, now: i64) -> store::
             db.refuse_endpoint(endpoint, *state, reason)?;
         }
         if let Some(entry) = &visit.entry {
-            let registered = catalogue::register(db, entry)?;
-            let new = || Found {
-                endpoint: entry.endpoint.clone(),
-                title: entry.about.title.clone(),
-                layer_count: registered.layer_count,
-            };
-            found.extend(registered.is_new.then(new));
+            news.extend(news_of(entry, &catalogue::register(db, entry)?));
         }
+        news.extend(visit.change().map(|what| News::Changed { url: Shown::of(&here.url), what }));
     }
+    let (inside, outside): (Vec<_>, Vec<_>) = links.into_iter().partition(|link| scope.admits(link));
+    db.enqueue(&distinct(inside))?;
+    db.set_aside(&distinct(outside), Aside::OutsideScope)?;
+    db.set_aside(&distinct(visits.iter().flat_map(|visit| &visit.off_topic).collect()), Aside::OffTopic)?;
+    credit_hosts(db, visits, now)?;
+    db.count_fruitful_terms(&visits.iter().flat_map(|visit| &visit.terms).map(String::as_str).collect::<Vec<_>>())?;
+    Ok(news)
+}
+
+/// Each address by the best way to it, in the order of the table.
+fn distinct(mut links: Vec<&Address>) -> Vec<&Address> {
     links.sort_by(|a, b| a.id.cmp(&b.id).then(b.priority.total_cmp(&a.priority)));
     links.dedup_by_key(|link| link.id);
-    db.enqueue(&links)?;
-    let terms: Vec<&str> = visits.iter().flat_map(|visit| &visit.terms).map(String::as_str).collect();
-    db.count_fruitful_terms(&terms)?;
-    Ok(found)
+    links
+}
+
+/// Gives whether the page's links are followed.
+fn settle_budget(db: &Db, visit: &Visit, traps: &mut Traps, now: i64) -> store::Result<bool> {
+    let Some(footprint) = &visit.footprint else { return Ok(true) };
+    // A service in the footer of a calendar must not keep the calendar going, so only a new candidate counts.
+    if !visit.finds.is_empty() && visit.links.iter().any(|link| link.task.kind().is_some()) {
+        return traps.reward(db, footprint).map(|()| true);
+    }
+    let leads_elsewhere = |traps: &Traps| visit.links.iter().any(|link| !link.looped && !traps.holds(link));
+    let is_followed = traps.settle(db, footprint, leads_elsewhere)?;
+    if !is_followed && !visit.links.is_empty() {
+        let here = &visit.queued.address;
+        let reason = "its links are not followed, since many other pages of the host were just the same".into();
+        db.add_notes(here.id, &[Note { cause: Cause::Trap, subject: Shown::of(&here.url), reason }], now)?;
+    }
+    Ok(is_followed)
+}
+
+/// A site may send a visitor away for a cookie, and back again. The page is then asked once more; a true loop ends at
+/// the limit of hops.
+fn follow_back(db: &Db, here: &Address, target: i64) -> store::Result<()> {
+    let mut next = target;
+    for _ in 0..MAX_HOPS {
+        let read = db.trace(next)?.filter(|trace| trace.standing == Standing::Read);
+        match read.and_then(|trace| trace.redirect) {
+            Some(further) if further == here.id => return db.requeue_returned(target, here.hops + 1),
+            Some(further) => next = further,
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+fn news_of(entry: &Entry, registered: &Registered) -> Option<News> {
+    if registered.is_new {
+        let title = entry.about.title.clone();
+        return Some(News::Service(Found {
+            endpoint: entry.endpoint.clone(),
+            title,
+            layer_count: registered.layer_count,
+        }));
+    }
+    let mut counts = BTreeMap::<&str, usize>::new();
+    registered.events.iter().for_each(|event| *counts.entry(&event.what).or_default() += 1);
+    let parts: Vec<String> = counts.iter().map(|(what, count)| format!("{count} {what}")).collect();
+    let what = format!("of its layers, {}", parts.join(", "));
+    (!parts.is_empty()).then(|| News::Changed { url: Shown::of(&entry.endpoint.url), what })
+}
+
+/// In the commit of the visits themselves, so that a killed crawl has counted all that it has stored.
+fn credit_hosts(db: &Db, visits: &[Visit], now: i64) -> store::Result<()> {
+    let mut hosts = BTreeMap::<&str, (&str, HostYield)>::new();
+    for visit in visits.iter().filter(|visit| visit.ending.status.is_some()) {
+        let here = &visit.queued.address;
+        hosts.entry(&here.host).or_insert((&here.url, HostYield::default())).1 += visit.host_yield();
+    }
+    let mut answered = hosts.into_values().filter_map(|(url, given)| Some((Url::parse(url).ok()?, given)));
+    answered.try_for_each(|(url, given)| db.credit_host(&url, given, now))
+}
+
+/// Counts and logs the visits of a commit.
+pub fn count(progress: &Progress, visits: &[Visit], news: &[News]) {
+    progress.visits.fetch_add(visits.len() as u64, Relaxed);
+    for visit in visits {
+        log(visit);
+        let is_error = match &visit.ending.outcome {
+            Outcome::GivenUp(_) => true,
+            Outcome::Deferred { pause, .. } => *pause > RETRY_HORIZON,
+            Outcome::Barred(failure) => failure.cause != Cause::Robots,
+            Outcome::Read | Outcome::PassedOver(_) => false,
+        };
+        let is_retry = visit.queued.attempts > 0 && visit.queued.checksum.is_some();
+        progress.pages.fetch_add(u64::from(visit.relevant.is_some() && !is_retry), Relaxed);
+        progress.errors.fetch_add(u64::from(is_error), Relaxed);
+        progress.revisited.fetch_add(u64::from(visit.is_revisit()), Relaxed);
+        progress.checked.fetch_add(u64::from(visit.checked.is_some()), Relaxed);
+    }
+    for item in news {
+        match item {
+            News::Service(_) => progress.services.fetch_add(1, Relaxed),
+            News::Changed { .. } => progress.changed.fetch_add(1, Relaxed),
+        };
+    }
+}
+
+fn log(visit: &Visit) {
+    let here = &visit.queued.address;
+    let failure = visit.ending.outcome.failure();
+    tracing::debug!(
+        url = %Shown::of(&here.url),
+        task = here.task.name(),
+        status = visit.ending.status,
+        cause = failure.map(|failure| failure.cause.to_string()),
+        reason = failure.map(|failure| failure.reason.as_str()),
+        "{}",
+        if visit.checked.is_some() { "checked" } else { visit.ending.standing().as_words() }
+    );
+    for note in &visit.ending.notes {
+        tracing::debug!(url = %note.subject, reason = note.reason, "{}", note.cause);
+    }
 }

@@ -1,28 +1,27 @@
 //! The recurring jobs of `deepsonde run`. Each has its own task, so one that fails or hangs stops no other.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use catalogue::CheckPlan;
 use fetch::Fetcher;
-use store::{DAY, HOUR, SECOND, Store};
-use tokio::task::{JoinSet, block_in_place};
+use outcome::retry::{self, Patience};
+use outcome::{Cause, Failure};
+use store::{DAY, Db, SECOND, Store};
+use tokio::task::{JoinHandle, JoinSet, block_in_place};
 use tokio_util::sync::CancellationToken;
 use topics::Profile;
 
-use crate::{Scope, Source, SourceSettings, Surveyor};
+use crate::{Progress, Scope, Source, SourceSettings, Surveyor};
 
+/// A fifth of the silence after which another worker takes a job over.
 const BEAT: Duration = Duration::from_secs(3);
-/// A failed job waits its usual time, within these bounds.
-const SOONEST_RETRY: i64 = 60 * SECOND;
-const LATEST_RETRY: i64 = HOUR;
 /// Each service has its own due time; this is only how often they are looked for.
 const BETWEEN_CHECKS: i64 = 5 * SECOND;
-/// A host with thousands of services must not keep new finds waiting for the next round.
-const LONGEST_ROUND: Duration = Duration::from_secs(600);
 
 /// What to say of a job; `None` where it had nothing to do.
-type Outcome = Result<Option<String>, String>;
+type Report = Result<Option<String>, Failure>;
 
 pub struct Jobs {
     pub store: Store,
@@ -30,72 +29,98 @@ pub struct Jobs {
     pub sources: SourceSettings,
     pub scope: Scope,
     pub topic: Option<Profile>,
-    pub checks: CheckPlan,
+    /// Of the crawler that makes the checks.
+    pub progress: Arc<Progress>,
+}
+
+struct Job {
+    store: Store,
+    name: String,
+    every: i64,
+    stop: CancellationToken,
 }
 
 impl Jobs {
     /// Runs until `stop` is cancelled.
     pub async fn run(self, stop: CancellationToken) {
-        let (jobs, mut running) = (Arc::new(self), JoinSet::new());
+        let jobs = Arc::new(self);
+        // Whoever starts the program again has probably mended something. A store that fails here fails the crawl too.
+        let _ = block_in_place(|| jobs.store.write(|db| db.make_failed_jobs_due(store::now())));
+        let job = |name: String, every| Job { store: jobs.store.clone(), name, every, stop: stop.clone() };
+        let mut running = JoinSet::new();
         for source in jobs.sources.sources() {
-            let (name, store, jobs) = (format!("seeds {}", source.as_str()), jobs.store.clone(), jobs.clone());
-            running.spawn(repeat(store, name, DAY, stop.clone(), move || jobs.clone().renew(source)));
+            let jobs = jobs.clone();
+            running.spawn(job(format!("seeds {}", source.as_str()), DAY).repeat(move || jobs.clone().renew(source)));
         }
         running.spawn(Surveyor { sites: sites::Sites::new(jobs.store.clone()), only: Vec::new() }.run(stop.clone()));
-        running.spawn(repeat(jobs.store.clone(), "check".into(), BETWEEN_CHECKS, stop, move || jobs.clone().check()));
+        let checks = job("check".into(), BETWEEN_CHECKS);
+        let reported = Arc::new(AtomicU64::new(0));
+        running.spawn(checks.repeat(move || jobs.clone().queue_checks(reported.clone())));
         running.join_all().await;
     }
 
-    async fn renew(self: Arc<Self>, source: Source) -> Outcome {
+    async fn renew(self: Arc<Self>, source: Source) -> Report {
         let planted = source.renew(&self.store, &self.fetcher, &self.sources, &self.scope, self.topic.as_ref()).await;
-        Ok(Some(format!("{} seeds from {}", planted.map_err(|error| error.to_string())?, source.credit())))
+        let report = format!("{} seeds from {}", planted.map_err(|error| error.failure())?, source.credit());
+        tracing::info!("{report}");
+        Ok(Some(report))
     }
 
-    async fn check(self: Arc<Self>) -> Outcome {
-        let plan = CheckPlan { time_limit: Some(LONGEST_ROUND), ..self.checks };
-        let summary = catalogue::check(&self.store, &self.fetcher, plan, Box::new(|| ())).await;
-        let summary = summary.map_err(|error| error.to_string())?;
-        if let Some(outage) = summary.outage {
-            return Err(outage.to_string());
+    /// The crawler makes the checks; the report is on those since the last one.
+    async fn queue_checks(self: Arc<Self>, reported: Arc<AtomicU64>) -> Report {
+        block_in_place(|| self.store.write(|db| db.queue_checks_due_by(store::now())))
+            .map_err(|error| Failure::new(Cause::Database, error))?;
+        if let Some(outage) = self.progress.outage.lock().as_ref() {
+            return Ok(Some(format!("failed: {outage}")));
         }
-        let checked: usize = summary.services.values().sum();
-        Ok((checked > 0).then(|| format!("services checked: {checked}, changes: {}", summary.changes.len())))
+        let checked = self.progress.checked.load(Relaxed);
+        let new = checked - reported.swap(checked, Relaxed);
+        Ok((new > 0).then(|| format!("services checked: {new}")))
     }
 }
 
-async fn repeat<F>(store: Store, name: String, every: i64, stop: CancellationToken, work: impl Fn() -> F)
-where
-    F: Future<Output = Outcome> + Send + 'static,
-{
-    while !stop.is_cancelled() {
-        // A store that fails here fails the crawl too, which reports it.
-        if block_in_place(|| store.write(|db| db.claim_job(&name, store::now()))).unwrap_or(false) {
-            let _ = attend(&store, &name, every, &stop, tokio::spawn(work())).await;
-        }
-        stop.run_until_cancelled(tokio::time::sleep(BEAT)).await;
-    }
-}
-
-async fn attend(
-    store: &Store,
-    name: &str,
-    every: i64,
-    stop: &CancellationToken,
-    mut job: tokio::task::JoinHandle<Outcome>,
-) -> store::Result<()> {
-    let ended = loop {
-        tokio::select! {
-            ended = &mut job => break ended.unwrap_or_else(|error| Err(error.to_string())),
-            () = tokio::time::sleep(BEAT) => block_in_place(|| store.write(|db| db.beat(name, Some(store::now()))))?,
-            () = stop.cancelled() => {
-                job.abort();
-                return block_in_place(|| store.write(|db| db.beat(name, None)));
+impl Job {
+    async fn repeat<F: Future<Output = Report> + Send + 'static>(self, work: impl Fn() -> F) {
+        while !self.stop.is_cancelled() {
+            // A store that fails here fails the crawl too, which reports it.
+            if self.write(|db| db.claim_job(&self.name, store::now())).unwrap_or(false) {
+                let _ = self.attend(tokio::spawn(work())).await;
             }
+            self.stop.run_until_cancelled(tokio::time::sleep(BEAT)).await;
         }
-    };
-    let (outcome, pause) = ended.map_or_else(
-        |reason| (Some(format!("failed: {reason}")), every.clamp(SOONEST_RETRY, LATEST_RETRY)),
-        |outcome| (outcome, every),
-    );
-    block_in_place(|| store.write(|db| db.finish_job(name, outcome.as_deref(), store::now(), store::now() + pause)))
+    }
+
+    async fn attend(&self, mut work: JoinHandle<Report>) -> store::Result<()> {
+        let report = loop {
+            tokio::select! {
+                ended = &mut work => break ended.unwrap_or_else(|error| Err(Failure::new(Cause::Internal, error))),
+                () = tokio::time::sleep(BEAT) => self.write(|db| db.beat(&self.name, Some(store::now())))?,
+                () = self.stop.cancelled() => {
+                    work.abort();
+                    return self.write(|db| db.beat(&self.name, None));
+                }
+            }
+        };
+        if let Err(failure) = &report {
+            tracing::warn!(job = self.name, cause = %failure.cause, "the job failed: {failure}");
+        }
+        self.write(|db| self.finish(db, &report))
+    }
+
+    fn finish(&self, db: &Db, report: &Report) -> store::Result<()> {
+        let now = store::now();
+        let failure = match report {
+            Ok(report) => return db.finish_job(&self.name, report.as_deref(), 0, now, now + self.every),
+            Err(failure) => failure,
+        };
+        // The ladder's first retry was made within the job.
+        let failures = db.job_failures(&self.name)? + 1;
+        let pause = retry::pause(failure, failures, Patience::Full).map_or(i64::MAX, |pause| pause.as_millis() as i64);
+        let report = format!("failed: {}", secrets::mask_addresses(&failure.reason));
+        db.finish_job(&self.name, Some(&report), failures, now, now + pause.min(self.every))
+    }
+
+    fn write<T>(&self, work: impl FnMut(&Db) -> store::Result<T>) -> store::Result<T> {
+        block_in_place(|| self.store.write(work))
+    }
 }

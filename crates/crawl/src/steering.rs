@@ -1,10 +1,11 @@
 //! What an editor does to the crawl: seeds and jobs. Each change goes into the audit log.
 
 use catalogue::date_time;
+use secrets::Shown;
 use serde::Serialize;
 use serde_json::json;
 use sites::{Error, Result, Results, audit};
-use store::{Store, parse_public_id, public_id};
+use store::{Standing, Store, StoredSeed, parse_public_id, public_id};
 use url::Url;
 
 use crate::{Seed, TYPED, parse_typed, plant};
@@ -14,9 +15,9 @@ const MAX_AT_ONCE: usize = 1000;
 #[derive(Serialize)]
 pub struct SeedView {
     pub id: String,
-    pub url: String,
+    pub url: Shown,
     /// What the address is taken for: `page`, `service` or `harvest`.
-    pub kind: String,
+    pub kind: &'static str,
     pub state: &'static str,
     /// Why the last visit failed.
     pub reason: Option<String>,
@@ -26,13 +27,13 @@ pub struct SeedView {
 /// The addresses that people gave, the newest first.
 pub fn seeds(store: &Store, offset: usize, limit: Option<usize>) -> Result<Results<SeedView>> {
     let limit = sites::paging(offset, limit)?;
-    let view = |seed: store::StoredSeed| SeedView {
-        id: public_id(seed.id),
-        url: seed.url,
-        kind: seed.task.split(' ').next().unwrap_or_default().into(),
-        state: seed.state,
-        reason: seed.reason,
-        added: date_time(seed.added_at),
+    let view = |StoredSeed { trace, added_at }| SeedView {
+        id: public_id(trace.address.id),
+        url: trace.address.url.into(),
+        kind: trace.address.task.name(),
+        state: state_of(trace.standing),
+        reason: trace.reason,
+        added: date_time(added_at),
     };
     Ok(Results::of(store.read(|db| db.seeds(offset, limit + 1))?.into_iter().map(view).collect(), limit))
 }
@@ -40,7 +41,7 @@ pub fn seeds(store: &Store, offset: usize, limit: Option<usize>) -> Result<Resul
 /// Plants seeds that a person gave, and keeps them in the list of [`seeds`], which is not meant for millions.
 pub fn plant_listed(store: &Store, seeds: &[Seed]) -> store::Result<()> {
     plant(store, seeds, TYPED)?;
-    let ids: Vec<i64> = seeds.iter().map(|seed| seed.task.id(&seed.url)).collect();
+    let ids: Vec<i64> = seeds.iter().map(Seed::id).collect();
     store.write(|db| db.remember_seeds(&ids, store::now()))
 }
 
@@ -58,7 +59,7 @@ pub fn add_seeds(store: &Store, user: &str, typed: &[String]) -> Result<usize> {
     let urls = typed.iter().map(parse).collect::<Result<Vec<Url>>>()?;
     plant_listed(store, &urls.iter().flat_map(Seed::of).collect::<Vec<_>>())?;
     let log = |db: &store::Db, url: &Url| {
-        audit::record(db, user, "seed.add", &logged(url.as_str()), (), json!({"state": "queued"}))
+        audit::record(db, user, "seed.add", &Shown::of(url), (), json!({"state": "queued"}))
     };
     store.write(|db| urls.iter().try_for_each(|url| log(db, url)))?;
     Ok(urls.len())
@@ -68,14 +69,19 @@ pub fn add_seeds(store: &Store, user: &str, typed: &[String]) -> Result<usize> {
 pub fn remove_seed(store: &Store, user: &str, id: &str) -> Result<()> {
     let removed = store.write(|db| {
         let Some(seed) = parse_public_id(id).map_or(Ok(None), |id| db.remove_seed(id))? else { return Ok(None) };
-        audit::record(db, user, "seed.remove", &logged(&seed.url), json!({"state": seed.state}), ()).map(Some)
+        let before = json!({"state": state_of(seed.trace.standing)});
+        audit::record(db, user, "seed.remove", &Shown::of(&seed.trace.address.url), before, ()).map(Some)
     })?;
     removed.ok_or_else(|| Error::NotFound("there is no such seed; it may have been removed already".into()))
 }
 
-/// The audit log is kept for good, so it gets no password or token.
-fn logged(address: &str) -> String {
-    ogc::without_secrets(address.into()).trim_end_matches('?').into()
+fn state_of(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Queued | Standing::OutsideScope | Standing::Reserved => "queued",
+        Standing::Deferred => "deferred",
+        Standing::Read => "done",
+        Standing::GivenUp | Standing::Barred | Standing::PassedOver => "failed",
+    }
 }
 
 /// Makes a job due, so that a running scheduler starts it within seconds.

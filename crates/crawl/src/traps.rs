@@ -4,12 +4,15 @@
 
 use foldhash::HashSet;
 use scan::Page;
-use store::{Address, Db};
+use store::{Address, Db, Task, host_key};
 use url::Url;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::address;
 
+pub const REASON: &str = "pages with addresses like this one brought nothing new";
+
+/// Of each pattern. The costs below are set so that it lasts for the numbers of pages that the manual gives.
 const BUDGET: i64 = 2000;
 /// For a copy of another page, or a self-made date or query that differs only in its numbers: fifty of these.
 const BARREN: i64 = 40;
@@ -33,20 +36,22 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn of_page(page: &Page, looped: bool) -> Self {
+    pub fn of_page(page: &Page, here: &Address) -> Self {
+        let looped = here.looped;
         let mut hasher = Xxh3::new();
         hasher.update(page.text.as_bytes());
-        let outline = looped.then(|| address::host_key(&page.url, outline_of(&page.text)));
+        let outline = looped.then(|| host_key(&page.url, outline_of(&page.text)));
         // A long link may hold a session id, and short ones tell apart pages that have no text.
         page.links.iter().filter(|link| link.href.len() < 32).for_each(|link| hasher.update(link.href.as_bytes()));
-        let (pattern, content) = (address::pattern(&page.url), address::host_key(&page.url, hasher.digest()));
+        let pattern = address::pattern(&page.url);
+        let content = host_key(&page.url, hasher.digest());
         let cost = if page.url.query().is_some_and(|query| !query.contains('&')) { SERIAL } else { COMBINED };
         Self { pattern, content, outline, dead_end_cost: (looped && address::is_open_ended(&page.url)).then_some(cost) }
     }
 
-    pub fn of_redirect(from: &Url, to: &Url, looped: bool) -> Self {
-        let content = address::host_key(from, xxh3_64(to.as_str().as_bytes()));
-        Self { pattern: address::pattern(from), content, outline: None, dead_end_cost: looped.then_some(BARREN) }
+    pub fn of_redirect(from: &Url, to: &Url, here: &Address) -> Self {
+        let content = host_key(from, xxh3_64(to.as_str().as_bytes()));
+        Self { pattern: address::pattern(from), content, outline: None, dead_end_cost: here.looped.then_some(BARREN) }
     }
 
     pub fn checksum(&self) -> i64 {
@@ -63,6 +68,11 @@ fn outline_of(text: &str) -> u64 {
     xxh3_64([sum.to_le_bytes(), squares.to_le_bytes()].as_flattened())
 }
 
+/// Whether the pattern of this address has spent its budget.
+pub fn is_exhausted(db: &Db, url: &Url) -> store::Result<bool> {
+    Ok(db.spent(address::pattern(url))? >= BUDGET)
+}
+
 #[derive(Default)]
 pub struct Traps {
     exhausted: HashSet<i64>,
@@ -74,7 +84,7 @@ impl Traps {
     /// Whether this is a page whose pattern has spent its budget.
     pub fn holds(&self, address: &Address) -> bool {
         let is_exhausted = |url| self.exhausted.contains(&address::pattern(&url));
-        !self.exhausted.is_empty() && address.task == "page" && address.url.parse().is_ok_and(is_exhausted)
+        !self.exhausted.is_empty() && address.task == Task::Page && address.url.parse().is_ok_and(is_exhausted)
     }
 
     /// Settles a page that had a candidate not met before.

@@ -1,5 +1,6 @@
 //! From any address of a service (a request, a tile template, a layer) to the service itself.
 
+use secrets::is_secret_parameter;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -14,10 +15,6 @@ const REQUEST_PARAMETERS: &str = "service request version acceptversions acceptf
     storedquery_id coverage coverageid identifier identifiers subset elementsetname outputschema maxrecords \
     startposition constraint constraintlanguage constraint_language_version id offering observedproperty procedure \
     responseformat datainputs namespace namespaces callback f _";
-
-const SECRET_PARAMETERS: &str = "key apikey api_key api-key token access_token accesstoken authkey auth authorization \
-    password passwd pwd pass user username login secret client_secret signature sig tk ak appid app_id app_code \
-    subscription-key connectid jsessionid phpsessid";
 
 const OPERATIONS: &[(&str, Kind)] = &[
     ("getmap", Kind::Wms),
@@ -86,22 +83,6 @@ impl Endpoint {
         let (kind, place, path) = (self.kind, self.url.authority(), self.url.path().trim_end_matches('/'));
         format!("{kind} {place}{path}?{}", parameters.join("&"))
     }
-}
-
-/// Whether a query parameter of this name carries a key, token or password.
-pub fn is_secret_parameter(name: &str) -> bool {
-    SECRET_PARAMETERS.split(' ').any(|secret| secret.eq_ignore_ascii_case(name))
-}
-
-/// The address without its login and its secret parameters.
-pub fn without_secrets(address: String) -> String {
-    let Ok(mut url) = Url::parse(&address) else { return address };
-    let is_open = |pair: &&str| !is_secret_parameter(pair.split('=').next().unwrap_or_default());
-    let query = url.query().map(|query| query.split('&').filter(is_open).collect::<Vec<_>>().join("&"));
-    url.set_query(query.as_deref());
-    // Only an address without a host refuses these, and it has no login.
-    let _ = url.set_username("").and_then(|()| url.set_password(None));
-    url.into()
 }
 
 fn identifies_service(pair: &str) -> bool {

@@ -15,7 +15,7 @@ mod read;
 mod requests;
 pub mod xml;
 
-pub use address::{Endpoint, is_secret_parameter, without_secrets};
+pub use address::Endpoint;
 pub use bbox::{BBox, Relation};
 pub use countries::Country;
 pub use crs::{Bounds, Crs};
@@ -25,6 +25,7 @@ pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatri
 pub use products::{is_sample_layer, siblings};
 pub use read::{MAX_DESCRIPTION_BYTES, ReadError, Report, check_layer_count, read};
 pub use requests::{query_string, with_parameters};
+pub use secrets::is_secret_parameter;
 
 /// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.
 pub fn stable_id(text: &str) -> i64 {

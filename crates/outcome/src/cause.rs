@@ -82,6 +82,7 @@ causes! {
     Proxy: "proxy", Passing;
     Timeout: "timeout", Passing;
     BrokenAnswer: "broken answer", Passing;
+    EmptyAnswer: "empty answer", Doubtful;
     RobotsUnavailable: "robots.txt unavailable", Passing;
     Busy: "busy", Passing;
     /// A notice of maintenance, or an error of the server, with the status of success.
@@ -94,7 +95,7 @@ causes! {
     NeedsLogin: "needs a login", Final;
     ServiceException: "service exception", Doubtful;
     NoService: "no service", Doubtful;
-    UnreadableCatalogue: "unreadable catalogue", Passing;
+    UnreadableCatalogue: "unreadable catalogue", Doubtful;
     TruncatedHarvest: "truncated harvest", Final;
     /// A script or config that a page needs could not be had for now.
     FailedScript: "script failed", Passing;

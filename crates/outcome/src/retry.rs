@@ -10,8 +10,9 @@ const DAY: u64 = 24 * HOUR;
 
 /// In seconds. The first outlasts a hiccup and falls within the running command; together they take three weeks.
 const PAUSES: [u64; 10] = [2, 10 * MINUTE, HOUR, 3 * HOUR, 9 * HOUR, DAY, 2 * DAY, 4 * DAY, 7 * DAY, 7 * DAY];
-/// Most doubtful answers are meant, and each retry costs a stranger a request.
-const RETRIES_IF_DOUBTFUL: usize = 3;
+/// Most doubtful answers are meant, and each retry costs a stranger a request. So these take every other pause, and
+/// still outlast a weekend.
+const RETRIES_IF_DOUBTFUL: u32 = 4;
 /// A longer pause is not sat out by a command, a survey or a page that waits.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// A server's wish for a longer pause is taken for a mistake.
@@ -30,20 +31,20 @@ pub enum Patience {
 
 /// The pause after a failure that follows `earlier` others in a row; `None` to give up.
 pub fn pause(failure: &Failure, earlier: u32, patience: Patience) -> Option<Duration> {
-    let retries = match failure.cause.prospect() {
-        _ if patience == Patience::Full => PAUSES.len(),
-        Prospect::Passing => PAUSES.len(),
-        Prospect::Doubtful => RETRIES_IF_DOUBTFUL,
-        Prospect::Barred | Prospect::Pointless | Prospect::Final => 0,
+    let rung = match failure.cause.prospect() {
+        _ if patience == Patience::Full => earlier as usize,
+        Prospect::Passing => earlier as usize,
+        Prospect::Doubtful if earlier < RETRIES_IF_DOUBTFUL => 2 * earlier as usize,
+        _ => return None,
     };
-    let usual = Duration::from_secs(*PAUSES[..retries].get(earlier as usize)?);
+    let usual = Duration::from_secs(*PAUSES.get(rung)?);
     let pause = usual.max(failure.least_pause.min(LONGEST_PAUSE));
     (patience != Patience::Brief || pause <= LONGEST_WAIT).then_some(pause)
 }
 
-/// The pause before the second retry, for a failure that a quick one will not mend.
-pub const fn slow_pause() -> Duration {
-    Duration::from_secs(PAUSES[1])
+/// The next pause that is not sat out, for work that knows how long its last one took; `None` past the ladder's end.
+pub fn pause_after(last: Duration) -> Option<Duration> {
+    PAUSES.into_iter().map(Duration::from_secs).find(|pause| *pause > last.max(LONGEST_WAIT))
 }
 
 /// Asks, and asks again for as long as the pauses are brief and the trouble is of a kind that passes.
@@ -76,7 +77,7 @@ mod tests {
     fn passing_trouble_is_given_three_weeks_and_a_last_word_none() {
         let total: u64 = pauses(&Failure::new(Cause::Timeout, ""), Patience::Usual).iter().sum();
         assert_eq!(total / DAY, 21);
-        assert_eq!(pauses(&Failure::new(Cause::NoService, ""), Patience::Usual), [2, 600, 3600]);
+        assert_eq!(pauses(&Failure::new(Cause::NoService, ""), Patience::Usual), [2, HOUR, 9 * HOUR, 2 * DAY]);
         assert_eq!(pauses(&Failure::new(Cause::Status(404), ""), Patience::Usual), [0; 0]);
         assert_eq!(pauses(&Failure::new(Cause::Status(404), ""), Patience::Full).len(), 10);
     }

@@ -1,9 +1,10 @@
 //! The plan and the results of surveys. The crawler fetches; this decides what, and keeps what it brings.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use store::sites::{Page, Site, Status, Survey, SurveyKind, Words};
-use store::{DAY, Db, HOUR};
+use store::{DAY, Db};
 use url::Url;
 
 use crate::classify::is_unsure;
@@ -191,8 +192,9 @@ fn finish(db: &Db, survey: Survey) -> store::Result<String> {
         if site.status == Status::New {
             (site.status, site.changed_at) = (Status::Unreachable, now);
         }
-        // An outage may pass, so the first retry comes soon, and each later one after as long as the site is known.
-        pause = if before.problem.is_none() { HOUR } else { (now - site.created_at).clamp(HOUR, pause) };
+        let waited = before.problem.as_ref().map_or(0, |_| (survey.started_at - before.surveyed_at).max(0));
+        let retry = outcome::retry::pause_after(Duration::from_millis(waited as u64));
+        pause = retry.map_or(pause, |retry| pause.min(retry.as_millis() as i64));
     }
     if site.status != Status::Deleted && site.next_survey.is_none() {
         let can_extend = has_more && survey.max_pages < settings.extended_pages;

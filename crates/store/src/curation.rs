@@ -4,33 +4,18 @@ use std::collections::BTreeSet;
 
 use crate::sites::Category;
 use crate::sql::{Row, json, values};
-use crate::{Db, Result, Tags};
+use crate::{Db, Result, Tags, Trace};
 
 /// An address that a person gave, as it stands in the frontier.
 pub struct StoredSeed {
-    pub id: i64,
-    pub url: String,
-    pub task: String,
-    pub state: &'static str,
-    pub reason: Option<String>,
+    pub trace: Trace,
     pub added_at: i64,
 }
 
-const SEEDS: &str =
-    "SELECT seeds.id, url, task, state, reason, added_at FROM seeds JOIN addresses ON addresses.id = seeds.id";
-/// By the numbers of `addresses.state`.
-const STATES: [&str; 4] = ["queued", "deferred", "done", "failed"];
+const SEEDS: &str = "SELECT addresses.*, added_at FROM seeds JOIN addresses ON addresses.id = seeds.id";
 
 fn read_seed(row: &mut Row) -> Result<StoredSeed> {
-    let state = STATES.get(row.get::<usize>("state")?).copied().unwrap_or_default();
-    Ok(StoredSeed {
-        id: row.get("id")?,
-        url: row.get("url")?,
-        task: row.get("task")?,
-        state,
-        reason: row.get("reason")?,
-        added_at: row.get("added_at")?,
-    })
+    Ok(StoredSeed { trace: Trace::read(row)?, added_at: row.get("added_at")? })
 }
 
 impl Db {
@@ -51,6 +36,7 @@ impl Db {
             return Ok(None);
         };
         self.execute("DELETE FROM seeds WHERE id = $1", &values![id])?;
+        self.forget_notes(&[id])?;
         self.rescore(self.rows("DELETE FROM addresses WHERE id = $1 RETURNING host", &values![id])?)?;
         Ok(Some(seed))
     }

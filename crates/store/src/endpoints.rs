@@ -1,6 +1,7 @@
 //! Candidates: the addresses that may be services, where each was found, and what became of it.
 
 use ogc::{Endpoint, stable_id};
+use secrets::{Shown, mask_addresses};
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Row, json, values};
@@ -12,8 +13,8 @@ const MAX_EVIDENCE: i64 = 20;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
-    pub page: String,
-    pub file: String,
+    pub page: Shown,
+    pub file: Shown,
     pub line: u32,
     pub rule: String,
     pub code: String,
@@ -48,9 +49,25 @@ impl Db {
         if self.number("SELECT COUNT(*) FROM evidence WHERE endpoint = $1", &values![endpoint])? >= MAX_EVIDENCE {
             return Ok(());
         }
+        self.keep_evidence(endpoint, evidence)
+    }
+
+    pub(crate) fn keep_evidence(&self, endpoint: i64, evidence: &Evidence) -> Result<()> {
         let id = stable_id(&format!("{endpoint} {}", evidence.page));
-        let sql = "INSERT INTO evidence VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO NOTHING";
-        self.execute(sql, &values![id, endpoint, &evidence.source, &evidence.rule, json(evidence)])
+        let sql = "INSERT INTO evidence VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id) DO NOTHING";
+        self.execute(
+            sql,
+            &values![id, endpoint, &evidence.source, &evidence.rule, json(evidence), stable_id(&evidence.page)],
+        )
+    }
+
+    /// The candidates that a page has named, by address.
+    pub fn candidates_of(&self, page: &Shown, limit: usize) -> Result<Vec<(Endpoint, Evidence)>> {
+        let sql = "SELECT kind, url, record FROM evidence JOIN endpoints ON endpoints.id = evidence.endpoint
+                   WHERE page = $1 ORDER BY url, kind LIMIT $2";
+        self.list(sql, &values![stable_id(page), limit], |row| {
+            Ok((Endpoint { kind: row.get("kind")?, url: row.get("url")? }, row.record()?))
+        })
     }
 
     pub fn evidence(&self, service: i64) -> Result<Vec<Evidence>> {
@@ -60,7 +77,7 @@ impl Db {
 
     pub fn refuse_endpoint(&self, endpoint: &Endpoint, state: State, reason: &str) -> Result<()> {
         let sql = "UPDATE endpoints SET state = $2, reason = $3 WHERE id = $1";
-        self.execute(sql, &values![self.note_endpoint(endpoint)?, state.as_str(), reason])
+        self.execute(sql, &values![self.note_endpoint(endpoint)?, state.as_str(), mask_addresses(reason)])
     }
 
     pub fn attach_endpoint(&self, endpoint: &Endpoint, service: i64) -> Result<()> {

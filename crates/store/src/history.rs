@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::sql::values;
+use crate::sql::{Row, name_of, values};
 use crate::{Db, Result, State};
 
 #[derive(Clone, Debug, Serialize)]
@@ -17,7 +17,29 @@ pub struct Event {
     pub at: i64,
     /// `None` where it concerns the whole service.
     pub layer: Option<String>,
+    /// A new state, or what happened to a layer.
     pub what: String,
+    /// The state before, where `what` is a state.
+    pub was: Option<State>,
+    pub reason: Option<String>,
+}
+
+/// The end of the history at some moment, from which on it can be read.
+#[derive(Clone, Copy)]
+pub struct HistoryMark {
+    pub at: i64,
+    next_check: i64,
+    next_event: i64,
+}
+
+fn read_event(row: &mut Row) -> Result<Event> {
+    Ok(Event {
+        at: row.get("at")?,
+        layer: row.get("layer")?,
+        what: row.get("what")?,
+        was: row.named("was")?,
+        reason: row.get("reason")?,
+    })
 }
 
 impl Db {
@@ -36,15 +58,41 @@ impl Db {
 
     pub fn add_events(&self, service: i64, events: &[Event]) -> Result<()> {
         let ids = self.next_id("events")?..;
-        let rows = ids.zip(events).map(|(id, event)| values![id, service, event.at, event.layer.as_ref(), &event.what]);
+        let rows = ids.zip(events).map(|(id, event)| {
+            values![
+                id,
+                service,
+                event.at,
+                event.layer.as_ref(),
+                &event.what,
+                name_of(&event.was),
+                event.reason.as_ref()
+            ]
+        });
         self.in_bulk("INSERT INTO events VALUES {rows}", rows).map(drop)
     }
 
     /// The latest events, newest first.
     pub fn events(&self, service: i64, limit: usize) -> Result<Vec<Event>> {
-        let sql = "SELECT at, layer, what FROM events WHERE service = $1 ORDER BY id DESC LIMIT $2";
-        self.list(sql, &values![service, limit], |row| {
-            Ok(Event { at: row.get("at")?, layer: row.get("layer")?, what: row.get("what")? })
-        })
+        self.list(
+            "SELECT * FROM events WHERE service = $1 ORDER BY id DESC LIMIT $2",
+            &values![service, limit],
+            read_event,
+        )
+    }
+
+    pub fn history_mark(&self) -> Result<HistoryMark> {
+        Ok(HistoryMark { at: crate::now(), next_check: self.next_id("checks")?, next_event: self.next_id("events")? })
+    }
+
+    /// The services checked since, each with its state, in the order of their checks.
+    pub fn checks_since(&self, mark: HistoryMark) -> Result<Vec<(i64, State)>> {
+        let sql = "SELECT service, state FROM checks WHERE id >= $1 ORDER BY id";
+        self.list(sql, &values![mark.next_check], |row| Ok((row.get("service")?, row.named("state")?)))
+    }
+
+    pub fn events_since(&self, service: i64, mark: HistoryMark) -> Result<Vec<Event>> {
+        let sql = "SELECT * FROM events WHERE service = $1 AND id >= $2 ORDER BY id";
+        self.list(sql, &values![service, mark.next_event], read_event)
     }
 }

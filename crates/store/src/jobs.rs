@@ -15,6 +15,8 @@ pub struct Job {
     pub running: bool,
     pub finished_at: Option<i64>,
     pub outcome: Option<String>,
+    /// Runs in a row that failed.
+    pub failures: u32,
 }
 
 impl Db {
@@ -31,19 +33,29 @@ impl Db {
     }
 
     /// Without an outcome, the last one stays.
-    pub fn finish_job(&self, name: &str, outcome: Option<&str>, now: i64, due_at: i64) -> Result<()> {
-        let sql = "UPDATE jobs SET heartbeat = NULL, outcome = COALESCE($2, outcome), finished_at = $3, due_at = $4 WHERE id = $1";
-        self.execute(sql, &values![stable_id(name), outcome, now, due_at])
+    pub fn finish_job(&self, name: &str, outcome: Option<&str>, failures: u32, now: i64, due_at: i64) -> Result<()> {
+        let sql = "UPDATE jobs SET heartbeat = NULL, outcome = COALESCE($2, outcome), failures = $3, finished_at = $4,
+                   due_at = $5 WHERE id = $1";
+        self.execute(sql, &values![stable_id(name), outcome, failures, now, due_at])
+    }
+
+    pub fn job_failures(&self, name: &str) -> Result<u32> {
+        Ok(self.number("SELECT failures FROM jobs WHERE id = $1", &values![stable_id(name)])? as u32)
+    }
+
+    pub fn make_failed_jobs_due(&self, now: i64) -> Result<()> {
+        self.execute("UPDATE jobs SET due_at = $1 WHERE failures > 0", &values![now])
     }
 
     pub fn jobs(&self, now: i64) -> Result<Vec<Job>> {
-        self.list("SELECT name, due_at, heartbeat, finished_at, outcome FROM jobs ORDER BY name", &[], |row| {
+        self.list("SELECT * FROM jobs ORDER BY name", &[], |row| {
             Ok(Job {
                 name: row.get("name")?,
                 due_at: row.get("due_at")?,
                 running: row.get::<Option<i64>>("heartbeat")?.is_some_and(|beat| beat >= now - SILENCE),
                 finished_at: row.get("finished_at")?,
                 outcome: row.get("outcome")?,
+                failures: row.get("failures")?,
             })
         })
     }

@@ -96,6 +96,11 @@ impl Db {
         self.execute("UPDATE layers SET gone_at = $2 WHERE id = $1", &values![id, when])
     }
 
+    pub fn trials(&self, service: i64) -> Result<Vec<Trial>> {
+        let sql = "SELECT trial FROM layers WHERE service = $1 AND trial IS NOT NULL";
+        self.list(sql, &values![service], |row| row.json("trial"))
+    }
+
     pub fn save_trial(&self, layer: i64, trial: &Trial) -> Result<()> {
         self.execute("UPDATE layers SET trial = $2 WHERE id = $1", &values![layer, json(trial)])
     }

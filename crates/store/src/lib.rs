@@ -32,8 +32,11 @@ pub use endpoints::{Evidence, Refusal};
 pub use error::{Error, Result};
 pub use feed::{Cursor, Topic};
 pub use folder::WorkerLock;
-pub use frontier::{Address, Ending, Host, Queued};
-pub use history::{Check, Event};
+pub use frontier::{
+    Address, Among, Aside, Backlog, CHECK_PRIORITY, CauseCount, Ending, Harvest, Host, HostCounts, HostYield, Lead,
+    Note, Paging, Queued, ScopeRules, Standing, Task, Trace, host_key,
+};
+pub use history::{Check, Event, HistoryMark};
 pub use jobs::Job;
 pub use layers::{StoredLayer, Tags, Trial};
 pub use pool::Store;

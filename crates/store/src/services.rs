@@ -2,7 +2,7 @@ use ogc::{Endpoint, Service};
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Row, json, values};
-use crate::{Db, Result, Topic};
+use crate::{Db, HostYield, Result, Topic};
 
 /// How a service or a layer answered when it was last asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,11 +56,10 @@ pub struct StoredService {
     pub about: Service,
     pub health: Health,
     pub first_seen: i64,
-    pub due_at: i64,
     pub layer_count: usize,
 }
 
-const SELECT: &str = "SELECT id, kind, url, content, record, health, first_seen, due_at, layers FROM services";
+const SELECT: &str = "SELECT id, kind, url, content, record, health, first_seen, layers FROM services";
 
 fn read(row: &mut Row) -> Result<StoredService> {
     Ok(StoredService {
@@ -70,7 +69,6 @@ fn read(row: &mut Row) -> Result<StoredService> {
         about: row.record()?,
         health: row.json("health")?,
         first_seen: row.get("first_seen")?,
-        due_at: row.get("due_at")?,
         layer_count: row.get("layers")?,
     })
 }
@@ -89,19 +87,33 @@ impl Db {
         self.list("SELECT id FROM services ORDER BY url, kind", &[], Row::only)
     }
 
-    /// The services due for a check, with their addresses, the longest overdue first.
-    pub fn due_services(&self, when: i64) -> Result<Vec<(i64, url::Url)>> {
-        let sql = "SELECT id, url FROM services WHERE due_at <= $1 ORDER BY due_at";
-        self.list(sql, &values![when], |row| Ok((row.get("id")?, row.get("url")?)))
+    pub fn service_urls(&self) -> Result<Vec<url::Url>> {
+        self.list("SELECT url FROM services", &[], Row::only)
     }
 
-    pub fn save_service(&self, s: &StoredService) -> Result<()> {
-        let sql = "INSERT INTO services VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO UPDATE SET
-                   url = $3, content = $4, record = $5, health = $6, due_at = $8, layers = $9";
-        let (kind, url) = (s.endpoint.kind.as_str(), s.endpoint.url.as_str());
-        let row =
-            values![s.id, kind, url, s.content, json(&s.about), json(&s.health), s.first_seen, s.due_at, s.layer_count];
-        self.execute(sql, &row)
+    /// A new service is due for its first check at once.
+    pub fn save_service(&self, service: &StoredService) -> Result<()> {
+        let sql = "INSERT INTO services VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET
+                   url = $3, content = $4, record = $5, health = $6, layers = $8";
+        let StoredService { id, endpoint, content, about, health, first_seen, layer_count } = service;
+        let row = values![
+            *id,
+            endpoint.kind.as_str(),
+            endpoint.url.as_str(),
+            *content,
+            json(about),
+            json(health),
+            *first_seen,
+            *layer_count,
+        ];
+        self.execute(sql, &row)?;
+        self.plan_check(*id, &endpoint.url, crate::now())?;
+        self.credit_answer(&endpoint.url, health)
+    }
+
+    pub(crate) fn credit_answer(&self, url: &url::Url, health: &Health) -> Result<()> {
+        let has_answered = !matches!(health.state, State::Untried | State::Down | State::Retired);
+        health.checked_at.filter(|_| has_answered).map_or(Ok(()), |at| self.credit_host(url, HostYield::default(), at))
     }
 
     /// Tells the feed that something a search shows has changed in this service or its layers.

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use crawl::{Crawler, Focus, Options, Scope, Surveyor};
+use crawl::{Crawler, Errand, Options, Surveyor};
 use sites::Sites;
 
 use super::words::print_site;
@@ -37,10 +37,7 @@ impl Args {
             .iter()
             .map(|name| Ok(sites.survey_or_add(&user(), name)?.host))
             .collect::<sites::Result<BTreeSet<_>>>()?;
-        let focus = Focus::named(sites.store(), "none")?.context("the crawler has no topic \"none\"")?;
-        // With no budget for other pages, the crawler fetches only for the surveys.
-        let options =
-            Options { focus, scope: Scope::default(), max_pages: Some(0), connections: CONNECTIONS, continuous: true };
+        let options = Options { connections: CONNECTIONS, ..Options::unfocused(Errand::Surveys) };
         let crawler = Crawler::new(sites.store().clone(), fetcher, process::scanner()?, options);
         let crawler =
             crawler.context("the sites are queued, and a `deepsonde run` will survey them, but this command cannot")?;

@@ -2,9 +2,10 @@
 
 use ogc::with_parameters;
 use serde_json::Value;
+use store::Harvest;
 use url::Url;
 
-use super::{Crop, Harvest, items, numeric_parameter, parameter, short_of, words};
+use super::crop::{Crop, items, numeric_parameter, parameter, short_of, words};
 use crate::Seed;
 
 const TYPES: &str = r#"(type:"Map Service" OR type:"Feature Service" OR type:"Image Service" OR type:"WMS" OR type:"WMTS" OR type:"WFS" OR type:"OGCFeatureServer" OR type:"Web Map")"#;
@@ -21,12 +22,12 @@ pub fn recognise(url: &Url) -> Option<Seed> {
     // Many sites have a /home/index.html.
     let is_certain =
         marker != "/home/index.html" || root.ends_with("/portal") || url.host_str()?.ends_with(".maps.arcgis.com");
-    is_certain.then_some(Harvest::Portal.seed(api.join("portals/self?f=json").ok()?))
+    is_certain.then_some(Seed::harvest(Harvest::Portal, api.join("portals/self?f=json").ok()?))
 }
 
 fn web_map_seed(api: &Url, id: &str) -> Option<Seed> {
     let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_plain.then_some(Harvest::WebMap.seed(api.join(&format!("content/items/{id}/data?f=json")).ok()?))
+    is_plain.then_some(Seed::harvest(Harvest::WebMap, api.join(&format!("content/items/{id}/data?f=json")).ok()?))
 }
 
 fn check(json: &Value) -> Result<(), String> {
@@ -46,7 +47,7 @@ pub fn portal(url: &Url, json: &Value) -> Result<Crop, String> {
         &search,
         &[("q", &query), ("sortField", "created"), ("f", "json"), ("num", "100"), ("start", "1")],
     );
-    Ok(Crop { further: vec![Harvest::PortalSearch.seed(first)], ..Crop::default() })
+    Ok(Crop { further: vec![Seed::harvest(Harvest::PortalSearch, first)], ..Crop::default() })
 }
 
 pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {

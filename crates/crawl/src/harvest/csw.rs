@@ -2,9 +2,11 @@
 
 use ogc::with_parameters;
 use ogc::xml::{Document, Element};
+use store::Harvest;
 use url::Url;
 
-use super::{Crop, Harvest, numeric_parameter, parameter, short_of};
+use super::crop::{Crop, numeric_parameter, parameter, short_of};
+use crate::Seed;
 
 const ISO: &str = "http://www.isotc211.org/2005/gmd";
 const DUBLIN_CORE: &str = "http://www.opengis.net/cat/csw/2.0.2";
@@ -28,7 +30,7 @@ pub fn read(url: &Url, text: &str) -> Result<Crop, String> {
     let Some(results) = document.root().child("SearchResults") else {
         if parameter(url, "outputSchema").as_deref() == Some(ISO) {
             return Ok(Crop {
-                further: vec![Harvest::Csw.seed(with_parameters(url, &[("outputSchema", DUBLIN_CORE)]))],
+                further: vec![Seed::harvest(Harvest::Csw, with_parameters(url, &[("outputSchema", DUBLIN_CORE)]))],
                 ..Crop::default()
             });
         }

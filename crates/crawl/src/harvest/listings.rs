@@ -5,7 +5,7 @@ use ogc::xml::{Document, Element};
 use serde_json::Value;
 use url::Url;
 
-use super::{Crop, items, numeric_parameter, short_of, words};
+use super::crop::{Crop, items, numeric_parameter, short_of, words};
 
 /// Relations that lead within the catalogue, not to data.
 const OWN_RELATIONS: [&str; 4] = ["self", "alternate", "collection", "root"];

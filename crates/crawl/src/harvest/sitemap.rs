@@ -3,9 +3,10 @@
 use std::io::Read;
 
 use ogc::xml::{Document, Element};
+use store::Harvest;
 use url::Url;
 
-use super::{Crop, Harvest, MAX_BYTES};
+use super::crop::{Crop, MAX_BYTES};
 use crate::Seed;
 
 const MAX_ENTRIES: usize = 50_000;
@@ -28,7 +29,8 @@ pub fn read(url: &Url, bytes: &[u8]) -> Result<Crop, String> {
     };
     let site = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
     let own = entries.iter().filter_map(|entry| Url::parse(entry.trim()).ok()).filter(|entry| site(entry) == site(url));
-    let further =
-        own.flat_map(|entry| if is_index { vec![Harvest::Sitemap.seed(entry)] } else { Seed::of(&entry) }).collect();
+    let further = own
+        .flat_map(|entry| if is_index { vec![Seed::harvest(Harvest::Sitemap, entry)] } else { Seed::of(&entry) })
+        .collect();
     Ok(Crop { further, ..Crop::default() })
 }

@@ -2,115 +2,158 @@
 
 use fetch::{Purpose, Request};
 use ogc::with_parameters;
-use store::{Address, Ending, Evidence, Queued};
+use outcome::{Cause, Failure};
+use secrets::Shown;
+use store::{Address, Evidence, Harvest, Lead, Paging, Queued, Task};
 use url::Url;
 
-use super::{Crop, Harvest, MAX_BYTES, numeric_parameter, service_at};
+use super::crop::{Crop, MAX_BYTES, numeric_parameter};
+use super::recognition::service_at;
+use super::{arcgis, csw, listings, sitemap};
+use crate::context::Context;
 use crate::focus::Way;
-use crate::task::CATALOGUE_PRIORITY;
-use crate::visit::{Context, Visit};
-use crate::{Task, address};
+use crate::visit::Visit;
+use crate::{Seed, address, priority};
 
 const RECORDS_PER_PAGE: usize = 100;
+/// After more failures in a row, the whole catalogue is more likely down.
 const MAX_PAGES_STEPPED_OVER: u32 = 2;
 const REVISIT_DAYS: u32 = 7;
 /// At a hundred records a page, a million records.
 const MAX_PAGES: u32 = 10_000;
+/// From a site over an index to its sitemaps, or from a portal over its search to a web map, takes fewer.
+const MAX_NESTING: u32 = 5;
+/// Catalogues are slow to make a page of full records.
+const PATIENCE: u32 = 4;
 
-pub(crate) async fn visit(context: &Context, queued: &Queued, harvest: Harvest, url: Url) -> Visit {
+pub(crate) async fn visit(context: &Context, queued: &Queued, harvest: Harvest, paging: Paging, url: Url) -> Visit {
+    let page = HarvestPage { context, queued, harvest, paging, url };
     if harvest == Harvest::Sitemaps {
-        let mut named = context.fetcher.sitemaps(&url).await;
-        named.extend(url.join("/sitemap.xml").ok().filter(|_| named.is_empty()));
-        let further = named.into_iter().map(|url| Harvest::Sitemap.seed(url)).collect();
-        return gather(context, queued, harvest, &url, Crop { further, ..Crop::default() });
+        let mut named = context.fetcher.sitemaps(&page.url).await;
+        named.extend(page.url.join("/sitemap.xml").ok().filter(|_| named.is_empty()));
+        let further = named.into_iter().map(|url| Seed::harvest(Harvest::Sitemap, url)).collect();
+        return page.gather(Crop { further, ..Crop::default() });
     }
     let purpose = if matches!(harvest, Harvest::Csw | Harvest::Records) { Purpose::Service } else { Purpose::Crawl };
-    let mut request = Request { max_bytes: MAX_BYTES, patience: 4, ..Request::new(url.clone(), purpose) };
-    request.url.set_fragment(None);
-    let answer = context.fetcher.fetch(&request).await;
-    // A CSW may refuse with any status, and its refusal says what to ask instead.
-    let answer = answer.map(|mut response| {
-        response.status = if harvest == Harvest::Csw && response.status == 400 { 200 } else { response.status };
-        response
-    });
-    let response = match Visit::answered(queued, answer) {
-        Ok(response) => response,
-        Err(failed) => return stepped_over(queued, harvest, &url, *failed),
+    let request = Request { max_bytes: MAX_BYTES, patience: PATIENCE, ..Request::new(page.url.clone(), purpose) };
+    let response = match context.fetcher.fetch(&request).await {
+        // A CSW's refusal says what to ask instead.
+        Ok(response) if harvest == Harvest::Csw && response.status == 400 => response,
+        answer => match Visit::answered(queued, answer) {
+            Ok(response) => response,
+            Err(failed) => return page.step_over(*failed),
+        },
     };
-    tokio::task::block_in_place(|| match harvest.read(&request.url, &response.body, response.content_type()) {
-        Ok(crop) => gather(context, queued, harvest, &url, crop),
-        Err(reason) => {
-            let failed = Visit::failed(queued, "unreadable catalogue".into(), reason, Some(std::time::Duration::ZERO));
-            stepped_over(queued, harvest, &url, failed)
-        }
-    })
+    let visit = tokio::task::block_in_place(|| match page.read(&response.body, response.content_type()) {
+        Ok(crop) => page.gather(crop),
+        Err(reason) => page.step_over(Visit::failed(queued, Failure::new(Cause::UnreadableCatalogue, reason))),
+    });
+    visit.with_status(response.status)
 }
 
-/// One record that a server cannot write must not cost all those after it.
-fn stepped_over(queued: &Queued, harvest: Harvest, url: &Url, mut failed: Visit) -> Visit {
-    let (here, name) = (&queued.address, if harvest == Harvest::Csw { "startPosition" } else { "start" });
-    let start = numeric_parameter(url, name);
-    let is_paged = matches!(harvest, Harvest::Csw | Harvest::Ckan | Harvest::PortalSearch) && start > 1;
-    if is_paged && queued.attempts == 1 && here.detour < MAX_PAGES_STEPPED_OVER {
-        let next = with_parameters(url, &[(name, &(start + RECORDS_PER_PAGE).to_string())]);
-        let next = Task::Harvest(harvest).at(&next, &here.source, CATALOGUE_PRIORITY);
-        failed.links.push(Address { depth: here.depth + 1, detour: here.detour + 1, ..next });
-    }
-    failed
+struct HarvestPage<'a> {
+    context: &'a Context,
+    queued: &'a Queued,
+    harvest: Harvest,
+    paging: Paging,
+    url: Url,
 }
 
-fn gather(context: &Context, queued: &Queued, harvest: Harvest, url: &Url, crop: Crop) -> Visit {
-    let (here, mut visit) = (&queued.address, Visit::done(queued));
-    let page = here.url.split('#').next().unwrap_or_default();
-    for (address, protocol) in &crop.resources {
-        if let Some(endpoint) = url.join(address.trim()).ok().and_then(|address| service_at(&address, protocol)) {
-            let evidence =
-                Evidence { page: page.into(), rule: format!("catalogue:{}", harvest.as_str()), ..Evidence::default() };
-            visit.find(context, here, Task::Service(endpoint.kind), CATALOGUE_PRIORITY + 0.1, endpoint, evidence);
+impl HarvestPage<'_> {
+    fn read(&self, bytes: &[u8], content_type: Option<&str>) -> Result<Crop, String> {
+        let url = &self.url;
+        let json = || serde_json::from_slice(bytes).map_err(|error| format!("the answer is not JSON ({error})"));
+        match self.harvest {
+            Harvest::Csw => csw::read(url, &ogc::xml::decode(bytes, content_type)),
+            Harvest::Records => listings::records(url, &json()?),
+            Harvest::Ckan => listings::ckan(url, &json()?),
+            Harvest::Dcat if bytes.trim_ascii_start().starts_with(b"<") => {
+                listings::dcat_rdf(url, &ogc::xml::decode(bytes, content_type))
+            }
+            Harvest::Dcat => listings::dcat_json(url, &json()?),
+            Harvest::Portal => arcgis::portal(url, &json()?),
+            Harvest::PortalSearch => arcgis::search(url, &json()?),
+            Harvest::WebMap if bytes.is_empty() => Ok(Crop::default()),
+            Harvest::WebMap => arcgis::web_map(&json()?),
+            Harvest::Sitemaps | Harvest::Sitemap => sitemap::read(url, bytes),
         }
     }
-    let (focus, scope) = (&context.options.focus, &context.options.scope);
-    for seed in crop.further.iter().filter(|_| here.depth < MAX_PAGES) {
-        let address = match seed.task {
-            Task::Page if !scope.allows(&seed.url) || !address::may_be_page(&seed.url) => continue,
+
+    fn next_page(&self, url: &Url, paging: Paging) -> Address {
+        let task = Task::Harvest(self.harvest, Paging { page: self.paging.page + 1, ..paging });
+        self.queued.address.leads_to(Lead::Paging, task, url, priority::CATALOGUE)
+    }
+
+    /// One record that a server cannot write must not cost all those after it.
+    fn step_over(&self, mut failed: Visit) -> Visit {
+        let name = if self.harvest == Harvest::Csw { "startPosition" } else { "start" };
+        let start = numeric_parameter(&self.url, name);
+        let is_paged = matches!(self.harvest, Harvest::Csw | Harvest::Ckan | Harvest::PortalSearch) && start > 1;
+        if is_paged && self.queued.attempts == 1 && self.paging.stepped_over < MAX_PAGES_STEPPED_OVER {
+            let next = with_parameters(&self.url, &[(name, &(start + RECORDS_PER_PAGE).to_string())]);
+            failed
+                .links
+                .push(self.next_page(&next, Paging { stepped_over: self.paging.stepped_over + 1, ..self.paging }));
+        }
+        failed
+    }
+
+    fn gather(&self, crop: Crop) -> Visit {
+        let here = &self.queued.address;
+        let mut visit = Visit::read(self.queued);
+        visit.ending.revisit_days = REVISIT_DAYS;
+        let rule = format!("catalogue:{}", self.harvest.as_str());
+        let evidence = Evidence { page: Shown::of(&here.url), rule, ..Evidence::default() };
+        for (address, protocol) in &crop.resources {
+            if let Some(endpoint) = self.url.join(address.trim()).ok().and_then(|url| service_at(&url, protocol)) {
+                let task = Task::Service(endpoint.kind);
+                let candidate = here.leads_to(Lead::Record, task, &endpoint.url, priority::RECORDED_CANDIDATE);
+                visit.find(self.context, candidate, endpoint, evidence.clone());
+            }
+        }
+        if self.paging.nesting < MAX_NESTING {
+            visit.links.extend(crop.further.iter().filter_map(|seed| self.listed(seed)));
+        } else if !crop.further.is_empty() {
+            visit.note_limit(format!("it lies {MAX_NESTING} listings deep, so what it lists is not read"));
+        }
+
+        let fingerprint = Some(ogc::stable_id(&crop.records.join(" ")));
+        let mut truncated = crop.truncated;
+        match crop.next.filter(|_| !crop.records.is_empty()) {
+            Some(_) if self.paging.previous == fingerprint => {
+                truncated = Some("the catalogue gives the same page again".into());
+            }
+            Some(_) if self.paging.page >= MAX_PAGES => {
+                truncated = Some(format!("the harvest stops at the limit of {MAX_PAGES} pages"));
+            }
+            Some(next) => {
+                visit
+                    .links
+                    .push(self.next_page(&next, Paging { previous: fingerprint, stepped_over: 0, ..self.paging }));
+            }
+            None => {}
+        }
+        if let Some(reason) = truncated {
+            visit.fail(Failure::new(Cause::TruncatedHarvest, reason));
+        }
+        visit
+    }
+
+    /// The frontier's entry for a page or a further listing that this one names.
+    fn listed(&self, seed: &Seed) -> Option<Address> {
+        let lead_to = |task, priority| self.queued.address.leads_to(Lead::Record, task, &seed.url, priority);
+        Some(match seed.task {
+            Task::Page if !address::may_be_page(&seed.url) => return None,
             Task::Page => {
                 let way = Way { depth: 1, detour: 1, leaves_host: false, is_embedded: false };
-                Address {
-                    depth: way.depth,
-                    detour: way.detour,
-                    ..seed.task.at(&seed.url, &here.source, focus.priority(&seed.url, "", way))
-                }
+                let page = lead_to(Task::Page, self.context.options.focus.priority(&seed.url, "", way));
+                Address { depth: way.depth, detour: way.detour, ..page }
             }
-            // Only a few such steps are ever needed, so each counts for many pages.
-            task => {
-                Address { depth: here.depth + MAX_PAGES / 5, ..task.at(&seed.url, &here.source, CATALOGUE_PRIORITY) }
-            }
-        };
-        visit.links.push(address);
+            Task::Harvest(harvest, paging) => lead_to(
+                Task::Harvest(harvest, Paging { nesting: self.paging.nesting + 1, ..paging }),
+                priority::CATALOGUE,
+            ),
+            task => lead_to(task, priority::CATALOGUE),
+        })
     }
-
-    // The fragment is never sent; it carries this page's fingerprint to the next.
-    let fingerprint = format!("{:x}", ogc::stable_id(&crop.records.join(" ")));
-    let mut truncated = crop.truncated;
-    match crop.next.filter(|_| !crop.records.is_empty()) {
-        Some(_) if url.fragment() == Some(&fingerprint) => {
-            truncated = Some("the catalogue gives the same page again".into())
-        }
-        Some(_) if here.depth >= MAX_PAGES => {
-            truncated = Some(format!("the harvest stops at the limit of {MAX_PAGES} pages"))
-        }
-        Some(mut next) => {
-            next.set_fragment(Some(&fingerprint));
-            visit.links.push(Address {
-                depth: here.depth + 1,
-                ..Task::Harvest(harvest).at(&next, &here.source, CATALOGUE_PRIORITY)
-            });
-        }
-        None => {}
-    }
-    visit.ending = match truncated {
-        Some(reason) => Ending::Failed { cause: "truncated harvest".into(), reason, retry_at: None },
-        None => Ending::Done { checksum: None, revisit_days: REVISIT_DAYS },
-    };
-    visit
 }

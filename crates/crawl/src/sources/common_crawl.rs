@@ -6,7 +6,8 @@ use ogc::with_parameters;
 use serde_json::Value;
 use url::Url;
 
-use super::{Reading, SourceError, address};
+use super::SourceError;
+use super::reading::{Reading, address};
 use crate::{Seed, Task};
 
 const MAX_PAGES: u64 = 200;

@@ -8,7 +8,8 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use topics::Profile;
 
-use super::{Reading, Source, SourceError, address, request};
+use super::reading::{Reading, address, request};
+use super::{Source, SourceError};
 use crate::Seed;
 use crate::harvest::items;
 

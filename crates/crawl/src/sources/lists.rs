@@ -5,9 +5,10 @@ use std::io::{BufRead, BufReader, Read};
 use serde_json::Value;
 use url::Url;
 
-use super::{Reading, SourceError, address};
+use super::SourceError;
+use super::reading::{Reading, address};
 use crate::Seed;
-use crate::harvest::{Harvest, items, service_at};
+use crate::harvest::{items, recognise, service_at};
 
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -71,7 +72,7 @@ fn portal_seeds(portal: &Value) -> Vec<Seed> {
         let (Some(address), protocol) = (url(&endpoint["url"]), endpoint["type"].as_str().unwrap_or_default()) else {
             continue;
         };
-        seeds.extend(service_at(&address, protocol).map(Seed::service).or_else(|| Harvest::recognise(&address)));
+        seeds.extend(service_at(&address, protocol).map(Seed::service).or_else(|| recognise(&address)));
     }
     seeds
 }

@@ -2,19 +2,36 @@
 
 use std::collections::BTreeMap;
 
+use outcome::{Cause, Outcome, Prospect};
+use secrets::Shown;
 use store::sites::Survey;
-use store::{Db, Ending};
+use store::{Address, Aside, Db, Lead, Task};
 use url::Url;
 
-use super::visit::Link;
-use super::{Surveyed, entry};
+use super::surveyed::{Link, Surveyed};
+use crate::{address, priority};
+
+// Breadth first, and among equals in the order in which they were met.
+const FOR_EACH_LINK_AWAY: f64 = -0.05;
+const FOR_EACH_EARLIER_ADDRESS: f64 = -1e-5;
 
 /// Addresses kept for each page of the budget, since some will fail or repeat a text. Redirects get twice as many.
 const ADDRESSES_PER_PAGE: usize = 4;
 /// So that one page of links cannot use up the day's cap.
 const LINKED_SITES_PER_PAGE: usize = 20;
 
-pub fn record(db: &Db, surveyed: &Surveyed, ending: &Ending, now: i64) -> store::Result<()> {
+pub fn plant(db: &Db, survey: &Survey, start: &str) -> store::Result<()> {
+    let start = Url::parse(start).ok().and_then(address::normalise);
+    start.map_or(Ok(()), |url| db.enqueue(&[&entry(survey, &url, 0, 0)]))
+}
+
+/// The frontier's entry for the address that a survey meets after `earlier` others.
+fn entry(survey: &Survey, url: &Url, depth: u32, earlier: usize) -> Address {
+    let priority = priority::SURVEY + FOR_EACH_LINK_AWAY * f64::from(depth) + FOR_EACH_EARLIER_ADDRESS * earlier as f64;
+    Address { depth, ..Address::seed(Task::Survey { site: survey.site }, url, "", priority) }
+}
+
+pub fn record(db: &Db, surveyed: &Surveyed, outcome: &Outcome, now: i64) -> store::Result<()> {
     let Some(mut survey) = db.survey(surveyed.site)? else { return Ok(()) };
     if let Some(page) = surveyed.page.as_ref().filter(|_| survey.pages < survey.max_pages) {
         page.keep(db, &mut survey, now)?;
@@ -24,12 +41,13 @@ pub fn record(db: &Db, surveyed: &Surveyed, ending: &Ending, now: i64) -> store:
     let mut next: Vec<(&Url, bool)> = inside.iter().map(|link| (&link.url, link.embedded)).collect();
 
     let other_start = other_start(&survey, &surveyed.url).filter(|_| surveyed.depth == 0 && survey.pages == 0);
-    match (ending, outside.first()) {
-        (Ending::Failed { cause, reason, retry_at }, _) => {
-            survey.outages += u32::from(surveyed.is_outage && surveyed.depth > 0 && retry_at.is_none());
-            survey.problem.get_or_insert_with(|| format!("{}: {reason}", surveyed.url));
+    match (outcome.failure(), outside.first()) {
+        (Some(failure), _) => {
+            let is_outage = failure.cause.prospect() == Prospect::Passing && matches!(outcome, Outcome::GivenUp(_));
+            survey.outages += u32::from(is_outage && surveyed.depth > 0);
+            survey.problem.get_or_insert_with(|| format!("{}: {failure}", Shown::of(&surveyed.url)));
             // A site that turns crawlers away is not tried at its other doors.
-            next.extend(other_start.iter().filter(|_| cause != "robots.txt").map(|url| (url, true)));
+            next.extend(other_start.iter().filter(|_| failure.cause != Cause::Robots).map(|url| (url, true)));
         }
         (_, Some(link)) if link.embedded && surveyed.page.is_none() => {
             survey.problem = Some(format!("it only leads to {}", link.host));
@@ -42,7 +60,10 @@ pub fn record(db: &Db, surveyed: &Surveyed, ending: &Ending, now: i64) -> store:
         let depth = surveyed.depth + u32::from(!embedded);
         let most = ADDRESSES_PER_PAGE * (survey.max_pages as usize + 1) * if embedded { 2 } else { 1 };
         if depth <= survey.max_depth && known < most {
-            known += usize::from(db.reserve_address(&entry(&survey, url, depth, known))?);
+            let lead = Some(if embedded { Lead::Redirect } else { Lead::Link });
+            let reached_from = Some(Task::Survey { site: survey.site }.id(&surveyed.url));
+            known +=
+                db.set_aside(&[&Address { lead, reached_from, ..entry(&survey, url, depth, known) }], Aside::Reserved)?;
         }
     }
     db.admit_addresses(survey.site, (survey.max_pages.saturating_sub(survey.pages) as usize).saturating_sub(open))?;

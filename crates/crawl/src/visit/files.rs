@@ -1,65 +1,96 @@
 //! Bringing the scripts and configs that the scanner wants for a page.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
-
-use fetch::{Purpose, Request, Response};
+use fetch::{FetchError, Purpose, Request, Response};
+use outcome::{Cause, Failure, Prospect, retry};
 use scan::{Findings, Page, Step};
-use tokio::sync::{Mutex, Semaphore};
+use secrets::Shown;
+use store::Note;
 use url::Url;
 
-use super::Context;
+use super::notice;
+use crate::context::Context;
 
-/// Only so many pages at once may hold more than this of their files.
+/// A page that holds more than this of its files needs one of the places for heavy pages.
 const HEAVY_BYTES: usize = 2 << 20;
-const HEAVY_PAGES: usize = 16;
-const REMEMBERED: usize = 4096;
 
-pub struct Files {
-    /// Pages that want the same file wait for the first, and then find it in the scanner's cache.
-    under_way: parking_lot::Mutex<HashMap<Url, Weak<Mutex<()>>>>,
-    heavy_pages: Semaphore,
+pub struct Scanned {
+    pub findings: Findings,
+    pub files: Vec<Shown>,
+    pub notes: Vec<Note>,
+    /// Why the page should be read again.
+    pub failure: Option<Failure>,
 }
 
-impl Default for Files {
-    fn default() -> Self {
-        Self { under_way: Default::default(), heavy_pages: Semaphore::new(HEAVY_PAGES) }
-    }
-}
-
-impl Files {
-    fn turn_for(&self, url: &Url) -> Arc<Mutex<()>> {
-        let mut under_way = self.under_way.lock();
-        if under_way.len() >= REMEMBERED {
-            under_way.retain(|_, turn| turn.strong_count() > 0);
-        }
-        let turn = under_way.get(url).and_then(Weak::upgrade).unwrap_or_default();
-        under_way.insert(url.clone(), Arc::downgrade(&turn));
-        turn
-    }
-}
-
-pub async fn scan_page(context: &Context, page: &Page) -> Findings {
-    let (mut scan, mut place) = (context.scanner.start(page), None);
-    loop {
+pub async fn scan_page(context: &Context, page: &Page) -> Scanned {
+    let mut scan = context.scanner.start(page);
+    let mut heavy_place = None;
+    let mut files = Vec::new();
+    let mut failures = Vec::new();
+    let findings = loop {
         let url = match scan.step() {
-            Step::Done(findings) => return findings,
+            Step::Done(findings) => break findings,
             Step::Analyse => {
                 tokio::task::block_in_place(|| scan.analyse());
                 continue;
             }
             Step::Fetch(mut wanted) => wanted.swap_remove(0),
         };
-        if place.is_none() && scan.weight() > HEAVY_BYTES {
-            place = context.files.heavy_pages.acquire().await.ok();
+        if heavy_place.is_none() && scan.weight() > HEAVY_BYTES {
+            heavy_place = context.files.heavy_pages.acquire().await.ok();
         }
         let _turn = context.files.turn_for(&url).lock_owned().await;
-        if !scan.supply_from_cache(&url) {
-            let request = Request::new(url.clone(), Purpose::Crawl);
-            let answer = Box::pin(context.fetcher.fetch_patiently(&request)).await.and_then(Response::successful).ok();
-            scan.supply(&url, answer.map(as_file));
+        if scan.supply_from_cache(&url) {
+            files.push(Shown::of(&url));
+            continue;
         }
+        match Box::pin(fetch_file(context, &url)).await {
+            Ok(file) => {
+                files.push(Shown::of(&url));
+                scan.supply(&url, Some(file));
+            }
+            Err(failure) => {
+                scan.supply(&url, None);
+                failures.push((url, failure));
+            }
+        }
+    };
+    let note = |(url, failure): &(Url, Failure)| Note {
+        cause: Cause::UnreadScript,
+        subject: Shown::of(url),
+        reason: failure.reason.clone(),
+    };
+    Scanned { findings, files, notes: failures.iter().map(note).collect(), failure: reason_to_return(page, &failures) }
+}
+
+async fn fetch_file(context: &Context, url: &Url) -> Result<scan::File, Failure> {
+    let request = Request::new(url.clone(), Purpose::Crawl);
+    let ask = || async { file_in(context.fetcher.fetch(&request).await) };
+    // A host that does not answer at all holds up no page.
+    let failure_of = |file: &Result<_, Failure>| file.as_ref().err().filter(|it| !it.cause.may_be_ours()).cloned();
+    retry::briefly(ask, failure_of).await
+}
+
+fn file_in(answer: Result<Response, FetchError>) -> Result<scan::File, Failure> {
+    let response = answer.map_err(|error| error.failure())?;
+    if !response.is_success() {
+        return Err(response.failure().unwrap_or_else(|| FetchError::Redirects.failure()));
     }
+    if response.content_type().is_some_and(|media| media.starts_with("text/html")) {
+        let page = scan::read_page(&response.url, &response.body, response.content_type());
+        notice::of_maintenance(&page.title, &page.text).map_or(Ok(()), Err)?;
+    }
+    Ok(as_file(response))
+}
+
+fn reason_to_return(page: &Page, failures: &[(Url, Failure)]) -> Option<Failure> {
+    let (url, failure) = failures.iter().find(|(_, failure)| failure.cause.prospect() == Prospect::Passing)?;
+    // Dead third parties are common, and two seconds bring none of them back.
+    let is_dead_stranger = failure.cause.may_be_ours() && url.host() != page.url.host();
+    let least_pause = if is_dead_stranger { retry::LONGEST_WAIT } else { failure.least_pause };
+    Some(
+        Failure::new(Cause::FailedScript, format!("its script {url} could not be had: {failure}"))
+            .not_before(least_pause),
+    )
 }
 
 pub fn as_file(answer: Response) -> scan::File {

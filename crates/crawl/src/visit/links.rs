@@ -2,33 +2,36 @@
 
 use ogc::Kind;
 use scan::Page;
-use store::Address;
+use store::{Address, Lead, Task};
 use url::Position;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Context;
+use super::Visit;
+use crate::context::Context;
 use crate::focus::Way;
-use crate::harvest::Harvest;
-use crate::task::{self, CANDIDATE_PRIORITY, CATALOGUE_PRIORITY};
-use crate::{Task, address};
+use crate::{address, harvest, priority};
 
+/// Ten times what the largest menus hold; more come only from generated lists.
 const MAX_LINKS: usize = 5000;
 
-pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, links: &mut Vec<Address>) {
-    let (focus, scope) = (&context.options.focus, &context.options.scope);
+/// `detour` counts the off-topic pages in a row up to and with this one.
+pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32, visit: &mut Visit) {
+    let focus = &context.options.focus;
     let pattern = address::pattern(&page.url);
     let keys = keys_of_links(page);
+    if keys.len() == MAX_LINKS && page.links.iter().nth(MAX_LINKS).is_some() {
+        visit.note_limit(format!("only the first {MAX_LINKS} of its links are followed"));
+    }
     context.seen.warm(&keys);
     for (link, key) in page.links.iter().zip(keys) {
         // A frame or a redirect is part of the page, not a step away from it.
-        let (depth, detour) =
-            if link.embedded { (here.depth, detour.min(here.detour)) } else { (here.depth + 1, detour) };
-        if !scope.allows_depth(depth) {
-            continue;
-        }
+        let lead = if link.embedded { Lead::Frame } else { Lead::Link };
+        let depth = here.depth + u32::from(!link.embedded);
+        let detour = if link.embedded { detour.min(here.detour) } else { detour };
         // Every site of one software credits it by the same link, so this comes before known links are dropped.
-        let credited = is_absolute(link.href).then(|| Harvest::credited_by(&page.url, link.href)).flatten();
-        links.extend(credited.map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
+        if let Some(own) = is_absolute(link.href).then(|| harvest::credited_by(&page.url, link.href)).flatten() {
+            visit.links.push(here.leads_to(Lead::Neighbour, own.task, &own.url, priority::CATALOGUE));
+        }
         let rank = focus.rank(depth, detour);
         if !context.seen.is_news(key, rank) {
             continue;
@@ -37,33 +40,27 @@ pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32,
         if !context.seen.is_news(Task::Page.id(&url) as u64, rank) {
             continue;
         }
-        let catalogue = Harvest::recognise(&url);
-        links.extend(
-            catalogue
-                .filter(|seed| scope.allows(&seed.url))
-                .map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)),
-        );
-        if !scope.allows(&url) || !address::may_be_page(&url) {
+        if let Some(catalogue) = harvest::recognise(&url) {
+            visit.links.push(here.leads_to(lead, catalogue.task, &catalogue.url, priority::CATALOGUE));
+        }
+        if !address::may_be_page(&url) {
             continue;
         }
-        if task::is_request(&url) {
-            let service = task::service_named_by(&url).filter(|endpoint| endpoint.kind == Kind::ArcGis);
-            links.extend(
-                service.map(|folder| Task::Service(folder.kind).at(&folder.url, &here.source, CANDIDATE_PRIORITY)),
-            );
-            continue;
-        }
-        if !focus.follows(detour, &url, link.anchor) {
+        if address::is_request(&url) {
+            let folder = address::service_named_by(&url).filter(|endpoint| endpoint.kind == Kind::ArcGis);
+            visit
+                .links
+                .extend(folder.map(|it| here.leads_to(lead, Task::Service(it.kind), &it.url, priority::CANDIDATE)));
             continue;
         }
         let way = Way { depth, detour, leaves_host: url.host() != page.url.host(), is_embedded: link.embedded };
-        let priority = focus.priority(&url, link.anchor, way);
-        links.push(Address {
+        let next = Address {
             depth,
             detour,
             looped: address::pattern(&url) == pattern,
-            ..Task::Page.at(&url, &here.source, priority)
-        });
+            ..here.leads_to(lead, Task::Page, &url, focus.priority(&url, link.anchor, way))
+        };
+        if focus.follows(detour, &url, link.anchor) { visit.links.push(next) } else { visit.off_topic.push(next) }
     }
 }
 

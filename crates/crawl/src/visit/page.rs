@@ -2,27 +2,44 @@
 
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError};
-use scan::{Findings, Page};
-use store::{Address, Ending, Evidence, Queued};
+use outcome::{Cause, Failure};
+use scan::Page;
+use secrets::Shown;
+use store::{Address, Evidence, Lead, Queued, Task};
 use url::Url;
 
-use super::files::scan_page;
+use super::files::{Scanned, scan_page};
 use super::links::follow_links;
-use super::{Context, MAX_HOPS, Visit};
-use crate::task::{self, CANDIDATE_PRIORITY};
+use super::{Visit, notice};
+use crate::context::Context;
 use crate::traps::Footprint;
-use crate::{Task, address};
+use crate::{address, priority};
 
+/// Redirects in a row. Real chains, even through a login, are shorter.
+pub const MAX_HOPS: u32 = 8;
 /// A server's complaint about a missing request is short.
 const MAX_COMPLAINT_BYTES: usize = 2000;
+/// One for a cookie, and one for a token in the address.
 const SESSION_REDIRECTS: usize = 2;
 const TERMS_KEPT: usize = 5;
+const TERMS_SAMPLE_BYTES: usize = 4096;
 const REVISIT_DAYS: std::ops::RangeInclusive<u32> = 1..=180;
+const FIRST_REVISIT_DAYS_ON_TOPIC: u32 = 7;
+const FIRST_REVISIT_DAYS: u32 = 30;
+/// A page that has less text than this and leads nowhere may be a notice in words that we do not know.
+const THIN_TEXT_BYTES: usize = 300;
+
+/// What becomes of the connection after a request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Connection {
+    Keep,
+    Close,
+}
 
 /// A redirect's target goes through the frontier, so that it is fetched once and in its own host's turn.
-async fn fetch(fetcher: &Fetcher, url: Url, hangs_up: bool) -> Result<Response, FetchError> {
+async fn fetch(fetcher: &Fetcher, url: Url, connection: Connection) -> Result<Response, FetchError> {
     let mut request = Request { follow_redirects: false, text_only: true, ..Request::new(url.clone(), Purpose::Crawl) };
-    request.headers.extend(hangs_up.then(|| ("connection", "close".into())));
+    request.headers.extend((connection == Connection::Close).then(|| ("connection", "close".into())));
     for _ in 0..=SESSION_REDIRECTS {
         let response = fetcher.fetch(&request).await?;
         // A server that starts a session sends us to the same page, with a cookie or a token.
@@ -33,36 +50,48 @@ async fn fetch(fetcher: &Fetcher, url: Url, hangs_up: bool) -> Result<Response, 
     Err(FetchError::Redirects)
 }
 
-pub async fn visit(context: &Context, queued: &Queued, url: Url, hangs_up: bool) -> Visit {
-    let answer = fetch(&context.fetcher, url, hangs_up).await;
-    if let Some(endpoint) = answer.as_ref().ok().and_then(service_in) {
-        let mut visit = Visit::done(queued);
-        let evidence = Evidence { page: queued.address.url.clone(), rule: "answer".into(), ..Evidence::default() };
-        visit.find(context, &queued.address, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+pub async fn visit(context: &Context, queued: &Queued, url: Url, connection: Connection) -> Visit {
+    let answer = fetch(&context.fetcher, url, connection).await;
+    if let Ok(response) = &answer
+        && let Some(endpoint) = service_in(response)
+    {
+        let mut visit = Visit::read(queued).with_status(response.status);
+        find(context, &mut visit, endpoint, Evidence { rule: "answer".into(), ..Evidence::default() });
         return visit;
     }
     let response = match Visit::answered(queued, answer) {
         Ok(response) => response,
         Err(failed) => return *failed,
     };
+    let status = response.status;
     if let Some(target) = response.redirect() {
-        return redirected(context, queued, &response.url, target);
+        return redirected(context, queued, &response.url, target).with_status(status);
     }
     if !is_html(&response) {
-        return Visit::done(queued);
+        return Visit::failed(queued, no_page(&response)).with_status(status);
     }
-    let page = scan::read_page(
-        &address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone()),
-        &response.body,
-        response.content_type(),
-    );
+    let url = address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone());
+    let page = scan::read_page(&url, &response.body, response.content_type());
     drop(response);
-    let findings = scan_page(context, &page).await;
-    read(context, queued, &page, findings)
+    let scanned = scan_page(context, &page).await;
+    read(context, queued, &page, scanned).with_status(status)
+}
+
+fn is_labelled_html(response: &Response) -> bool {
+    response.content_type().is_none_or(|media| media.to_ascii_lowercase().contains("html"))
 }
 
 fn is_html(response: &Response) -> bool {
-    !response.body.is_empty() && response.content_type().is_none_or(|media| media.to_ascii_lowercase().contains("html"))
+    !response.body.is_empty() && is_labelled_html(response)
+}
+
+fn no_page(response: &Response) -> Failure {
+    match response.content_type() {
+        Some(media) if !is_labelled_html(response) => {
+            Failure::new(Cause::NoPage, format!("it is {media:.100}, not a page"))
+        }
+        _ => Failure::new(Cause::EmptyAnswer, "the answer is empty"),
+    }
 }
 
 /// An address that looked like a page may answer with a description, or complain as only a service does.
@@ -79,64 +108,85 @@ fn service_in(response: &Response) -> Option<Endpoint> {
     }
 }
 
+/// Gives the candidate's identifier.
+fn find(context: &Context, visit: &mut Visit, endpoint: Endpoint, evidence: Evidence) -> i64 {
+    let here = &visit.queued.address;
+    let candidate = here.leads_to(Lead::Find, Task::Service(endpoint.kind), &endpoint.url, priority::CANDIDATE);
+    let evidence = Evidence { page: Shown::of(&here.url), ..evidence };
+    let id = candidate.id;
+    visit.find(context, candidate, endpoint, evidence);
+    id
+}
+
 fn redirected(context: &Context, queued: &Queued, from: &Url, target: Url) -> Visit {
-    if queued.address.hops >= MAX_HOPS {
-        return Visit::failed(
-            queued,
-            FetchError::Redirects.cause().to_string(),
-            FetchError::Redirects.to_string(),
-            None,
-        );
+    let here = &queued.address;
+    if here.hops >= MAX_HOPS {
+        return Visit::failed(queued, FetchError::Redirects.failure());
     }
-    let (here, mut visit) = (&queued.address, Visit::done(queued));
-    let mut targets = Vec::new();
-    if let Some(endpoint) = task::service_named_by(&target) {
-        let evidence = Evidence { page: here.url.clone(), rule: "redirect".into(), ..Evidence::default() };
-        targets.push(Task::Service(endpoint.kind).id(&endpoint.url));
-        visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+    let mut visit = Visit::read(queued);
+    visit.ending.revisit_days = FIRST_REVISIT_DAYS;
+    if let Some(endpoint) = address::service_named_by(&target) {
+        let evidence = Evidence { rule: "redirect".into(), ..Evidence::default() };
+        visit.ending.redirect = Some(find(context, &mut visit, endpoint, evidence));
     }
-    let is_followed = |url: &Url| !task::is_request(url) && (here.depth == 0 || context.options.scope.allows(url));
-    if let Some(target) = address::normalise(target).filter(is_followed) {
-        let looped = address::pattern(from) == address::pattern(&target);
-        targets.push(Task::Page.id(&target));
-        visit.links.push(Address {
+    if let Some(target) = address::normalise(target.clone()).filter(|url| !address::is_request(url)) {
+        let next = Address {
             depth: here.depth,
             detour: here.detour,
-            looped,
+            looped: address::pattern(from) == address::pattern(&target),
             hops: here.hops + 1,
-            ..Task::Page.at(&target, &here.source, here.priority)
-        });
-        visit.footprint = Some(Footprint::of_redirect(from, &target, here.looped));
+            ..here.leads_to(Lead::Redirect, Task::Page, &target, here.priority)
+        };
+        visit.ending.redirect = Some(next.id);
+        visit.links.push(next);
+        visit.footprint = (!queued.was_visited).then(|| Footprint::of_redirect(from, &target, here));
     }
-    // What may be a service or a page has not failed just because one of the two has.
-    if let [target] = targets[..] {
-        visit.ending = Ending::Done { checksum: Some(target), revisit_days: 0 };
+    if visit.ending.redirect.is_none() {
+        let reason = format!("it redirects to {:.200}, which is too long or no web address", target.as_str());
+        visit.fail(Failure::new(Cause::NoPage, reason));
     }
     visit
 }
 
-fn read(context: &Context, queued: &Queued, page: &Page, findings: Findings) -> Visit {
-    let (here, mut visit) = (&queued.address, Visit::done(queued));
-    let relevant = findings.is_map || !findings.candidates.is_empty() || context.options.focus.is_relevant(page);
+fn read(context: &Context, queued: &Queued, page: &Page, scanned: Scanned) -> Visit {
+    let Scanned { findings, files, notes, failure } = scanned;
+    let here = &queued.address;
+    let mut visit = Visit::read(queued);
+    visit.ending.files = files;
+    visit.ending.notes = notes;
+    let has_map = findings.is_map || !findings.candidates.is_empty();
+    let relevant = has_map || context.options.focus.is_relevant(page);
     if !findings.candidates.is_empty() {
-        let sample = page.text.get(..page.text.floor_char_boundary(4096)).unwrap_or_default();
+        let sample = page.text.get(..page.text.floor_char_boundary(TERMS_SAMPLE_BYTES)).unwrap_or_default();
         visit.terms = topics::key_terms(&format!("{}. {sample}", page.title), TERMS_KEPT);
     }
     for scan::Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
-        let evidence =
-            Evidence { page: here.url.clone(), file: found_in, line, rule, code, layers, ..Evidence::default() };
-        visit.find(context, here, Task::Service(endpoint.kind), CANDIDATE_PRIORITY, endpoint, evidence);
+        let evidence = Evidence { file: Shown::of(found_in), line, rule, code, layers, ..Evidence::default() };
+        find(context, &mut visit, endpoint, evidence);
     }
-    follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit.links);
+    follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit);
 
-    let footprint = Footprint::of_page(page, here.looped);
+    let notice = (!has_map).then(|| notice::of_maintenance(&page.title, &page.text)).flatten();
+    if let Some(notice) = notice {
+        // It stands in for the page, so it is neither counted nor compared with it.
+        visit.ending.revisit_days = FIRST_REVISIT_DAYS;
+        visit.fail(notice);
+        return visit;
+    }
+    let footprint = Footprint::of_page(page, here);
+    let is_thin = !has_map && page.links.iter().next().is_none() && page.text.len() < THIN_TEXT_BYTES;
     let days = match queued.checksum {
-        None if relevant => 7,
-        None => 30,
+        Some(_) if queued.attempts > 0 && queued.revisit_days > 0 => queued.revisit_days,
         Some(earlier) if earlier == footprint.checksum() => queued.revisit_days * 2,
+        _ if is_thin => *REVISIT_DAYS.start(),
         Some(_) => queued.revisit_days / 2,
+        None if relevant => FIRST_REVISIT_DAYS_ON_TOPIC,
+        None => FIRST_REVISIT_DAYS,
     };
-    let revisit_days = days.clamp(*REVISIT_DAYS.start(), *REVISIT_DAYS.end());
-    visit.ending = Ending::Done { checksum: Some(footprint.checksum()), revisit_days };
+    visit.ending.revisit_days = days.clamp(*REVISIT_DAYS.start(), *REVISIT_DAYS.end());
+    visit.ending.checksum = Some(footprint.checksum());
+    if let Some(failure) = failure {
+        visit.fail(failure);
+    }
     Visit { relevant: Some(relevant), footprint: queued.checksum.is_none().then_some(footprint), ..visit }
 }

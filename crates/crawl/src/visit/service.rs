@@ -1,60 +1,90 @@
 //! A candidate: asked for its description, which may lead to the rest of its server.
 
-use catalogue::{Entry, Failure};
+use catalogue::{Described, Entry, Failure};
 use fetch::Purpose;
 use ogc::{Endpoint, Kind};
-use store::{Ending, Evidence, Queued, State};
+use outcome::{Cause, Prospect};
+use secrets::Shown;
+use store::{Evidence, Lead, Queued, Task};
 use tokio::task::block_in_place;
 
-use super::{Context, Visit};
-use crate::harvest::Harvest;
-use crate::task::CATALOGUE_PRIORITY;
-use crate::{Task, seed};
+use super::Visit;
+use crate::context::Context;
+use crate::{harvest, priority};
 
-/// Each step through a server's tree ranks a little lower, so that an endless one holds nothing up.
-const FOR_EACH_STEP: f64 = 0.1;
+/// From a layer up to its server's root and down into a folder takes half as many.
 const MAX_STEPS: u32 = 8;
 const MAX_SIBLINGS: usize = 5000;
 const LISTING_REVISIT_DAYS: u32 = 7;
 
-pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint, is_named: bool) -> Visit {
+pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint) -> Visit {
+    let here = &queued.address;
+    let is_named = matches!(here.task, Task::Service(_));
     // `add` neither harvests a catalogue nor looks for the rest of a server, so those are read even if known.
-    let leads_on = seed::is_typed_service(&queued.address) || is_named && endpoint.kind == Kind::Csw;
-    if !leads_on && block_in_place(|| context.store.read(|db| db.is_validated(&endpoint))).unwrap_or(false) {
-        return Visit::done(queued);
+    let is_wanted_anyway = queued.was_visited || here.typed_at.is_some() || is_named && endpoint.kind == Kind::Csw;
+    if !is_wanted_anyway && block_in_place(|| context.store.read(|db| db.is_validated(&endpoint))).unwrap_or(false) {
+        return Visit::read(queued);
     }
     let purpose = if is_named { Purpose::Service } else { Purpose::Crawl };
-    let described = match catalogue::describe(&context.fetcher, &endpoint, purpose, 0, None).await {
+    let described = match catalogue::describe(&context.fetcher, &endpoint, purpose, None).await {
         Ok(described) => described,
-        Err(failure) => return refused(queued, endpoint, &failure, is_named),
+        Err(failure) if is_named => return refused(queued, endpoint, &failure),
+        Err(failure) => return sibling_failed(queued, endpoint, &failure),
     };
-    let (here, mut visit) = (&queued.address, Visit::done(queued));
-    let siblings = ogc::siblings(&described.endpoint, &described.service);
-    for sibling in siblings.into_iter().take(MAX_SIBLINGS).filter(|_| here.depth < MAX_STEPS) {
-        let evidence =
-            Evidence { page: described.endpoint.url.to_string(), rule: "sibling".into(), ..Evidence::default() };
-        visit.find(context, here, Task::Sibling(sibling.kind), here.priority - FOR_EACH_STEP, sibling, evidence);
+    let mut visit = Visit::read(queued).with_status(200);
+    described.shortfall.iter().for_each(|reason| visit.note_limit(reason.clone()));
+    expect_siblings(context, &described, &mut visit);
+    for catalogue in harvest::offered_by(&described.endpoint, &described.service) {
+        visit.links.push(here.leads_to(Lead::Neighbour, catalogue.task, &catalogue.url, priority::CATALOGUE));
     }
-    visit.links.iter_mut().for_each(|link| link.depth = here.depth + 1);
-    let catalogues = Harvest::offered_by(&described.endpoint, &described.service);
-    visit.links.extend(catalogues.iter().map(|seed| seed.task.at(&seed.url, &here.source, CATALOGUE_PRIORITY)));
     if described.service.is_listing {
-        return Visit { ending: Ending::Done { checksum: None, revisit_days: LISTING_REVISIT_DAYS }, ..visit };
+        visit.ending.revisit_days = LISTING_REVISIT_DAYS;
+        return visit;
     }
     let tagger = context.tagger.read().clone();
-    Visit { entry: Some(block_in_place(|| Entry::new(described, &tagger)).asked_at(endpoint)), ..visit }
+    Visit { entry: Some(Box::new(block_in_place(|| Entry::new(described, &tagger)).asked_at(endpoint))), ..visit }
 }
 
-fn refused(queued: &Queued, endpoint: Endpoint, failure: &Failure, is_named: bool) -> Visit {
-    if !is_named && failure.state() != State::NeedsLogin && !failure.is_passing() {
-        // A sibling that is not there is no error.
-        return Visit::done(queued);
+fn expect_siblings(context: &Context, described: &Described, visit: &mut Visit) {
+    let here = visit.queued.address.clone();
+    let steps = if let Task::Sibling { steps, .. } = here.task { steps + 1 } else { 1 };
+    let siblings = ogc::siblings(&described.endpoint, &described.service);
+    if steps > MAX_STEPS && described.service.is_listing {
+        visit.note_limit(format!("it lies {MAX_STEPS} steps from a named service, so what it lists is not asked"));
+    } else if siblings.len() > MAX_SIBLINGS {
+        visit.note_limit(format!("only the first {MAX_SIBLINGS} of its {} services are asked", siblings.len()));
     }
-    let visit = Visit::failed(
-        queued,
-        failure.cause(),
-        failure.to_string(),
-        failure.is_passing().then(|| failure.pause_asked()),
-    );
-    Visit { refusal: Some((endpoint, failure.state(), failure.to_string())), ..visit }
+    for sibling in siblings.into_iter().take(MAX_SIBLINGS).filter(|_| steps <= MAX_STEPS) {
+        let task = Task::Sibling { kind: sibling.kind, steps };
+        let candidate =
+            here.leads_to(Lead::Neighbour, task, &sibling.url, here.priority + priority::FOR_EACH_SIBLING_STEP);
+        let evidence =
+            Evidence { page: Shown::of(&described.endpoint.url), rule: "sibling".into(), ..Evidence::default() };
+        visit.find(context, candidate, sibling, evidence);
+    }
+}
+
+fn refused(queued: &Queued, endpoint: Endpoint, failure: &Failure) -> Visit {
+    Visit {
+        refusal: Some((endpoint, failure.state(), failure.to_string())),
+        ..Visit::failed(queued, failure.as_outcome())
+    }
+}
+
+/// A sibling is only expected, so that it is not there is no error.
+fn sibling_failed(queued: &Queued, endpoint: Endpoint, failure: &Failure) -> Visit {
+    let not_there = || Visit::failed(queued, outcome::Failure::new(Cause::NotThere, failure));
+    match failure.cause() {
+        Cause::NeedsLogin | Cause::TooLarge => refused(queued, endpoint, failure),
+        cause if cause.prospect() == Prospect::Passing => refused(queued, endpoint, failure),
+        cause if cause.prospect() == Prospect::Barred => Visit::failed(queued, failure.as_outcome()),
+        // A page in its place is mostly a server's "not found", but may be a notice: it gets two more tries.
+        Cause::NoService if queued.attempts == 0 => Visit::failed(queued, failure.as_outcome()),
+        Cause::NoService | Cause::ServiceException if queued.attempts <= 1 => {
+            let mut visit = not_there();
+            visit.ending.revisit_days = u32::from(queued.attempts == 1 || endpoint.kind == Kind::ArcGis);
+            visit
+        }
+        _ => not_there(),
+    }
 }

@@ -31,7 +31,7 @@ pub fn read(bytes: &[u8], content_type: Option<&str>) -> Result<Service, ReadErr
         Some(_) => read_xml(text)?,
     };
     check_layer_count(service.layers.len())?;
-    service.advertised_url = service.advertised_url.map(crate::address::without_secrets);
+    service.advertised_url = service.advertised_url.map(|address| secrets::Shown::of(address).into());
     service.server = service.server.or_else(|| products::recognise(text, service.kind));
     service.bbox = service.bbox.or_else(|| service.layers.iter().filter_map(|l| l.bbox).reduce(|a, b| a.union(&b)));
     Ok(service)

@@ -6,6 +6,7 @@ mod row;
 mod sqlite;
 mod value;
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub(crate) use row::Row;
@@ -108,16 +109,23 @@ impl Db {
 
     /// Hands over the rows of a table that meet a condition, some at a time and in the order of their ids. `take` may
     /// change or delete the rows that it is given.
-    pub(crate) fn walk(
+    pub(crate) fn walk(&self, table: &str, condition: &str, take: impl FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
+        self.walk_within(table, i64::MIN..=i64::MAX, condition, take)
+    }
+
+    pub(crate) fn walk_within(
         &self,
         table: &str,
+        ids: RangeInclusive<i64>,
         condition: &str,
         mut take: impl FnMut(Vec<Row>) -> Result<()>,
     ) -> Result<()> {
-        let sql = format!("SELECT * FROM {table} WHERE id >= $1 AND ({condition}) ORDER BY id LIMIT {ROWS_PER_STEP}");
-        let mut next = Some(i64::MIN);
+        let sql = format!(
+            "SELECT * FROM {table} WHERE id BETWEEN $1 AND $2 AND ({condition}) ORDER BY id LIMIT {ROWS_PER_STEP}"
+        );
+        let mut next = Some(*ids.start());
         while let Some(first) = next {
-            let rows = self.rows(&sql, &values![first])?;
+            let rows = self.rows(&sql, &values![first, *ids.end()])?;
             let Some(last) = rows.last() else { break };
             next = last.clone().get::<i64>("id")?.checked_add(1);
             take(rows)?;

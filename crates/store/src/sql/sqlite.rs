@@ -54,7 +54,7 @@ pub fn rows(connection: &Connection, sql: &str, parameters: &[Value<'_>]) -> Res
     let mut found = statement.raw_query();
     let mut rows: Vec<Row> = Vec::new();
     while let Some(row) = found.next()? {
-        let names = || row.as_ref().column_names().into_iter().map(String::from).collect();
+        let names = || row.as_ref().column_names().map(String::from).collect();
         let columns = rows.first().map_or_else(names, |first| first.columns.clone());
         let values = (0..columns.len()).map(|at| row.get_ref(at).map(owned)).collect::<Result<_, _>>()?;
         rows.push(Row { columns, values });

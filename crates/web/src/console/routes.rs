@@ -25,6 +25,7 @@ fn for_people() -> Vec<Route> {
         Route::new(Method::GET, "/console/categories/{name}", VIEWER, pages::category::page),
         Route::new(Method::GET, "/console/categories/{name}/preview", EDITOR, pages::preview::page),
         Route::new(Method::GET, "/console/crawl", VIEWER, pages::crawl::page),
+        Route::new(Method::GET, "/console/why", VIEWER, pages::why::page),
         Route::new(Method::GET, "/console/examples", VIEWER, pages::examples::page),
         Route::new(Method::GET, "/console/filters", ADMINISTRATOR, pages::filters::page),
         Route::new(Method::GET, "/console/layers", VIEWER, pages::layers::list),
@@ -93,6 +94,7 @@ fn of_categories() -> Vec<Route> {
 fn of_curation() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/api/crawl", VIEWER, curation::status),
+        Route::new(Method::GET, "/api/why", VIEWER, curation::why),
         Route::new(Method::POST, "/api/jobs/{name}/run", EDITOR, curation::run_job),
         Route::new(Method::GET, "/api/seeds", VIEWER, curation::seeds),
         Route::new(Method::POST, "/api/seeds", EDITOR, curation::add_seeds),

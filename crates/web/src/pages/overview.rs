@@ -123,7 +123,7 @@ fn crawl_status(status: &crawl::Status) -> Markup {
         };
         html! { @if !rows.is_empty() { (ui::table(heading, &[heading, "#Candidates", "#Services"], cells)) } }
     };
-    let errors = html! { @for error in status.errors.iter().take(MOST_ROWS) { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
+    let errors = html! { @for error in status.troubles.errors.iter().take(MOST_ROWS) { tr { td { (error.cause) } td.number { (count(error.addresses)) } } } };
     let jobs = html! {
         @for job in &status.jobs {
             tr {
@@ -151,7 +151,7 @@ fn crawl_status(status: &crawl::Status) -> Markup {
             .columns {
                 (yields("Seed source", &status.by_source))
                 (yields("Found by", &status.by_rule))
-                @if !status.errors.is_empty() { (ui::table("Errors", &["Error", "#Addresses"], errors)) }
+                @if !status.troubles.errors.is_empty() { (ui::table("Errors", &["Error", "#Addresses"], errors)) }
             }
             @if !status.jobs.is_empty() { (ui::table("Jobs", &["Job", "Next run", "Last outcome"], jobs)) }
         }

@@ -86,12 +86,12 @@ pub fn finds(detail: &ServiceDetail) -> Markup {
 fn find(evidence: &Evidence) -> Markup {
     html! {
         .find {
-            p { (external_link(&evidence.page, &evidence.page)) }
+            p { (external_link(&evidence.page, evidence.page.as_str())) }
             p.fine {
                 @if !evidence.rule.is_empty() { (badge(Tone::Plain, &evidence.rule)) " " }
                 @if evidence.line > 0 { "Line " (evidence.line) }
                 @if !evidence.file.is_empty() && evidence.file != evidence.page {
-                    (if evidence.line > 0 { " of " } else { "In " }) (external_link(&evidence.file, &evidence.file))
+                    (if evidence.line > 0 { " of " } else { "In " }) (external_link(&evidence.file, evidence.file.as_str()))
                 }
                 @if !evidence.source.is_empty() { " · seed source: " (evidence.source) }
                 @if let Some(layers) = labels::some_of(&evidence.layers, 5) { " · asks for " (layers) }

@@ -1,7 +1,16 @@
 //! From format 1 to format 2.
 
+mod evidence;
 mod facts;
+mod frontier;
 
 use super::Step;
 
-pub const STEPS: &[Step] = &[Step::Rust(facts::move_to_tables)];
+pub const STEPS: &[Step] = &[
+    Step::Rust(facts::move_to_tables),
+    Step::Sql(include_str!("frontier.sql")),
+    Step::Rust(frontier::type_tasks),
+    Step::Rust(frontier::plan_checks),
+    Step::Sql("DROP INDEX services_due; ALTER TABLE services DROP COLUMN due_at"),
+    Step::Rust(evidence::hide_secrets),
+];

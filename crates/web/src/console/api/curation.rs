@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::Path;
 use catalogue::{LayerSummary, TagEdit};
 use crawl::steering::{self, SeedView};
+use crawl::why::{self, Explanation, Subject};
 use serde::{Deserialize, Serialize};
 use sites::{Results, audit};
 use store::Tags;
@@ -25,6 +26,11 @@ pub struct Planted {
 
 pub async fn status(caller: Caller) -> Answer<crawl::Status> {
     caller.read(crawl::status).await.map(Json)
+}
+
+pub async fn why(caller: Caller, asked: Asked) -> Answer<Explanation> {
+    let subject: Subject = asked.taking(&["url"])?.text("url").parse().map_err(sites::Error::Invalid)?;
+    caller.answer(move |it| it.store.snapshot(|db| why::explain(db, &subject))).await
 }
 
 pub async fn seeds(caller: Caller, asked: Asked) -> Answer<Part<SeedView>> {

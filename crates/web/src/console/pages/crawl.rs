@@ -1,13 +1,14 @@
 //! The search for map services: its seeds and its recurring jobs.
 
-use crawl::Status;
 use crawl::steering::{self, SeedView};
+use crawl::{CauseCount, Status};
 use maud::{Markup, html};
 
 use super::Shown;
 use super::forms::{Call, field, submit};
 use super::frame::heading;
 use super::parts::{below, pager};
+use super::why;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge};
 
@@ -51,7 +52,8 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
                     }))
                 }
                 (counts("Services by source", status.by_source.iter().map(|it| (&it.name, it.services))))
-                (counts("Failed addresses", status.errors.iter().map(|it| (&it.cause, it.addresses))))
+                (causes("Failed addresses", &status.troubles.errors))
+                (causes("Read in part", &status.troubles.warnings))
             }
         }
     };
@@ -93,11 +95,27 @@ fn seed_row(seed: &SeedView, is_editable: bool) -> Markup {
     html! {
         tr {
             td {
-                (ui::external_link(&seed.url, ui::shortened(&seed.url, 120)))
+                (why::link(&seed.url))
                 .fine { "As a " (seed.kind) @if let Some(reason) = &seed.reason { ": " (reason) } }
             }
             td { (badge(tone, label)) }
             td.number { @if is_editable { (remove.button("quiet small", "Remove")) } }
+        }
+    }
+}
+
+fn causes(title: &str, causes: &[CauseCount]) -> Markup {
+    html! {
+        @if !causes.is_empty() {
+            section.card.why {
+                h2 { (title) }
+                dl {
+                    @for CauseCount { cause, addresses, examples } in causes.iter().take(CAUSES_SHOWN) {
+                        dt { b { (cause) } " " span.muted { (ui::count(*addresses)) } }
+                        @for example in examples { dd.fine { (why::link(example)) } }
+                    }
+                }
+            }
         }
     }
 }

@@ -26,7 +26,10 @@ const GROUPS: [(&str, &[Entry]); 4] = [
         "Profiles",
         &[("/categories", "Categories", Viewer), ("/examples", "Examples", Viewer), ("/training", "Training", Viewer)],
     ),
-    ("Map catalogue", &[("/crawl", "Seeds and jobs", Viewer), ("/layers", "Layer tags", Viewer)]),
+    (
+        "Map catalogue",
+        &[("/crawl", "Seeds and jobs", Viewer), ("/why", "Why", Viewer), ("/layers", "Layer tags", Viewer)],
+    ),
     (
         "Administration",
         &[

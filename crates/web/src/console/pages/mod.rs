@@ -24,5 +24,6 @@ pub mod site;
 pub mod training;
 pub mod usage;
 pub mod users;
+pub mod why;
 
 type Shown = Result<crate::ui::Page, crate::Problem>;

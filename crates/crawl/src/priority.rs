@@ -1,0 +1,15 @@
+//! The order of all work. Pages that links lead to rank below these, by the focus.
+
+/// A worker that only checks takes nothing below this. It lies under a check by more than a host's bonus.
+pub const LEAST_OF_CHECKS: f64 = store::CHECK_PRIORITY - 2.0;
+/// Above all discovery: a filter lets the site through until its survey ends.
+pub const SURVEY: f64 = 5.0;
+/// Candidates from pages are asked before further pages, and even after the budget of pages is spent.
+pub const CANDIDATE: f64 = 3.0;
+/// Each step through a server's tree ranks a little lower, so that an endless one holds nothing up.
+pub const FOR_EACH_SIBLING_STEP: f64 = -0.1;
+pub const LEAST_OF_CANDIDATES: f64 = 2.0;
+/// Above their catalogue's next page, so that finds come in while a long harvest runs.
+pub const RECORDED_CANDIDATE: f64 = 1.1;
+pub const CATALOGUE: f64 = 1.0;
+pub const SEED_PAGE: f64 = 0.9;

@@ -1,0 +1,134 @@
+//! What a visit brings.
+
+use catalogue::{Checked, Entry};
+use fetch::{FetchError, Response};
+use ogc::Endpoint;
+use outcome::retry::Patience;
+use outcome::{Cause, Failure, Outcome};
+use secrets::Shown;
+use store::{Address, Ending, Evidence, HostYield, Note, Queued, State, Task};
+
+use crate::context::Context;
+use crate::survey::Surveyed;
+use crate::traps::Footprint;
+
+/// Sites change their robots.txt, and looking again costs no other request.
+const DAYS_WHILE_DISALLOWED: u32 = 30;
+/// A service whose check could not be made must not drop out of monitoring.
+const DAYS_AFTER_CHECK_NOT_MADE: u32 = 1;
+
+pub struct Visit {
+    pub queued: Queued,
+    pub ending: Ending,
+    pub links: Vec<Address>,
+    /// Links that the focus does not follow.
+    pub off_topic: Vec<Address>,
+    pub finds: Vec<(Endpoint, Evidence)>,
+    pub entry: Option<Box<Entry>>,
+    pub refusal: Option<(Endpoint, State, String)>,
+    pub footprint: Option<Footprint>,
+    /// For an HTML page: whether it is on topic.
+    pub relevant: Option<bool>,
+    /// The key terms of a page that named services.
+    pub terms: Vec<String>,
+    pub surveyed: Option<Box<Surveyed>>,
+    /// It has an ending of its own.
+    pub checked: Option<Box<Checked>>,
+}
+
+impl Visit {
+    pub fn read(queued: &Queued) -> Self {
+        Self {
+            queued: queued.clone(),
+            ending: Outcome::Read.into(),
+            links: Vec::new(),
+            off_topic: Vec::new(),
+            finds: Vec::new(),
+            entry: None,
+            refusal: None,
+            footprint: None,
+            relevant: None,
+            terms: Vec::new(),
+            surveyed: None,
+            checked: None,
+        }
+    }
+
+    pub fn failed(queued: &Queued, failure: Failure) -> Self {
+        let mut visit = Self::read(queued);
+        visit.ending.revisit_days = match queued.address.task {
+            Task::Survey { .. } => 0,
+            Task::Check { .. } => DAYS_AFTER_CHECK_NOT_MADE,
+            _ if failure.cause == Cause::Robots => DAYS_WHILE_DISALLOWED,
+            // What was read before gets one more chance, even after an answer that sounds final.
+            _ if queued.attempts == 0 => queued.revisit_days,
+            _ => 0,
+        };
+        visit.fail(failure);
+        visit
+    }
+
+    /// Leaves the outcome to the retry policy. Whatever the visit has brought is stored all the same.
+    pub fn fail(&mut self, failure: Failure) {
+        // A survey waits for its pages.
+        let patience =
+            if let Task::Survey { .. } = self.queued.address.task { Patience::Brief } else { Patience::Usual };
+        self.ending.outcome = Outcome::of(failure, self.queued.attempts, patience);
+    }
+
+    /// The answer if it is one to read, else the visit that records why not.
+    pub fn answered(queued: &Queued, answer: Result<Response, FetchError>) -> Result<Response, Box<Self>> {
+        let response = answer.map_err(|error| Box::new(Self::failed(queued, error.failure())))?;
+        match response.failure() {
+            Some(failure) => Err(Box::new(Self::failed(queued, failure).with_status(response.status))),
+            None => Ok(response),
+        }
+    }
+
+    pub fn with_status(mut self, status: u16) -> Self {
+        self.ending.status = Some(status);
+        self
+    }
+
+    /// Records that a limit has cut something short.
+    pub fn note_limit(&mut self, reason: String) {
+        self.ending.notes.push(Note { cause: Cause::Limit, subject: Shown::of(&self.queued.address.url), reason });
+    }
+
+    /// Records a candidate, and queues it unless that is known to have happened.
+    pub fn find(&mut self, context: &Context, candidate: Address, endpoint: Endpoint, evidence: Evidence) {
+        self.finds.push((endpoint, Evidence { source: candidate.source.clone(), ..evidence }));
+        if context.seen.is_news(candidate.id as u64, 1) {
+            self.links.push(candidate);
+        }
+    }
+
+    /// Whether it has failed in a way that may lie with our own network.
+    pub fn may_blame_wrongly(&self) -> bool {
+        self.ending.outcome.failure().is_some_and(|failure| failure.cause.may_be_ours())
+            || self.checked.as_ref().is_some_and(|checked| checked.may_blame_wrongly())
+    }
+
+    /// What it adds to its host's counts, in which each page stands once.
+    pub fn host_yield(&self) -> HostYield {
+        match self.relevant.filter(|_| self.queued.checksum.is_none()) {
+            Some(relevant) => HostYield { pages: 1, relevant: relevant.into(), finds: (!self.finds.is_empty()).into() },
+            None => HostYield::default(),
+        }
+    }
+
+    /// Whether the search for services had read the address at its last visit.
+    pub fn is_revisit(&self) -> bool {
+        self.queued.was_visited && self.queued.attempts == 0 && !matches!(self.queued.address.task, Task::Check { .. })
+    }
+
+    /// How the address differs from when it was last read.
+    pub fn change(&self) -> Option<String> {
+        match self.ending.outcome.failure() {
+            _ if !self.is_revisit() || self.queued.checksum.is_none() => None,
+            Some(failure) if self.relevant.is_none() => Some(format!("it cannot be read now: {failure}")),
+            _ if self.ending.redirect.is_some() => Some("it redirects now".into()),
+            _ => (self.ending.checksum != self.queued.checksum).then(|| "its text or its links have changed".into()),
+        }
+    }
+}
