@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use outcome::{Cause, Failure};
 use scan::{ArchiveScan, File, Scanner};
 use url::Url;
 
@@ -25,7 +26,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn scan_site(scanner: &Arc<Scanner>, page: &[u8], file: &[u8]) {
     let answer = |url: &Url, bytes: &[u8]| File { url: url.clone(), content_type: None, bytes: bytes.to_vec() };
     let mut answers = 0..3;
-    let findings = scan::scan_with(scanner, &answer(&SITE, page), |url| answers.next().map(|_| answer(url, file)));
+    let fetch = |url: &Url| answers.next().map(|_| answer(url, file)).ok_or_else(|| Failure::new(Cause::NotThere, ""));
+    let findings = scan::scan_with(scanner, &answer(&SITE, page), fetch);
     for found in findings.candidates {
         assert!(found.endpoint.url.scheme().starts_with("http") && found.endpoint.url.password().is_none());
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fetch::{Purpose, Request, Response};
-use scan::{ArchiveScan, Archived, Candidate, Findings};
+use scan::{ArchiveScan, Archived, Candidate, Findings, Warning};
 use serde_json::json;
 use url::Url;
 
@@ -62,13 +62,15 @@ impl Args {
             let request = Request::new(url.clone(), Purpose::Crawl);
             runtime.block_on(fetcher.fetch_patiently(&request)).and_then(Response::successful).map(crawl::as_file)
         };
-        self.print_page(&scan::scan_with(&process::scanner()?, &get(url)?, |url| get(url).ok()))
+        self.print_page(&scan::scan_with(&process::scanner()?, &get(url)?, |url| {
+            get(url).map_err(|error| error.failure())
+        }))
     }
 
     fn scan_archive(&self, archive: io::Result<ArchiveScan<'_>>) -> Result<()> {
         let (mut pages, mut maps, mut candidates) = (0, 0, 0);
         for found in archive? {
-            let (url, findings) = match found? {
+            let (url, mut findings) = match found? {
                 Archived::Page { url, findings } => (url, findings),
                 Archived::Service(service) => {
                     candidates += 1;
@@ -80,7 +82,11 @@ impl Args {
                     continue;
                 }
             };
-            (pages, maps) = (pages + 1, maps + usize::from(findings.is_map));
+            // Most archives hold pages without their scripts, which matters only where there is a map.
+            let is_map = findings.is_map;
+            findings.warnings.retain(|warning| is_map || !matches!(warning, Warning::Unavailable { .. }));
+            pages += 1;
+            maps += usize::from(is_map);
             candidates += findings.candidates.len();
             match (findings.is_map, self.json) {
                 (true, true) => output::json(&json!({"url": url, "libraries": findings.libraries}))?,
@@ -98,14 +104,15 @@ impl Args {
         self.print(findings)?;
         match (findings.candidates.is_empty(), findings.is_map) {
             (true, true) => output::note(format_args!("A map ({}), but no service.", findings.libraries.join(", "))),
-            (true, false) => output::note("No map and no service."),
+            (true, false) if findings.warnings.is_empty() => output::note("No map and no service."),
+            (true, false) => output::note("No map and no service in what could be read."),
             (false, _) => {}
         }
         Ok(())
     }
 
     fn print(&self, findings: &Findings) -> io::Result<()> {
-        findings.problems.iter().for_each(|problem| output::note(format_args!("warning: {problem}")));
+        findings.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
         for Candidate { endpoint, rule, found_in, line, code, layers } in &findings.candidates {
             let (url, kind) = (&endpoint.url, endpoint.kind);
             if self.json {

@@ -25,6 +25,7 @@ mod loading;
 mod sharing;
 mod values;
 mod viewers;
+mod warnings;
 
 /// A page that loads Leaflet and runs this code.
 fn script(code: &str) -> String {

@@ -97,6 +97,8 @@ causes! {
     NoService: "no service", Doubtful;
     UnreadableCatalogue: "unreadable catalogue", Doubtful;
     TruncatedHarvest: "truncated harvest", Final;
+    /// A web page came in place of a script or config, as from a server that gives one for any file it lacks.
+    NoScript: "no script", Doubtful;
     /// A script or config that a page needs could not be had for now.
     FailedScript: "script failed", Passing;
     /// A script or config is missing, barred or beyond analysis.

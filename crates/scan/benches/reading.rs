@@ -6,6 +6,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
+use outcome::{Cause, Failure};
 use scan::{File, Scanner, scan_with};
 use url::Url;
 
@@ -36,9 +37,13 @@ fn file(url: &Url, bytes: &[u8]) -> File {
     File { url: url.clone(), content_type: None, bytes: bytes.to_vec() }
 }
 
+fn missing() -> Failure {
+    Failure::new(Cause::NotThere, "it is no part of the benchmark")
+}
+
 fn page(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
     let (scanner, page) = (Scanner::unguarded(), file(url, bytes));
-    let ours = best(PAGE_RUNS, || scan_with(&scanner, &page, |_| None));
+    let ours = best(PAGE_RUNS, || scan_with(&scanner, &page, |_| Err(missing())));
     let bare = best(PAGE_RUNS, || {
         let mut emitter = html5gum::DefaultEmitter::default();
         emitter.naively_switch_states(true);
@@ -50,7 +55,7 @@ fn page(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
 /// A first meeting with the script, on a page that shows a map.
 fn script(url: &Url, bytes: &[u8]) -> (Duration, Duration) {
     let html = b"<script src=leaflet.js></script><script src=app.js></script>";
-    let fetch = |url: &Url| (url.path() == "/app.js").then(|| file(url, bytes));
+    let fetch = |url: &Url| (url.path() == "/app.js").then(|| file(url, bytes)).ok_or_else(missing);
     let ours = best(SCRIPT_RUNS, || scan_with(&Scanner::unguarded(), &file(url, html), fetch));
     let source = String::from_utf8_lossy(bytes);
     let bare = best(SCRIPT_RUNS, || {

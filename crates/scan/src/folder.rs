@@ -5,21 +5,28 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use outcome::{Cause, Failure};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::scanner::MAX_FILE_BYTES;
-use crate::{File, Findings, Page, Scanner, Step, read_page};
-
-const MAX_FRAMES: usize = 16;
+use crate::file::File;
+use crate::findings::Findings;
+use crate::page::{Page, read_page};
+use crate::page_scan::Step;
+use crate::scanner::{MAX_FILE_BYTES, Scanner};
+use crate::warning::{self, Limit, MAX_FRAMES, Warning};
 
 /// Scans a page, script or config, and the pages that it embeds or redirects to, getting all else from `fetch`.
 ///
 /// A crawl has no need of this: it reaches frames as links.
-pub fn scan_with(scanner: &Arc<Scanner>, start: &File, mut fetch: impl FnMut(&Url) -> Option<File>) -> Findings {
+pub fn scan_with(
+    scanner: &Arc<Scanner>,
+    start: &File,
+    mut fetch: impl FnMut(&Url) -> Result<File, Failure>,
+) -> Findings {
     let as_page = |file: &File| read_page(&file.url, &file.bytes, file.content_type.as_deref());
     let page = if start.is_code() { Page::of_script(&start.url) } else { as_page(start) };
-    let mut fetch = |url: &Url| if *url == start.url { Some(start.clone()) } else { fetch(url) };
+    let mut fetch = |url: &Url| if *url == start.url { Ok(start.clone()) } else { fetch(url) };
     let mut all = Findings::default();
     let mut seen = vec![page.url.clone()];
     let mut pages = VecDeque::from([page]);
@@ -34,10 +41,18 @@ pub fn scan_with(scanner: &Arc<Scanner>, start: &File, mut fetch: impl FnMut(&Ur
         };
         merge(&mut all, findings);
         for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(link.href).ok()) {
-            if seen.len() <= MAX_FRAMES && url.scheme().starts_with("http") && !seen.contains(&url) {
-                pages.extend(fetch(&url).as_ref().map(as_page));
-                seen.push(url);
+            if !url.scheme().starts_with("http") || seen.contains(&url) {
+                continue;
             }
+            if seen.len() > MAX_FRAMES {
+                warning::add(&mut all.warnings, Warning::Limit(Limit::Frames));
+                break;
+            }
+            match fetch(&url) {
+                Ok(file) => pages.push_back(as_page(&file)),
+                Err(failure) => warning::add(&mut all.warnings, Warning::Unavailable { file: url.clone(), failure }),
+            }
+            seen.push(url);
         }
     }
     all
@@ -50,7 +65,9 @@ fn merge(all: &mut Findings, mut more: Findings) {
     all.is_map |= more.is_map;
     all.candidates.extend(more.candidates);
     all.libraries.extend(more.libraries);
-    all.problems.extend(more.problems);
+    more.files_read.retain(|file| !all.files_read.contains(file));
+    all.files_read.extend(more.files_read);
+    more.warnings.into_iter().for_each(|warning| warning::add(&mut all.warnings, warning));
 }
 
 /// Scans a page of the site that `root` holds and that is served at `base_url`.
@@ -91,18 +108,27 @@ impl Site {
         Some(url)
     }
 
-    fn get(&self, url: &Url) -> Option<File> {
-        let is_here = url.authority() == self.base.authority();
+    fn get(&self, url: &Url) -> Result<File, Failure> {
         let folder = format!("{}/", url.path());
         let within = url.path().strip_prefix(self.base.path()).or((folder == self.base.path()).then_some(""));
-        let relative = percent_decode_str(within.filter(|_| is_here)?).decode_utf8().ok()?;
-        let mut path = self.root.join(relative.trim_start_matches('/'));
+        let Some(within) = within.filter(|_| url.authority() == self.base.authority()) else {
+            return Err(Failure::new(
+                Cause::NotThere,
+                format_args!("it lies outside {}, and a file's scan asks no server", self.base),
+            ));
+        };
+        let mut path = self.root.join(percent_decode_str(within).decode_utf8_lossy().trim_start_matches('/'));
         let mut url = url.clone();
         if path.is_dir() {
             path.push("index.html");
             url.set_path(&folder.replace("//", "/"));
         }
-        let path = path.canonicalize().ok().filter(|path| path.starts_with(&self.root) && path.is_file())?;
-        Some(File { url, content_type: None, bytes: read_capped(&path).ok()? })
+        let path = path.canonicalize().ok().filter(|path| path.starts_with(&self.root) && path.is_file());
+        let path = path.ok_or_else(|| Failure::new(Cause::NotThere, "the site's folder has no such file"))?;
+        Ok(File {
+            url,
+            content_type: None,
+            bytes: read_capped(&path).map_err(|error| Failure::new(Cause::NotThere, error))?,
+        })
     }
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may fail as tests do")]
 
 use fastrand::Rng;
+use outcome::{Cause, Failure};
 use scan::{File, Findings, Scanner, read_page, scan_with};
 use url::Url;
 
@@ -11,7 +12,9 @@ fn address() -> Url {
 }
 
 fn scan(html: &str) -> Findings {
-    scan_with(&Scanner::unguarded(), &File { url: address(), content_type: None, bytes: html.into() }, |_| None)
+    scan_with(&Scanner::unguarded(), &File { url: address(), content_type: None, bytes: html.into() }, |_| {
+        Err(Failure::new(Cause::NotThere, "it is not there"))
+    })
 }
 
 fn jumble(random: &mut Rng, pieces: &str, count: usize) -> String {

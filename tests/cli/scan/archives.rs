@@ -68,7 +68,8 @@ fn a_map_page_is_printed_even_without_its_scripts() {
     let outcome =
         scan(&[page_record("http://site.test/", PAGE), page_record("http://site.test/text", "Hello")].concat());
     assert_eq!(outcome.objects(), [serde_json::json!({"url": "http://site.test/", "libraries": ["Leaflet"]})]);
-    assert_eq!(outcome.stderr, "2 pages, 1 map page, 0 candidates\n");
+    let warning = "warning: http://site.test/map.js could not be read: the archive does not hold it";
+    assert_eq!(outcome.stderr, format!("{warning}\n2 pages, 1 map page, 0 candidates\n"));
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Bringing the scripts and configs that the scanner wants for a page.
 
 use fetch::{FetchError, Purpose, Request, Response};
-use outcome::{Cause, Failure, Prospect, retry};
-use scan::{Findings, Page, Step};
+use outcome::retry::{self, Patience};
+use outcome::{Cause, Failure};
+use scan::{Findings, Page, Step, Warning};
 use secrets::Shown;
-use store::Note;
+use store::{Note, Queued};
 use url::Url;
 
 use super::notice;
@@ -21,11 +22,9 @@ pub struct Scanned {
     pub failure: Option<Failure>,
 }
 
-pub async fn scan_page(context: &Context, page: &Page) -> Scanned {
+pub async fn scan_page(context: &Context, queued: &Queued, page: &Page) -> Scanned {
     let mut scan = context.scanner.start(page);
     let mut heavy_place = None;
-    let mut files = Vec::new();
-    let mut failures = Vec::new();
     let findings = loop {
         let url = match scan.step() {
             Step::Done(findings) => break findings,
@@ -39,27 +38,26 @@ pub async fn scan_page(context: &Context, page: &Page) -> Scanned {
             heavy_place = context.files.heavy_pages.acquire().await.ok();
         }
         let _turn = context.files.turn_for(&url).lock_owned().await;
-        if scan.supply_from_cache(&url) {
-            files.push(Shown::of(&url));
-            continue;
-        }
-        match Box::pin(fetch_file(context, &url)).await {
-            Ok(file) => {
-                files.push(Shown::of(&url));
-                scan.supply(&url, Some(file));
-            }
-            Err(failure) => {
-                scan.supply(&url, None);
-                failures.push((url, failure));
-            }
+        if !scan.supply_from_cache(&url) {
+            scan.supply(&url, Box::pin(fetch_file(context, &url)).await);
         }
     };
-    let note = |(url, failure): &(Url, Failure)| Note {
-        cause: Cause::UnreadScript,
-        subject: Shown::of(url),
-        reason: failure.reason.clone(),
+    Scanned {
+        files: findings.files_read.iter().map(Shown::of).collect(),
+        notes: findings.warnings.iter().map(|warning| note_of(page, warning)).collect(),
+        failure: findings.warnings.iter().find_map(|warning| reason_to_return(queued, page, warning)),
+        findings,
+    }
+}
+
+fn note_of(page: &Page, warning: &Warning) -> Note {
+    let (subject, reason) = match warning {
+        Warning::Unavailable { file, failure } => (file, failure.reason.clone()),
+        Warning::Unparsed(script) | Warning::Overran(script) => (&script.url, warning.to_string()),
+        Warning::NotAnalysed { .. } | Warning::Limit(_) => (&page.url, warning.to_string()),
     };
-    Scanned { findings, files, notes: failures.iter().map(note).collect(), failure: reason_to_return(page, &failures) }
+    let cause = if let Warning::Limit(_) = warning { Cause::Limit } else { Cause::UnreadScript };
+    Note { cause, subject: Shown::of(subject), reason }
 }
 
 async fn fetch_file(context: &Context, url: &Url) -> Result<scan::File, Failure> {
@@ -82,15 +80,15 @@ fn file_in(answer: Result<Response, FetchError>) -> Result<scan::File, Failure> 
     Ok(as_file(response))
 }
 
-fn reason_to_return(page: &Page, failures: &[(Url, Failure)]) -> Option<Failure> {
-    let (url, failure) = failures.iter().find(|(_, failure)| failure.cause.prospect() == Prospect::Passing)?;
+/// A page is read again as often as its failed script would be asked again.
+fn reason_to_return(queued: &Queued, page: &Page, warning: &Warning) -> Option<Failure> {
+    let Warning::Unavailable { file, failure } = warning else { return warning.may_pass().then(|| warning.failure()) };
+    retry::pause(failure, queued.attempts, Patience::Usual)?;
     // Dead third parties are common, and two seconds bring none of them back.
-    let is_dead_stranger = failure.cause.may_be_ours() && url.host() != page.url.host();
+    let is_dead_stranger = failure.cause.may_be_ours() && file.host() != page.url.host();
     let least_pause = if is_dead_stranger { retry::LONGEST_WAIT } else { failure.least_pause };
-    Some(
-        Failure::new(Cause::FailedScript, format!("its script {url} could not be had: {failure}"))
-            .not_before(least_pause),
-    )
+    let reason = format!("its script {file} could not be had: {failure}");
+    Some(Failure::new(Cause::FailedScript, reason).not_before(least_pause))
 }
 
 pub fn as_file(answer: Response) -> scan::File {

@@ -73,7 +73,7 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url, connection: Con
     let url = address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone());
     let page = scan::read_page(&url, &response.body, response.content_type());
     drop(response);
-    let scanned = scan_page(context, &page).await;
+    let scanned = scan_page(context, queued, &page).await;
     read(context, queued, &page, scanned).with_status(status)
 }
 

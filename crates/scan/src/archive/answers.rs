@@ -8,7 +8,7 @@ use url::Url;
 use super::head::Head;
 use super::records::Record;
 use super::zstd::Frames;
-use crate::File;
+use crate::file::File;
 use crate::scanner::MAX_FILE_BYTES;
 
 /// Parts of the media types of pages, scripts and configs.

@@ -6,7 +6,7 @@ use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 use url::Url;
 
-use crate::File;
+use crate::file::File;
 
 const KEPT_BYTES: u64 = 64 << 20;
 /// Each answer has up to three: its address, its record's id and its digest.

@@ -22,7 +22,9 @@ use std::sync::Arc;
 use quick_cache::unsync::Cache;
 use url::Url;
 
-use crate::{Candidate, File, Findings, Scanner};
+use crate::file::File;
+use crate::findings::{Candidate, Findings};
+use crate::scanner::Scanner;
 use answers::Answer;
 use earlier::Earlier;
 pub use packing::is_archive;

@@ -9,7 +9,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use url::Url;
 
-use crate::{File, Findings, PageScan, Scanner, Step, evidence, read_page};
+use crate::evidence;
+use crate::file::File;
+use crate::findings::Findings;
+use crate::page::read_page;
+use crate::page_scan::{PageScan, Step};
+use crate::scanner::Scanner;
 
 /// An archiver fetches a page's scripts soon after it, so few pages wait for long and in earnest.
 const MAX_WAITING_PAGES: usize = 10_000;

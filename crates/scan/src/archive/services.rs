@@ -3,8 +3,10 @@
 use ogc::{Endpoint, Kind};
 use url::Url;
 
+use crate::evidence;
+use crate::file::File;
+use crate::findings::Candidate;
 use crate::knowledge::stock;
-use crate::{Candidate, File, evidence};
 
 /// A description names its root element, or its first telling member, this early.
 const OPENING_BYTES: usize = 4096;

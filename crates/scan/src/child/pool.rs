@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Job, Outcome, Reply, receive, send, send_bytes};
+use super::protocol::{Reply, receive, send, send_bytes};
+use crate::job::{Job, Outcome};
 use crate::source::Source;
+use crate::warning::Limit;
 
 const MAX_WORKERS: usize = 8;
 
-pub enum Failure {
+pub enum Breakdown {
     /// The child died while it worked on this file of the job.
     File(usize),
     /// The job used up the time of its page.
@@ -35,7 +37,7 @@ impl Pool {
     }
 
     /// `sources` are the texts of the job's files.
-    pub fn run(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Failure> {
+    pub fn run(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Breakdown> {
         let mut place = {
             let mut free = self.free.lock();
             self.freed.wait_while(&mut free, |free| free.is_empty());
@@ -44,7 +46,7 @@ impl Pool {
         let was_running = place.is_some();
         let mut result = self.run_in(&mut place, job, sources);
         // A child may have been ended from outside while it was idle.
-        if was_running && matches!(result, Err(Failure::Worker(_))) {
+        if was_running && matches!(result, Err(Breakdown::Worker(_))) {
             result = self.run_in(&mut place, job, sources);
         }
         self.free.lock().push(place);
@@ -52,21 +54,21 @@ impl Pool {
         result
     }
 
-    fn run_in(&self, place: &mut Option<Worker>, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Failure> {
-        let mut worker = place.take().map_or_else(|| self.spawn(), Ok).map_err(Failure::Worker)?;
+    fn run_in(&self, place: &mut Option<Worker>, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Breakdown> {
+        let mut worker = place.take().map_or_else(|| self.spawn(), Ok).map_err(Breakdown::Worker)?;
         let mut progress = Progress::default();
         match (worker.converse(job, sources, &mut progress), progress) {
             (Ok(outcome), _) => {
                 *place = Some(worker);
                 Ok(outcome)
             }
-            (Err(error), _) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::Time),
+            (Err(error), _) if error.kind() == io::ErrorKind::TimedOut => Err(Breakdown::Time),
             (Err(_), Progress { provisional: Some(mut outcome), .. }) => {
-                outcome.problems.push("the script engine was stopped at its limits".into());
+                outcome.limits.push(Limit::Engine);
                 Ok(outcome)
             }
-            (Err(_), Progress { file: Some(index), .. }) => Err(Failure::File(index)),
-            (Err(error), _) => Err(Failure::Worker(error)),
+            (Err(_), Progress { file: Some(index), .. }) => Err(Breakdown::File(index)),
+            (Err(error), _) => Err(Breakdown::Worker(error)),
         }
     }
 

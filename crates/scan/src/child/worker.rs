@@ -5,10 +5,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::limits::{Watchdog, used_time};
-use super::repeats::Repeats;
-use super::{Job, Outcome, Reply, receive, receive_bytes, send};
-use crate::link::{self, Stage};
-use crate::summary::Summaries;
+use super::protocol::{Reply, receive, receive_bytes, send};
+use crate::analysis::Analyst;
+use crate::job::{Job, Outcome, Stage};
 
 const STACK_BYTES: usize = 64 << 20;
 
@@ -29,11 +28,12 @@ pub fn run_worker() -> ExitCode {
 fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
     let watchdog = Watchdog::start();
     let allow = |bytes: usize| watchdog.allow((FILE_TIME + MEGABYTE_TIME * (bytes >> 20) as u32) * SLOWNESS);
-    let (mut cache, mut repeats) = (Summaries::default(), Repeats::default());
+    let mut analyst = Analyst::default();
     loop {
         watchdog.rest();
-        let mut job: Job = receive(&mut input)?;
-        let (start, time_left) = (used_time(), job.time_left);
+        let job: Job = receive(&mut input)?;
+        let start = used_time();
+        let time_left = job.time_left;
         // Between two pieces of work the child can end itself, with no file to blame.
         let tell = |output: &mut _, reply: Reply| {
             let is_late = used_time() > start + time_left * SLOWNESS;
@@ -43,26 +43,25 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
         };
         let mut summaries = Vec::new();
         for (index, file) in job.files.iter().enumerate() {
-            if let Some(summary) = cache.get(file.hash, file.reading) {
+            if let Some(summary) = analyst.summaries.get(file.hash, file.reading) {
                 summaries.push(summary);
                 continue;
             }
             tell(&mut output, Reply::Send(index));
             let text = String::from_utf8(receive_bytes(&mut input)?).map_err(io::Error::other)?;
             allow(text.len());
-            summaries.push(cache.summarise(file.hash, file.reading, text));
+            summaries.push(analyst.summaries.summarise(file.hash, file.reading, text));
         }
         let bytes = summaries.iter().map(|summary| summary.source.len()).sum();
-        job.entries.retain(|entry| summaries.get(*entry).is_some_and(|code| !code.is_detached));
         let mut announce = |stage: Stage| {
             allow(bytes);
             let reply = match stage {
                 Stage::File(index) => Reply::WorkingOn(index),
-                Stage::Engine(outcome) => Reply::Provisional(outcome.clone()),
+                Stage::Engine(outcome) => Reply::Provisional(outcome),
             };
             tell(&mut output, reply);
         };
-        let outcome = repeats.outcome_of(&job, &summaries, || link::link(&job, &summaries, &mut announce));
+        let outcome = analyst.analyse(&job, &summaries, &mut announce);
         send(&mut output, &Reply::Finished(Outcome { time_taken: (used_time() - start) / SLOWNESS, ..outcome }))?;
     }
 }

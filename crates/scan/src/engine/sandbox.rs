@@ -9,7 +9,7 @@ use rquickjs::context::EvalOptions;
 use rquickjs::{Context, Ctx, Function, Runtime};
 use url::Url;
 
-use crate::link::{URL_PARTS, url_part};
+use crate::page_address::{URL_PARTS, url_part};
 
 const MEMORY_BYTES: usize = 64 << 20;
 const STACK_BYTES: usize = 1 << 20;
@@ -53,7 +53,8 @@ impl Clock {
 
 /// Runs numbered scripts in their order, and then every handler that they leave behind.
 pub fn run<'s>(page: &Url, scripts: impl Iterator<Item = (usize, &'s str)>) -> Vec<Record> {
-    let (records, clock) = (Rc::default(), Rc::new(Clock::default()));
+    let records = Rc::default();
+    let clock = Rc::new(Clock::default());
     let Ok(runtime) = Runtime::new() else { return Vec::new() };
     runtime.set_memory_limit(MEMORY_BYTES);
     runtime.set_max_stack_size(STACK_BYTES);
@@ -65,7 +66,8 @@ pub fn run<'s>(page: &Url, scripts: impl Iterator<Item = (usize, &'s str)>) -> V
         let Ok(next_handler) = furnish(&context, page, Rc::clone(&records)) else { return };
         for (file, source) in scripts.take_while(|_| clock.wind(SCRIPT_TICKS)) {
             let mut options = EvalOptions::default();
-            (options.strict, options.filename) = (false, Some(format!("{FILE_PREFIX}{file}")));
+            options.strict = false;
+            options.filename = Some(format!("{FILE_PREFIX}{file}"));
             // As in a browser, an exception ends only the script that throws it.
             let _ = context.eval_with_options::<(), _>(source, options);
         }

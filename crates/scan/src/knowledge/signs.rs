@@ -5,22 +5,10 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::viewers::VIEWERS;
+use super::libraries::LIBRARIES;
+use super::viewers::{VIEWERS, Viewer};
 
-/// Map libraries, by what their code or their callers' code holds.
-const LIBRARIES: &[(&str, &[&str])] = &[
-    ("OpenLayers 2", &["OpenLayers."]),
-    ("OpenLayers", &["ol.Map", "ol.source.", "ol.layer.", "ol-viewport", "ol/Map", "ol/source"]),
-    ("Leaflet", &["L.map(", "L.Map(", "L.tileLayer", "L.TileLayer", "L.esri", "leaflet-", "\"leaflet\"", "'leaflet'"]),
-    ("ArcGIS", &["esri/", "esri.Map", "esri.layers", "@arcgis/"]),
-    ("Cesium", &["Cesium.", "cesium-"]),
-    ("Mapbox", &["mapboxgl", "L.mapbox"]),
-    ("MapLibre", &["maplibre"]),
-    ("Google Maps", &["google.maps"]),
-    ("deck.gl", &["deck.gl", "DeckGL"]),
-    ("GeoExt", &["GeoExt"]),
-];
-
+/// What code that names a service is likely to hold.
 const SERVICE_SIGNS: &[&str] = &[
     "wms",
     "WMS",
@@ -96,7 +84,7 @@ fn slot(start: &[u8; 3]) -> usize {
 const SLOT_BITS: u32 = 14;
 
 static SEARCH: LazyLock<Search> = LazyLock::new(|| {
-    let libraries = LIBRARIES.iter().enumerate().map(|(index, (_, signs))| (*signs, Meaning::Library(index)));
+    let libraries = LIBRARIES.iter().enumerate().map(|(index, library)| (library.signs, Meaning::Library(index)));
     let viewers = VIEWERS.iter().enumerate().map(|(index, viewer)| (viewer.signs, Meaning::Viewer(index)));
     let groups = libraries.chain(viewers).chain([(SERVICE_SIGNS, Meaning::Service), (LOADER_SIGNS, Meaning::Loader)]);
     let mut search = Search { may_start: vec![false; 1 << SLOT_BITS], signs: HashMap::default() };
@@ -109,11 +97,13 @@ static SEARCH: LazyLock<Search> = LazyLock::new(|| {
     search
 });
 
+const _: () = assert!(LIBRARIES.len() <= 32 && VIEWERS.len() <= 32, "`Signs` has a bit for each");
+
 /// What a byte search saw in one file or several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signs {
-    libraries: u16,
-    viewers: u16,
+    libraries: u32,
+    viewers: u32,
     pub service: bool,
     pub loader: bool,
 }
@@ -121,7 +111,8 @@ pub struct Signs {
 impl Signs {
     pub fn of(bytes: &[u8]) -> Self {
         let mut signs = Self::default();
-        let (search, mut end) = (&*SEARCH, 0);
+        let search = &*SEARCH;
+        let mut end = 0;
         let may_start = &search.may_start[..1 << SLOT_BITS];
         for (at, start) in bytes.array_windows().enumerate().filter(|(_, start)| may_start[slot(start)]) {
             let mut alike = search.signs.get(start).filter(|_| at >= end).into_iter().flatten();
@@ -139,9 +130,9 @@ impl Signs {
         signs
     }
 
-    pub fn of_library(name: &str) -> Self {
-        let index = LIBRARIES.iter().position(|(library, _)| *library == name);
-        Self { libraries: index.map_or(0, |index| 1 << index), ..Self::default() }
+    /// Of the library in this row of the table.
+    pub fn of_library(row: usize) -> Self {
+        Self { libraries: 1 << row, ..Self::default() }
     }
 
     /// The viewers that a script's path gives away.
@@ -168,19 +159,41 @@ impl Signs {
         self.has_library() || self.service
     }
 
-    pub fn has_viewer(self, index: usize) -> bool {
-        self.viewers & (1 << index) != 0
+    pub fn viewers(self) -> impl Iterator<Item = &'static Viewer> {
+        marked(VIEWERS, self.viewers)
     }
 
     pub fn library_names(self) -> Vec<String> {
-        let libraries = LIBRARIES.iter().enumerate().filter(|(index, _)| self.libraries & (1 << index) != 0);
-        let viewers = VIEWERS.iter().enumerate().filter(|(index, _)| self.has_viewer(*index));
-        libraries.map(|(_, (name, _))| *name).chain(viewers.map(|(_, viewer)| viewer.name)).map(String::from).collect()
+        let libraries = marked(LIBRARIES, self.libraries).map(|library| library.name);
+        libraries.chain(self.viewers().map(|viewer| viewer.name)).map(String::from).collect()
     }
+}
+
+fn marked<T>(rows: &[T], bits: u32) -> impl Iterator<Item = &T> {
+    rows.iter().enumerate().filter(move |(row, _)| bits & (1 << row) != 0).map(|(_, row)| row)
 }
 
 /// Base64 holds every three letters sooner or later.
 fn is_in_noise(bytes: &[u8], at: usize) -> bool {
-    let around = &bytes[at.saturating_sub(48)..bytes.len().min(at + 48)];
-    around.len() > 90 && around.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+    // No name is this long without a mark in it.
+    const REACH: usize = 48;
+    let around = &bytes[at.saturating_sub(REACH)..bytes.len().min(at + REACH)];
+    around.len() > 2 * REACH - 6 && around.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn libraries_services_and_loaders_are_told_apart() {
+        assert_eq!(Signs::of(b"L.map('map')").library_names(), ["Leaflet"]);
+        assert!(Signs::of(b"u = '/geoserver'").service);
+        assert!(Signs::of(b"import('./a.js')").loader && !Signs::of(b"import('./a.js')").may_be_map());
+    }
+
+    #[test]
+    fn base64_shows_no_sign() {
+        assert!(!Signs::of(format!("{0}wms{0}", "A".repeat(60)).as_bytes()).service);
+    }
 }

@@ -2,36 +2,11 @@
 
 use url::Url;
 
+use super::libraries::LIBRARIES;
+use super::lists::{entries, lists, occurs};
 use super::signs::Signs;
-use super::{entries, lists, occurs};
 
-/// File or package names of map libraries, without version and `.min`.
-const MAP_LIBRARIES: &[(&str, &str)] = &[
-    ("OpenLayers 2", "openlayers"),
-    ("OpenLayers", "ol ol3 ol-ext ol-layerswitcher ol3-layerswitcher ol-popup ol-geocoder olms olcesium"),
-    (
-        "Leaflet",
-        "leaflet leaflet-providers esri-leaflet esri-leaflet-geocoder esri-leaflet-vector leaflet.markercluster \
-         leaflet.draw leaflet-hash leaflet-measure leaflet-search leaflet-heat leaflet.wms leaflet.pattern \
-         leaflet.rotatedmarker leaflet-control-geocoder.geocoder control.geocoder l.control.locate proj4leaflet",
-    ),
-    ("Cesium", "cesium"),
-    ("Mapbox", "mapbox-gl mapbox-gl-geocoder mapbox-gl-draw"),
-    ("MapLibre", "maplibre-gl"),
-    ("deck.gl", "deck.gl deckgl"),
-    ("GeoExt", "geoext"),
-];
-
-/// The names of each library that sites also give to the script that uses it.
-const NAMESAKES: [&str; 3] = ["leaflet", "ol openlayers", "cesium"];
-
-/// Hosts that serve one map library under any file name.
-const MAP_LIBRARY_HOSTS: &[(&str, &str)] = &[
-    ("ArcGIS", "js.arcgis.com serverapi.arcgisonline.com"),
-    ("Google Maps", "maps.googleapis.com maps.google.com"),
-    ("Mapbox", "api.mapbox.com api.tiles.mapbox.com"),
-];
-
+/// File or package names of general libraries, without version and `.min`.
 const OTHER_LIBRARIES: &str = "jquery jquery-ui jquery-migrate jquery.mobile jquery.datatables datatables bootstrap \
     popper modernizr html5shiv respond lodash underscore backbone moment angular react react-dom vue d3 chart plotly \
     highcharts highstock echarts three turf proj4 proj4js jsts ext-all ext-base require dojo polyfill polyfills axios \
@@ -42,23 +17,15 @@ const OTHER_LIBRARIES: &str = "jquery jquery-ui jquery-migrate jquery.mobile jqu
 const BUILD_WORDS: &str = "min src debug bundle slim umd esm production development full pack packed compressed \
     combined latest custom light mobile dist";
 
-/// Opening comments of libraries.
-const BANNERS: &[&str] = &[
-    "jQuery v",
-    "jQuery JavaScript Library",
-    "jQuery UI - v",
-    "Bootstrap v",
-    "Leaflet 1.",
-    "Leaflet, a JavaScript library",
-    "OpenLayers.js -- OpenLayers Map Viewer",
-    "OpenLayers. See http",
-    "OpenLayers 3. See http",
-    "esri-leaflet - v",
-    "MapLibre GL JS",
-    "Cesium - https://github.com",
-    "Ext JS Library",
-    "@license AngularJS",
-];
+/// Opening comments of general libraries.
+const BANNERS: &[&str] =
+    &["jQuery v", "jQuery JavaScript Library", "jQuery UI - v", "Bootstrap v", "Ext JS Library", "@license AngularJS"];
+
+/// A banner or licence stands within so many bytes of a file's start.
+const OPENING_BYTES: usize = 300;
+
+/// Parts of the names of files that hold a site's own code, whatever library comes first in them.
+const BUNDLE_WORDS: &str = "app main bundle index all script site map";
 
 /// Hosts of packages, counters, advertising and base maps. Subdomains count too.
 const THIRD_PARTIES: &str = "cdnjs.cloudflare.com unpkg.com jsdelivr.net esm.sh esm.run skypack.dev jspm.io \
@@ -79,11 +46,8 @@ const NO_SERVICE_HOSTS: &str = "w3.org opengis.net opengeospatial.org ogc.org pu
     tile.openstreetmap.org nominatim.openstreetmap.org api.mapbox.com www.esri.com www.mapinfo.com www.qgis.org \
     mapserver.gis.umn.edu";
 
-/// Services that libraries have built in as base maps or defaults, as the start of host and path.
-const BUILT_IN_SERVICES: &str = "server.arcgisonline.com/ services.arcgisonline.com/ a.arcgisonline.com/ \
-    .maptiles.arcgis.com/ basemaps-api.arcgis.com/ basemaps.arcgis.com/ elevation3d.arcgis.com/ \
-    elevation.arcgis.com/ static.arcgis.com/ tiledbasemaps.arcgis.com/ worldwind25.arc.nasa.gov/ \
-    worldwind26.arc.nasa.gov/ worldwind27.arc.nasa.gov/";
+/// GeoServer's name for itself within requests.
+const STAND_IN_HOSTS: &str = "geoserver";
 
 /// Geocoders, which viewers and libraries list among their services.
 const GEOCODERS: &str = "nominatim //photon.";
@@ -102,7 +66,8 @@ pub fn is_under(hosts: &str, host: &str) -> bool {
 
 /// `Some` for a file that is not worth a request, with the map library that it is, if any.
 pub fn by_address(url: &Url) -> Option<Signs> {
-    let (host, path) = (url.host_str().unwrap_or_default(), url.path().to_ascii_lowercase());
+    let host = url.host_str().unwrap_or_default();
+    let path = url.path().to_ascii_lowercase();
     let name = library_name(path.rsplit('/').next().unwrap_or_default());
     let is_script = !path.ends_with(".json") && !path.ends_with(".xml");
     // This part of a package host serves people's own repositories.
@@ -110,9 +75,9 @@ pub fn by_address(url: &Url) -> Option<Signs> {
     let is_named = |names: &str| {
         is_script && lists(names, &name) || is_foreign && path.split(['/', '@']).any(|part| lists(names, part))
     };
-    let by_name = MAP_LIBRARIES.iter().find(|(_, names)| is_named(names));
-    match by_name.or_else(|| MAP_LIBRARY_HOSTS.iter().find(|(_, hosts)| lists(hosts, host))) {
-        Some((library, _)) => Some(Signs::of_library(library)),
+    let by_name = LIBRARIES.iter().position(|library| is_named(library.files));
+    match by_name.or_else(|| LIBRARIES.iter().position(|library| lists(library.hosts, host))) {
+        Some(row) => Some(Signs::of_library(row)),
         None => (is_foreign || is_named(OTHER_LIBRARIES)).then(Signs::default),
     }
 }
@@ -132,19 +97,20 @@ fn library_name(file: &str) -> String {
 
 /// Whether a file opens as a library does. A bundle may too, and hold a site's own code after it.
 pub fn has_banner(source: &str) -> bool {
-    let opening = &source.as_bytes()[..source.len().min(300)];
-    BANNERS.iter().any(|banner| memchr::memmem::find(opening, banner.as_bytes()).is_some())
+    let opening = &source.as_bytes()[..source.len().min(OPENING_BYTES)];
+    let mut banners = BANNERS.iter().chain(LIBRARIES.iter().flat_map(|library| library.banners));
+    banners.any(|banner| memchr::memmem::find(opening, banner.as_bytes()).is_some())
 }
 
 pub fn has_licence(source: &[u8]) -> bool {
-    memchr::memmem::find(&source[..source.len().min(300)], b"Copyright").is_some()
+    memchr::memmem::find(&source[..source.len().min(OPENING_BYTES)], b"Copyright").is_some()
 }
 
 /// Whether a script only bears the name of a map library, which the page has loaded already.
 pub fn is_namesake<'u>(script: &Url, mut earlier: impl Iterator<Item = &'u Url>) -> bool {
     let file = |url: &'_ Url| url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let stem = script.path().rsplit('/').next().and_then(|file| file.strip_suffix(".js")).unwrap_or_default();
-    NAMESAKES.iter().find(|names| lists(names, stem)).is_some_and(|names| {
+    LIBRARIES.iter().map(|library| library.namesakes).find(|names| lists(names, stem)).is_some_and(|names| {
         !is_under(THIRD_PARTIES, script.host_str().unwrap_or_default())
             && earlier.any(|other| lists(names, &library_name(&file(other))))
     })
@@ -159,7 +125,12 @@ pub fn hosts_no_service(host: &str) -> bool {
 }
 
 pub fn is_built_in(url: &Url) -> bool {
-    occurs(BUILT_IN_SERVICES, &format!("{}{}", url.host_str().unwrap_or_default(), url.path().to_ascii_lowercase()))
+    let place = format!("{}{}", url.host_str().unwrap_or_default(), url.path().to_ascii_lowercase());
+    LIBRARIES.iter().any(|library| occurs(library.built_in, &place))
+}
+
+pub fn is_stand_in_host(url: &Url) -> bool {
+    url.host_str().is_some_and(|host| lists(STAND_IN_HOSTS, host))
 }
 
 pub fn is_geocoder(url: &Url) -> bool {
@@ -168,5 +139,5 @@ pub fn is_geocoder(url: &Url) -> bool {
 
 pub fn is_bundle_name(url: &Url) -> bool {
     let name = url.path().rsplit('/').next().unwrap_or_default();
-    occurs("app main bundle index all script site map", &name.to_ascii_lowercase())
+    occurs(BUNDLE_WORDS, &name.to_ascii_lowercase())
 }

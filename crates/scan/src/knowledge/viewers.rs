@@ -1,5 +1,7 @@
 //! Ready-made viewers, and the files that they load by convention.
 
+use super::lists::lists;
+
 pub struct Viewer {
     pub name: &'static str,
     /// Found in the address or the code of its scripts.
@@ -35,15 +37,16 @@ pub const NAMED_FILES: &[(&str, &str)] =
 /// The folders of the widgets that come with Experience Builder.
 const STOCK_WIDGETS: &str = "common arcgis layout lrs geobim survey123 ba-infographic";
 
-/// The file that may hold a widget's services, given the `uri` that an ArcGIS viewer's config has for it.
-pub fn widget_file(uri: &str, has_config: bool) -> Option<String> {
-    let (folder, rest) = uri.strip_prefix("widgets/")?.split_once('/')?;
-    match rest {
-        "Widget" => (!has_config).then(|| format!("widgets/{folder}/config.json")),
-        _ => {
-            (uri.ends_with('/') && !super::lists(STOCK_WIDGETS, folder)).then(|| format!("{uri}dist/runtime/widget.js"))
-        }
-    }
+/// The config that a widget of Web AppBuilder has unless the application gives it one, by the widget's `uri`.
+pub fn widget_config(uri: &str) -> Option<String> {
+    let folder = uri.strip_prefix("widgets/")?.strip_suffix("/Widget").filter(|folder| !folder.contains('/'))?;
+    Some(format!("widgets/{folder}/config.json"))
+}
+
+/// The code of a site's own widget for Experience Builder, by the widget's `uri`.
+pub fn widget_code(uri: &str) -> Option<String> {
+    let (folder, _) = uri.strip_prefix("widgets/")?.split_once('/')?;
+    (uri.ends_with('/') && !lists(STOCK_WIDGETS, folder)).then(|| format!("{uri}dist/runtime/widget.js"))
 }
 
 /// Options that name a registry of layers, of which a portal offers only those whose ids its other configs list.

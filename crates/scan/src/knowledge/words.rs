@@ -2,7 +2,7 @@
 
 use ogc::Kind;
 
-use super::{Words, lists, occurs};
+use super::lists::{Words, lists, occurs};
 
 /// Words of a name (`addWmsLayer`, `OGC:WFS`, `wmts_url`) that state a kind.
 const KIND_WORDS: &[(&str, Kind)] = &[
@@ -35,62 +35,23 @@ const KIND_PHRASES: &[(&str, Kind)] = &[
     ("csw", Kind::Csw),
 ];
 
-/// Library calls that take a service's address, by the end of their dotted name.
-const LIBRARY_CALLS: &[(&str, Kind)] = &[
-    // Leaflet, its plug-ins and react-leaflet
-    ("tileLayer.wms", Kind::Wms),
-    ("nonTiledLayer.wms", Kind::Wms),
-    ("tileLayer.betterWms", Kind::Wms),
-    ("WMS.source", Kind::Wms),
-    ("WMS.overlay", Kind::Wms),
-    ("WMS.layer", Kind::Wms),
-    ("WMS.tileLayer", Kind::Wms),
-    ("WMSTileLayer", Kind::Wms),
-    ("tileLayer.wmts", Kind::Wmts),
-    ("L.WFS", Kind::Wfs),
-    ("L.WFST", Kind::Wfs),
-    // OpenLayers 2 and GeoExt
-    ("Layer.WMS", Kind::Wms),
-    ("WMS.Untiled", Kind::Wms),
-    ("WMS.Post", Kind::Wms),
-    ("Layer.WMTS", Kind::Wmts),
-    ("Layer.WFS", Kind::Wfs),
-    ("Layer.MapServer", Kind::Wms),
-    ("Protocol.WFS", Kind::Wfs),
-    ("WFS.v1_0_0", Kind::Wfs),
-    ("WFS.v1_1_0", Kind::Wfs),
-    ("Protocol.CSW", Kind::Csw),
-    ("Protocol.SOS", Kind::Sos),
-    ("WMSCapabilitiesStore", Kind::Wms),
-    // OpenLayers 3 and later
-    ("TileWMS", Kind::Wms),
-    ("ImageWMS", Kind::Wms),
-    ("source.WMTS", Kind::Wmts),
-    ("OGCMapTile", Kind::OgcApi),
-    ("OGCVectorTile", Kind::OgcApi),
-    ("TileArcGISRest", Kind::ArcGis),
-    ("ImageArcGISRest", Kind::ArcGis),
-    // ArcGIS JS 3 and 4, Esri Leaflet, deck.gl
-    ("WMSLayer", Kind::Wms),
-    ("WMTSLayer", Kind::Wmts),
-    ("WFSLayer", Kind::Wfs),
-    ("WCSLayer", Kind::Wcs),
-    ("OGCFeatureLayer", Kind::OgcApi),
-    ("FeatureLayer", Kind::ArcGis),
-    ("MapImageLayer", Kind::ArcGis),
-    ("ImageryLayer", Kind::ArcGis),
-    ("ArcGISDynamicMapServiceLayer", Kind::ArcGis),
-    ("ArcGISTiledMapServiceLayer", Kind::ArcGis),
-    ("ArcGISImageServiceLayer", Kind::ArcGis),
-    ("dynamicMapLayer", Kind::ArcGis),
-    ("tiledMapLayer", Kind::ArcGis),
-    ("imageMapLayer", Kind::ArcGis),
-    // Cesium
-    ("WebMapServiceImageryProvider", Kind::Wms),
-    ("WebMapTileServiceImageryProvider", Kind::Wmts),
-    ("ArcGisMapServerImageryProvider", Kind::ArcGis),
-    ("ArcGisMapServerImageryProvider.fromUrl", Kind::ArcGis),
-];
+/// For each letter, a bit for each letter that follows it at the start of a word or phrase of those tables.
+static OPENING_PAIRS: [u32; 32] = with_opening_pairs(with_opening_pairs([0; 32], KIND_WORDS), KIND_PHRASES);
+
+const fn with_opening_pairs(mut pairs: [u32; 32], mut table: &[(&str, Kind)]) -> [u32; 32] {
+    while let [(word, _), rest @ ..] = table {
+        let letters = word.as_bytes();
+        pairs[letters[0] as usize % 32] |= 1 << (letters[1] % 32);
+        table = rest;
+    }
+    pairs
+}
+
+/// Words of a type that stand for ArcGIS, and mean other things in a name.
+const ARCGIS_WORDS: &str = "esri ags arcgis arc";
+
+/// A longer string is no name.
+const MAX_NAME_BYTES: usize = 80;
 
 /// Options that only one kind of service takes. Earlier entries win.
 pub static TELLING_OPTIONS: &[(Words, Kind)] = &[
@@ -149,8 +110,23 @@ pub static INJECTING_CALLS: Words = Words::new("controller factory service direc
 /// Options of a route within the page.
 pub static ROUTE_OPTIONS: Words = Words::new("component loadChildren loadComponent redirectTo");
 
-/// Calls that take the address of something other than a service.
-pub static TILE_CALLS: Words = Words::new("tileLayer XYZ TMS OSM TileCache WebTileLayer UrlTemplateImageryProvider");
+/// Options in which a call is given its address.
+pub const ADDRESS_OPTIONS: [&str; 4] = ["url", "urls", "data", "baseUrl"];
+
+/// Options that hold the body of a request.
+pub const BODY_OPTIONS: [&str; 2] = ["body", "data"];
+
+/// Options that hold the function for a request's answer, in jQuery, Dojo and OpenLayers 2.
+pub const CALLBACK_OPTIONS: [&str; 3] = ["success", "load", "callback"];
+
+/// Names under which a wrapper (a response, a reactive cell, a compiled module) hands out what it wraps.
+pub const UNWRAPPING_NAMES: [&str; 7] = ["data", "default", "value", "current", "body", "responseJSON", "responseText"];
+
+/// Names of the window. A frame's parent is taken for the frame itself.
+pub const WINDOW_NAMES: [&str; 6] = ["window", "self", "top", "parent", "globalThis", "global"];
+
+/// Namespaces of the language.
+pub const BUILT_IN_NAMESPACES: [&str; 5] = ["Object", "JSON", "Array", "Promise", "Reflect"];
 
 /// Options that name layers.
 pub static LAYER_OPTIONS: Words =
@@ -160,10 +136,16 @@ pub static LAYER_OPTIONS: Words =
 const ADDRESS_NAMES: &str = "url uri endpoint server host service source src href path address base link tiles \
     onlineresource capabilities enlace servidor";
 
+/// Such names that count only as a whole.
+const WHOLE_ADDRESS_NAMES: &str = "data wms get";
+
 /// Parts of the names under which an address is kept that is shown and not called.
 const MENTION_NAMES: &str = "attribution copyright credit licen metadata meta_ legend icon logo thumb preview \
     description abstract info help doc about contact home website namespace xmlns featurens schema proxy sld \
     placeholder example download terms sprite glyphs slug permalink";
+
+/// Parts of such names that do hold a service: `featureInfoUrl` and `metadataAccessPath`.
+const NOT_MENTION_NAMES: &str = "featureinfo accesspath";
 
 /// Names too common to tell one property from another of the same name.
 pub static COMMON_NAMES: Words = Words::new(
@@ -174,11 +156,9 @@ pub static COMMON_NAMES: Words = Words::new(
 
 /// The kind of service that a name or a type speaks of.
 pub fn kind_in_name(name: &str) -> Option<Kind> {
-    // This runs for every name in a script, and each word of the tables has one of these pairs.
-    let has_pair = |pair: &[u8]| {
-        matches!(&[pair[0] | 32, pair[1] | 32], b"wm" | b"wf" | b"wc" | b"wp" | b"sw" | b"so" | b"oa" | b"gc" | b"eb")
-    };
-    if !(3..=80).contains(&name.len()) || !name.as_bytes().windows(2).any(has_pair) {
+    // This runs for every name in a script, and few have a pair of letters with which a kind's word begins.
+    let opens_word = |[first, second]: &[u8; 2]| OPENING_PAIRS[usize::from(first % 32)] >> (second % 32) & 1 != 0;
+    if is_minified(name) || name.len() > MAX_NAME_BYTES || !name.as_bytes().array_windows().any(opens_word) {
         return None;
     }
     let by_word = KIND_WORDS.iter().find(|(wanted, _)| split(name).any(|word| word.eq_ignore_ascii_case(wanted)));
@@ -194,7 +174,7 @@ pub fn kind_in_name(name: &str) -> Option<Kind> {
 /// The kind that a type states. Some of its words mean other things in a name.
 pub fn kind_in_type(name: &str) -> Option<Kind> {
     kind_in_name(name).or_else(|| {
-        let is_arcgis = split(name).any(|word| lists("esri ags arcgis arc", word));
+        let is_arcgis = split(name).any(|word| lists(ARCGIS_WORDS, word));
         is_arcgis.then_some(Kind::ArcGis)
     })
 }
@@ -218,17 +198,6 @@ fn split(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The kind that a library call takes, given the last two parts of its name.
-pub fn library_call(owner: &str, name: &str) -> Option<Kind> {
-    let matches = |entry: &str| {
-        let Some(start) = entry.len().checked_sub(name.len()) else { return false };
-        let (before, last) = entry.as_bytes().split_at(start);
-        let is_owned = before.strip_suffix(b".").is_some_and(|first| first.eq_ignore_ascii_case(owner.as_bytes()));
-        (before.is_empty() || is_owned) && last.eq_ignore_ascii_case(name.as_bytes())
-    };
-    LIBRARY_CALLS.iter().find(|(entry, _)| matches(entry)).map(|(_, kind)| *kind)
-}
-
 /// The kind that the XML body of a request is for.
 pub fn kind_of_request(body: &str) -> Option<Kind> {
     let (_, rest) = body.trim_start().strip_prefix('<')?.split_once(" service=")?;
@@ -246,10 +215,48 @@ pub fn names_type(name: &str) -> bool {
 }
 
 pub fn names_address(name: &str) -> bool {
-    occurs(ADDRESS_NAMES, &name.to_ascii_lowercase()) || lists("data wms get", name)
+    occurs(ADDRESS_NAMES, &name.to_ascii_lowercase()) || lists(WHOLE_ADDRESS_NAMES, name)
 }
 
 pub fn names_mention(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    occurs(MENTION_NAMES, &name) && !occurs("featureinfo accesspath", &name)
+    occurs(MENTION_NAMES, &name) && !occurs(NOT_MENTION_NAMES, &name)
+}
+
+/// Whether an object of this name holds only mentions. A `legendConfig` may hold the layers too.
+pub fn names_group_of_mentions(name: &str) -> bool {
+    names_mention(name) && !name.to_ascii_lowercase().contains("config")
+}
+
+/// Whether an option is MapServer's `map`. In lower case it is more often the map on the screen.
+pub fn is_map_file(option: &str, value: &str) -> bool {
+    option == "MAP" || option == "map" && value.contains(['.', '/'])
+}
+
+/// Whether it is as short as the names that minifiers give, which say nothing.
+pub fn is_minified(name: &str) -> bool {
+    name.len() < 3
+}
+
+/// Whether it is long enough that two things of this name are probably the same.
+pub fn is_distinctive(name: &str) -> bool {
+    name.len() >= 6
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_and_phrase_of_the_tables_states_its_kind() {
+        for (word, kind) in KIND_WORDS.iter().chain(KIND_PHRASES) {
+            assert_eq!(kind_in_name(&format!("my_{word}_url")), Some(*kind), "{word}");
+        }
+    }
+
+    #[test]
+    fn letters_within_a_hash_state_nothing() {
+        assert_eq!(kind_in_name("addWMSLayer"), Some(Kind::Wms));
+        assert_eq!(kind_in_name("a7xwmsq9"), None);
+    }
 }

@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
+use super::reader::Reader;
 use super::tags::Tag;
-use super::{Reader, name, redirect, surface};
+use super::{name, redirect, surface};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::words;
 use crate::shape;
@@ -49,7 +50,7 @@ impl Reader<'_> {
 
     pub(super) fn handler(&mut self, code: &str) {
         if let Some(target) = redirect::of_script(code) {
-            self.page.links.add(target, false);
+            self.page.links.add(target);
         }
         if code.contains(ARGUMENT_SIGNS) || code.contains(|c: char| c.is_ascii_digit()) {
             self.inline(format!("(function (event) {{ {code}\n}});"));

@@ -44,7 +44,8 @@ pub fn name(bytes: &[u8], at: usize) -> Option<(Name, usize)> {
 /// Where a tag ends whose attributes start at `at` and are quoted with `"` only, and whether they are rich.
 #[inline]
 pub fn tag_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
-    let (mut is_quoted, mut is_rich) = (false, false);
+    let mut is_quoted = false;
+    let mut is_rich = false;
     loop {
         let block = Block::at(bytes, at)?;
         let ends = block.places([b'>']);
@@ -58,7 +59,8 @@ pub fn tag_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
             if !is_quoted && bytes[at + quotes.trailing_zeros() as usize - 1] != b'=' {
                 return None;
             }
-            (is_quoted, quotes) = (!is_quoted, quotes & (quotes - 1));
+            is_quoted = !is_quoted;
+            quotes = quotes & (quotes - 1);
         }
         if ends != 0 {
             return (!is_quoted).then_some((at + ends.trailing_zeros() as usize, is_rich));
@@ -73,7 +75,8 @@ pub fn plain_text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let mut follows_space = 0;
     loop {
         let block = Block::at(bytes, at)?;
-        let (ends, spaces) = (block.places([b'<']), block.places([b' ']));
+        let ends = block.places([b'<']);
+        let spaces = block.places([b' ']);
         let odd = block.controls() | block.places([b'&', b'/', 0xC2]) | spaces & (spaces << 1 | follows_space);
         if odd & before_first(ends) != 0 {
             return None;
@@ -81,6 +84,7 @@ pub fn plain_text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
         if ends != 0 {
             return Some(at + ends.trailing_zeros() as usize);
         }
-        (at, follows_space) = (at + WIDTH, spaces >> (WIDTH - 1));
+        at += WIDTH;
+        follows_space = spaces >> (WIDTH - 1);
     }
 }

@@ -11,16 +11,23 @@ pub struct Link<'a> {
     pub embedded: bool,
 }
 
+#[derive(Clone)]
+struct Place {
+    href: Range<usize>,
+    anchor: Range<usize>,
+    embedded: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Links {
     texts: String,
-    places: Vec<(Range<usize>, Range<usize>, bool)>,
+    places: Vec<Place>,
 }
 
 impl Links {
     pub fn iter(&self) -> impl Iterator<Item = Link<'_>> {
         let text = |place: &Range<usize>| self.texts.get(place.clone()).unwrap_or_default();
-        self.places.iter().map(move |(href, anchor, embedded)| Link {
+        self.places.iter().map(move |Place { href, anchor, embedded }| Link {
             href: text(href),
             anchor: text(anchor),
             embedded: *embedded,
@@ -32,14 +39,19 @@ impl Links {
     }
 
     /// Gives the link's number.
-    pub(super) fn add(&mut self, href: &str, embedded: bool) -> usize {
+    pub(super) fn add(&mut self, href: &str) -> usize {
         let href = self.keep(href);
-        self.places.push((href, 0..0, embedded));
+        self.places.push(Place { href, anchor: 0..0, embedded: false });
         self.places.len() - 1
     }
 
+    pub(super) fn add_embedded(&mut self, href: &str) {
+        let link = self.add(href);
+        self.places[link].embedded = true;
+    }
+
     pub(super) fn set_anchor(&mut self, link: usize, anchor: &str) {
-        self.places[link].1 = self.keep(anchor);
+        self.places[link].anchor = self.keep(anchor);
     }
 
     fn keep(&mut self, text: &str) -> Range<usize> {

@@ -3,9 +3,11 @@
 use foldhash::HashSet;
 use ogc::Kind;
 
-use super::Page;
+use super::model::Page;
+use crate::evidence;
+use crate::findings::Candidate;
 use crate::shape::{Address, Shape};
-use crate::{Candidate, MAX_CANDIDATES, evidence};
+use crate::warning::MAX_CANDIDATES;
 
 pub const LINK: &str = "link";
 pub const TEXT: &str = "text";
@@ -16,6 +18,7 @@ pub struct Mention {
     pub line: u32,
 }
 
+/// One more than a page may have shows that some were cut.
 pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
     let mut seen = HashSet::default();
     let candidate = |mention: Mention| {
@@ -39,5 +42,5 @@ pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
             layers: address.layers(),
         })
     };
-    mentions.into_iter().filter_map(candidate).take(MAX_CANDIDATES).collect()
+    mentions.into_iter().filter_map(candidate).take(MAX_CANDIDATES + 1).collect()
 }

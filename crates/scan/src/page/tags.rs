@@ -57,7 +57,8 @@ impl<'a> Tokens<'a> {
 
     /// All up to the end tag of an element whose content is no markup.
     pub fn raw_text(&mut self, tag: &Tag) -> &'a str {
-        let (rest, name) = (&self.html.as_bytes()[self.at..], tag.full_name().as_bytes());
+        let rest = &self.html.as_bytes()[self.at..];
+        let name = tag.full_name().as_bytes();
         let closes = |at: &usize| {
             let after = rest[*at..].strip_prefix(b"</").unwrap_or_default();
             after.get(..name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name))
@@ -164,7 +165,8 @@ impl<'a> Tag<'a> {
 
     /// Names and values as they are written.
     pub fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let (source, mut at) = (self.source, self.name_length);
+        let source = self.source;
+        let mut at = self.name_length;
         let bytes = source.as_bytes();
         std::iter::from_fn(move || {
             at += bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace() && *byte != b'/')?;

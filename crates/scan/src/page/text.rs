@@ -21,7 +21,8 @@ impl Text {
     /// Adds text that has no entity and no white space to fold.
     #[inline]
     pub fn push_plain(&mut self, text: &str) {
-        let (before, after) = (text.starts_with(' '), text.ends_with(' '));
+        let before = text.starts_with(' ');
+        let after = text.ends_with(' ');
         let words = text.get(usize::from(before)..text.len() - usize::from(after)).unwrap_or_default();
         self.is_parted |= before;
         if !words.is_empty() {

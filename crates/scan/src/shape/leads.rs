@@ -7,7 +7,10 @@ pub const HOLE: char = '\u{1}';
 
 pub const MAX_ADDRESS_BYTES: usize = 4096;
 
-pub const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
+/// A longer string is a text, which at most holds addresses.
+const MAX_PATH_BYTES: usize = 300;
+
+const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
 
 pub(super) const PROGRAM_EXTENSIONS: &str = "php ashx cgi fcgi aspx asp jsp exe dll svc axd map qgs qgz";
 
@@ -38,7 +41,7 @@ pub fn is_lead(text: &str) -> bool {
         return may_serve(text);
     }
     let path = text.split('?').next().unwrap_or_default();
-    if path.len() > 300 || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
+    if path.len() > MAX_PATH_BYTES || path.contains(['<', '\n', '"', '(', '*', '\\']) || path.matches(' ').count() > 2 {
         return text.contains("<script")
             || addresses_in(text).any(|(_, address)| may_serve(address) && has_service_word(address));
     }
@@ -62,16 +65,20 @@ pub fn is_program(path: &str) -> bool {
 
 /// Whether a string may be a piece of an address.
 pub fn is_fragment(text: &str) -> bool {
-    text.len() < 300 && text.contains(['/', '?', '&']) && !text.contains(['<', ' ']) || text.starts_with(".js")
+    text.len() < MAX_PATH_BYTES && text.contains(['/', '?', '&']) && !text.contains(['<', ' '])
+        || text.starts_with(".js")
 }
 
-/// Whether a part of its path, and not just of its query, is unknown.
-pub fn has_open_path(text: &str) -> bool {
-    text.split('?').next().is_some_and(|path| path.contains(HOLE))
-}
-
-const SERVICE_WORDS: [&[u8; 3]; 12] =
-    [b"wms", b"wmt", b"wfs", b"wcs", b"csw", b"wps", b"sos", b"ows", b"erv", b"ogc", b"req", b"oll"];
+/// Three letters of each word that gives a service away.
+#[rustfmt::skip]
+const SERVICE_WORDS: [&[u8; 3]; 12] = [
+    // The kinds.
+    b"wms", b"wmt", b"wfs", b"wcs", b"csw", b"wps", b"sos", b"ows", b"ogc",
+    // "service", "server" and "mapserv".
+    b"erv",
+    // "request" and "collections".
+    b"req", b"oll",
+];
 
 /// For the first two letters of each of these words, a bit for its third: every link of every page is tested.
 static THIRD_LETTERS: [[u32; 32]; 32] = {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use oxc_allocator::Allocator;
 
-use super::{Atom, AtomId, Function, List, Node, NodeId, Summary, UNKNOWN};
+use super::tree::{Atom, AtomId, Function, List, Node, NodeId, Summary, UNKNOWN};
 use crate::knowledge::words;
 use crate::shape;
 
@@ -14,6 +14,14 @@ const MAX_DEPTH: u32 = 300;
 struct Binding {
     level: usize,
     slot: u32,
+}
+
+/// What a name gets that its function has declared already.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    /// The same slot, as with `var`.
+    Shared,
+    Own,
 }
 
 struct OpenFunction {
@@ -164,9 +172,17 @@ impl<'a> Builder<'a> {
         self.open.last_mut().map(|open| &mut open.function)
     }
 
-    pub fn open_function(&mut self, is_arrow: bool) {
-        let function = Function { is_arrow, ..Function::default() };
-        let (first_node, scope) = (self.summary.nodes.len(), self.shadowed.len());
+    pub fn open_function(&mut self) {
+        self.open(Function::default());
+    }
+
+    pub fn open_arrow_function(&mut self) {
+        self.open(Function { is_arrow: true, ..Function::default() });
+    }
+
+    fn open(&mut self, function: Function) {
+        let first_node = self.summary.nodes.len();
+        let scope = self.shadowed.len();
         self.open.push(OpenFunction { function, first_node, inner_nodes: 0, scope });
     }
 
@@ -185,7 +201,7 @@ impl<'a> Builder<'a> {
 
     /// Makes what `build` returns the body of the file.
     pub fn main(&mut self, build: impl FnOnce(&mut Self) -> NodeId) {
-        self.open_function(false);
+        self.open_function();
         let body = build(self);
         self.summary.main = self.close_function(List::default(), body);
     }
@@ -200,12 +216,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// With `reuse`, a name that the function has already keeps its slot, as `var` does.
-    pub fn declare(&mut self, name: &'a str, reuse: bool) {
+    pub fn declare(&mut self, name: &'a str, slot: Slot) {
         let atom = self.atom(name);
         let level = self.open.len();
         let outer = self.bindings[atom as usize];
-        let Some(function) = self.function().filter(|_| !(reuse && outer.is_some_and(|b| b.level == level))) else {
+        let is_declared = slot == Slot::Shared && outer.is_some_and(|binding| binding.level == level);
+        let Some(function) = self.function().filter(|_| !is_declared) else {
             return;
         };
         let slot = function.slots;

@@ -3,7 +3,7 @@
 use oxc_ast::ast::Expression;
 
 use super::builder::Builder;
-use super::{List, Node, NodeId, UNKNOWN};
+use super::tree::{List, Node, NodeId, UNKNOWN};
 
 /// A bundler's `require` is about this small.
 const MAX_REQUIRE_NODES: u32 = 90;

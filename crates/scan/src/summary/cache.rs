@@ -5,7 +5,8 @@ use std::sync::Arc;
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 
-use super::{Reading, Summary};
+use super::reading::{Reading, summarise};
+use super::tree::Summary;
 use crate::source::ContentHash;
 
 const CACHE_BYTES: u64 = 128 << 20;
@@ -34,7 +35,7 @@ impl Summaries {
     }
 
     pub fn summarise(&mut self, hash: ContentHash, reading: Reading, text: String) -> Arc<Summary> {
-        let summary = Arc::new(Summary::new(text, reading));
+        let summary = Arc::new(summarise(text, reading));
         self.0.insert((hash, reading), Arc::clone(&summary));
         summary
     }

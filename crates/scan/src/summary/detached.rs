@@ -1,7 +1,7 @@
 //! Code that keeps to itself, as menus and counters do: it names no service, loads nothing, and shares no variable
 //! with other code. Leaving it out changes no finding, and makes the pages of a site alike.
 
-use super::{AtomId, Node, NodeId, Summary};
+use super::tree::{AtomId, Node, NodeId, Summary};
 use crate::knowledge::Words;
 use crate::knowledge::signs::Signs;
 use crate::shape;
@@ -35,27 +35,14 @@ impl Summary {
                 }
                 _ => true,
             };
-            let is_detached = self.shares_only(nodes, |_| false) && nodes.iter().all(&mut is_silent);
+            let is_detached = self.shares_nothing(nodes) && nodes.iter().all(&mut is_silent);
             if is_detached {
                 self.nodes[end - 1] = Node::Unknown;
             }
-            (start, all) = (end, all && is_detached);
+            start = end;
+            all = all && is_detached;
         }
         all
-    }
-
-    /// The names by which other scripts can reach it; `None` if it may use any.
-    pub fn shared_names(&self) -> Option<Vec<&str>> {
-        let mut names = Vec::new();
-        let mut note = |name| {
-            names.push(name);
-            true
-        };
-        (self.is_classic() && self.shares_only(&self.nodes, &mut note)).then_some(names)
-    }
-
-    fn is_classic(&self) -> bool {
-        !(self.is_config || self.is_module || self.is_broken)
     }
 
     fn is_telling(&self, id: AtomId) -> bool {
@@ -65,10 +52,10 @@ impl Summary {
             || Signs::of(atom.text.as_bytes()) != Signs::default()
     }
 
-    /// Whether each global that the nodes use is harmless or allowed.
-    fn shares_only<'a>(&'a self, nodes: &[Node], mut allows: impl FnMut(&'a str) -> bool) -> bool {
+    /// Whether each global that the nodes use is harmless.
+    fn shares_nothing(&self, nodes: &[Node]) -> bool {
         let is_window = |id: NodeId| matches!(self.node(id), Node::Global(name) if WINDOWS.has(self.text(name)));
-        let mut may_use = |name: AtomId| HARMLESS_GLOBALS.has(self.text(name)) || allows(self.text(name));
+        let may_use = |name: AtomId| HARMLESS_GLOBALS.has(self.text(name));
         // A window that is not the object of a member has been handed on.
         let mut loose_windows = 0;
         let is_contained = |node: &Node| match *node {

@@ -3,11 +3,14 @@
 use oxc_ast::ast::*;
 
 use super::builder::Builder;
-use super::{Comparison, List, Node, NodeId, UNKNOWN};
+use super::tree::{CallForm, Comparison, List, Node, NodeId, UNKNOWN};
 use crate::knowledge::stock::PROVIDER_CATALOGUE;
 
 /// Longer arrays of numbers are coordinates, not years or layer ids.
 const MAX_NUMBERS: usize = 64;
+
+/// A site that offers the same base maps lists fewer than a plug-in's catalogue does.
+const MIN_PROVIDERS: usize = 10;
 
 impl<'a> Builder<'a> {
     pub fn expression(&mut self, expression: &Expression<'a>) -> NodeId {
@@ -27,7 +30,8 @@ impl<'a> Builder<'a> {
                 self.variable(identifier.name.as_str())
             }
             Expression::StringLiteral(literal) => {
-                let (text, at) = (literal.value.as_str(), literal.span.start);
+                let text = literal.value.as_str();
+                let at = literal.span.start;
                 self.serialised(text, at).unwrap_or_else(|| self.text(text, at))
             }
             Expression::NumericLiteral(literal) => self.number(literal.value),
@@ -54,14 +58,16 @@ impl<'a> Builder<'a> {
             }
             Expression::BinaryExpression(binary) => self.binary(binary),
             Expression::LogicalExpression(logical) => {
-                let (left, right) = (self.expression(&logical.left), self.expression(&logical.right));
+                let left = self.expression(&logical.left);
+                let right = self.expression(&logical.right);
                 let is_and = logical.operator == LogicalOperator::And;
                 self.add(if is_and { Node::And(left, right) } else { Node::Or(left, right) })
             }
             Expression::UnaryExpression(unary) => self.unary(unary),
             Expression::ConditionalExpression(choice) => {
                 let test = self.expression(&choice.test);
-                let (then, otherwise) = (self.expression(&choice.consequent), self.expression(&choice.alternate));
+                let then = self.expression(&choice.consequent);
+                let otherwise = self.expression(&choice.alternate);
                 self.add(Node::If { test, then, otherwise })
             }
             Expression::SequenceExpression(sequence) => self.sequence(|this| {
@@ -70,14 +76,18 @@ impl<'a> Builder<'a> {
                     if index + 1 == sequence.expressions.len() { this.push(id) } else { this.push_effect(id) }
                 }
             }),
-            Expression::CallExpression(call) => self.call(&call.callee, &call.arguments, call.span.start, false),
-            Expression::NewExpression(new) => self.call(&new.callee, &new.arguments, new.span.start, true),
+            Expression::CallExpression(call) => {
+                self.call(&call.callee, &call.arguments, call.span.start, CallForm::Plain)
+            }
+            Expression::NewExpression(new) => self.call(&new.callee, &new.arguments, new.span.start, CallForm::New),
             Expression::ImportExpression(import) => {
                 let specifier = self.expression(&import.source);
                 self.add(Node::Import(specifier))
             }
             Expression::ChainExpression(chain) => match &chain.expression {
-                ChainElement::CallExpression(call) => self.call(&call.callee, &call.arguments, call.span.start, false),
+                ChainElement::CallExpression(call) => {
+                    self.call(&call.callee, &call.arguments, call.span.start, CallForm::Plain)
+                }
                 element => element.as_member_expression().map_or(UNKNOWN, |member| self.access(member)),
             },
             // A promise stands for its value.
@@ -147,7 +157,8 @@ impl<'a> Builder<'a> {
             });
             return self.sum(parts);
         }
-        let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
+        let left = self.expression(&binary.left);
+        let right = self.expression(&binary.right);
         if left == UNKNOWN || right == UNKNOWN {
             return self.effects(&[left, right]);
         }
@@ -214,7 +225,8 @@ impl<'a> Builder<'a> {
                     ObjectPropertyKind::SpreadProperty(spread) => (UNKNOWN, this.spread(&spread.argument)),
                     ObjectPropertyKind::ObjectProperty(property) if property.kind == PropertyKind::Set => continue,
                     ObjectPropertyKind::ObjectProperty(property) => {
-                        let (key, value) = (this.property_key(&property.key), this.expression(&property.value));
+                        let key = this.property_key(&property.key);
+                        let value = this.expression(&property.value);
                         if property.kind == PropertyKind::Get {
                             this.mark_getter(value);
                         }
@@ -236,7 +248,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn call(&mut self, callee: &Expression<'a>, arguments: &[Argument<'a>], at: u32, new: bool) -> NodeId {
+    fn call(&mut self, callee: &Expression<'a>, arguments: &[Argument<'a>], at: u32, form: CallForm) -> NodeId {
         if let [only] = arguments
             && let Some(only) = only.as_expression()
             && let Some(id) = self.unwrap_call(callee, only)
@@ -254,11 +266,12 @@ impl<'a> Builder<'a> {
             }
         });
         self.notice_bundler_call(callee, arguments);
-        self.add(Node::Call { callee, arguments, at: self.host_offset.unwrap_or(at), new })
+        self.add(Node::Call { callee, arguments, at: self.host_offset.unwrap_or(at), form })
     }
 
     fn assignment(&mut self, assignment: &AssignmentExpression<'a>) -> NodeId {
-        let (target, right) = (self.target(&assignment.left), self.expression(&assignment.right));
+        let target = self.target(&assignment.left);
+        let right = self.expression(&assignment.right);
         let value = match assignment.operator {
             AssignmentOperator::Assign => right,
             AssignmentOperator::Addition => {
@@ -331,7 +344,8 @@ impl<'a> Builder<'a> {
 
 fn is_provider_catalogue(object: &ObjectExpression) -> bool {
     let keys = || object.properties.iter().filter_map(|property| Some(&property.as_property()?.key));
-    object.properties.len() > 10 && PROVIDER_CATALOGUE.iter().all(|name| keys().any(|key| key.is_specific_id(name)))
+    object.properties.len() > MIN_PROVIDERS
+        && PROVIDER_CATALOGUE.iter().all(|name| keys().any(|key| key.is_specific_id(name)))
 }
 
 /// Geometry makes up most of many files, and never holds an address.

@@ -3,8 +3,8 @@
 use oxc_ast::ast::*;
 use oxc_parser::{ParseOptions, Parser};
 
-use super::builder::Builder;
-use super::{Node, NodeId};
+use super::builder::{Builder, Slot};
+use super::tree::{Node, NodeId};
 
 impl<'a> Builder<'a> {
     fn parser(&self, source: &'a str, source_type: SourceType) -> Parser<'a> {
@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => self.member(module, "default"),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => module,
             };
-            self.declare(specifier.local().name.as_str(), true);
+            self.declare(specifier.local().name.as_str(), Slot::Shared);
             let id = self.define(Some(specifier.local()), value);
             self.push(id);
         }

@@ -2,13 +2,19 @@
 
 use oxc_ast::ast::*;
 
-use super::builder::Builder;
-use super::{List, Node, NodeId, UNKNOWN};
+use super::builder::{Builder, Slot};
+use super::tree::{CallForm, List, Node, NodeId, UNKNOWN};
+
+#[derive(PartialEq, Eq)]
+enum Members {
+    OfInstances,
+    Static,
+}
 
 impl<'a> Builder<'a> {
     /// A constructor first sets the fields among its class's `elements`.
     pub fn ordinary_function(&mut self, function: &Function<'a>, elements: &[ClassElement<'a>]) -> NodeId {
-        self.open_function(false);
+        self.open_function();
         let parameters = self.parameters(&function.params);
         let body = self.sequence(|this| {
             this.push_fields(elements);
@@ -20,7 +26,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn arrow_function(&mut self, arrow: &ArrowFunctionExpression<'a>) -> NodeId {
-        self.open_function(true);
+        self.open_arrow_function();
         let parameters = self.parameters(&arrow.params);
         let body = match &arrow.body {
             ArrowFunctionBody::FunctionBody(body) => self.sequence(|this| this.push_body(&body.statements)),
@@ -46,7 +52,7 @@ impl<'a> Builder<'a> {
     fn parameters(&mut self, parameters: &FormalParameters<'a>) -> List {
         let rest = parameters.rest.as_ref().map(|rest| &rest.rest.argument);
         for pattern in parameters.items.iter().map(|item| &item.pattern).chain(rest) {
-            self.declare_pattern(pattern, false);
+            self.declare_pattern(pattern, Slot::Own);
         }
         self.list(|this| {
             for item in &parameters.items {
@@ -66,10 +72,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn declare_pattern(&mut self, pattern: &BindingPattern<'a>, reuse: bool) {
+    pub fn declare_pattern(&mut self, pattern: &BindingPattern<'a>, slot: Slot) {
         match pattern {
-            BindingPattern::BindingIdentifier(name) => self.declare(name.name.as_str(), reuse),
-            _ => pattern.get_binding_identifiers().iter().for_each(|name| self.declare(name.name.as_str(), reuse)),
+            BindingPattern::BindingIdentifier(name) => self.declare(name.name.as_str(), slot),
+            _ => pattern.get_binding_identifiers().iter().for_each(|name| self.declare(name.name.as_str(), slot)),
         }
     }
 
@@ -93,7 +99,8 @@ impl<'a> Builder<'a> {
             BindingPattern::ObjectPattern(object) => {
                 let entries = this.list(|this| {
                     for property in &object.properties {
-                        let (key, target) = (this.property_key(&property.key), this.pattern(&property.value));
+                        let key = this.property_key(&property.key);
+                        let target = this.pattern(&property.value);
                         this.push(key);
                         this.push(target);
                     }
@@ -118,19 +125,21 @@ impl<'a> Builder<'a> {
             Some(function) => self.ordinary_function(function, elements),
             None => self.implied_constructor(elements, class.span.start),
         };
-        let (methods, statics) = (self.class_members(elements, false), self.class_members(elements, true));
+        let methods = self.class_members(elements, Members::OfInstances);
+        let statics = self.class_members(elements, Members::Static);
         self.add(Node::Class { constructor, parent, methods, statics })
     }
 
     /// `constructor() { super(...arguments) }`
     fn implied_constructor(&mut self, elements: &[ClassElement<'a>], at: u32) -> NodeId {
-        self.open_function(false);
+        self.open_function();
         self.reserve_arguments();
         let body = self.sequence(|this| {
-            let (callee, all) = (this.add(Node::Super), this.variable("arguments"));
+            let callee = this.add(Node::Super);
+            let all = this.variable("arguments");
             let spread = this.add(Node::Spread(all));
             let arguments = this.list(|this| this.push(spread));
-            let call = this.add(Node::Call { callee, arguments, at, new: false });
+            let call = this.add(Node::Call { callee, arguments, at, form: CallForm::Plain });
             this.push(call);
             this.push_fields(elements);
         });
@@ -143,15 +152,18 @@ impl<'a> Builder<'a> {
                 && !field.r#static
                 && let Some(value) = &field.value
             {
-                let (object, key) = (self.add(Node::This), self.property_key(&field.key));
-                let (target, value) = (self.add(Node::Index { object, key }), self.expression(value));
+                let object = self.add(Node::This);
+                let key = self.property_key(&field.key);
+                let target = self.add(Node::Index { object, key });
+                let value = self.expression(value);
                 let id = self.assign(target, value);
                 self.push(id);
             }
         }
     }
 
-    fn class_members(&mut self, elements: &[ClassElement<'a>], statics: bool) -> NodeId {
+    fn class_members(&mut self, elements: &[ClassElement<'a>], members: Members) -> NodeId {
+        let statics = members == Members::Static;
         let entries = self.list(|this| {
             for element in elements {
                 let (key, value) = match element {
@@ -168,7 +180,7 @@ impl<'a> Builder<'a> {
                         (this.property_key(&field.key), this.optional(field.value.as_ref()))
                     }
                     ClassElement::StaticBlock(block) if statics => {
-                        this.open_function(false);
+                        this.open_function();
                         let body = this.sequence(|this| this.push_body(&block.body));
                         (this.key("static"), this.function_node(List::default(), body))
                     }

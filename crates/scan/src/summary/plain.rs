@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::Node;
 use super::builder::Builder;
+use super::tree::Node;
 use crate::shape;
 
 const MAX_REPAIRED_BYTES: usize = 512 * 1024;

@@ -2,8 +2,8 @@
 
 use oxc_ast::ast::*;
 
-use super::builder::Builder;
-use super::{Node, NodeId, UNKNOWN};
+use super::builder::{Builder, Slot};
+use super::tree::{Node, NodeId, UNKNOWN, Visited};
 
 impl<'a> Builder<'a> {
     pub fn push_body(&mut self, statements: &[Statement<'a>]) {
@@ -55,7 +55,7 @@ impl<'a> Builder<'a> {
                 }
             }
             for declarator in variables.iter().filter(|all| all.kind.is_var()).flat_map(|all| &all.declarations) {
-                self.declare_pattern(&declarator.id, true);
+                self.declare_pattern(&declarator.id, Slot::Shared);
             }
         }
     }
@@ -64,14 +64,14 @@ impl<'a> Builder<'a> {
         for declaration in statements.iter().filter_map(declaration_in) {
             match declaration {
                 Declaration::VariableDeclaration(variables) => self.declare_lexical(variables),
-                other => other.id().into_iter().for_each(|id| self.declare(id.name.as_str(), false)),
+                other => other.id().into_iter().for_each(|id| self.declare(id.name.as_str(), Slot::Own)),
             }
         }
     }
 
     fn declare_lexical(&mut self, variables: &VariableDeclaration<'a>) {
         if !variables.kind.is_var() {
-            variables.declarations.iter().for_each(|declarator| self.declare_pattern(&declarator.id, false));
+            variables.declarations.iter().for_each(|declarator| self.declare_pattern(&declarator.id, Slot::Own));
         }
     }
 
@@ -121,7 +121,8 @@ impl<'a> Builder<'a> {
             }
             Statement::BreakStatement(_) | Statement::ContinueStatement(_) => self.add(Node::Break),
             Statement::IfStatement(choice) => {
-                let (test, then) = (self.expression(&choice.test), self.statement(&choice.consequent));
+                let test = self.expression(&choice.test);
+                let then = self.statement(&choice.consequent);
                 let otherwise = choice.alternate.as_ref().map_or(UNKNOWN, |alternate| self.statement(alternate));
                 self.add(Node::If { test, then, otherwise })
             }
@@ -139,8 +140,8 @@ impl<'a> Builder<'a> {
             }),
             Statement::WhileStatement(repeat) => self.repeat(Some(&repeat.test), None, &repeat.body),
             Statement::DoWhileStatement(repeat) => self.repeat(Some(&repeat.test), None, &repeat.body),
-            Statement::ForInStatement(each) => self.for_each(&each.left, &each.right, &each.body, true),
-            Statement::ForOfStatement(each) => self.for_each(&each.left, &each.right, &each.body, false),
+            Statement::ForInStatement(each) => self.for_each(&each.left, &each.right, &each.body, Visited::Keys),
+            Statement::ForOfStatement(each) => self.for_each(&each.left, &each.right, &each.body, Visited::Values),
             Statement::SwitchStatement(switch) => self.switch(switch),
             Statement::TryStatement(attempt) => self.attempt(attempt),
             Statement::LabeledStatement(labelled) => {
@@ -177,7 +178,8 @@ impl<'a> Builder<'a> {
         self.sequence(|this| {
             for declarator in &variables.declarations {
                 if let Some(init) = &declarator.init {
-                    let (target, value) = (this.pattern(&declarator.id), this.expression(init));
+                    let target = this.pattern(&declarator.id);
+                    let value = this.expression(init);
                     let id = this.assign(target, value);
                     this.push(id);
                 }
@@ -191,7 +193,9 @@ impl<'a> Builder<'a> {
         update: Option<&Expression<'a>>,
         body: &Statement<'a>,
     ) -> NodeId {
-        let (test, update, body) = (self.optional(test), self.optional(update), self.statement(body));
+        let test = self.optional(test);
+        let update = self.optional(update);
+        let body = self.statement(body);
         self.add(Node::Loop { test, update, body })
     }
 
@@ -200,7 +204,7 @@ impl<'a> Builder<'a> {
         left: &ForStatementLeft<'a>,
         over: &Expression<'a>,
         body: &Statement<'a>,
-        keys: bool,
+        visited: Visited,
     ) -> NodeId {
         let over = self.expression(over);
         let target = match loop_variables(left) {
@@ -211,7 +215,7 @@ impl<'a> Builder<'a> {
             None => left.as_assignment_target().map_or(UNKNOWN, |target| self.target(target)),
         };
         let body = self.statement(body);
-        self.add(Node::ForEach { target, over, body, keys })
+        self.add(Node::ForEach { target, over, body, visited })
     }
 
     fn switch(&mut self, switch: &SwitchStatement<'a>) -> NodeId {
@@ -243,7 +247,7 @@ impl<'a> Builder<'a> {
         let then = self.block(&attempt.block.body);
         let finish = attempt.finalizer.as_ref().map_or(UNKNOWN, |block| self.block(&block.body));
         let otherwise = attempt.handler.as_ref().map_or(UNKNOWN, |handler| {
-            handler.param.iter().for_each(|parameter| self.declare_pattern(&parameter.pattern, false));
+            handler.param.iter().for_each(|parameter| self.declare_pattern(&parameter.pattern, Slot::Own));
             self.block(&handler.body.body)
         });
         let either = self.add(Node::If { test: UNKNOWN, then, otherwise });

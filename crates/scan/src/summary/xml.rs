@@ -4,7 +4,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::builder::Builder;
-use super::{Node, NodeId};
+use super::tree::{Node, NodeId};
 
 const MAX_DEPTH: usize = 64;
 
@@ -78,7 +78,8 @@ impl<'a> Builder<'a> {
             None if content.contains('<') => "",
             None => self.copy(content),
         };
-        let (name, text_node) = (element.name, self.text(text, element.content_start as u32));
+        let name = element.name;
+        let text_node = self.text(text, element.content_start as u32);
         let value = if element.entries.is_empty() {
             text_node
         } else {

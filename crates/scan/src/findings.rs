@@ -1,0 +1,37 @@
+//! What the scan of a page gives.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::warning::Warning;
+
+/// An address that is probably a service, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub endpoint: ogc::Endpoint,
+    pub rule: String,
+    /// The address of the file that holds it.
+    pub found_in: String,
+    pub line: u32,
+    pub code: String,
+    /// The layers that the page asks for.
+    pub layers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings {
+    pub candidates: Vec<Candidate>,
+    pub is_map: bool,
+    pub libraries: Vec<String>,
+    /// All that may have hidden a candidate.
+    pub warnings: Vec<Warning>,
+    /// The scripts and configs that were read, as they were asked for. Their addresses may hold secrets.
+    pub files_read: Vec<Url>,
+}
+
+impl Findings {
+    /// Whether a later scan of the same page may find more, because something failed that may pass.
+    pub fn is_worth_repeating(&self) -> bool {
+        self.warnings.iter().any(Warning::may_pass)
+    }
+}

@@ -1,0 +1,7 @@
+//! From observations to candidates, by pure functions.
+
+mod distinct;
+mod finds;
+mod weighing;
+
+pub use finds::judge;

@@ -1,0 +1,55 @@
+//! What is kept of a page.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::links::Links;
+use crate::findings::Candidate;
+use crate::source::Source;
+use crate::warning::Limit;
+
+#[derive(Clone)]
+pub struct Page {
+    pub url: Url,
+    pub base: Url,
+    pub title: String,
+    /// The visible text, with white space folded.
+    pub text: String,
+    pub language: Option<String>,
+    /// Empty where the page asks robots not to follow its links.
+    pub links: Links,
+    pub(crate) code: Vec<Code>,
+    /// Services that the page links to or prints.
+    pub(crate) surface: Vec<Candidate>,
+    /// The limit that cut them short.
+    pub(crate) limit: Option<Limit>,
+}
+
+impl Page {
+    pub(super) fn empty(url: &Url) -> Self {
+        Self {
+            url: url.clone(),
+            base: url.clone(),
+            title: String::new(),
+            text: String::new(),
+            language: None,
+            links: Links::default(),
+            code: Vec::new(),
+            surface: Vec::new(),
+            limit: None,
+        }
+    }
+
+    /// A page that does nothing but load this script or config.
+    pub(crate) fn of_script(url: &Url) -> Self {
+        Self { code: vec![Code::External { src: url.to_string() }], ..Self::empty(url) }
+    }
+}
+
+/// A script or config of a page, in the order in which it runs.
+#[derive(Clone)]
+pub(crate) enum Code {
+    Inline { source: Arc<Source>, line: u32 },
+    External { src: String },
+}
