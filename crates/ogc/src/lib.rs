@@ -25,7 +25,6 @@ pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatri
 pub use products::{is_sample_layer, siblings};
 pub use read::{MAX_DESCRIPTION_BYTES, ReadError, Report, check_layer_count, read};
 pub use requests::{query_string, with_parameters};
-pub use secrets::is_secret_parameter;
 
 /// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.
 pub fn stable_id(text: &str) -> i64 {

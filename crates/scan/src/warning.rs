@@ -7,8 +7,6 @@ use outcome::{Cause, Failure, Prospect};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::evidence::without_secrets;
-
 /// For a page's markup, and again for its scripts. The largest real catalogues of layers name about a thousand.
 pub const MAX_CANDIDATES: usize = 3000;
 
@@ -110,13 +108,13 @@ impl fmt::Display for Warning {
             Self::NotAnalysed { reason } => format!("scripts could not be analysed: {reason}"),
             Self::Limit(limit) => limit.to_string(),
         };
-        out.write_str(&without_secrets(&text))
+        out.write_str(&secrets::mask_addresses(&text))
     }
 }
 
 impl fmt::Display for Script {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let url = without_secrets(self.url.as_str());
+        let url = secrets::Shown::of(&self.url);
         match self.line {
             Some(line) => write!(out, "the script at line {line} of {url}"),
             None => out.write_str(&url),

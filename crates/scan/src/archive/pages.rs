@@ -9,7 +9,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use url::Url;
 
-use crate::evidence;
 use crate::file::File;
 use crate::findings::Findings;
 use crate::page::read_page;
@@ -92,7 +91,7 @@ impl Pages {
         loop {
             match scan.step() {
                 Step::Analyse => scan.analyse(),
-                Step::Done(findings) => return self.done.push((evidence::without_secrets(url.as_str()), findings)),
+                Step::Done(findings) => return self.done.push((secrets::Shown::of(&url).into(), findings)),
                 Step::Fetch(wanted) if patience == Patience::Waits => {
                     for file in &wanted {
                         self.awaited.entry(file.clone()).or_default().insert(number);

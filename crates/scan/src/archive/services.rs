@@ -36,13 +36,13 @@ pub fn asked_by(url: &Url, media_type: &str) -> Option<Candidate> {
 }
 
 fn candidate(endpoint: Endpoint, answered: &Url, rule: &str, what: &str) -> Option<Candidate> {
-    if stock::is_built_in(answered) || evidence::key_in_path(endpoint.url.path()).is_some() {
+    if stock::is_built_in(answered) || secrets::key_in_path(endpoint.url.path()).is_some() {
         return None;
     }
     Some(Candidate {
         endpoint,
         rule: rule.into(),
-        found_in: evidence::without_secrets(answered.as_str()),
+        found_in: secrets::Shown::of(answered).into(),
         line: 1,
         code: evidence::excerpt(what, 0),
         layers: Vec::new(),

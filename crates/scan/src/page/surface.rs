@@ -36,7 +36,7 @@ pub fn candidates(page: &Page, mentions: Vec<Mention>) -> Vec<Candidate> {
         Some(Candidate {
             endpoint,
             rule: mention.rule.to_owned(),
-            found_in: evidence::without_secrets(page.url.as_str()),
+            found_in: secrets::Shown::of(&page.url).into(),
             line: mention.line,
             code: evidence::excerpt(&mention.address, 0),
             layers: address.layers(),

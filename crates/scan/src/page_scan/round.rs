@@ -7,7 +7,6 @@ use std::time::Duration;
 use url::Url;
 
 use super::holdings::{Entry, Held, Holdings};
-use crate::evidence;
 use crate::findings::Candidate;
 use crate::job::{Found, Job, JobFile};
 use crate::scanner::{Known, Scanner};
@@ -72,7 +71,7 @@ impl Round {
     pub fn candidates(&self, found: Vec<Found>) -> Vec<Candidate> {
         let candidate = |Found { endpoint, rule, spot, layers }| {
             let script = self.scripts.get(spot.file)?;
-            let found_in = evidence::without_secrets(script.url.as_str());
+            let found_in = secrets::Shown::of(&script.url).into();
             let line = script.line.unwrap_or(1) + spot.line;
             Some(Candidate { endpoint, rule, found_in, line, code: spot.code, layers })
         };

@@ -7,7 +7,6 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::leads::{HOLE, MAX_ADDRESS_BYTES, PROGRAM_EXTENSIONS, is_absolute};
-use crate::evidence;
 use crate::knowledge::quirks::{self, Written};
 use crate::knowledge::{lists, occurs, stock, words};
 
@@ -145,7 +144,7 @@ impl Address {
             (_, Some(kind)) | (Shape::Path(kind) | Shape::Hint(kind), None) => kind,
             (Shape::Silent, None) => return None,
         };
-        Endpoint::new(kind, &self.url).filter(|_| evidence::key_in_path(self.url.path()).is_none())
+        Endpoint::new(kind, &self.url).filter(|_| secrets::key_in_path(self.url.path()).is_none())
     }
 
     /// An ArcGIS service behind a gateway has lost `/rest/services` but never its type.
