@@ -18,9 +18,16 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let store = self.store.open(settings)?;
         ensure!(!store.is_kept_in(&self.file), "{} is the store itself; name another file", self.file.display());
+        // The new backup takes over the rights of the one that it replaces.
+        if self.file.is_file() {
+            store::make_private(&self.file).with_context(|| format!("cannot write {}", self.file.display()))?;
+        }
         tables::replace::with_file(&self.file, |draft| anyhow::Ok(store.backup(draft)?))
             .with_context(|| format!("cannot write {}", self.file.display()))?;
-        output::note(format_args!("Wrote {}. It holds users and keys too, so keep it private.", self.file.display()));
+        output::note(format_args!(
+            "Wrote {}. It holds users and keys too, so only you can read it.",
+            self.file.display()
+        ));
         Ok(())
     }
 }

@@ -25,6 +25,8 @@ mod services;
 pub mod sites;
 mod sql;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 pub use accounts::{Attempts, Credential, Role, User};
 pub use curation::StoredSeed;
@@ -41,6 +43,7 @@ pub use jobs::Job;
 pub use layers::{StoredLayer, Tags, Trial};
 pub use pool::Store;
 pub use profiles::{ProfileVersion, Stage};
+pub use rights::make_private;
 pub use services::{Health, State, StoredService};
 pub use sql::Db;
 

@@ -13,7 +13,7 @@ pub(crate) fn create_private(path: &Path) -> io::Result<File> {
 }
 
 /// Takes away all rights of the group and of others.
-pub(crate) fn make_private(path: &Path) -> io::Result<()> {
+pub fn make_private(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
