@@ -34,6 +34,12 @@ fn print(explanation: &Explanation) -> io::Result<()> {
     );
     blocks.extend(explanation.host.iter().map(|host| block(format!("The host {}", host.name), host.facts())));
     blocks.extend(explanation.addresses.iter().map(|account| block(title(account), account.facts())));
+    if !explanation.unread.is_empty() {
+        blocks.push(block(
+            "The whole crawl, where any of these may name it".into(),
+            why::unread_facts(&explanation.unread),
+        ));
+    }
     output::line(blocks.join("\n\n"))
 }
 

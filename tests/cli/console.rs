@@ -228,6 +228,7 @@ fn the_openapi_description_has_every_route_with_its_role_and_its_fields() {
         let schema = &operation["responses"]["200"]["content"]["application/json"]["schema"];
         if route.method == "GET" && schema.is_object() {
             let path = route.path.replace("{host}", "127.0.0.2").replace("{name}", GAMBLING).replace("{id}", &page);
+            let path = path.replace("/api/why", "/api/why?url=http://maps.example/");
             assert_described(&document, schema, &root.get(&path), route.path);
         }
     }

@@ -55,7 +55,10 @@ fn a_hidden_service_is_found_and_asked_once_however_many_pages_name_it() {
 
     let status = &deepsonde.json(&["status"])[0];
     assert_eq!(status["by_source"], serde_json::json!([{"name": "user", "candidates": 2, "services": 1}]));
-    assert_eq!(status["errors"], serde_json::json!([{"cause": "status 404", "addresses": 1}]));
+    assert_eq!(
+        status["errors"],
+        serde_json::json!([{"cause": "status 404", "addresses": 1, "examples": [site.url("/geo/gone")]}])
+    );
 }
 
 #[test]

@@ -30,6 +30,7 @@ impl Failure {
         match self {
             _ if self.state() == State::NeedsLogin => Cause::NeedsLogin,
             Self::Fetch(error) => error.cause(),
+            Self::Read(error) if error.may_pass() => Cause::Maintenance,
             Self::Read(ReadError::Exception(_)) => Cause::ServiceException,
             Self::Read(ReadError::TooLarge(_)) => Cause::TooLarge,
             Self::Read(_) => Cause::NoService,

@@ -64,3 +64,22 @@ pub fn map_page(service: &str) -> Reply {
         <script>var start = "{start}"; L.tileLayer.wms(start + "{end}", {{layers: "roads"}}).addTo(L.map("m"));</script>"#
     ))
 }
+
+/// A script that draws a WMS, for a page of [`page_with_script`].
+pub fn map_script(service: &str) -> Reply {
+    Reply::new("text/javascript", format!(r#"L.tileLayer.wms("{service}", {{layers: "roads"}}).addTo(L.map("m"));"#))
+}
+
+pub fn page_with_script(script: &str) -> Reply {
+    Reply::html(format!(r#"<!doctype html><title>A map</title><div id="m"></div><script src="{script}"></script>"#))
+}
+
+/// An ArcGIS folder of map services.
+pub fn arcgis_folder(names: &[&str]) -> Reply {
+    let services: Vec<_> = names.iter().map(|name| serde_json::json!({"name": name, "type": "MapServer"})).collect();
+    Reply::json(&serde_json::json!({"currentVersion": 11.1, "folders": [], "services": services}))
+}
+
+pub fn arcgis_map(title: &str) -> Reply {
+    Reply::json(&serde_json::json!({"currentVersion": 11.1, "mapName": title, "layers": [{"id": 0, "name": title}]}))
+}

@@ -104,6 +104,17 @@ impl Deepsonde {
         Running { child: self.command(arguments).stdout(stdout).stderr(stderr).spawn().unwrap(), logs }
     }
 
+    /// Brings everything in the frontier this many hours nearer to being due.
+    pub fn let_hours_pass(&self, hours: u64) {
+        let sql = format!("UPDATE addresses SET due_at = due_at - {}", hours * 3_600_000);
+        match &self.database {
+            Some(url) => assert!(Command::new("psql").args(["-qc", &sql, url]).status().unwrap().success()),
+            None => {
+                rusqlite::Connection::open(self.path("data/deepsonde.sqlite")).unwrap().execute_batch(&sql).unwrap()
+            }
+        }
+    }
+
     /// The addresses of the catalogued services, in order.
     pub fn service_urls(&self) -> Vec<String> {
         texts(&self.json(&["services"]), "url")

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -84,6 +84,22 @@ impl Reply {
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.into(), value.into()));
         self
+    }
+}
+
+/// An answer that a server gives only for the first few requests.
+pub struct AtFirst {
+    reply: Reply,
+    left: AtomicI32,
+}
+
+impl AtFirst {
+    pub fn new(times: i32, reply: Reply) -> Self {
+        Self { reply, left: AtomicI32::new(times) }
+    }
+
+    pub fn then(&self, later: Reply) -> Reply {
+        if self.left.fetch_sub(1, Ordering::SeqCst) > 0 { self.reply.clone() } else { later }
     }
 }
 

@@ -124,11 +124,20 @@ impl Visit {
 
     /// How the address differs from when it was last read.
     pub fn change(&self) -> Option<String> {
-        match self.ending.outcome.failure() {
-            _ if !self.is_revisit() || self.queued.checksum.is_none() => None,
-            Some(failure) if self.relevant.is_none() => Some(format!("it cannot be read now: {failure}")),
-            _ if self.ending.redirect.is_some() => Some("it redirects now".into()),
-            _ => (self.ending.checksum != self.queued.checksum).then(|| "its text or its links have changed".into()),
+        let before = &self.queued;
+        if !self.is_revisit() || before.checksum.or(before.redirect).is_none() {
+            return None;
+        }
+        match (self.ending.outcome.failure(), self.ending.redirect) {
+            (Some(failure), _) if self.relevant.is_none() => Some(format!("it cannot be read now: {failure}")),
+            (_, target) if target != before.redirect => {
+                let target = self.links.iter().find(|link| Some(link.id) == target);
+                Some(target.map_or("its redirect has changed".into(), |to| {
+                    format!("it redirects to {} now", Shown::of(&to.url))
+                }))
+            }
+            (_, Some(_)) => None,
+            (_, None) => (self.ending.checksum != before.checksum).then(|| "its text or its links have changed".into()),
         }
     }
 }

@@ -80,9 +80,9 @@ fn sibling_failed(queued: &Queued, endpoint: Endpoint, failure: &Failure) -> Vis
         cause if cause.prospect() == Prospect::Barred => Visit::failed(queued, failure.as_outcome()),
         // A page in its place is mostly a server's "not found", but may be a notice: it gets two more tries.
         Cause::NoService if queued.attempts == 0 => Visit::failed(queued, failure.as_outcome()),
-        Cause::NoService | Cause::ServiceException if queued.attempts <= 1 => {
+        Cause::NoService if queued.attempts == 1 => {
             let mut visit = not_there();
-            visit.ending.revisit_days = u32::from(queued.attempts == 1 || endpoint.kind == Kind::ArcGis);
+            visit.ending.revisit_days = 1;
             visit
         }
         _ => not_there(),

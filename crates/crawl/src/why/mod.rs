@@ -12,9 +12,9 @@ use secrets::Shown;
 use serde::Serialize;
 use store::{Db, Harvest, Task, Trace};
 use url::Url;
-pub use wording::Fact;
+pub use wording::{Fact, unread_facts};
 
-use crate::{Seed, address, parse_typed, traps};
+use crate::{CauseCount, Seed, Troubles, address, parse_typed, traps};
 
 /// A script that fails does so for every page of its site.
 const PAGES_OF_A_FILE: usize = 3;
@@ -54,6 +54,8 @@ pub struct Explanation {
     pub nearest: Option<Account>,
     /// For a host, and around an address that was never seen.
     pub host: Option<HostAccount>,
+    /// For an address that was never seen: what the whole crawl could not read, any of which may name it.
+    pub unread: Vec<CauseCount>,
 }
 
 pub fn explain(db: &Db, subject: &Subject) -> store::Result<Explanation> {
@@ -65,7 +67,7 @@ pub fn explain(db: &Db, subject: &Subject) -> store::Result<Explanation> {
 
 impl Explanation {
     fn of(asked: Shown) -> Self {
-        Self { asked, seen: true, summary: None, addresses: Vec::new(), nearest: None, host: None }
+        Self { asked, seen: true, summary: None, addresses: Vec::new(), nearest: None, host: None, unread: Vec::new() }
     }
 
     fn with(self, db: &Db, traces: impl IntoIterator<Item = Trace>) -> store::Result<Self> {
@@ -103,7 +105,7 @@ fn explain_address(db: &Db, url: &Url) -> store::Result<Explanation> {
     let Some(host) = known_host_near(db, url.host_str().unwrap_or_default())? else {
         let summary =
             Some("The crawl has not met it, nor any address in its domain. Give it to `deepsonde crawl`.".into());
-        return Ok(Explanation { seen: false, summary, ..explanation });
+        return Ok(Explanation { seen: false, summary, unread: unread(db)?, ..explanation });
     };
     let Surroundings { account, nearest, reader, .. } = survey_host(db, &host, Some(&shown))?;
     match (nearest, reader) {
@@ -118,6 +120,7 @@ fn explain_address(db: &Db, url: &Url) -> store::Result<Explanation> {
             summary: Some(why_unseen(db, url)?),
             nearest: nearest.map(|trace| Account::of(db, trace)).transpose()?,
             host: Some(account),
+            unread: unread(db)?,
             ..explanation
         }),
     }
@@ -146,6 +149,11 @@ fn traces_at(db: &Db, url: &Url) -> store::Result<Vec<Trace>> {
     };
     let traces = found(ids)?;
     if traces.is_empty() { found(checks) } else { Ok(traces) }
+}
+
+fn unread(db: &Db) -> store::Result<Vec<CauseCount>> {
+    let Troubles { errors, warnings, .. } = Troubles::since(db, 0)?;
+    Ok(errors.into_iter().chain(warnings).collect())
 }
 
 fn known_host_near(db: &Db, name: &str) -> store::Result<Option<store::Host>> {

@@ -4,6 +4,7 @@ use store::{Lead, Standing};
 
 use super::account::{Account, Candidate, Step};
 use super::host::{HostAccount, HostCause};
+use crate::CauseCount;
 
 /// A label with at least one line.
 pub struct Fact {
@@ -98,4 +99,12 @@ impl HostAccount {
             ("Not read", self.causes.iter().map(cause).collect()),
         ])
     }
+}
+
+/// What the whole crawl could not read.
+pub fn unread_facts(causes: &[CauseCount]) -> Vec<Fact> {
+    let line = |CauseCount { cause, addresses, examples }: &CauseCount| {
+        format!("{cause} ({addresses}), such as {}", examples.first().map(ToString::to_string).unwrap_or_default())
+    };
+    facts([("Not read", causes.iter().map(line).collect())])
 }

@@ -187,6 +187,8 @@ pub struct Queued {
     pub was_visited: bool,
     /// Of the page's content when it was last read.
     pub checksum: Option<i64>,
+    /// Where it redirected to at its last visit.
+    pub redirect: Option<i64>,
     pub revisit_days: u32,
 }
 
@@ -197,6 +199,7 @@ impl Queued {
             attempts: row.get("attempts")?,
             was_visited: row.get::<Option<i64>>("visited_at")?.is_some(),
             checksum: row.get("checksum")?,
+            redirect: row.get("redirect")?,
             revisit_days: row.get("revisit_days")?,
         })
     }

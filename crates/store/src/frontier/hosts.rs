@@ -101,7 +101,7 @@ impl Db {
     /// The best of a host's queued addresses within these priorities.
     pub fn queued_at(&self, host: &Host, priorities: Range<f64>, limit: usize) -> Result<Vec<Queued>> {
         let sql = format!(
-            "SELECT {}, attempts, visited_at, checksum, revisit_days FROM addresses
+            "SELECT {}, attempts, visited_at, checksum, redirect, revisit_days FROM addresses
              WHERE host = $1 AND state = 0 AND priority >= $2 AND priority < $3 ORDER BY priority DESC LIMIT $4",
             Address::COLUMNS
         );

@@ -47,6 +47,7 @@ fn explanation(explanation: &Explanation) -> Markup {
         @if let Some(summary) = &explanation.summary { (ui::notice(Tone::Plain, summary)) }
         @if let Some(nearest) = &explanation.nearest { (account("The nearest address, taken for", nearest)) }
         @if let Some(host) = &explanation.host { (card(&host.name, "The host as a whole.", host.facts())) }
+        @if !explanation.unread.is_empty() { (card("The whole crawl", "Any of these may name the address.", why::unread_facts(&explanation.unread))) }
         @for address in &explanation.addresses { (account("Taken for", address)) }
     }
 }
