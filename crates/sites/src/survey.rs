@@ -8,13 +8,12 @@ use store::{DAY, Db};
 use url::Url;
 
 use crate::classify::is_unsure;
-use crate::{Host, Result, Settings, Sites, text};
+use crate::{Host, Result, Sites, text};
 
 const KEY_TERMS: usize = 10;
 /// A page with fewer letters says nothing about its site.
 const MIN_LETTERS: usize = 20;
 const MAX_TITLE_BYTES: usize = 300;
-const LINKED_FACT: &str = "linked sites";
 
 /// A fetched page, made ready for the store outside any transaction.
 pub struct ReadPage {
@@ -74,9 +73,8 @@ impl ReadPage {
 
 /// Adds those of the sites that surveyed pages link to which are not known, as far as the day's cap allows.
 pub fn add_linked_sites(db: &Db, links: &BTreeMap<Host, &Url>, now: i64) -> store::Result<()> {
-    let (day, added): (i64, usize) = serde_json::from_str(db.fact(LINKED_FACT)?.as_deref().unwrap_or("[0,0]"))?;
-    let added = if day == now / DAY { added } else { 0 };
-    let room = (Settings::load(db)?.linked_sites_per_day as usize).saturating_sub(added);
+    let added = db.linked_sites_on(now / DAY)?;
+    let room = db.survey_settings()?.linked_sites_per_day.saturating_sub(added) as usize;
     if room == 0 {
         return Ok(());
     }
@@ -92,7 +90,7 @@ pub fn add_linked_sites(db: &Db, links: &BTreeMap<Host, &Url>, now: i64) -> stor
         new.push((None, site));
     }
     db.save_sites(&new)?;
-    db.set_fact(LINKED_FACT, &format!("[{},{}]", now / DAY, added + new.len()))
+    db.set_linked_sites_on(now / DAY, added + new.len() as u32)
 }
 
 /// What one round of the scheduler did.
@@ -149,7 +147,7 @@ fn start(db: &Db, site: &Site, plant: impl Fn(&Db, &Survey, &str) -> store::Resu
     if db.survey(site.id)?.is_some() {
         return Ok(());
     }
-    let settings = Settings::load(db)?;
+    let settings = db.survey_settings()?;
     let kind = match site.next_survey {
         Some(SurveyKind::Extended) if !is_unsure(site) => SurveyKind::Recheck,
         planned => planned.unwrap_or(SurveyKind::First),
@@ -172,7 +170,7 @@ fn start(db: &Db, site: &Site, plant: impl Fn(&Db, &Survey, &str) -> store::Resu
 }
 
 fn finish(db: &Db, survey: Survey) -> store::Result<String> {
-    let (has_more, settings, now) = (db.remove_survey(survey.site)?, Settings::load(db)?, store::now());
+    let (has_more, settings, now) = (db.remove_survey(survey.site)?, db.survey_settings()?, store::now());
     let Some(before) = db.site(survey.site)? else { return Ok(survey.host) };
     let mut site = Site { surveyed_at: now, problem: None, ..before.clone() };
     let mut pause = i64::from(settings.recheck_days) * DAY;

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use store::Db;
 use store::sites::{AuditEntry, AuditFilter};
 
-use super::record::{ACTIONS, CHOICE, UNLOGGED_FACT, actions, record, unlogged};
+use super::record::{ACTIONS, CHOICE, actions, record};
 use crate::paging::{paging, period};
 use crate::{Error, Result, Results, Sites, views};
 
@@ -76,7 +77,7 @@ impl Sites {
     }
 
     pub fn logged_actions(&self) -> Result<Vec<Choice>> {
-        let unlogged = self.store.read(unlogged)?;
+        let unlogged = self.store.read(Db::unlogged_actions)?;
         Ok(ACTIONS
             .iter()
             .map(|&(action, meaning)| Choice { action, meaning, logged: !unlogged.contains(action) })
@@ -89,8 +90,15 @@ impl Sites {
         let is_left_out = |action: &&str| *action != CHOICE && logged.iter().all(|given| given != action);
         let left_out: BTreeSet<&str> = actions().filter(is_left_out).collect();
         Ok(self.store.write(|db| {
-            record(db, user, CHOICE, "audit log", json!({"unlogged": unlogged(db)?}), json!({"unlogged": left_out}))?;
-            db.set_fact(UNLOGGED_FACT, &serde_json::to_string(&left_out)?)
+            record(
+                db,
+                user,
+                CHOICE,
+                "audit log",
+                json!({"unlogged": db.unlogged_actions()?}),
+                json!({"unlogged": left_out}),
+            )?;
+            db.set_unlogged_actions(&left_out)
         })?)
     }
 }

@@ -1,7 +1,5 @@
 //! Writing an entry.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use serde_json::Value;
 use store::Db;
@@ -49,7 +47,6 @@ pub(super) const ACTIONS: &[(&str, &str)] = &[
 
 /// Always logged, so that nobody can switch the log off unseen.
 pub(super) const CHOICE: &str = "audit.change";
-pub(super) const UNLOGGED_FACT: &str = "unlogged actions";
 
 /// Logs one of the [`actions`], unless it is switched off or changed nothing. Give `()` for "nothing".
 pub fn record(
@@ -62,7 +59,7 @@ pub fn record(
 ) -> store::Result<()> {
     let mut before = serde_json::to_value(before)?;
     let mut after = serde_json::to_value(after)?;
-    if before == after || unlogged(db)?.contains(action) {
+    if before == after || db.unlogged_actions()?.contains(action) {
         return Ok(());
     }
     if let (Value::Object(before), Value::Object(after)) = (&mut before, &mut after) {
@@ -77,8 +74,4 @@ pub fn record(
 /// The names of all that an entry can be about.
 pub fn actions() -> impl Iterator<Item = &'static str> {
     ACTIONS.iter().map(|(action, _)| *action).chain([CHOICE])
-}
-
-pub(super) fn unlogged(db: &Db) -> store::Result<BTreeSet<String>> {
-    Ok(serde_json::from_str(db.fact(UNLOGGED_FACT)?.as_deref().unwrap_or("[]"))?)
 }

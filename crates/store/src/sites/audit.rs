@@ -1,6 +1,8 @@
 //! Who changed what and when.
 
-use crate::sql::{Value, json, values};
+use std::collections::BTreeSet;
+
+use crate::sql::{Row, Value, json, values};
 use crate::{Db, Result};
 
 #[derive(Clone, Debug)]
@@ -28,6 +30,17 @@ impl Db {
         let AuditEntry { at, user, action, subject, before, after } = entry;
         let row = values![self.next_id("audit")?, *at, user, action, subject, json(before), json(after)];
         self.execute("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7)", &row)
+    }
+
+    /// The actions that are left out of the log.
+    pub fn unlogged_actions(&self) -> Result<BTreeSet<String>> {
+        Ok(self.list("SELECT action FROM unlogged_actions", &[], Row::only)?.into_iter().collect())
+    }
+
+    pub fn set_unlogged_actions(&self, actions: &BTreeSet<&str>) -> Result<()> {
+        self.execute("DELETE FROM unlogged_actions", &[])?;
+        let rows = actions.iter().map(|action| values![ogc::stable_id(action), *action]);
+        self.in_bulk("INSERT INTO unlogged_actions VALUES {rows}", rows).map(drop)
     }
 
     /// The newest first.

@@ -10,6 +10,7 @@ mod lists;
 mod pages;
 mod postings;
 mod records;
+mod settings;
 mod surveys;
 
 pub use audit::{AuditEntry, AuditFilter};
@@ -20,4 +21,5 @@ pub use listing::{Listing, Sort};
 pub use pages::{MAX_PAGES, Page};
 pub use postings::Words;
 pub use records::{Decider, Site, Status};
+pub use settings::SurveySettings;
 pub use surveys::{Survey, SurveyKind};

@@ -3,11 +3,13 @@
 mod evidence;
 mod facts;
 mod frontier;
+mod site_facts;
 
 use super::Step;
 
 pub const STEPS: &[Step] = &[
     Step::Rust(facts::move_to_tables),
+    Step::Rust(site_facts::move_to_tables),
     Step::Sql(include_str!("frontier.sql")),
     Step::Rust(frontier::type_tasks),
     Step::Rust(frontier::plan_checks),
