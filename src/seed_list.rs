@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crawl::{Seed, parse_typed};
 use ogc::{Endpoint, Kind};
 use serde::Deserialize;
+use url::Url;
 
 use crate::output;
 
@@ -69,7 +70,9 @@ fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Resu
         // A column called "site" may hold names, with the addresses in another.
         let addresses = match column.map(|column| row.get(column).unwrap_or_default()) {
             Some("") => Vec::new(),
-            cell => cell.map(addresses_in).filter(|found| !found.is_empty()).unwrap_or_else(|| addresses_in(&whole)),
+            cell => {
+                cell.map(addresses_in_cell).filter(|found| !found.is_empty()).unwrap_or_else(|| addresses_in_row(&row))
+            }
         };
         match (addresses.is_empty(), has_begun) {
             (false, _) => has_begun = true,
@@ -90,12 +93,72 @@ fn from_table(text: impl Read, sample: &str, take: &mut impl FnMut(Seed) -> Resu
     Ok(())
 }
 
-/// All that have a scheme; without any, the first word that is a host name.
-fn addresses_in(row: &str) -> Vec<url::Url> {
-    let words = || {
-        let before_comment = row.split_whitespace().take_while(|word| !word.starts_with('#'));
-        before_comment.map(|word| word.trim_matches([',', ';', '\'', '“', '”']))
-    };
-    let full: Vec<_> = words().filter(|word| word.contains("://")).filter_map(parse_typed).collect();
-    if full.is_empty() { words().find_map(parse_typed).into_iter().collect() } else { full }
+/// All that have a scheme; without any, the first host name.
+fn addresses_in_row<'a>(cells: impl IntoIterator<Item = &'a str>) -> Vec<Url> {
+    let before_comment = cells.into_iter().take_while(|cell| !cell.starts_with('#'));
+    let (full, bare): (Vec<&str>, Vec<&str>) = before_comment.flat_map(pieces).partition(|piece| piece.contains("://"));
+    let full: Vec<Url> = full.into_iter().filter_map(parse_typed).collect();
+    if full.is_empty() { bare.into_iter().find_map(parse_typed).into_iter().collect() } else { full }
+}
+
+/// Under a heading that says so, a cell is one address unless it plainly holds more.
+fn addresses_in_cell(cell: &str) -> Vec<Url> {
+    let words: Vec<&str> = cell.split_whitespace().collect();
+    if may_be_one_address(&words) { parse_typed(cell).into_iter().collect() } else { addresses_in_row([cell]) }
+}
+
+/// The words of a cell, or all of it if it is one address with spaces in it.
+fn pieces(cell: &str) -> Vec<&str> {
+    let words: Vec<&str> = cell.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+    // Without a heading, a remark may follow an address. What ends as a path or a query does is no remark.
+    let ends_as_address = words.last().is_some_and(|last| last.contains(['/', '=']) || is_file_name(last));
+    if ends_as_address && may_be_one_address(&words) {
+        return vec![cell.split(" #").next().unwrap_or(cell)];
+    }
+    words.into_iter().map(|word| word.trim_matches([',', ';', '\'', '“', '”'])).collect()
+}
+
+/// Whether the first word breaks off within a path or a query, and none of the others starts something else.
+fn may_be_one_address(words: &[&str]) -> bool {
+    let [first, others @ ..] = words else { return false };
+    let is_within_path = parse_typed(first).is_some_and(|url| url.path() != "/" || url.query().is_some());
+    let is_open = !first.ends_with(['/', ',', ';', '>', '"']) && !is_file_name(first);
+    let starts_another =
+        |word: &&str| word.contains("://") || word.starts_with("www.") || word.starts_with(['(', '#', '-', '–']);
+    !others.is_empty() && is_within_path && is_open && !others.iter().any(starts_another)
+}
+
+fn is_file_name(word: &str) -> bool {
+    let ending = word.rsplit_once('.').map_or("", |(_, ending)| ending);
+    (2..=5).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn addresses(cell: &str) -> Vec<String> {
+        addresses_in_row([cell]).into_iter().map(String::from).collect()
+    }
+
+    #[test]
+    fn a_space_within_a_path_or_a_query_belongs_to_the_address() {
+        assert_eq!(addresses("http://a.org/town maps/index.html # old"), ["http://a.org/town%20maps/index.html"]);
+        assert_eq!(addresses("a.org/Flood risk map.aspx"), ["https://a.org/Flood%20risk%20map.aspx"]);
+        assert_eq!(addresses("http://a.org/?map=Town plan&lang=en"), ["http://a.org/?map=Town%20plan&lang=en"]);
+    }
+
+    #[test]
+    fn under_a_heading_even_a_last_word_does() {
+        assert_eq!(addresses_in_cell("http://a.org/town maps")[0].path(), "/town%20maps");
+        assert_eq!(addresses_in_cell("http://a.org/town (old)")[0].path(), "/town");
+    }
+
+    #[test]
+    fn a_remark_or_another_address_is_no_part_of_it() {
+        for cell in ["http://a.org/maps the old portal", "http://a.org/maps (WMS/WFS)", "http://a.org/maps - WMS/WFS"] {
+            assert_eq!(addresses(cell), ["http://a.org/maps"], "{cell}");
+        }
+        assert_eq!(addresses("http://a.org/maps http://b.org/maps"), ["http://a.org/maps", "http://b.org/maps"]);
+    }
 }

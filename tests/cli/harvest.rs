@@ -238,3 +238,147 @@ fn every_site_that_credits_ckan_is_asked() {
     Deepsonde::new().ok(&["crawl", &sites[0].url("/"), &sites[1].url("/"), "--host", "127.0.0.1,127.0.0.2"]);
     assert!(sites.iter().all(|site| site.hits("/api/3/action/package_search") > 0));
 }
+
+/// Bars its API, as every CKAN does unless its operator has changed that.
+fn stock_ckan(answer: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Site {
+    Site::new(move |request| match request.path() {
+        "/robots.txt" => Reply::new("text/plain", "User-agent: *\nDisallow: /dataset/rate/\nDisallow: /api/\n"),
+        path if path.starts_with("/geo/") => wms(request),
+        _ => answer(request).unwrap_or(Reply::empty(404)),
+    })
+}
+
+#[test]
+fn a_ckan_that_bars_its_api_is_read_by_its_feed() {
+    let site = stock_ckan(|request| {
+        let start = number(request, "start");
+        let distribution = |url| json!({"http://www.w3.org/ns/dcat#accessURL": [{"@id": url}], "http://purl.org/dc/terms/format": [{"@value": "WMS"}]});
+        let mut nodes: Vec<Value> = services(request, start).iter().map(distribution).collect();
+        nodes.push(json!({"http://www.w3.org/ns/hydra/core#next": [{"@value": format!("?start={}", start + 2)}]}));
+        (request.path() == "/catalog.jsonld").then(|| Reply::json(&nodes.into()))
+    });
+    let deepsonde = Deepsonde::new();
+    let said = deepsonde.run(&["crawl", &site.url("/api/3")]).stderr;
+    assert_eq!(deepsonde.service_urls().len(), RECORDS);
+    assert!(said.lines().any(|line| line.contains("robots.txt") && line.contains(&site.url("/api/3"))), "{said}");
+    assert_eq!([site.hits("/api/3/action/package_search"), site.hits("/dataset")], [0, 0]);
+}
+
+#[test]
+fn a_ckan_without_api_or_feed_is_read_by_the_pages_of_its_datasets_with_services() {
+    let site = stock_ckan(|request| {
+        let listed = |name: &str, format: &str| {
+            format!(
+                r#"<li class="dataset-item"><a href="/dataset/{name}">Title</a><a href="/dataset/{name}" data-format="{format}">{format}</a></li>"#
+            )
+        };
+        let resource = |format: &str, url: &str| {
+            format!(
+                r##"<a href="/dataset/x/resource/1"><span data-format="{format}"></span></a><a href="#">Explore</a>
+                <ul><li><a href="/dataset/x/resource/1">More</a><li><a href="{url}">Go</a></ul>"##
+            )
+        };
+        Some(Reply::html(match (request.path(), number(request, "page")) {
+            ("/catalog.xml", _) => "<html><body>No such page</body></html>".into(),
+            ("/dataset", 0) => listed("budget", "csv") + &listed("roads", "wms") + "<a href='/dataset/?page=2'>2</a>",
+            ("/dataset", 2) => listed("soils", "ogc wms") + "<a href='/dataset/?page=1'>1</a>",
+            ("/dataset/roads", _) => resource("html", "/geo/about") + &resource("wms", "/geo/roads"),
+            ("/dataset/soils", _) => "<a href='/geo/soils?service=WMS&amp;request=GetCapabilities'>Soils</a>".into(),
+            _ => return None,
+        }))
+    });
+    assert_eq!(harvest(&site, "/api/3", &[]), (2, vec!["robots.txt".into()]));
+    assert_eq!([site.hits("/dataset/budget"), site.hits("/geo/about")], [0, 0]);
+}
+
+#[test]
+fn a_seed_is_known_as_a_sitemap_or_as_dcat_by_its_content() {
+    let site = catalogue(|request| {
+        let map = request.here("/map");
+        let dcat = json!({"dataset": [{"distribution": [{"accessURL": "/geo/1", "format": "WMS"}]}]});
+        Some(match request.path() {
+            "/pages" => Reply::xml(format!("<urlset><url><loc>{map}</loc></url></urlset>")),
+            "/news" => Reply::xml(format!("<feed><entry><link href='{map}'/></entry></feed>")),
+            "/list" => Reply::new("text/plain", map),
+            "/export" => Reply::new("application/json", format!("\u{feff}{dcat}")),
+            "/map" => map_page("/geo/1"),
+            _ => return None,
+        })
+    });
+    for path in ["/pages", "/news", "/list", "/export"] {
+        assert_eq!(harvest(&site, path, &[]), (1, vec![]), "{path}");
+    }
+}
+
+#[test]
+fn another_host_may_keep_a_sites_sitemaps() {
+    let home = std::sync::Arc::new(std::sync::OnceLock::<String>::new());
+    let keeper = Site::on_host(2, {
+        let home = home.clone();
+        move |request| match request.path() {
+            "/index" => Reply::xml("<sitemapindex><sitemap><loc>/feed</loc></sitemap></sitemapindex>"),
+            "/feed" => {
+                Reply::xml(format!("<rss><channel><item><link>{}</link></item></channel></rss>", home.get().unwrap()))
+            }
+            _ => Reply::empty(404),
+        }
+    });
+    let robots = format!("Sitemap: {}", keeper.url("/index"));
+    let site = catalogue(move |request| match request.path() {
+        "/robots.txt" => Some(Reply::new("text/plain", robots.clone())),
+        "/map" => Some(map_page("/geo/1")),
+        _ => Some(page("Home", ["/"])),
+    });
+    home.set(site.url("/map")).unwrap();
+    assert_eq!(harvest(&site, "/", &["--sitemaps", "--host", "127.0.0.1"]), (1, vec![]));
+}
+
+#[test]
+fn an_arcgis_hub_is_asked_for_its_feed_before_its_sitemap() {
+    let site = Site::new(|request| match request.path() {
+        "/" => Reply::html("<html><link rel=stylesheet href=/opendata-ui/assets/app.css><a href=/>Open data</a>"),
+        "/api/feed/dcat-us/1.1.json" => {
+            Reply::json(&json!({"dataset": [{"distribution": [{"accessURL": "/geo/1", "format": "OGC WMS"}]}]}))
+        }
+        "/geo/1" => wms(request),
+        _ => Reply::empty(404),
+    });
+    assert_eq!(harvest(&site, "/", &["--sitemaps"]), (1, vec![]));
+    let place = |path| site.requests().iter().position(|request| request.path() == path).unwrap();
+    assert!(place("/api/feed/dcat-us/1.1.json") < place("/sitemap.xml"));
+}
+
+#[test]
+fn a_portals_search_is_taken_up_again_where_its_window_ends() {
+    const WINDOW: usize = 10_000;
+    const ITEMS: usize = 25_000;
+    let portal = |created: fn(usize) -> usize| {
+        catalogue(move |request| {
+            if request.path().ends_with("portals/self") {
+                return Some(Reply::json(&json!({"id": "org1"})));
+            }
+            let query = request.parameter("q");
+            let since = query.split_once("created:[").map_or(0, |(_, range)| range.split_at(19).0.parse().unwrap());
+            let matches: Vec<usize> = (0..ITEMS).filter(|item| created(*item) >= since).take(WINDOW).collect();
+            let item = |item: &usize| {
+                let url = if item.is_multiple_of(8000) { request.here(&format!("/geo/{item}")) } else { String::new() };
+                json!({"id": item.to_string(), "type": "WMS", "url": url, "created": created(*item)})
+            };
+            let start = number(request, "start").max(1);
+            let results: Vec<Value> = matches.iter().skip(start - 1).take(2500).map(item).collect();
+            let next = Some(start + results.len()).filter(|next| *next <= matches.len()).map_or(-1, |next| next as i64);
+            Some(Reply::json(&json!({"total": matches.len(), "results": results, "nextStart": next})))
+        })
+    };
+    assert_eq!(harvest(&portal(|item| 1000 + item / 3), "/sharing/rest", &[]), (4, vec![]));
+    assert_eq!(harvest(&portal(|_| 1000), "/sharing/rest", &[]), (2, vec!["truncated harvest".into()]));
+}
+
+#[test]
+fn a_cell_of_a_seed_list_may_hold_an_address_with_a_space() {
+    let site = Site::new(|request| if request.path() == "/town%20maps" { map_page("/geo/1") } else { wms(request) });
+    let deepsonde = Deepsonde::new();
+    deepsonde.write("seeds.csv", format!("name,url\nTown,{} maps\n", site.url("/town")));
+    deepsonde.ok(&["crawl", "--seeds", "seeds.csv"]);
+    assert_eq!(deepsonde.service_urls(), [site.url("/geo/1")]);
+}

@@ -155,6 +155,38 @@ fn common_crawl_gives_the_services_and_map_pages_of_a_domain() {
 }
 
 #[test]
+fn common_crawl_is_asked_again_while_it_is_overloaded_and_a_failed_page_costs_no_other() {
+    let web = web();
+    let capture = json!({"url": web.url("/map/1"), "status": "200", "mime": "text/html"});
+    let asked = AtomicUsize::new(0);
+    let index = Site::on_host(2, move |request| match request.parameter("page").as_str() {
+        _ if request.path() == "/common_crawl" => Reply::json(&json!([{"cdx-api": request.here("/index")}])),
+        "" => Reply::json(&json!({"pages": 2})),
+        "1" if asked.fetch_add(1, SeqCst) >= 6 => Reply::json(&capture),
+        _ => Reply::empty(503).header("Retry-After", "0"),
+    });
+    let deepsonde = with_source(&index);
+    let said = deepsonde.ok(&["crawl", "--source", "common-crawl"]).stderr;
+    assert_eq!(found(&deepsonde), ["1"]);
+    assert!(said.contains("status 503"), "{said}");
+}
+
+#[test]
+fn a_private_address_in_a_sources_answer_is_refused() {
+    let inner = Site::on_host(3, wms);
+    let [index, service] = ["/index", "/geo/1"].map(|path| inner.url(path));
+    let source = Site::on_host(2, move |request| match request.path() {
+        "/common_crawl" => Reply::json(&json!([{"cdx-api": index}])),
+        _ => Reply::json(&json!({"features": [{"properties": {"type": "wms_endpoint", "url": service}}]})),
+    });
+    let deepsonde = with_source(&source);
+    let mut crawl = deepsonde.command(&["crawl", "--source", "common-crawl,layer-index"]);
+    let said = Outcome::of(crawl.env("DEEPSONDE_ALLOW_PRIVATE", "127.0.0.1/32"), b"").stderr;
+    assert!(said.contains("Common Crawl index failed") && said.contains("1 seed from"), "{said}");
+    assert!(inner.requests().is_empty());
+}
+
+#[test]
 fn an_empty_answer_is_no_error_and_an_error_is_never_no_results() {
     let answers = |source: &'static str, reply: Reply| {
         let server = Site::on_host(2, move |request| match request.path() {

@@ -22,7 +22,7 @@ pub fn plant(store: &Store, seeds: &[Seed], source: &str) -> store::Result<()> {
         let priority = match seed.task {
             Task::Page => priority::SEED_PAGE,
             Task::Service(_) if typed_at.is_some() => priority::CANDIDATE,
-            _ => priority::CATALOGUE,
+            task => priority::of_listing(task),
         };
         Address { typed_at, ..Address::seed(seed.task, &seed.url, source, priority) }
     };

@@ -1,5 +1,7 @@
 //! The order of all work. Pages that links lead to rank below these, by the focus.
 
+use store::{Harvest, Task};
+
 /// A worker that only checks takes nothing below this. It lies under a check by more than a host's bonus.
 pub const LEAST_OF_CHECKS: f64 = store::CHECK_PRIORITY - 2.0;
 /// Above all discovery: a filter lets the site through until its survey ends.
@@ -13,3 +15,14 @@ pub const LEAST_OF_CANDIDATES: f64 = 2.0;
 pub const RECORDED_CANDIDATE: f64 = 1.1;
 pub const CATALOGUE: f64 = 1.0;
 pub const SEED_PAGE: f64 = 0.9;
+/// After a site's first page and its catalogue: where each request takes a minute, one feed tells what the pages of
+/// a sitemap would in days.
+const SITEMAP: f64 = 0.85;
+
+/// Of a catalogue, a sitemap, or a service that stands for one.
+pub fn of_listing(task: Task) -> f64 {
+    match task {
+        Task::Harvest(Harvest::Sitemaps | Harvest::Sitemap, _) => SITEMAP,
+        _ => CATALOGUE,
+    }
+}

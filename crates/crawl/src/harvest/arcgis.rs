@@ -11,6 +11,11 @@ use crate::Seed;
 const TYPES: &str = r#"(type:"Map Service" OR type:"Feature Service" OR type:"Image Service" OR type:"WMS" OR type:"WMTS" OR type:"WFS" OR type:"OGCFeatureServer" OR type:"Web Map")"#;
 const PORTAL_PATHS: [&str; 6] =
     ["/sharing/rest", "/home/item.html", "/home/index.html", "/home/gallery.html", "/home/webmap/", "/apps/mapviewer/"];
+/// A search gives no result past this one, however it is paged.
+const SEARCH_WINDOW: usize = 10_000;
+const CREATED: &str = " AND created:[";
+/// In milliseconds since 1970.
+const END_OF_TIME: u64 = 9_999_999_999_999;
 
 pub fn recognise(url: &Url) -> Option<Seed> {
     let (root, marker) = PORTAL_PATHS.iter().find_map(|marker| Some((url.path().split_once(marker)?.0, *marker)))?;
@@ -65,14 +70,28 @@ pub fn search(url: &Url, json: &Value) -> Result<Crop, String> {
         crop.records.push(id);
     }
     let start = numeric_parameter(url, "start");
-    match json["nextStart"].as_u64().filter(|next| *next as usize > start) {
-        Some(next) => crop.next = Some(with_parameters(url, &[("start", &next.to_string())])),
-        None => {
-            crop.truncated =
-                short_of(start.saturating_sub(1) + crop.records.len(), json["total"].as_u64().unwrap_or(0) as usize)
-        }
+    let received = start.saturating_sub(1) + crop.records.len();
+    let total = json["total"].as_u64().unwrap_or(0) as usize;
+    let next = json["nextStart"].as_u64().map(|next| next as usize).filter(|next| *next > start);
+    if let Some(next) = next.filter(|next| *next <= SEARCH_WINDOW) {
+        crop.next = Some(with_parameters(url, &[("start", &next.to_string())]));
+    } else if received < total || received >= SEARCH_WINDOW {
+        // The total may be cut to the window too.
+        crop.next = items(&json["results"]).last().and_then(|last| search_from(url, last["created"].as_u64()?));
+        let stuck = || format!("the portal's search ends at {received} items, and cannot be taken up again there");
+        crop.truncated = crop.next.is_none().then(|| short_of(received, total).unwrap_or_else(stuck));
     }
     Ok(crop)
+}
+
+/// The same search anew, for the items that were made at this time or later; `None` if that would be no step forward.
+fn search_from(url: &Url, created: u64) -> Option<Url> {
+    let query = parameter(url, "q")?;
+    let (whole, range) = query.split_once(CREATED).unwrap_or((&query, ""));
+    let earlier: u64 = range.split(' ').next().and_then(|time| time.parse().ok()).unwrap_or(0);
+    // Times are compared as text of nineteen digits.
+    let later = format!("{whole}{CREATED}{created:019} TO {END_OF_TIME:019}]");
+    (created > earlier).then(|| with_parameters(url, &[("q", &later), ("start", "1")]))
 }
 
 pub fn web_map(json: &Value) -> Result<Crop, String> {

@@ -17,6 +17,8 @@ pub struct Crop {
     pub further: Vec<Seed>,
     /// Why the harvest stops short of the catalogue's own count.
     pub truncated: Option<String>,
+    /// What one of our own limits or rules has left out.
+    pub left_out: Option<String>,
 }
 
 pub fn parameter(url: &Url, name: &str) -> Option<String> {

@@ -12,6 +12,9 @@ const ISO: &str = "http://www.isotc211.org/2005/gmd";
 const DUBLIN_CORE: &str = "http://www.opengis.net/cat/csw/2.0.2";
 /// Contacts have online resources too, so only these parts of an ISO record are read.
 const ISO_PARTS: [&str; 2] = ["distributionInfo", "connectPoint"];
+/// Of one record. Nested parts would be read over and over.
+const MAX_PARTS: usize = 100;
+const MAX_RESOURCES: usize = 1000;
 
 pub fn first_page(service: &Url) -> Url {
     let request = [("service", "CSW"), ("version", "2.0.2"), ("request", "GetRecords"), ("typeNames", "csw:Record")];
@@ -51,16 +54,19 @@ pub fn read(url: &Url, text: &str) -> Result<Crop, String> {
             let protocol = reference.attribute("scheme").or_else(|| reference.attribute("protocol"));
             crop.resources.extend(reference.text().map(|address| (address, protocol.unwrap_or_default())));
         }
-        // Nesting is cut short, since nested parts would be read over and over.
-        let parts = record.descendants().filter(|element| ISO_PARTS.contains(&element.name())).take(100);
+        let mut parts = record.descendants().filter(|element| ISO_PARTS.contains(&element.name()));
         let service_type = record.find("serviceType").and_then(inner_text);
-        for resource in
-            parts.flat_map(Element::descendants).filter(|element| element.is("CI_OnlineResource")).take(1000)
-        {
+        let within = parts.by_ref().take(MAX_PARTS).flat_map(Element::descendants);
+        let mut resources = within.filter(|element| element.is("CI_OnlineResource"));
+        for resource in resources.by_ref().take(MAX_RESOURCES) {
             let protocol = resource.child("protocol").and_then(inner_text).or_else(|| service_type.clone());
             crop.resources.extend(
                 resource.child("linkage").and_then(inner_text).map(|address| (address, protocol.unwrap_or_default())),
             );
+        }
+        if resources.next().is_some() || parts.next().is_some() {
+            crop.left_out =
+                Some(format!("of one record, only {MAX_PARTS} parts with {MAX_RESOURCES} addresses are read"));
         }
     }
     // `nextRecord` is often wrong, so the position advances by what came.

@@ -1,11 +1,23 @@
-//! Telling catalogues, and the services that their records name, by their addresses.
+//! Telling catalogues and sitemaps by their addresses, by what leads to them, and by their content.
 
+use fetch::Response;
+use memchr::memmem;
 use ogc::{Endpoint, Kind, Service, with_parameters};
-use store::{Harvest, Task};
+use store::{Address, Harvest, Task};
 use url::Url;
 
-use super::{arcgis, csw};
+use super::{arcgis, ckan, csw};
 use crate::{Seed, address};
+
+const DCAT_NAMES: [&str; 3] = ["data.json", "catalog.rdf", "catalog.jsonld"];
+const SITEMAP_ENDINGS: [&str; 3] = [".xml", ".xml.gz", ".txt"];
+/// A document shows what it is in its root element, its context or its head.
+const OPENING_BYTES: usize = 64 << 10;
+const SITEMAP_ROOTS: [&str; 5] = ["<urlset", "<sitemapindex", "<rss", "<feed", "www.sitemaps.org/schemas/sitemap"];
+const DCAT_SIGNS: [&str; 4] = ["/ns/dcat#", "\"dcat:", "\"accessURL\"", "\"downloadURL\""];
+/// Every site made with ArcGIS Hub loads its application from such a folder, and has its feed in one place.
+const HUB_ASSETS: &[u8] = b"/opendata-ui/assets/";
+const HUB_FEED: &str = "/api/feed/dcat-us/1.1.json";
 
 impl Seed {
     /// All that an address may be: a service, a catalogue, a page.
@@ -20,18 +32,15 @@ impl Seed {
 pub(crate) fn recognise(url: &Url) -> Option<Seed> {
     let path = url.path();
     let name = path.rsplit('/').next()?;
-    if let Some((root, _)) = path.split_once("/api/3").filter(|(_, rest)| rest.is_empty() || rest.starts_with('/')) {
-        ckan(&url.join(&format!("{root}/")).ok()?)
-    } else if ["data.json", "catalog.rdf", "catalog.jsonld"].contains(&name)
-        || path.contains("/api/feed/dcat")
-        || path == "/catalog.xml"
-    {
+    let geonetwork =
+        path.split_once("/srv/").filter(|(root, rest)| root.contains("geonetwork") || rest.contains("catalog.search"));
+    if let Some(root) = ckan::root_of_api(url) {
+        ckan::api_of(&root)
+    } else if DCAT_NAMES.contains(&name) || path.contains("/api/feed/dcat") || path == "/catalog.xml" {
         Some(Seed::harvest(Harvest::Dcat, url.clone()))
-    } else if name.starts_with("sitemap") && [".xml", ".xml.gz", ".txt"].iter().any(|ending| name.ends_with(ending)) {
+    } else if name.contains("sitemap") && SITEMAP_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
         Some(Seed::harvest(Harvest::Sitemap, url.clone()))
-    } else if let Some((root, _)) =
-        path.split_once("/srv/").filter(|(root, rest)| root.contains("geonetwork") || rest.contains("catalog.search"))
-    {
+    } else if let Some((root, _)) = geonetwork {
         Some(Seed::service(Endpoint::new(Kind::Csw, &url.join(&format!("{root}/srv/eng/csw")).ok()?)?))
     } else {
         arcgis::recognise(url)
@@ -42,15 +51,41 @@ pub(crate) fn recognise(url: &Url) -> Option<Seed> {
 pub(crate) fn credited_by(page: &Url, link: &str) -> Option<Seed> {
     match link.split('/').nth(2)?.trim_start_matches("www.").trim_start_matches("docs.") {
         "ckan.org" => {
-            ckan(&page.join(&format!("{}/", page.path().split_once("/dataset").map_or("", |(root, _)| root))).ok()?)
+            let root = page.path().split_once("/dataset").map_or("", |(root, _)| root);
+            ckan::api_of(&page.join(&format!("{root}/")).ok()?)
         }
         "geonode.org" => Some(Seed::service(Endpoint::new(Kind::Csw, &page.join("/catalogue/csw").ok()?)?)),
         _ => None,
     }
 }
 
-fn ckan(root: &Url) -> Option<Seed> {
-    Some(Seed::harvest(Harvest::Ckan, root.join("api/3/action/package_search?sort=name%20asc&rows=100&start=0").ok()?))
+/// The listing that an address which was asked as a page turns out to be, or to stand for. Only a seed is taken for a
+/// listing itself, since every blog links to a feed and every dataset to its own DCAT.
+pub(crate) fn shown_by(asked: &Address, response: &Response) -> Option<Seed> {
+    let opening = &response.body[..response.body.len().min(OPENING_BYTES)];
+    let listing = (asked.depth == 0).then(|| listing_in(opening, response.content_type())).flatten();
+    match listing {
+        Some(harvest) => Some(Seed::harvest(harvest, asked.url.parse().ok()?)),
+        None => memmem::find(opening, HUB_ASSETS)
+            .and_then(|_| Some(Seed::guess(Harvest::Dcat, response.url.join(HUB_FEED).ok()?))),
+    }
+}
+
+fn listing_in(opening: &[u8], content_type: Option<&str>) -> Option<Harvest> {
+    // The body of a packed file is not fetched as a page.
+    if content_type.is_some_and(|media| media.contains("gzip")) {
+        return Some(Harvest::Sitemap);
+    }
+    let text = ogc::xml::decode(opening, content_type);
+    let text = text.trim_start();
+    let is_html = text.get(..text.floor_char_boundary(1000))?.to_ascii_lowercase().contains("<html");
+    let has_any = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    match text.chars().next().filter(|_| !is_html)? {
+        '<' if has_any(&SITEMAP_ROOTS) => Some(Harvest::Sitemap),
+        '<' if !text.contains(":RDF") => None,
+        '<' | '{' | '[' => has_any(&DCAT_SIGNS).then_some(Harvest::Dcat),
+        _ => (text.starts_with("http://") || text.starts_with("https://")).then_some(Harvest::Sitemap),
+    }
 }
 
 /// The harvests that a validated service offers.
@@ -64,29 +99,30 @@ pub(crate) fn offered_by(endpoint: &Endpoint, service: &Service) -> Vec<Seed> {
     };
     catalogues
         .filter_map(|layer| layer.name.as_ref())
-        .take(100)
         .map(|name| Seed::harvest(Harvest::Records, items(name)))
         .collect()
 }
 
-/// The address's own shape counts for more than a record's word, except where it fits several kinds.
-pub(crate) fn service_at(url: &Url, protocol: &str) -> Option<Endpoint> {
-    let protocol = protocol.to_lowercase();
-    let words: Vec<&str> = protocol.split(|c: char| !c.is_ascii_alphabetic()).collect();
-    let spelled_out = [
-        ("web map service", Kind::Wms),
-        ("web map tile", Kind::Wmts),
-        ("web feature", Kind::Wfs),
-        ("web coverage", Kind::Wcs),
-        ("ogc api", Kind::OgcApi),
-        ("ogc:api", Kind::OgcApi),
-    ];
-    let named = Kind::ALL.into_iter().find(|kind| *kind != Kind::ArcGis && words.contains(&kind.as_str()));
-    let said =
-        named.or_else(|| spelled_out.into_iter().find(|(name, _)| protocol.contains(name)).map(|(_, kind)| kind));
-    match (address::service_named_by(url), said) {
-        (Some(shown), _) if address::is_request(url) => Some(shown),
-        (_, Some(kind)) if address::may_be_page(url) => Endpoint::new(kind, url),
-        (shown, _) => shown,
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_is_told_by_its_content_and_a_page_about_one_is_not() {
+        let listing = |text: &str| listing_in(text.as_bytes(), None);
+        for sitemap in
+            ["\u{feff}<?xml version='1.0'?><urlset>", "<rss version='2.0'>", "https://a.org/\nhttps://a.org/b"]
+        {
+            assert_eq!(listing(sitemap), Some(Harvest::Sitemap), "{sitemap}");
+        }
+        for dcat in [
+            r#"{"@context": {"dcat": "http://www.w3.org/ns/dcat#"}}"#,
+            "<rdf:RDF xmlns:d='http://www.w3.org/ns/dcat#'>",
+        ] {
+            assert_eq!(listing(dcat), Some(Harvest::Dcat), "{dcat}");
+        }
+        for other in ["<!doctype html><HTML><code><urlset>", "<p>See http://www.w3.org/ns/dcat#", "{}", ""] {
+            assert_eq!(listing(other), None, "{other}");
+        }
     }
 }

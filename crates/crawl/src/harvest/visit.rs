@@ -1,15 +1,16 @@
 //! One page of a catalogue: fetched, and its crop put in the frontier.
 
-use fetch::{Purpose, Request};
+use fetch::{Purpose, Request, Response};
 use ogc::with_parameters;
-use outcome::{Cause, Failure};
+use outcome::{Cause, Failure, Prospect};
 use secrets::Shown;
 use store::{Address, Evidence, Harvest, Lead, Paging, Queued, Task};
 use url::Url;
 
 use super::crop::{Crop, MAX_BYTES, numeric_parameter};
-use super::recognition::service_at;
-use super::{arcgis, csw, listings, sitemap};
+use super::protocol::service_at;
+use super::sitemap::{self, Owner};
+use super::{arcgis, ckan, csw, dcat, records};
 use crate::context::Context;
 use crate::focus::Way;
 use crate::visit::Visit;
@@ -29,10 +30,7 @@ const PATIENCE: u32 = 4;
 pub(crate) async fn visit(context: &Context, queued: &Queued, harvest: Harvest, paging: Paging, url: Url) -> Visit {
     let page = HarvestPage { context, queued, harvest, paging, url };
     if harvest == Harvest::Sitemaps {
-        let mut named = context.fetcher.sitemaps(&page.url).await;
-        named.extend(page.url.join("/sitemap.xml").ok().filter(|_| named.is_empty()));
-        let further = named.into_iter().map(|url| Seed::harvest(Harvest::Sitemap, url)).collect();
-        return page.gather(Crop { further, ..Crop::default() });
+        return page.gather(sitemap::of_site(&page.url, context.fetcher.sitemaps(&page.url).await));
     }
     let purpose = if matches!(harvest, Harvest::Csw | Harvest::Records) { Purpose::Service } else { Purpose::Crawl };
     let request = Request { max_bytes: MAX_BYTES, patience: PATIENCE, ..Request::new(page.url.clone(), purpose) };
@@ -41,12 +39,15 @@ pub(crate) async fn visit(context: &Context, queued: &Queued, harvest: Harvest, 
         Ok(response) if harvest == Harvest::Csw && response.status == 400 => response,
         answer => match Visit::answered(queued, answer) {
             Ok(response) => response,
-            Err(failed) => return page.step_over(*failed),
+            Err(failed) => return page.go_round(*failed),
         },
     };
-    let visit = tokio::task::block_in_place(|| match page.read(&response.body, response.content_type()) {
+    let visit = tokio::task::block_in_place(|| match page.read(&response) {
+        Ok(crop) if paging.is_guess && crop.records.is_empty() && crop.further.is_empty() => {
+            page.go_round(Visit::failed(queued, Failure::new(Cause::NotThere, "it lists nothing")))
+        }
         Ok(crop) => page.gather(crop),
-        Err(reason) => page.step_over(Visit::failed(queued, Failure::new(Cause::UnreadableCatalogue, reason))),
+        Err(reason) => page.go_round(Visit::failed(queued, Failure::new(Cause::UnreadableCatalogue, reason))),
     });
     visit.with_status(response.status)
 }
@@ -60,27 +61,57 @@ struct HarvestPage<'a> {
 }
 
 impl HarvestPage<'_> {
-    fn read(&self, bytes: &[u8], content_type: Option<&str>) -> Result<Crop, String> {
+    fn read(&self, response: &Response) -> Result<Crop, String> {
         let url = &self.url;
-        let json = || serde_json::from_slice(bytes).map_err(|error| format!("the answer is not JSON ({error})"));
+        let text = || ogc::xml::decode(&response.body, response.content_type());
+        let json = || serde_json::from_str(&text()).map_err(|error| format!("the answer is not JSON ({error})"));
         match self.harvest {
-            Harvest::Csw => csw::read(url, &ogc::xml::decode(bytes, content_type)),
-            Harvest::Records => listings::records(url, &json()?),
-            Harvest::Ckan => listings::ckan(url, &json()?),
-            Harvest::Dcat if bytes.trim_ascii_start().starts_with(b"<") => {
-                listings::dcat_rdf(url, &ogc::xml::decode(bytes, content_type))
-            }
-            Harvest::Dcat => listings::dcat_json(url, &json()?),
+            Harvest::Csw => csw::read(url, &text()),
+            Harvest::Records => records::read(url, &json()?),
+            Harvest::Ckan => ckan::search_results(url, &json()?),
+            Harvest::CkanList => Ok(ckan::list(&response.url, &text())),
+            Harvest::CkanDataset => Ok(ckan::dataset(&response.url, &text())),
+            Harvest::Dcat if text().trim_start().starts_with('<') => dcat::rdf(url, &text()),
+            Harvest::Dcat => Ok(dcat::json(url, &json()?)),
             Harvest::Portal => arcgis::portal(url, &json()?),
             Harvest::PortalSearch => arcgis::search(url, &json()?),
-            Harvest::WebMap if bytes.is_empty() => Ok(Crop::default()),
+            Harvest::WebMap if response.body.is_empty() => Ok(Crop::default()),
             Harvest::WebMap => arcgis::web_map(&json()?),
-            Harvest::Sitemaps | Harvest::Sitemap => sitemap::read(url, bytes),
+            Harvest::Sitemaps | Harvest::Sitemap => sitemap::read(&response.url, &response.body, self.sitemap_owner()),
         }
     }
 
+    fn sitemap_owner(&self) -> Owner {
+        match self.paging.site {
+            None if self.queued.address.typed_at.is_some() => Owner::Typed,
+            site => Owner::Site(site.unwrap_or_else(|| sitemap::site_of(&self.url))),
+        }
+    }
+
+    /// What a failed page leaves to try.
+    fn go_round(&self, mut failed: Visit) -> Visit {
+        let Some(failure) = failed.ending.outcome.failure().cloned() else { return failed };
+        let is_absent =
+            matches!(failure.cause, Cause::Status(404 | 410) | Cause::UnreadableCatalogue | Cause::NotThere);
+        let is_closed = if self.paging.is_guess {
+            // A feed of a large portal may fail for good, and must not keep its pages from being read.
+            is_absent || failure.cause.prospect() != Prospect::Passing || self.queued.attempts > 0
+        } else {
+            self.harvest == Harvest::Ckan
+                && self.paging.page == 0
+                && matches!(failure.cause, Cause::Robots | Cause::Status(401 | 403))
+        };
+        if let Some(Seed { url, task }) = ckan::way_after(&self.url).filter(|_| is_closed) {
+            failed.links.push(self.queued.address.leads_to(Lead::Neighbour, task, &url, priority::CATALOGUE));
+        }
+        if self.paging.is_guess && is_absent && self.queued.revisit_days == 0 {
+            failed.fail(Failure::new(Cause::NotThere, failure));
+        }
+        self.step_over(failed)
+    }
+
     fn next_page(&self, url: &Url, paging: Paging) -> Address {
-        let task = Task::Harvest(self.harvest, Paging { page: self.paging.page + 1, ..paging });
+        let task = Task::Harvest(self.harvest, Paging { page: self.paging.page + 1, is_guess: false, ..paging });
         self.queued.address.leads_to(Lead::Paging, task, url, priority::CATALOGUE)
     }
 
@@ -115,6 +146,9 @@ impl HarvestPage<'_> {
             visit.links.extend(crop.further.iter().filter_map(|seed| self.listed(seed)));
         } else if !crop.further.is_empty() {
             visit.note_limit(format!("it lies {MAX_NESTING} listings deep, so what it lists is not read"));
+        }
+        if let Some(reason) = crop.left_out {
+            visit.note_limit(reason);
         }
 
         let fingerprint = Some(ogc::stable_id(&crop.records.join(" ")));
@@ -151,7 +185,7 @@ impl HarvestPage<'_> {
             }
             Task::Harvest(harvest, paging) => lead_to(
                 Task::Harvest(harvest, Paging { nesting: self.paging.nesting + 1, ..paging }),
-                priority::CATALOGUE,
+                priority::of_listing(seed.task),
             ),
             task => lead_to(task, priority::CATALOGUE),
         })

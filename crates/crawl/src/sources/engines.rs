@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use topics::Profile;
 
-use super::reading::{Reading, address, request};
+use super::reading::{Reading, USUAL_PAUSES, address, request};
 use super::{Source, SourceError};
 use crate::Seed;
 use crate::harvest::items;
@@ -110,7 +110,7 @@ impl Reading<'_> {
             &[("q", query), ("count", "20"), ("offset", &page.to_string())],
         );
         let headers = vec![("x-subscription-token", key), ("accept", "application/json".into())];
-        let response = self.fetcher.fetch_patiently(&Request { headers, ..request(url) }).await?;
+        let response = self.ask(&Request { headers, ..request(url) }, &USUAL_PAUSES).await?;
         // Each header lists the window of a second, then that of the month.
         let limits = |name| {
             response

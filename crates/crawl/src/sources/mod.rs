@@ -3,8 +3,9 @@
 mod common_crawl;
 mod engines;
 mod error;
-mod lists;
+mod layer_index;
 mod reading;
+mod registry;
 mod settings;
 
 pub use error::SourceError;

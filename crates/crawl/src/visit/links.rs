@@ -41,7 +41,7 @@ pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32,
             continue;
         }
         if let Some(catalogue) = harvest::recognise(&url) {
-            visit.links.push(here.leads_to(lead, catalogue.task, &catalogue.url, priority::CATALOGUE));
+            visit.links.push(here.leads_to(lead, catalogue.task, &catalogue.url, priority::of_listing(catalogue.task)));
         }
         if !address::may_be_page(&url) {
             continue;

@@ -13,7 +13,7 @@ use super::links::follow_links;
 use super::{Visit, notice};
 use crate::context::Context;
 use crate::traps::Footprint;
-use crate::{address, priority};
+use crate::{address, harvest, priority};
 
 /// Redirects in a row. Real chains, even through a login, are shorter.
 pub const MAX_HOPS: u32 = 8;
@@ -67,14 +67,22 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url, connection: Con
     if let Some(target) = response.redirect() {
         return redirected(context, queued, &response.url, target).with_status(status);
     }
+    let listing = harvest::shown_by(&queued.address, &response)
+        .map(|seed| queued.address.leads_to(Lead::Find, seed.task, &seed.url, priority::of_listing(seed.task)));
     if !is_html(&response) {
-        return Visit::failed(queued, no_page(&response)).with_status(status);
+        return match listing {
+            Some(listing) => Visit { links: vec![listing], ..Visit::read(queued) },
+            None => Visit::failed(queued, no_page(&response)),
+        }
+        .with_status(status);
     }
     let url = address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone());
     let page = scan::read_page(&url, &response.body, response.content_type());
     drop(response);
     let scanned = scan_page(context, queued, &page).await;
-    read(context, queued, &page, scanned).with_status(status)
+    let mut visit = read(context, queued, &page, scanned);
+    visit.links.extend(listing);
+    visit.with_status(status)
 }
 
 fn is_labelled_html(response: &Response) -> bool {

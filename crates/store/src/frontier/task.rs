@@ -38,6 +38,9 @@ pub enum Harvest {
     Csw,
     Records,
     Ckan,
+    /// A page of a CKAN's list of datasets, and the page of one of them, for where its API is barred.
+    CkanList,
+    CkanDataset,
     Dcat,
     /// An ArcGIS portal's own description, which names its organisation.
     Portal,
@@ -60,13 +63,19 @@ pub struct Paging {
     pub stepped_over: u32,
     /// The fingerprint of the records of the page before, by which a repeated page is known.
     pub previous: Option<i64>,
+    /// Whether nothing named this address, so that it may well not be there.
+    pub is_guess: bool,
+    /// For a sitemap, which another host may keep: a hash of the name of the site that it is for.
+    pub site: Option<i64>,
 }
 
 impl Harvest {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Csw,
         Self::Records,
         Self::Ckan,
+        Self::CkanList,
+        Self::CkanDataset,
         Self::Dcat,
         Self::Portal,
         Self::PortalSearch,
@@ -76,7 +85,19 @@ impl Harvest {
     ];
 
     pub fn as_str(self) -> &'static str {
-        ["csw", "records", "ckan", "dcat", "portal", "portal-search", "web-map", "sitemaps", "sitemap"][self as usize]
+        [
+            "csw",
+            "records",
+            "ckan",
+            "ckan-list",
+            "ckan-dataset",
+            "dcat",
+            "portal",
+            "portal-search",
+            "web-map",
+            "sitemaps",
+            "sitemap",
+        ][self as usize]
     }
 
     /// The task of its first page.

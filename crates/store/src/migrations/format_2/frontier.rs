@@ -34,6 +34,7 @@ fn retype(db: &Db, row: &mut Row) -> Result<()> {
                 nesting: depth / DEPTH_OF_NESTING,
                 stepped_over: row.get("detour")?,
                 previous: url.fragment().and_then(|fingerprint| i64::from_str_radix(fingerprint, 16).ok()),
+                ..Paging::default()
             };
             url.set_fragment(None);
             Task::Harvest(harvest, paging)
