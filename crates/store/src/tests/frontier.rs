@@ -26,7 +26,8 @@ fn with_db(test: impl Fn(&Db) -> crate::Result<()>) {
 #[test]
 fn a_task_comes_back_with_its_payload_and_its_way() {
     with_db(|db| {
-        let paging = Paging { page: 3, nesting: 1, stepped_over: 2, previous: Some(i64::MAX) };
+        let paging =
+            Paging { page: 3, nesting: 1, stepped_over: 2, previous: Some(i64::MAX), is_guess: true, site: Some(7) };
         let tasks = [
             Task::Harvest(Harvest::WebMap, paging),
             Task::Sibling { kind: ogc::Kind::Wfs, steps: 2 },

@@ -53,7 +53,7 @@ fn the_frontier_of_format_1_gets_typed_tasks() {
     let check = |db: &Db| {
         let trace = |id| db.trace(id).unwrap().unwrap();
         assert_eq!((trace(1).redirect, trace(1).has_content, trace(2).standing), (Some(2), false, Standing::Barred));
-        let paging = Paging { page: 4, nesting: 1, stepped_over: 1, previous: Some(255) };
+        let paging = Paging { page: 4, nesting: 1, stepped_over: 1, previous: Some(255), ..Paging::default() };
         assert_eq!(trace(3).address.task, Task::Harvest(Harvest::Csw, paging));
         assert_eq!(trace(3).address.url, "https://example.org/csw?start=9");
         assert_eq!(trace(4).address.task, Task::Sibling { kind: ogc::Kind::Wfs, steps: 2 });

@@ -3,6 +3,7 @@
 mod frontier;
 mod migrations;
 mod rows;
+mod site_facts;
 
 use tempfile::TempDir;
 
