@@ -74,6 +74,9 @@ fn file_in(answer: Result<Response, FetchError>) -> Result<scan::File, Failure> 
         return Err(response.failure().unwrap_or_else(|| FetchError::Redirects.failure()));
     }
     if response.content_type().is_some_and(|media| media.starts_with("text/html")) {
+        if response.body.is_empty() {
+            return Err(Failure::new(Cause::EmptyAnswer, "the answer is empty"));
+        }
         let page = scan::read_page(&response.url, &response.body, response.content_type());
         notice::of_maintenance(&page.title, &page.text).map_or(Ok(()), Err)?;
     }
