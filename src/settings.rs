@@ -132,10 +132,8 @@ impl NetworkArgs {
         let file = &settings.network;
         let private = match (&self.allow_private, &file.allow_private) {
             (Some(access), _) => access.clone(),
-            (None, Some(toml::Value::String(networks))) => networks.parse().map_err(Usage)?,
-            (None, Some(toml::Value::Boolean(true))) => PrivateAccess::All,
-            (None, Some(toml::Value::Boolean(false)) | None) => PrivateAccess::None,
-            (None, Some(_)) => return Err(Usage("allow_private takes true, false or networks in quotes".into()).into()),
+            (None, Some(value)) => value.as_str().unwrap_or(&value.to_string()).parse().map_err(Usage)?,
+            (None, None) => PrivateAccess::None,
         };
         let proxy = self.proxy.clone().or_else(|| file.proxy.clone());
         if proxy.as_ref().is_some_and(|proxy| !fetch::PROXY_SCHEMES.contains(&proxy.scheme())) {

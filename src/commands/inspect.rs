@@ -53,7 +53,8 @@ impl Args {
             FileOrUrl::File(path) => Ok((None, input::saved_description(path)?)),
             FileOrUrl::Url(url) => {
                 let fetcher = self.network.fetcher(settings)?;
-                let described = process::runtime()?.block_on(catalogue::describe_address(&fetcher, url))?;
+                let mut described = process::runtime()?.block_on(catalogue::describe_address(&fetcher, url))?;
+                described.service.entitle(&described.endpoint);
                 Ok((Some(described.endpoint.url), described.service))
             }
         }

@@ -12,6 +12,7 @@ mod catalogue;
 mod connections;
 mod console;
 mod crawling;
+mod descriptions;
 mod exchange;
 mod fetching;
 mod formats;

@@ -1,7 +1,6 @@
 //! Each thing once: a description goes to the service of the same address or the same content.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use ogc::{Endpoint, Kind, Layer, Service, stable_id};
 use store::{Db, Event, Health, StoredLayer, StoredService, Tags};
@@ -32,7 +31,8 @@ impl Entry {
     pub fn new(described: Described, tagger: &Tagger) -> Self {
         let Described { endpoint, moved_from, service: mut about, health, .. } = described;
         let mut layers = std::mem::take(&mut about.layers);
-        let content = content(&endpoint, &about, &layers);
+        about.entitle(&endpoint);
+        let content = ogc::fingerprint(&endpoint, &about, &layers);
         if layers.iter().all(|layer| layer.name.is_none()) {
             // The service stands in for its layers, so that it too can be tagged, found and drawn.
             let (description, keywords) = (about.description.clone(), about.keywords.clone());
@@ -95,26 +95,6 @@ impl Entry {
     }
 }
 
-/// A fingerprint of names, titles and boxes; `None` where they say too little to tell services apart.
-fn content(endpoint: &Endpoint, about: &Service, layers: &[Layer]) -> Option<i64> {
-    layers.iter().find(|layer| layer.name.is_some() && layer.bbox.is_some())?;
-    // ArcGIS calls every map "Layers" and numbers its layers, so only the path tells the years of a series apart.
-    let path = endpoint.url.path().to_lowercase();
-    let segments: Vec<&str> = path.split('/').collect();
-    let flavour = segments.windows(2).find(|pair| ["mapserver", "featureserver", "imageserver"].contains(&pair[1]));
-    let mut text = format!("{} {flavour:?} {:?}", endpoint.kind, about.title);
-    for layer in layers.iter().filter(|layer| layer.name.is_some()) {
-        let title = layer.title.as_deref().unwrap_or_default();
-        let _ = write!(
-            text,
-            "\n{} {title} {}",
-            layer.local_name()?,
-            layer.bbox.map(|bbox| bbox.to_string()).unwrap_or_default()
-        );
-    }
-    Some(stable_id(&text))
-}
-
 /// The order does not depend on which address was found first.
 fn preference(endpoint: &Endpoint) -> (bool, usize, &str) {
     (endpoint.url.scheme() != "https", endpoint.url.as_str().len(), endpoint.url.as_str())
@@ -164,12 +144,16 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
     let (any_differ, events) = update_layers(db, id, &layers, now)?;
     let events = if known.is_some() { events } else { Vec::new() };
     db.add_events(id, &events)?;
-    let shown =
-        |s: &StoredService| (s.endpoint.clone(), s.about.title.clone(), s.about.description.clone(), s.health.state);
-    if any_differ || known.as_ref().map(shown) != Some(shown(&service)) {
+    if any_differ || !known.as_ref().is_some_and(|known| shows_the_same(known, &service)) {
         db.announce_service(id)?;
     }
     Ok(Registered { id, is_new: known.is_none(), layer_count: service.layer_count, events })
+}
+
+fn shows_the_same(before: &StoredService, after: &StoredService) -> bool {
+    // Leads are not stored.
+    let stored = |service: &StoredService| Service { leads: Vec::new(), ..service.about.clone() };
+    before.endpoint == after.endpoint && before.health.state == after.health.state && stored(before) == stored(after)
 }
 
 fn update_layers(db: &Db, service: i64, layers: &[StoredLayer], now: i64) -> store::Result<(bool, Vec<Event>)> {

@@ -5,16 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Kind;
-
-/// Parameters that belong to one request. All others, such as MapServer's `map`, identify the service.
-const REQUEST_PARAMETERS: &str = "service request version acceptversions acceptformats sections updatesequence wmtver \
-    layers layer styles style srs crs srsname bbox width height format transparent bgcolor exceptions time elevation \
-    sld sld_body sld_version query_layers info_format feature_count i j x y z tiled tilesorigin cql_filter filter env \
-    viewparams format_options legend_options scale rule dpi map_resolution buffer tilematrixset tilematrix tilerow \
-    tilecol typename typenames outputformat maxfeatures count startindex propertyname featureid resulttype sortby \
-    storedquery_id coverage coverageid identifier identifiers subset elementsetname outputschema maxrecords \
-    startposition constraint constraintlanguage constraint_language_version id offering observedproperty procedure \
-    responseformat datainputs namespace namespaces callback f _";
+use crate::parameters::Asked;
 
 const OPERATIONS: &[(&str, Kind)] = &[
     ("getmap", Kind::Wms),
@@ -64,8 +55,9 @@ impl Endpoint {
         url.set_password(None).ok()?;
         url.set_fragment(None);
         url.set_path(&service_path(kind, address.path()));
-        let pairs = address.query().filter(|_| kind.has_capabilities()).unwrap_or_default().split(['&', '?']);
-        let kept: Vec<&str> = pairs.filter(|pair| identifies_service(pair)).collect();
+        let asked = Asked::at(address, kind, kind_by_query(address));
+        let pairs = address.query().unwrap_or_default().split(['&', '?']);
+        let kept: Vec<&str> = pairs.filter(|pair| identifies_service(pair, &asked)).collect();
         url.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
         Some(Self { kind, url })
     }
@@ -73,6 +65,17 @@ impl Endpoint {
     /// The service that `address` names by its shape alone.
     pub fn recognise(address: &Url) -> Option<Self> {
         Self::new(kind_by_query(address).or_else(|| kind_by_path(address.path()))?, address)
+    }
+
+    /// The name and the type, such as `MapServer`, of the ArcGIS service that this is or belongs to.
+    pub(crate) fn arcgis_service(&self) -> Option<(&str, &str)> {
+        let segments: Vec<&str> = self.url.path().split('/').collect();
+        let at =
+            segments.iter().rposition(|segment| ARCGIS_TYPES.iter().any(|own| own.eq_ignore_ascii_case(segment)))?;
+        let folders = &segments[..at];
+        let is_arcgis =
+            self.kind == Kind::ArcGis || folders.iter().any(|folder| folder.eq_ignore_ascii_case("services"));
+        Some((*folders.last().filter(|_| is_arcgis)?, segments[at]))
     }
 
     /// Equal for addresses that differ only in scheme, order of parameters or a trailing slash.
@@ -85,11 +88,10 @@ impl Endpoint {
     }
 }
 
-fn identifies_service(pair: &str) -> bool {
+fn identifies_service(pair: &str, asked: &Asked) -> bool {
     let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
     let name = name.trim_start_matches("amp;");
-    let is_request = REQUEST_PARAMETERS.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-    !(value.is_empty() || value.contains('{') || is_request || is_secret_parameter(name))
+    !(value.is_empty() || value.contains('{') || asked.owns(name) || is_secret_parameter(name))
 }
 
 fn kind_by_query(address: &Url) -> Option<Kind> {

@@ -12,6 +12,10 @@ const MAX_DEPTH: usize = 200;
 const MAX_ELEMENTS: usize = 6_000_000;
 /// What a document's own entities may add in all. They are not expanded within each other.
 const MAX_ENTITY_BYTES: usize = 1 << 20;
+/// Within one title or abstract. More than fit into the text that is kept of it.
+const MAX_MARKUP_ELEMENTS: usize = 1000;
+/// These may stand within a word. Any other element, such as `br`, parts words.
+const INLINE_MARKUP: &str = "a abbr b big code em font i mark s small span strong sub sup u";
 
 #[derive(Debug, thiserror::Error, PartialEq)]
 pub enum XmlError {
@@ -42,6 +46,10 @@ struct Node<'a> {
     text: Cow<'a, str>,
     /// One past the last descendant; nodes lie in document order.
     end: usize,
+    /// How much of its parent's text comes before it.
+    place: usize,
+    /// Whether white space that was not kept comes before it.
+    follows_space: bool,
 }
 
 pub struct Document<'a> {
@@ -94,6 +102,8 @@ struct Builder<'a> {
     open: Vec<usize>,
     entities: HashMap<String, String>,
     entity_budget: usize,
+    /// Indentation is not kept, as it would cost an allocation for each element with children.
+    has_skipped_space: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -105,8 +115,10 @@ impl<'a> Builder<'a> {
             return Err(XmlError::TooLarge);
         }
         let (name, attributes) = tag.split_at(tag.bytes().position(|b| b.is_ascii_whitespace()).unwrap_or(tag.len()));
+        let place = self.open.last().map_or(0, |&parent| self.nodes[parent].text.len());
+        let follows_space = std::mem::take(&mut self.has_skipped_space);
         self.open.push(self.nodes.len());
-        self.nodes.push(Node { name: local_name(name), attributes, text: Cow::Borrowed(""), end: 0 });
+        self.nodes.push(Node { name: local_name(name), attributes, text: "".into(), end: 0, place, follows_space });
         Ok(())
     }
 
@@ -126,11 +138,16 @@ impl<'a> Builder<'a> {
 
     fn text(&mut self, piece: Cow<'a, str>) {
         let Some(&at) = self.open.last() else { return };
+        let has_children = at + 1 < self.nodes.len();
         let text = &mut self.nodes[at].text;
-        if !text.is_empty() {
-            text.to_mut().push_str(&piece);
-        } else if !piece.trim_ascii_start().is_empty() {
+        if text.is_empty() && piece.trim_ascii_start().is_empty() {
+            self.has_skipped_space = true;
+        } else if std::mem::take(&mut self.has_skipped_space) && has_children {
+            text.to_mut().extend([" ", &piece]);
+        } else if text.is_empty() {
             *text = piece;
+        } else {
+            text.to_mut().push_str(&piece);
         }
     }
 
@@ -211,6 +228,35 @@ impl<'d> Element<'d> {
     /// The element's own text, tidied; `None` if there is none.
     pub fn text(self) -> Option<String> {
         tidy(self.raw_text())
+    }
+
+    /// The text with that of any markup inside it, tidied. Of text with markup, little more is read than `bytes`.
+    pub fn prose(self, bytes: usize) -> Option<String> {
+        if self.children().next().is_none() {
+            return self.text();
+        }
+        let mut prose = String::new();
+        self.write_prose(&mut prose, bytes, self.at + MAX_MARKUP_ELEMENTS);
+        tidy(&prose)
+    }
+
+    fn write_prose(self, prose: &mut String, bytes: usize, last_node: usize) {
+        let push = |prose: &mut String, text: Option<&str>| {
+            let text = text.unwrap_or_default();
+            prose.push_str(text.split_at(text.floor_char_boundary(bytes.saturating_sub(prose.len()))).0);
+        };
+        let mut written = 0;
+        // A bare `<` opens an element without a name, which swallows what follows.
+        for child in self.children().take_while(|child| child.at <= last_node && !child.name().is_empty()) {
+            let node = &self.nodes[child.at];
+            push(prose, self.raw_text().get(written..node.place));
+            written = node.place;
+            let gap = if INLINE_MARKUP.split(' ').any(|name| child.is(name)) { "" } else { " " };
+            prose.push_str(if node.follows_space { " " } else { gap });
+            child.write_prose(prose, bytes, last_node);
+            prose.push_str(gap);
+        }
+        push(prose, self.raw_text().get(written..));
     }
 
     /// The text of the first child, among these names in order, that has any.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::error::{ReadError, check_layer_count};
 use super::fields::{self, json_list, json_text, json_texts};
 use crate::xml::without_markup;
-use crate::{BBox, Contact, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
+use crate::{BBox, Contact, Crs, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
 
 const SERVICE_TYPES: [&str; 3] = ["MapServer", "FeatureServer", "ImageServer"];
 /// Members of which any one marks a service from before `currentVersion` existed.
@@ -70,6 +70,8 @@ fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
     check_layer_count(listed.len())?;
     let mut positions: HashMap<i64, usize> = HashMap::new();
     let mut layers = Vec::new();
+    // Layers often share one extent, and a transform takes far longer than reading it.
+    let mut boxes: HashMap<&Value, Option<BBox>> = HashMap::new();
     for own in listed {
         let Some(name) = json_text(own, &["id"]) else { continue };
         let parent = own["parentLayerId"].as_i64().or(own["parentLayer"]["id"].as_i64());
@@ -79,7 +81,7 @@ fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
             name: Some(name),
             title: json_text(own, &["name"]),
             description: description(own),
-            bbox: if own["extent"].is_object() { extent(&own["extent"], json) } else { None }.or(whole),
+            bbox: boxes.entry(&own["extent"]).or_insert_with(|| extent(&own["extent"], json)).or(whole),
             parent: parent.and_then(|id| positions.get(&id).copied()),
             min_scale: scale("maxScale"),
             max_scale: scale("minScale"),
@@ -93,18 +95,17 @@ fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
     Ok(layers)
 }
 
-fn system(reference: &Value) -> Option<String> {
-    json_text(reference, &["latestWkid", "wkid"]).map(|code| format!("EPSG:{code}"))
+fn system(reference: &Value) -> Option<Crs> {
+    let by_code = |name| Crs::named(&format!("EPSG:{}", json_text(reference, &[name])?));
+    let by_text = |name| Crs::of_wkt(&json_text(reference, &[name])?);
+    ["latestWkid", "wkid"].into_iter().find_map(by_code).or_else(|| ["wkt", "wkt2"].into_iter().find_map(by_text))
 }
 
 fn extent(envelope: &Value, service: &Value) -> Option<BBox> {
     let edge = |name: &str| envelope[name].as_f64();
     let bounds = [edge("xmin")?, edge("ymin")?, edge("xmax")?, edge("ymax")?];
-    let reference = envelope.get("spatialReference").unwrap_or(&service["spatialReference"]);
-    if reference["wkt"].as_str().is_some_and(|wkt| wkt.starts_with("GEOGCS")) {
-        return BBox::repaired(bounds);
-    }
-    fields::projected_box(bounds, &system(reference)?, false)
+    let own = Some(&envelope["spatialReference"]).filter(|reference| reference.is_object());
+    system(own.unwrap_or(&service["spatialReference"]))?.box_of(bounds)
 }
 
 fn time(json: &Value) -> Option<Dimension> {
@@ -116,7 +117,7 @@ fn time(json: &Value) -> Option<Dimension> {
 fn tile_cache(json: &Value) -> Option<TileMatrixSet> {
     json_texts(&json["capabilities"]).iter().find(|capability| *capability == "TilesOnly")?;
     let info = &json["tileInfo"];
-    let crs = crate::Crs::named(&system(&info["spatialReference"])?)?;
+    let crs = system(&info["spatialReference"]).filter(|crs| !crs.name.is_empty())?;
     let (x, y) = (info["origin"]["x"].as_f64()?, info["origin"]["y"].as_f64()?);
     let matrix = |level: &Value| {
         Some(TileMatrix {

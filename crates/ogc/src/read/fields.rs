@@ -19,15 +19,22 @@ pub fn clip(mut text: String, bytes: usize) -> String {
 }
 
 pub fn title(element: Element<'_>, names: &[&str]) -> Option<String> {
-    element.text_of(names).map(|text| clip(text, MAX_TITLE_BYTES))
+    prose_of(element, names, MAX_TITLE_BYTES)
 }
 
 pub fn description(element: Element<'_>) -> Option<String> {
-    element.text_of(&["Abstract", "description"]).map(|text| clip(text, MAX_ABSTRACT_BYTES))
+    prose_of(element, &["Abstract", "description"], MAX_ABSTRACT_BYTES)
+}
+
+/// That of the first child, among these names in order, that has any.
+fn prose_of(element: Element<'_>, names: &[&str], bytes: usize) -> Option<String> {
+    let prose = |name: &&str| element.children().filter(|child| child.is(name)).find_map(|child| child.prose(bytes));
+    names.iter().find_map(prose).map(|text| clip(text, bytes))
 }
 
 pub fn texts<'d>(elements: impl Iterator<Item = Element<'d>>) -> Vec<String> {
-    elements.filter_map(Element::text).map(|text| clip(text, MAX_TITLE_BYTES)).take(MAX_LISTED).collect()
+    let texts = elements.filter_map(|element| element.prose(MAX_TITLE_BYTES));
+    texts.map(|text| clip(text, MAX_TITLE_BYTES)).take(MAX_LISTED).collect()
 }
 
 /// Keywords as elements, or, in the 1.0 standards, as one list in text.

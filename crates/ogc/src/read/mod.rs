@@ -3,12 +3,11 @@
 mod arcgis;
 mod error;
 mod fields;
+mod json;
 mod ogcapi;
 mod ows;
 mod wms;
 mod wmts;
-
-use serde_json::Value;
 
 pub use self::error::{ReadError, Report, check_layer_count};
 use crate::xml::{self, Document, Element};
@@ -41,7 +40,7 @@ fn read_json(text: &str) -> Result<Service, ReadError> {
     if text.len() > MAX_JSON_BYTES {
         return Err(ReadError::TooLarge(format!("{} MiB for a description in JSON", MAX_JSON_BYTES >> 20)));
     }
-    let json: Value = serde_json::from_str(text).map_err(|error| ReadError::Other(format!("broken JSON ({error})")))?;
+    let json = json::parse(text).map_err(|error| ReadError::Other(format!("broken JSON ({error})")))?;
     if let Some(error) = ReadError::in_json(&json) {
         return Err(error);
     }
