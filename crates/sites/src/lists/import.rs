@@ -178,9 +178,14 @@ fn give_categories(site: &mut Site, mut categories: Vec<i64>, mode: Import) {
                 site.due_at = None;
             }
         }
-        Import::Examples if site.pages > 0 => (site.teaches, site.edition) = (Some(categories), Some(-1)),
+        Import::Examples if site.pages > 0 => {
+            site.teaches = Some(categories);
+            site.edition = Some(-1);
+        }
         Import::Examples => {
-            (site.teaches, site.next_survey, site.due_at) = (Some(categories), Some(SurveyKind::First), None)
+            site.teaches = Some(categories);
+            site.next_survey = Some(SurveyKind::First);
+            site.due_at = None;
         }
     }
 }

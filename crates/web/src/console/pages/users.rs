@@ -67,7 +67,7 @@ fn entry(user: &UserView, caller: &Caller) -> Markup {
             }
             details {
                 summary.fine { "Set a new password" }
-                (Call::new("PATCH", &api).done("{name} has a new password, and is logged out.").form("stack", html! {
+                (Call::new("PATCH", &api).done("{name} has a new password, and is logged out. Their API tokens have ended.").form("stack", html! {
                     (new_password(&format!("New password of {}", user.name), "password"))
                     .row { button { "Set the password" } }
                 }))
