@@ -238,6 +238,38 @@ fn login_in(url: &Url) -> Option<HeaderValue> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::private::PrivateAccess;
+
+    fn transport(proxy: Option<&str>, private: PrivateAccess) -> Transport {
+        let settings = Settings {
+            delay: Duration::ZERO,
+            timeout: Duration::from_secs(30),
+            contact: None,
+            proxy: proxy.map(|proxy| proxy.parse().unwrap()),
+            private,
+            robots_for_services: false,
+        };
+        Transport::new(&settings).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_connection_is_a_sign_of_life_and_a_refusal_no_silence() {
+        let listener = std::net::TcpListener::bind("127.0.0.77:0").unwrap();
+        let url: Url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
+        let guarded = transport(None, PrivateAccess::None).reach(&url).await;
+        assert!(matches!(guarded, Err(FetchError::Private(_))));
+
+        let direct = transport(None, PrivateAccess::All);
+        assert_eq!(direct.last_answer(), None);
+        direct.reach(&url).await.unwrap();
+        assert!(direct.last_answer().is_some());
+
+        drop(listener);
+        assert!(!direct.reach(&url).await.unwrap_err().is_silence());
+        let behind_a_dead_proxy = transport(Some(url.as_str()), PrivateAccess::All);
+        assert!(behind_a_dead_proxy.reach(&url).await.unwrap_err().is_silence());
+        assert_eq!(behind_a_dead_proxy.last_answer(), None);
+    }
 
     #[test]
     fn a_login_in_the_address_becomes_a_header() {

@@ -30,6 +30,8 @@ pub(super) const UNKNOWN_ISSUER: &str = "its issuer is unknown";
 /// For TLS 1.2. Older servers have only CBC, or only RSA key exchange. Browsers have dropped DHE, so a server may
 /// prefer it, with a group too weak to accept, and nobody notices.
 const CIPHERS: &str = "ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:kRSA+AESGCM:kRSA+AES:!AESCCM";
+/// For TLS 1.3, in the order of browsers, which is also the cheapest first.
+const SUITES: &str = "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256";
 /// Without the post-quantum share, whose long greeting some old servers drop.
 const GROUPS: &str = "X25519:P-256:P-384:P-521";
 /// Keys of at least 2,048 bits for RSA, and no SHA-1 in signatures.
@@ -82,6 +84,7 @@ impl Client {
         builder.set_min_proto_version(Some(SslVersion::TLS1_2))?;
         builder.set_security_level(SECURITY_LEVEL.into());
         builder.set_cipher_list(CIPHERS)?;
+        builder.set_ciphersuites(SUITES)?;
         builder.set_groups_list(GROUPS)?;
         // Browsers take servers that end without `close_notify`, and those from before secure renegotiation.
         let legacy_servers = SslOptions::from_bits_retain(SSL_OP_LEGACY_SERVER_CONNECT);
