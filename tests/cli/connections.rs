@@ -1,6 +1,6 @@
 //! What a browser reaches is reached, and what it refuses is refused.
 
-use openssl::ssl::{SslContextBuilder, SslVersion};
+use openssl::ssl::{NameType, SniError, SslContextBuilder, SslVersion};
 
 use crate::support::tls::{Certificate, Draft, TlsFront};
 use crate::support::*;
@@ -73,6 +73,22 @@ fn a_bad_certificate_is_refused_and_named() {
         assert_refused(&root, &front, &format!("certificate is refused: {reason}"));
     }
     assert!(site.requests().is_empty());
+}
+
+#[test]
+fn a_name_is_told_to_the_server_and_must_be_in_its_certificate() {
+    let (root, site) = (Draft::authority("root").self_signed(), Site::new(wms));
+    let said_for = |name| {
+        let front = TlsFront::new(&site, &Draft::server(name).signed_by(&root), |server| {
+            server.set_servername_callback(|ssl, _| match ssl.servername(NameType::HOST_NAME) {
+                Some("localhost") => Ok(()),
+                _ => Err(SniError::ALERT_FATAL),
+            });
+        });
+        trusting(&root, &["inspect", &front.url("/wms").replace("127.0.0.1", "localhost"), "--allow-private"])
+    };
+    assert_eq!(said_for("localhost").status, Some(0));
+    assert!(said_for("maps.example.org").stderr.contains("hostname mismatch"));
 }
 
 #[test]

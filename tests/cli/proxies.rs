@@ -42,12 +42,23 @@ fn greet_by_http(mut client: &TcpStream) -> io::Result<Wish> {
     Ok(Wish { target: head[0].split(' ').nth(1).unwrap().into(), login: login.into() })
 }
 
+fn take<const N: usize>(mut client: &TcpStream) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    client.read_exact(&mut bytes).map(|()| bytes)
+}
+
+/// For an IPv4 address, and with no user's name.
+fn greet_by_socks_4(mut client: &TcpStream) -> io::Result<Wish> {
+    take::<2>(client)?;
+    let port = u16::from_be_bytes(take(client)?);
+    let target = format!("{}:{port}", Ipv4Addr::from(take::<4>(client)?));
+    take::<1>(client)?;
+    client.write_all(&[0, 90, 0, 0, 0, 0, 0, 0])?;
+    Ok(Wish { target, login: String::new() })
+}
+
 /// SOCKS 5 with a password, for an IPv4 address.
 fn greet_by_socks(mut client: &TcpStream) -> io::Result<Wish> {
-    fn take<const N: usize>(mut client: &TcpStream) -> io::Result<[u8; N]> {
-        let mut bytes = [0; N];
-        client.read_exact(&mut bytes).map(|()| bytes)
-    }
     fn counted(client: &TcpStream) -> io::Result<String> {
         let [length] = take(client)?;
         io::read_to_string(client.take(length.into()))
@@ -70,6 +81,24 @@ fn a_socks_proxy_is_used_with_its_login() {
     Deepsonde::new().ok(&["inspect", &site.url("/wms"), "--proxy", &format!("socks5://ann:secret@{proxy}")]);
     let wish = Wish { target: site.url("").replace("http://", ""), login: "ann:secret".into() };
     assert_eq!(wishes.try_recv(), Ok(wish));
+}
+
+#[test]
+fn a_proxy_may_speak_socks_4() {
+    let (site, (proxy, wishes)) = (Site::new(wms), tunnels(greet_by_socks_4));
+    Deepsonde::new().ok(&["inspect", &site.url("/wms"), "--proxy", &format!("socks4a://{proxy}")]);
+    assert_eq!(wishes.try_recv().unwrap().target, site.url("").replace("http://", ""));
+}
+
+#[test]
+fn a_proxy_may_speak_tls() {
+    let (root, proxy, site) = (Draft::authority("root").self_signed(), Site::new(wms), Site::on_host(2, wms));
+    let front = TlsFront::new(&proxy, &Draft::server("127.0.0.1").signed_by(&root), |_| {});
+    let deepsonde = Deepsonde::new();
+    let mut command = deepsonde.command(&["inspect", &site.url("/wms"), "--proxy", &front.url("")]);
+    command.env("SSL_CERT_FILE", deepsonde.write("roots.pem", root.x509.to_pem().unwrap()));
+    assert_eq!(Outcome::of(&mut command, b"").status, Some(0));
+    assert_eq!((proxy.requests()[0].here("/wms"), site.requests().len()), (site.url("/wms"), 0));
 }
 
 #[test]

@@ -35,8 +35,9 @@ impl Draft {
         Self { name: name.into(), extensions: vec![("basicConstraints", "critical,CA:TRUE".into())], days_left: 1 }
     }
 
-    pub fn server(address: &str) -> Self {
-        Self { name: address.into(), extensions: vec![("subjectAltName", format!("IP:{address}"))], days_left: 1 }
+    pub fn server(host: &str) -> Self {
+        let form = if host.parse::<std::net::IpAddr>().is_ok() { "IP" } else { "DNS" };
+        Self { name: host.into(), extensions: vec![("subjectAltName", format!("{form}:{host}"))], days_left: 1 }
     }
 
     pub fn pointing_to(mut self, issuer_url: &str) -> Self {
