@@ -102,7 +102,7 @@ impl Args {
 
     fn print_page(&self, findings: &Findings) -> Result<()> {
         self.print(findings)?;
-        match (findings.candidates.is_empty(), findings.is_map) {
+        match (findings.candidates.is_empty() && findings.pointers.is_empty(), findings.is_map) {
             (true, true) => output::note(format_args!("A map ({}), but no service.", findings.libraries.join(", "))),
             (true, false) if findings.warnings.is_empty() => output::note("No map and no service."),
             (true, false) => output::note("No map and no service in what could be read."),
@@ -113,6 +113,9 @@ impl Args {
 
     fn print(&self, findings: &Findings) -> io::Result<()> {
         findings.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
+        for pointer in &findings.pointers {
+            output::note(format_args!("It names {pointer}, which `deepsonde crawl` follows to its services."));
+        }
         for Candidate { endpoint, rule, found_in, line, code, layers } in &findings.candidates {
             let (url, kind) = (&endpoint.url, endpoint.kind);
             if self.json {

@@ -9,8 +9,9 @@ use fetch::Fetcher;
 use parking_lot::RwLock;
 use scan::Scanner;
 use store::Store;
-use tokio::sync::{Mutex, Semaphore};
-use url::Url;
+use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::time::Instant;
+use url::{Origin, Url};
 
 use crate::network::Network;
 use crate::seen::Seen;
@@ -42,16 +43,40 @@ impl Context {
 /// The scripts and configs that are being fetched.
 pub struct Files {
     under_way: parking_lot::Mutex<HashMap<Url, Weak<Mutex<()>>>>,
+    greetings: parking_lot::Mutex<HashMap<Origin, Greeting>>,
     pub heavy_pages: Semaphore,
+}
+
+/// The first request to a host that a page takes a script from.
+#[derive(Clone)]
+pub struct Greeting {
+    pub began: Instant,
+    /// Nothing is sent on it: it closes when the request ends.
+    pub ended: watch::Receiver<()>,
 }
 
 impl Default for Files {
     fn default() -> Self {
-        Self { under_way: Default::default(), heavy_pages: Semaphore::new(HEAVY_PAGES) }
+        Self { under_way: Default::default(), greetings: Default::default(), heavy_pages: Semaphore::new(HEAVY_PAGES) }
     }
 }
 
 impl Files {
+    /// The greeting that is under way for a file's host, or else this request, which then runs by itself.
+    pub fn greeting_of(&self, file: &Url, request: impl Future<Output = ()> + Send + 'static) -> Greeting {
+        let mut greetings = self.greetings.lock();
+        greetings.retain(|_, greeting| greeting.ended.has_changed().is_ok());
+        let begin = || {
+            let (running, ended) = watch::channel(());
+            tokio::spawn(async move {
+                request.await;
+                drop(running);
+            });
+            Greeting { began: Instant::now(), ended }
+        };
+        greetings.entry(file.origin()).or_insert_with(begin).clone()
+    }
+
     /// Pages that want the same file wait for the first, and then find it in the scanner's cache.
     pub fn turn_for(&self, url: &Url) -> Arc<Mutex<()>> {
         let mut under_way = self.under_way.lock();

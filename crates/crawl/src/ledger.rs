@@ -1,18 +1,18 @@
 //! Writing visits to the store.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use catalogue::{Entry, Registered};
 use outcome::{Cause, Outcome};
 use secrets::Shown;
-use store::{Address, Aside, Db, HostYield, Note, Standing};
+use store::{Address, Aside, Db, HostYield, Lead, Note, Standing, Task};
 use url::Url;
 
 use crate::traps::Traps;
 use crate::visit::{MAX_HOPS, Visit};
-use crate::{Found, News, Progress, Scope};
+use crate::{Found, News, Progress, Scope, priority};
 
 /// A retry that is due sooner than this is waited for.
 pub const RETRY_HORIZON: Duration = Duration::from_secs(10);
@@ -52,9 +52,26 @@ pub fn record(db: &Db, visits: &[Visit], scope: &Scope, traps: &mut Traps, now: 
     db.enqueue(&distinct(inside))?;
     db.set_aside(&distinct(outside), Aside::OutsideScope)?;
     db.set_aside(&distinct(visits.iter().flat_map(|visit| &visit.off_topic).collect()), Aside::OffTopic)?;
+    settle_script_sets(db, visits)?;
     credit_hosts(db, visits, now)?;
     db.count_fruitful_terms(&visits.iter().flat_map(|visit| &visit.terms).map(String::as_str).collect::<Vec<_>>())?;
     Ok(news)
+}
+
+/// Keeps the scripts that pages went without, and queues those of the hosts that have now shown a map.
+fn settle_script_sets(db: &Db, visits: &[Visit]) -> store::Result<()> {
+    let sets = visits.iter().filter_map(|visit| Some((visit.queued.address.host.as_str(), visit.script_set.as_ref()?)));
+    db.keep_script_sets(sets)?;
+    let mapping = visits.iter().filter(|visit| visit.names_services());
+    let mut tasks = Vec::new();
+    for host in mapping.map(|visit| &visit.queued.address.host).collect::<BTreeSet<_>>() {
+        for set in db.take_up_script_sets(host)? {
+            let Some(page) = db.trace(set.page)?.map(|trace| trace.address) else { continue };
+            let Ok(url) = Url::parse(&page.url) else { continue };
+            tasks.push(page.leads_to(Lead::Neighbour, Task::Scripts { set: set.id }, &url, priority::TAKEN_UP_SCRIPTS));
+        }
+    }
+    db.enqueue(&distinct(tasks.iter().collect()))
 }
 
 /// Each address by the best way to it, in the order of the table.

@@ -11,6 +11,8 @@ pub const CANDIDATE: f64 = 3.0;
 /// Each step through a server's tree ranks a little lower, so that an endless one holds nothing up.
 pub const FOR_EACH_SIBLING_STEP: f64 = -0.1;
 pub const LEAST_OF_CANDIDATES: f64 = 2.0;
+/// Their pages have been paid for, so they too are read after the budget is spent.
+pub const TAKEN_UP_SCRIPTS: f64 = 2.5;
 /// Above their catalogue's next page, so that finds come in while a long harvest runs.
 pub const RECORDED_CANDIDATE: f64 = 1.1;
 pub const CATALOGUE: f64 = 1.0;

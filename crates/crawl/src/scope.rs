@@ -3,7 +3,7 @@
 //! The scope that flags give is stored, so that a crawl goes on within it. Addresses outside it wait in the frontier.
 
 use regex::Regex;
-use store::{Address, Db, Lead, ScopeRules, Task};
+use store::{Address, Db, Harvest, Lead, ScopeRules, Task};
 use url::Url;
 
 /// No site needs more; an endless one does.
@@ -105,6 +105,8 @@ impl Scope {
         match address.task {
             Task::Page => address.depth <= self.rules.max_depth.unwrap_or(DEEPEST) && self.holds(address),
             Task::Harvest(..) | Task::Service(_) if is_met_as_an_address => self.holds(address),
+            // What a page points to stands for its services, and those may lie anywhere.
+            Task::Harvest(Harvest::WebMap | Harvest::SuperMap, _) => true,
             // Patterns are written for pages, and would not fit the addresses of a catalogue's interface.
             Task::Harvest(..) => self.holds_host(&address.host),
             _ => true,

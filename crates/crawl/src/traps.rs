@@ -43,6 +43,9 @@ impl Footprint {
         let outline = looped.then(|| host_key(&page.url, outline_of(&page.text)));
         // A long link may hold a session id, and short ones tell apart pages that have no text.
         page.links.iter().filter(|link| link.href.len() < 32).for_each(|link| hasher.update(link.href.as_bytes()));
+        // A frame is part of the page, however long its address.
+        let frames = page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(link.href).ok());
+        frames.filter_map(address::normalise).for_each(|frame| hasher.update(frame.as_str().as_bytes()));
         let pattern = address::pattern(&page.url);
         let content = host_key(&page.url, hasher.digest());
         let cost = if page.url.query().is_some_and(|query| !query.contains('&')) { SERIAL } else { COMBINED };

@@ -81,7 +81,7 @@ pub async fn take_turn(
             break;
         }
         let connection = if count + 1 == size { at_end } else { Connection::Keep };
-        let visit = visit(&context, turn.current.insert(queued), connection).await;
+        let visit = visit(&context, turn.current.insert(queued), turn.host.given, connection).await;
         turn.current = None;
         if is_charged && visit.relevant.is_none() {
             context.progress.reserved.fetch_sub(1, Relaxed);

@@ -56,7 +56,7 @@ impl Endpoint {
         url.set_fragment(None);
         url.set_path(&service_path(kind, address.path()));
         let asked = Asked::at(address, kind, kind_by_query(address));
-        let pairs = address.query().unwrap_or_default().split(['&', '?']);
+        let pairs = address.query().unwrap_or_default().split('&').flat_map(pairs_in);
         let kept: Vec<&str> = pairs.filter(|pair| identifies_service(pair, &asked)).collect();
         url.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
         Some(Self { kind, url })
@@ -86,6 +86,21 @@ impl Endpoint {
         let (kind, place, path) = (self.kind, self.url.authority(), self.url.path().trim_end_matches('/'));
         format!("{kind} {place}{path}?{}", parameters.join("&"))
     }
+}
+
+/// Code often puts a second `?` before the parameters that it adds. Any other one belongs to a value.
+fn pairs_in(piece: &str) -> Vec<&str> {
+    let mut pairs = Vec::new();
+    let mut rest = piece.trim_matches('?');
+    while let Some((before, after)) =
+        rest.rfind('=').and_then(|last| rest.get(..last)?.rfind('?')).and_then(|at| rest.split_at_checked(at))
+    {
+        pairs.push(after.trim_start_matches('?'));
+        rest = before.trim_end_matches('?');
+    }
+    pairs.push(rest);
+    pairs.reverse();
+    pairs
 }
 
 fn identifies_service(pair: &str, asked: &Asked) -> bool {

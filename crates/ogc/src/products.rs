@@ -15,6 +15,7 @@ const MARKS: &[(&str, &str)] = &[
     ("/imageserver/w", "ArcGIS Server"),
     ("<!-- pycsw", "pycsw"),
     ("<!-- pywps", "PyWPS"),
+    ("/iserver/services/", "SuperMap iServer"),
     ("/thredds/", "THREDDS"),
     ("/erddap/", "ERDDAP"),
     ("ncwms", "ncWMS"),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::pointer::Pointer;
 use crate::warning::Warning;
 
 /// An address that is probably a service, and why.
@@ -21,12 +22,15 @@ pub struct Candidate {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Findings {
     pub candidates: Vec<Candidate>,
+    pub pointers: Vec<Pointer>,
     pub is_map: bool,
     pub libraries: Vec<String>,
     /// All that may have hidden a candidate.
     pub warnings: Vec<Warning>,
     /// The scripts and configs that were read, as they were asked for. Their addresses may hold secrets.
     pub files_read: Vec<Url>,
+    /// If scripts were passed over for want of a sign of a map: those and the others, but for libraries and trackers.
+    pub scripts_to_take_up: Vec<Url>,
 }
 
 impl Findings {

@@ -13,6 +13,7 @@ use crate::file::File;
 use crate::findings::Findings;
 use crate::page::{Page, read_page};
 use crate::page_scan::Step;
+use crate::pointer::Pointer;
 use crate::scanner::{MAX_FILE_BYTES, Scanner};
 use crate::warning::{self, Limit, MAX_FRAMES, Warning};
 
@@ -25,7 +26,8 @@ pub fn scan_with(
     mut fetch: impl FnMut(&Url) -> Result<File, Failure>,
 ) -> Findings {
     let as_page = |file: &File| read_page(&file.url, &file.bytes, file.content_type.as_deref());
-    let page = if start.is_code() { Page::of_script(&start.url) } else { as_page(start) };
+    let page =
+        if start.is_code() { Page::of_scripts(&start.url, &start.url, [start.url.clone()]) } else { as_page(start) };
     let mut fetch = |url: &Url| if *url == start.url { Ok(start.clone()) } else { fetch(url) };
     let mut all = Findings::default();
     let mut seen = vec![page.url.clone()];
@@ -41,7 +43,8 @@ pub fn scan_with(
         };
         merge(&mut all, findings);
         for url in page.links.iter().filter(|link| link.embedded).filter_map(|link| page.base.join(link.href).ok()) {
-            if !url.scheme().starts_with("http") || seen.contains(&url) {
+            // A portal's viewer is all library, and its item is among the pointers.
+            if !url.scheme().starts_with("http") || seen.contains(&url) || is_portal_viewer(&page, &url) {
                 continue;
             }
             if seen.len() > MAX_FRAMES {
@@ -58,10 +61,16 @@ pub fn scan_with(
     all
 }
 
+fn is_portal_viewer(page: &Page, frame: &Url) -> bool {
+    frame.host() != page.url.host() && Pointer::of_address(frame).is_some()
+}
+
 fn merge(all: &mut Findings, mut more: Findings) {
     let known: Vec<String> = all.candidates.iter().map(|candidate| candidate.endpoint.identity()).collect();
     more.candidates.retain(|candidate| !known.contains(&candidate.endpoint.identity()));
     more.libraries.retain(|library| !all.libraries.contains(library));
+    more.pointers.retain(|pointer| !all.pointers.contains(pointer));
+    all.pointers.extend(more.pointers);
     all.is_map |= more.is_map;
     all.candidates.extend(more.candidates);
     all.libraries.extend(more.libraries);

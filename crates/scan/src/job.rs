@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::knowledge::signs::Signs;
+use crate::pointer::Pointer;
 use crate::source::ContentHash;
 use crate::summary::Reading;
 use crate::warning::Limit;
@@ -74,6 +75,7 @@ pub struct Found {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub found: Vec<Found>,
+    pub pointers: Vec<Pointer>,
     pub wishes: Wishes,
     /// No candidates were looked for, because imported modules must come first.
     pub is_partial: bool,

@@ -89,12 +89,20 @@ pub struct Pieces<'a> {
     pub mentions: BTreeSet<Origin>,
 }
 
+/// An item of an ArcGIS portal that is named by its id.
+pub struct NamedItem<'a> {
+    pub id: &'a str,
+    /// The portal's address, where the page gives one.
+    pub portal: Option<&'a str>,
+}
+
 #[derive(Default)]
 pub struct Observations<'a> {
     pub uses: Vec<Observation<'a>>,
     /// Every distinct string that may be an address or hold one, whether or not a use was seen.
     pub leads: Vec<(&'a str, Origin)>,
     pub pieces: Pieces<'a>,
+    pub items: Vec<NamedItem<'a>>,
     /// The files with a library call whose address could not be worked out.
     pub open_files: Vec<usize>,
 }

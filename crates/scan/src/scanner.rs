@@ -187,7 +187,8 @@ impl Scanner {
     }
 
     fn read(&self, wanted: &Url, file: File) -> (Known, Option<Arc<Source>>) {
-        let source = Arc::new(Source::new(charset::decode(&file.bytes, file.content_type.as_deref()).into_owned()));
+        let source =
+            Arc::new(Source::new(charset::decode(&file.bytes, file.content_type.as_deref(), &file.url).into_owned()));
         if is_library(&source.text, &file.url) {
             return (Known::Skipped(source.signs.libraries_only()), None);
         }

@@ -36,7 +36,7 @@ pub use feed::{Cursor, Topic};
 pub use folder::WorkerLock;
 pub use frontier::{
     Address, Among, Aside, Backlog, CHECK_PRIORITY, CauseCount, Ending, Harvest, Host, HostCounts, HostYield, Lead,
-    Note, Paging, Queued, ScopeRules, Standing, Task, Trace, host_key,
+    Note, Paging, Queued, ScopeRules, ScriptSet, Standing, Task, Trace, host_key,
 };
 pub use history::{Check, Event, HistoryMark};
 pub use jobs::Job;

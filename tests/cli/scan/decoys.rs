@@ -57,4 +57,13 @@ sites! {
         script("require(['src/Globe'], function () { L.tileLayer.wms('http://a.test/maps') })"),
         "src/Globe.js" = "/* Copyright 2020 */ define([], function () { u = 'https://worldwind25.arc.nasa.gov/wms' })"
         => ["wms http://a.test/maps"];
+    a_label_after_an_address_makes_no_other_address:
+        script("var u = 'http://a.test/mapserv?map=/x.map', v = 'http://a.test/town/wms'; L.tileLayer.wms(u);
+            say(u + ': ' + 'DOI http://doi.test/1'); say(u + ' (old)'); say(v + ', ' + v)")
+        => ["wms http://a.test/mapserv?map=/x.map", "wms http://a.test/town/wms"];
+    the_base_maps_in_a_small_chunk_of_the_arcgis_sdk_are_passed_over:
+        "<script type=module>import '@arcgis/core/Map.js'; import './chunk.js'</script>",
+        "chunk.js" = "export const b={oceans:{get thumbnailUrl(){return t('esri/images/basemap/oceans.jpg')},baseMapLayers:[
+            {url:'//services.arcgisonline.com/arcgis/rest/services/Ocean/World_Ocean_Base/MapServer'}]}}" => [];
+    tiles_of_a_tms_are_no_wmts: script("L.tileLayer('http://a.test/tms/1.0.0/roads/default/grid/{z}/{x}/{y}.png')") => [];
 }

@@ -63,6 +63,14 @@ fn deeply_nested_markup_and_configs_end() {
 }
 
 #[test]
+fn yaml_that_nests_or_multiplies_ends() {
+    let doubling: String = (1..60).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let files = [("a.yml", &*"[".repeat(100_000)), ("b.yml", &*format!("a0: &a0 [http://a.test/x]\n{doubling}"))];
+    let page = script("fetch('a.yml'); fetch('b.yml'); L.tileLayer.wms('http://a.test/maps')");
+    assert_eq!(services_of(page, &files), ["wms http://a.test/maps"]);
+}
+
+#[test]
 fn an_address_with_escaped_slashes_in_markup_ends() {
     survives(r#"x = '<a b="http:\\/\\/a.test\\/wms(\\/">'"#);
 }

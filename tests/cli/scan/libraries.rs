@@ -89,4 +89,16 @@ sites! {
     a_base_map_in_a_long_script_of_the_site_counts:
         script(&format!("{}new BasemapLayer({{url: 'http://server.arcgisonline.com/rest/services/Relief/MapServer'}})\n", "// A note.\n".repeat(13_000)))
         => ["arcgis http://server.arcgisonline.com/rest/services/Relief/MapServer"];
+    an_arcgis_layer_whose_address_is_computed_is_run:
+        script("var u = [...'revreSpaM/sdaoR/secivres/tser/sig/tset.a//:ptth'].reverse().join(''); L.esri.dynamicMapLayer({url: u})")
+        => ARCGIS;
+    a_restful_wmts_is_known_by_its_folders:
+        script("L.tileLayer('http://a.test/wmts/roads/grid/{z}/{x}/{y}.png');
+            L.tileLayer('http://b.test/wmts/best/roads/default/grid/{z}/{y}/{x}.png');
+            L.tileLayer('http://c.test/1.0.0/roads/default/grid/{z}/{y}/{x}.png')")
+        => ["wmts http://a.test/wmts/1.0.0/WMTSCapabilities.xml", "wmts http://b.test/wmts/best/1.0.0/WMTSCapabilities.xml",
+            "wmts http://c.test/1.0.0/WMTSCapabilities.xml"];
+    the_tiles_of_a_whole_ogc_api_reduce_to_its_root:
+        script("new ol.source.OGCVectorTile({url: 'http://a.test/api/tiles/Grid'}); new ol.source.OGCMapTile({url: 'http://b.test/api/map/tiles/Grid'})")
+        => ["ogcapi http://a.test/api", "ogcapi http://b.test/api"];
 }

@@ -84,6 +84,28 @@ sites! {
         "<script src=lib/ol.js></script><script src=js/openlayers.js></script>",
         "lib/ol.js" = "u = 'http://b.test/wms'",
         "js/openlayers.js" = "new ol.source.TileWMS({url: 'http://a.test/maps'})" => ["wms http://a.test/maps"];
+    a_site_s_own_script_may_be_named_like_a_build_of_a_library:
+        "<script src=js/leaflet-custom.js></script><script src=js/jquery.custom.js></script>",
+        "js/leaflet-custom.js" = USE, "js/jquery.custom.js" = "L.tileLayer.wms('http://b.test/maps')"
+        => ["wms http://a.test/maps", "wms http://b.test/maps"];
+    a_second_build_of_a_library_is_the_site_s_own:
+        "<script src=lib/leaflet.js></script><script src=js/leaflet-mobile.min.js></script>",
+        "js/leaflet-mobile.min.js" = USE => ONE;
+    an_amd_name_that_ends_in_js_lies_beside_the_page:
+        "<script src=require.js data-main=js/main></script>",
+        "js/main.js" = "require(['town/view.js'])", "town/view.js" = USE => ONE;
+    a_yaml_config_is_read:
+        script("fetch('town.yml').then(r => r.text()).then(t => jsyaml.load(t).all.forEach(it => L.tileLayer.wms(it.at)))"),
+        "town.yml" = "base: &base http://a.test/maps # ours\nall:\n  - {name: roads, at: *base}\n" => ONE;
+    a_yaml_config_speaks_for_itself:
+        script("start({from: 'town.yaml'})"), "town.yaml" = "- type: wms\n  url: 'http://a.test/maps'\n" => ONE;
+    a_csv_config_is_read:
+        script("d3.csv('town.csv').then(rows => rows.forEach(row => L.tileLayer.wms(row.at)))"),
+        "town.csv" = "name;at\n\"Roads; main\";http://a.test/maps\n" => ONE;
+    a_csv_config_speaks_for_itself:
+        script("Papa.parse('town.csv', {download: true})"), "town.csv" = "name,type,url\nroads,wms,http://a.test/maps\n" => ONE;
+    a_table_of_data_that_is_only_named_is_not_read:
+        script("link.href = 'counts.csv'"), "counts.csv" = "name,type,url\nroads,wms,http://a.test/maps\n" => [];
 }
 
 #[test]

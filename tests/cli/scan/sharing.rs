@@ -140,3 +140,27 @@ fn pages_that_share_their_scripts_still_give_what_is_their_own() {
     }
     assert_eq!(services[0]["found_in"].as_array().unwrap().len(), 7);
 }
+
+#[test]
+fn a_large_shared_script_may_choose_a_service_by_the_path() {
+    let padding = "// A note.\n".repeat(13_000);
+    let code = "var theme = {'/floods': 'found'}[location.pathname]; if (theme) L.tileLayer.wms('/geo/' + theme)";
+    the_last_page_is_found(format!("{padding}{code}").leak(), "", ("/floods", ""), &[]);
+}
+
+#[test]
+fn pages_that_differ_only_in_their_frame_are_no_copies() {
+    const FRAMES: &str = "/applications/viewer/embedded/for/";
+    let site = Site::new(|request| match request.path() {
+        "/" => page("Districts", (0..80).map(|number| format!("/district/{number}"))),
+        path if let Some(number) = path.strip_prefix("/district/") => {
+            Reply::html(format!("<h1>District map</h1><iframe src={FRAMES}{number}></iframe>"))
+        }
+        path if let Some(number) = path.strip_prefix(FRAMES) => map_page(&format!("/geo/{number}")),
+        path if path.starts_with("/geo/") => wms(request),
+        _ => Reply::empty(404),
+    });
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["crawl", &site.url("/"), "--topic", "none"]);
+    assert_eq!(deepsonde.service_urls().len(), 80);
+}

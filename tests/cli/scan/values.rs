@@ -98,4 +98,26 @@ sites! {
         => ["wms http://x.b.test/wms", "wmts http://t0.a.test/wmts"];
     a_layer_that_is_named_after_a_kind_may_be_given_its_address_later:
         script("wmsLayer.url = 'http://a.test/maps'; request.url = 'http://a.test/news'") => ["wms http://a.test/maps"];
+    the_parts_of_one_row_are_joined_only_to_each_other:
+        script("var rows = [{h: 'http://a.test', p: '/east'}, {h: 'http://b.test', p: '/west'}];
+            var row = rows.find(wanted), base = row.h + '/x'; L.tileLayer.wms(base + row.p)")
+        => ["wms http://a.test/x/east", "wms http://b.test/x/west"];
+    a_row_that_is_looked_up_twice_is_the_same_row:
+        script("var rows = [{h: 'http://a.test', p: '/east'}, {h: 'http://b.test', p: '/west'}];
+            L.tileLayer.wms(rows[chosen].h + rows[chosen].p)") => ["wms http://a.test/east", "wms http://b.test/west"];
+    the_values_of_one_branch_are_joined_only_to_each_other:
+        script("var h = 'http://a.test', p = '/1'; if (x) { h = 'http://b.test'; p = '/2' } else if (y) { h = 'http://c.test'; p = '/3' }
+            L.tileLayer.wms(h + p)") => ["wms http://a.test/1", "wms http://b.test/2", "wms http://c.test/3"];
+    the_values_of_one_case_are_joined_only_to_each_other:
+        script("switch (x) { case 1: h = 'http://a.test'; p = '/1'; break; default: h = 'http://b.test'; p = '/2' }
+            L.tileLayer.wms(h + p)") => ["wms http://a.test/1", "wms http://b.test/2"];
+    a_variable_has_one_value_throughout_an_address:
+        script("var side = x ? 'east' : 'west'; L.tileLayer.wms(`http://a.test/${side}/${side}`)")
+        => ["wms http://a.test/east/east", "wms http://a.test/west/west"];
+    choices_that_are_made_apart_are_all_combined:
+        script("L.tileLayer.wms((x ? 'http://a.test' : 'http://b.test') + (y ? '/1' : '/2'))")
+        => ["wms http://a.test/1", "wms http://a.test/2", "wms http://b.test/1", "wms http://b.test/2"];
+    a_question_mark_within_a_value_stays_and_one_before_a_parameter_goes:
+        script("L.tileLayer.wms('http://a.test/x?map=which?roads.map'); L.tileLayer.wms('http://b.test/x?map=a.map?layers=a')")
+        => ["wms http://a.test/x?map=which?roads.map", "wms http://b.test/x?map=a.map"];
 }

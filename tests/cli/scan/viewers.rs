@@ -60,4 +60,8 @@ sites! {
         "config.json" = r#"{"widgets": [{"uri": "widgets/Roads/Widget"}, {"uri": "widgets/Query/Widget", "config": {}}]}"#,
         "widgets/Roads/config.json" = r#"{"url": "http://a.test/wms"}"#,
         "widgets/Query/config.json" = r#"{"url": "http://b.test/wms"}"# => ["wms http://a.test/wms"];
+    igo2_is_read_with_all_its_contexts:
+        "<script src=main.js></script>", "main.js" = "options = {contextListFile: list}",
+        "contexts/_contexts.json" = r#"[{"uri": "floods", "title": "Floods"}]"#,
+        "contexts/floods.json" = r#"{"layers": [{"sourceOptions": {"type": "wms", "url": "http://a.test/maps"}}]}"# => ONE;
 }

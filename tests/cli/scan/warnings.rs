@@ -16,7 +16,7 @@ fn a_script_that_the_server_refuses_is_named_with_its_status() {
         _ => Reply::empty(404),
     });
     let said = Deepsonde::on_sqlite().ok(&["scan", &site.url("/")]).stderr;
-    assert!(said.contains("/map.js?token=*** could not be read") && said.contains("404"), "{said}");
+    assert!(said.contains("/map.js") && said.contains("status 404") && !said.contains("hidden"), "{said}");
     assert!(said.contains("No map and no service in what could be read."), "{said}");
 }
 

@@ -1,4 +1,4 @@
-//! ArcGIS portals: an organisation's items, and the layers of its web maps.
+//! ArcGIS portals: the search through an organisation's items.
 
 use ogc::with_parameters;
 use serde_json::Value;
@@ -6,6 +6,7 @@ use store::Harvest;
 use url::Url;
 
 use super::crop::{Crop, items, numeric_parameter, parameter, short_of, words};
+use super::portal_items;
 use crate::Seed;
 
 const TYPES: &str = r#"(type:"Map Service" OR type:"Feature Service" OR type:"Image Service" OR type:"WMS" OR type:"WMTS" OR type:"WFS" OR type:"OGCFeatureServer" OR type:"Web Map")"#;
@@ -17,13 +18,14 @@ const CREATED: &str = " AND created:[";
 /// In milliseconds since 1970.
 const END_OF_TIME: u64 = 9_999_999_999_999;
 
+/// The item that an address names, or else the portal that it belongs to.
 pub fn recognise(url: &Url) -> Option<Seed> {
+    portal_items::named_by(url).or_else(|| portal_of(url))
+}
+
+fn portal_of(url: &Url) -> Option<Seed> {
     let (root, marker) = PORTAL_PATHS.iter().find_map(|marker| Some((url.path().split_once(marker)?.0, *marker)))?;
-    let is_item = |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let api = url.join(&format!("{root}/sharing/rest/")).ok()?;
-    if let Some(id) = parameter(url, "webmap").filter(is_item) {
-        return web_map_seed(&api, &id);
-    }
     // Many sites have a /home/index.html.
     let is_certain =
         marker != "/home/index.html" || root.ends_with("/portal") || url.host_str()?.ends_with(".maps.arcgis.com");
@@ -94,16 +96,11 @@ fn search_from(url: &Url, created: u64) -> Option<Url> {
     (created > earlier).then(|| with_parameters(url, &[("q", &later), ("start", "1")]))
 }
 
-pub fn web_map(json: &Value) -> Result<Crop, String> {
-    check(json)?;
-    let mut crop = Crop::default();
-    let mut layers: Vec<&Value> =
-        items(&json["operationalLayers"]).iter().chain(items(&json["baseMap"]["baseMapLayers"])).collect();
-    while let Some(layer) = layers.pop() {
-        layers.extend(items(&layer["layers"]));
-        let address = layer["url"].as_str().or(layer["wmtsInfo"]["url"].as_str());
-        let protocol = if layer["wmtsInfo"].is_object() { "wmts".into() } else { words(layer, &["layerType", "type"]) };
-        crop.resources.extend(address.map(|address| (address.to_owned(), protocol)));
-    }
-    Ok(crop)
+/// `text` is an item's data, which may be empty, or its description.
+pub fn item(url: &Url, text: &str) -> Result<Crop, String> {
+    let json = match text.trim() {
+        "" => Value::Null,
+        text => serde_json::from_str(text).map_err(|error| format!("the answer is not JSON ({error})"))?,
+    };
+    check(&json).map(|()| portal_items::read(url, &json))
 }

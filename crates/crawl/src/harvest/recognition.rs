@@ -6,7 +6,7 @@ use ogc::{Endpoint, Kind, Service, with_parameters};
 use store::{Address, Harvest, Task};
 use url::Url;
 
-use super::{arcgis, ckan, csw};
+use super::{arcgis, ckan, csw, supermap};
 use crate::{Seed, address};
 
 const DCAT_NAMES: [&str; 3] = ["data.json", "catalog.rdf", "catalog.jsonld"];
@@ -92,6 +92,9 @@ fn listing_in(opening: &[u8], content_type: Option<&str>) -> Option<Harvest> {
 pub(crate) fn offered_by(endpoint: &Endpoint, service: &Service) -> Vec<Seed> {
     if endpoint.kind == Kind::Csw {
         return vec![Seed::harvest(Harvest::Csw, csw::first_page(&endpoint.url))];
+    }
+    if endpoint.url.path().contains("/iserver/services/") {
+        return Vec::from_iter(supermap::list_above(&endpoint.url));
     }
     let catalogues = service.layers.iter().filter(|layer| layer.offers.iter().any(|offer| offer == "records"));
     let items = |name: &String| {

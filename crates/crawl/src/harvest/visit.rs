@@ -10,7 +10,7 @@ use url::Url;
 use super::crop::{Crop, MAX_BYTES, numeric_parameter};
 use super::protocol::service_at;
 use super::sitemap::{self, Owner};
-use super::{arcgis, ckan, csw, dcat, records};
+use super::{arcgis, ckan, csw, dcat, records, supermap};
 use crate::context::Context;
 use crate::focus::Way;
 use crate::visit::Visit;
@@ -75,8 +75,8 @@ impl HarvestPage<'_> {
             Harvest::Dcat => Ok(dcat::json(url, &json()?)),
             Harvest::Portal => arcgis::portal(url, &json()?),
             Harvest::PortalSearch => arcgis::search(url, &json()?),
-            Harvest::WebMap if response.body.is_empty() => Ok(Crop::default()),
-            Harvest::WebMap => arcgis::web_map(&json()?),
+            Harvest::WebMap => arcgis::item(url, &text()),
+            Harvest::SuperMap => supermap::read(url, &json()?),
             Harvest::Sitemaps | Harvest::Sitemap => sitemap::read(&response.url, &response.body, self.sitemap_owner()),
         }
     }

@@ -3,12 +3,12 @@
 use fetch::{FetchError, Purpose, Request, Response};
 use outcome::retry::{self, Patience};
 use outcome::{Cause, Failure};
-use scan::{Findings, Page, Step, Warning};
+use scan::{Findings, Page, PageScan, Step, Warning};
 use secrets::Shown;
 use store::{Note, Queued};
 use url::Url;
 
-use super::notice;
+use super::{notice, strangers};
 use crate::context::Context;
 
 /// A page that holds more than this of its files needs one of the places for heavy pages.
@@ -22,8 +22,7 @@ pub struct Scanned {
     pub failure: Option<Failure>,
 }
 
-pub async fn scan_page(context: &Context, queued: &Queued, page: &Page) -> Scanned {
-    let mut scan = context.scanner.start(page);
+pub async fn scan_page(context: &Context, queued: &Queued, page: &Page, mut scan: PageScan) -> Scanned {
     let mut heavy_place = None;
     let findings = loop {
         let url = match scan.step() {
@@ -39,7 +38,7 @@ pub async fn scan_page(context: &Context, queued: &Queued, page: &Page) -> Scann
         }
         let _turn = context.files.turn_for(&url).lock_owned().await;
         if !scan.supply_from_cache(&url) {
-            scan.supply(&url, Box::pin(fetch_file(context, &url)).await);
+            scan.supply(&url, Box::pin(fetch_file(context, page, &url)).await);
         }
     };
     Scanned {
@@ -60,10 +59,13 @@ fn note_of(page: &Page, warning: &Warning) -> Note {
     Note { cause, subject: Shown::of(subject), reason }
 }
 
-async fn fetch_file(context: &Context, url: &Url) -> Result<scan::File, Failure> {
+async fn fetch_file(context: &Context, page: &Page, url: &Url) -> Result<scan::File, Failure> {
+    if url.host() != page.url.host() {
+        strangers::first_answer(context, url).await?;
+    }
     let request = Request::new(url.clone(), Purpose::Crawl);
     let ask = || async { file_in(context.fetcher.fetch(&request).await) };
-    // A host that does not answer at all holds up no page.
+    // Two seconds bring no dead host back.
     let failure_of = |file: &Result<_, Failure>| file.as_ref().err().filter(|it| !it.cause.may_be_ours()).cloned();
     retry::briefly(ask, failure_of).await
 }

@@ -3,9 +3,10 @@
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError};
 use outcome::{Cause, Failure};
-use scan::Page;
+use scan::{Findings, Page};
 use secrets::Shown;
-use store::{Address, Evidence, Lead, Queued, Task};
+use store::{Address, Evidence, HostYield, Lead, Queued, ScriptSet, Task};
+use tokio::task::block_in_place;
 use url::Url;
 
 use super::files::{Scanned, scan_page};
@@ -13,7 +14,7 @@ use super::links::follow_links;
 use super::{Visit, notice};
 use crate::context::Context;
 use crate::traps::Footprint;
-use crate::{address, harvest, priority};
+use crate::{Seed, address, harvest, priority};
 
 /// Redirects in a row. Real chains, even through a login, are shorter.
 pub const MAX_HOPS: u32 = 8;
@@ -50,7 +51,7 @@ async fn fetch(fetcher: &Fetcher, url: Url, connection: Connection) -> Result<Re
     Err(FetchError::Redirects)
 }
 
-pub async fn visit(context: &Context, queued: &Queued, url: Url, connection: Connection) -> Visit {
+pub async fn visit(context: &Context, queued: &Queued, url: Url, given: HostYield, connection: Connection) -> Visit {
     let answer = fetch(&context.fetcher, url, connection).await;
     if let Ok(response) = &answer
         && let Some(endpoint) = service_in(response)
@@ -79,10 +80,52 @@ pub async fn visit(context: &Context, queued: &Queued, url: Url, connection: Con
     let url = address::normalise(response.url.clone()).unwrap_or_else(|| response.url.clone());
     let page = scan::read_page(&url, &response.body, response.content_type());
     drop(response);
-    let scanned = scan_page(context, queued, &page).await;
+    let scan = if given.finds > 0 { context.scanner.start(&page) } else { context.scanner.start_sparingly(&page) };
+    let scanned = scan_page(context, queued, &page, scan).await;
     let mut visit = read(context, queued, &page, scanned);
     visit.links.extend(listing);
     visit.with_status(status)
+}
+
+/// Reads the scripts that a page went without, as if the page held nothing else.
+pub async fn take_up_scripts(context: &Context, queued: &Queued, url: Url, set: i64) -> Visit {
+    let mut visit = Visit::read(queued);
+    let set = match block_in_place(|| context.store.read(|db| db.script_set(set))) {
+        Ok(Some(set)) => set,
+        Ok(None) => return visit,
+        Err(error) => return Visit::failed(queued, Failure::new(Cause::Database, error)),
+    };
+    let page = Page::of_scripts(&url, &set.base, set.scripts);
+    let Scanned { findings, files, notes, failure } =
+        scan_page(context, queued, &page, context.scanner.start(&page)).await;
+    visit.ending.files = files;
+    visit.ending.notes = notes;
+    take_findings(context, &mut visit, &page, findings);
+    failure.into_iter().for_each(|failure| visit.fail(failure));
+    visit
+}
+
+fn take_findings(context: &Context, visit: &mut Visit, page: &Page, findings: Findings) {
+    for scan::Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
+        let evidence = Evidence { file: Shown::of(found_in), line, rule, code, layers, ..Evidence::default() };
+        find(context, visit, endpoint, evidence);
+    }
+    visit.has_pointers = !findings.pointers.is_empty();
+    for Seed { url, task } in findings.pointers.iter().flat_map(harvest::ways_from) {
+        let next = visit.queued.address.leads_to(Lead::Find, task, &url, priority::CANDIDATE);
+        match task.kind() {
+            Some(kind) => {
+                let evidence = Evidence { page: Shown::of(&page.url), rule: "sibling".into(), ..Evidence::default() };
+                visit.find(context, next, Endpoint { kind, url }, evidence);
+            }
+            None => visit.links.extend(context.seen.is_news(next.id as u64, 1).then_some(next)),
+        }
+    }
+    if !findings.scripts_to_take_up.is_empty() {
+        let set = ScriptSet::new(visit.queued.address.id, page.base.clone(), findings.scripts_to_take_up);
+        visit.ending.script_set = Some(set.id);
+        visit.script_set = context.seen.is_news(set.id as u64, 1).then_some(set);
+    }
 }
 
 fn is_labelled_html(response: &Response) -> bool {
@@ -168,10 +211,7 @@ fn read(context: &Context, queued: &Queued, page: &Page, scanned: Scanned) -> Vi
         let sample = page.text.get(..page.text.floor_char_boundary(TERMS_SAMPLE_BYTES)).unwrap_or_default();
         visit.terms = topics::key_terms(&format!("{}. {sample}", page.title), TERMS_KEPT);
     }
-    for scan::Candidate { endpoint, rule, found_in, line, code, layers } in findings.candidates {
-        let evidence = Evidence { file: Shown::of(found_in), line, rule, code, layers, ..Evidence::default() };
-        find(context, &mut visit, endpoint, evidence);
-    }
+    take_findings(context, &mut visit, page, findings);
     follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit);
 
     let notice = (!has_map).then(|| notice::of_maintenance(&page.title, &page.text)).flatten();

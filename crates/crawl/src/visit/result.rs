@@ -6,7 +6,7 @@ use ogc::Endpoint;
 use outcome::retry::Patience;
 use outcome::{Cause, Failure, Outcome};
 use secrets::Shown;
-use store::{Address, Ending, Evidence, HostYield, Note, Queued, State, Task};
+use store::{Address, Ending, Evidence, HostYield, Note, Queued, ScriptSet, State, Task};
 
 use crate::context::Context;
 use crate::survey::Surveyed;
@@ -24,6 +24,10 @@ pub struct Visit {
     /// Links that the focus does not follow.
     pub off_topic: Vec<Address>,
     pub finds: Vec<(Endpoint, Evidence)>,
+    /// The scripts that a page went without, unless they are known to be stored.
+    pub script_set: Option<ScriptSet>,
+    /// Whether a page names a portal's item or the like, which stands for services.
+    pub has_pointers: bool,
     pub entry: Option<Box<Entry>>,
     pub refusal: Option<(Endpoint, State, String)>,
     pub footprint: Option<Footprint>,
@@ -44,6 +48,8 @@ impl Visit {
             links: Vec::new(),
             off_topic: Vec::new(),
             finds: Vec::new(),
+            script_set: None,
+            has_pointers: false,
             entry: None,
             refusal: None,
             footprint: None,
@@ -109,10 +115,15 @@ impl Visit {
             || self.checked.as_ref().is_some_and(|checked| checked.may_blame_wrongly())
     }
 
+    /// Whether it is a page with a candidate, or with the way to one.
+    pub fn names_services(&self) -> bool {
+        self.relevant.is_some() && (!self.finds.is_empty() || self.has_pointers)
+    }
+
     /// What it adds to its host's counts, in which each page stands once.
     pub fn host_yield(&self) -> HostYield {
         match self.relevant.filter(|_| self.queued.checksum.is_none()) {
-            Some(relevant) => HostYield { pages: 1, relevant: relevant.into(), finds: (!self.finds.is_empty()).into() },
+            Some(relevant) => HostYield { pages: 1, relevant: relevant.into(), finds: self.names_services().into() },
             None => HostYield::default(),
         }
     }

@@ -36,6 +36,8 @@ pub struct Account {
     /// The addresses that led here, the last one first.
     pub reached_from: Vec<Step>,
     pub scripts: Vec<Shown>,
+    /// Scripts that wait for a sign of a map on the host.
+    pub scripts_passed_over: Vec<Shown>,
     pub warnings: Vec<Note>,
     pub candidates: Vec<Candidate>,
     /// Of the service in the catalogue, if it is there.
@@ -93,6 +95,7 @@ impl Account {
             warnings: db.notes_of(address.id)?,
             candidates: candidates(db, &url)?,
             state: service.map(|service| service.health.state),
+            scripts_passed_over: passed_over(db, &trace)?,
             scripts: trace.files,
             url,
         })
@@ -108,6 +111,15 @@ pub(super) fn reason(db: &Db, trace: &Trace) -> store::Result<Option<String>> {
         )),
         _ => trace.reason.clone(),
     })
+}
+
+fn passed_over(db: &Db, trace: &Trace) -> store::Result<Vec<Shown>> {
+    let Some(set) = trace.script_set.map_or(Ok(None), |id| db.script_set(id))? else { return Ok(Vec::new()) };
+    let first_page = db.trace(set.page)?.and_then(|page| Url::parse(&page.address.url).ok());
+    let taken_up = first_page.map_or(Ok(None), |url| db.trace(Task::Scripts { set: set.id }.id(&url)))?;
+    let read_later = taken_up.map(|later| later.files).unwrap_or_default();
+    let is_unread = |script: &Shown| !trace.files.contains(script) && !read_later.contains(script);
+    Ok(set.scripts.iter().map(Shown::of).filter(is_unread).collect())
 }
 
 fn way_to(db: &Db, trace: &Trace) -> store::Result<Vec<Step>> {

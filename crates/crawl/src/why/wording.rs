@@ -28,6 +28,7 @@ impl Account {
             "service" => format!("a service ({kind})"),
             "sibling" => format!("a service ({kind}) that was expected beside another"),
             "harvest" => format!("a catalogue or sitemap ({kind})"),
+            "scripts" => "the scripts of a page, taken up once its host showed a map".into(),
             "survey" => "a page of a site survey".into(),
             "check" => format!("a monitored service ({kind})"),
             _ => "a page".into(),
@@ -58,6 +59,7 @@ impl Account {
             ("Visited", self.visited.iter().cloned().collect()),
             ("Next visit", self.due.iter().map(|due| format!("{due}{tries}")).collect()),
             ("Scripts read", self.scripts.iter().map(ToString::to_string).collect()),
+            ("Passed over", self.scripts_passed_over.iter().map(|it| format!("{it}: no sign of a map")).collect()),
             ("Left out", self.warnings.iter().map(|note| format!("{}: {}", note.subject, note.reason)).collect()),
             ("Candidates", self.candidates.iter().map(candidate).collect()),
         ])

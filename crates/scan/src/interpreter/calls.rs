@@ -88,11 +88,14 @@ impl<'a> Machine<'a> {
             return value;
         }
         self.notice_loader_call(call);
+        self.notice_item_call(call);
         self.inject(call);
         let is_library_use = self.notice_call(call);
         let loaded = if call.has_lead { self.load_by_call(call) } else { Value::Unknown };
         let mut result = Value::Unknown;
-        if let Some(value) = self.helper_call(function, call) {
+        if !loaded.is_known()
+            && let Some(value) = self.helper_call(function, call)
+        {
             return value;
         }
         if !function.is_known() {

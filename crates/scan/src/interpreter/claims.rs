@@ -23,4 +23,6 @@ pub struct Claims<'a> {
     pub later_addresses: Vec<Value<'a>>,
     /// The kind of the first layer that was made.
     pub layer_kind: Option<Kind>,
+    /// The ids of the web maps that calls open.
+    pub items: Vec<&'a str>,
 }

@@ -29,6 +29,7 @@ impl<'a> Machine<'a> {
                 self.linkage.files.state(file).value = Some(result);
                 self.load_widgets(file, first_object);
                 self.follow_conventions(result);
+                self.load_listed(file, result);
             }
         }
         self.linkage.files.state(file).value.unwrap_or_default()
@@ -126,6 +127,17 @@ impl<'a> Machine<'a> {
         let files: Vec<_> = (first_object..self.heap.objects.len()).filter_map(widget_file).take(MAX_GUESSES).collect();
         for file in files {
             self.load([file], Need::Guessed);
+        }
+    }
+
+    /// Loads the files that a viewer's list of them names.
+    fn load_listed(&mut self, list: u32, entries: Value<'a>) {
+        let path = self.program.files[list as usize].url.map_or("", Url::path);
+        for (_, option, pattern) in viewers::LISTS_OF_FILES.iter().filter(|(name, ..)| path.ends_with(name)) {
+            for entry in self.items(entries).into_iter().filter_map(Value::object) {
+                let name = self.heap.own(entry, option).whole_text().map(|name| pattern.replace("{}", name));
+                self.load(name.and_then(|name| self.program.beside(list, &name)), Need::Loaded);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The flow of control: conditions, of which every branch runs unless one can be ruled out, and loops.
 
+use super::heap::Cover;
 use super::machine::Machine;
 use super::stack::Flow;
 use super::value::{ObjectId, Value};
@@ -94,7 +95,7 @@ impl<'a> Machine<'a> {
     pub fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.heap.outcome_count();
         let (value, _) = self.branch(run);
-        self.heap.merge(start, None);
+        self.heap.merge(&[start], Cover::Part);
         value
     }
 
@@ -107,7 +108,7 @@ impl<'a> Machine<'a> {
         let (first, first_flow) = self.branch(|this| this.evaluate(then));
         let middle = self.heap.outcome_count();
         let (second, second_flow) = self.branch(|this| this.evaluate(otherwise));
-        self.heap.merge(start, Some(middle));
+        self.heap.merge(&[start, middle], Cover::Whole);
         if first_flow == second_flow {
             self.now.flow = first_flow;
         }
@@ -129,11 +130,12 @@ impl<'a> Machine<'a> {
             }
             return Value::Unknown;
         }
-        let start = self.heap.outcome_count();
+        let mut arms = Vec::new();
         for case in cases {
+            arms.push(self.heap.outcome_count());
             self.branch(|this| this.evaluate(case[1]));
         }
-        self.heap.merge(start, None);
+        self.heap.merge(&arms, Cover::Part);
         Value::Unknown
     }
 

@@ -1,8 +1,11 @@
 //! Variables and objects, and the trail that lets each branch of a condition start from the same state.
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 use foldhash::HashMap;
 
+use super::ties::Tie;
 use super::value::{Choices, Object, ObjectId, Role, Value};
 use crate::knowledge::words;
 
@@ -29,6 +32,13 @@ pub enum Place {
     Property(ObjectId, u32),
 }
 
+/// Whether one of a condition's arms is sure to run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cover {
+    Whole,
+    Part,
+}
+
 /// Where a branch began. Slots and objects that are younger need no undoing.
 #[derive(Clone, Copy, Default)]
 pub struct Fence {
@@ -46,6 +56,8 @@ pub struct Heap<'a> {
     fence: Fence,
     /// What finished branches left behind, until it is merged.
     outcomes: Vec<(Place, Value<'a>)>,
+    /// The number of the last decision. They count down, since an object's own number stands for a choice of its entries.
+    last_decision: Cell<u32>,
 }
 
 impl<'a> std::ops::Index<ObjectId> for Heap<'a> {
@@ -72,6 +84,7 @@ impl<'a> Heap<'a> {
             trail: Vec::new(),
             fence: Fence::default(),
             outcomes: Vec::new(),
+            last_decision: Cell::new(u32::MAX),
         }
     }
 
@@ -215,11 +228,13 @@ impl<'a> Heap<'a> {
         self.outcomes.len()
     }
 
-    /// Adds the outcomes from `start` on to what their places hold.
-    ///
-    /// With `second`, where the other arm's outcomes start, a place that both arms wrote loses its old value.
-    pub fn merge(&mut self, start: usize, second: Option<usize>) {
-        if let Some(second) = second.filter(|_| self.outcomes.len() - start <= MAX_COMPARED_WRITES) {
+    /// Adds the outcomes of a condition's arms to what their places hold. `arms` says where each one's outcomes start.
+    pub fn merge(&mut self, arms: &[usize], cover: Cover) {
+        let start = arms.first().copied().unwrap_or(self.outcomes.len());
+        let is_small = self.outcomes.len() - start <= MAX_COMPARED_WRITES;
+        let cases = if is_small { self.texts_by_case(arms, cover) } else { Vec::new() };
+        if let (&[_, second], Cover::Whole, true) = (arms, cover, is_small) {
+            // A place that both arms wrote loses its old value.
             for entry in start..second {
                 let place = self.outcomes[entry].0;
                 if self.outcomes[second..].iter().any(|(other, _)| *other == place) {
@@ -236,6 +251,43 @@ impl<'a> Heap<'a> {
             }
         }
         self.outcomes.truncate(start);
+        let decision = self.new_decision();
+        for (place, by_case) in cases {
+            let merged = *self.cell(place);
+            self.write(place, self.tied(merged, decision, &by_case));
+        }
+    }
+
+    /// Where the arms have put strings into several places: what each of them holds after each arm.
+    fn texts_by_case(&mut self, arms: &[usize], cover: Cover) -> Vec<(Place, Vec<Value<'a>>)> {
+        let written = &self.outcomes[arms.first().copied().unwrap_or(self.outcomes.len())..];
+        let texts = || written.iter().filter(|(_, value)| value.texts().next().is_some()).map(|(place, _)| *place);
+        if texts().all(|place| Some(place) == texts().next()) {
+            return Vec::new();
+        }
+        let mut places: Vec<Place> = Vec::new();
+        texts().for_each(|place| places.extend((!places.contains(&place)).then_some(place)));
+        let by_case = |place: Place| {
+            let old = *self.cell(place);
+            let ends = arms.iter().skip(1).copied().chain([self.outcomes.len()]);
+            let after = |(start, end): (&usize, usize)| self.outcomes[*start..end].iter().find(|it| it.0 == place);
+            let values = arms.iter().zip(ends).map(after).map(|outcome| outcome.map_or(old, |(_, value)| *value));
+            (place, values.chain((cover == Cover::Part).then_some(old)).take(MAX_CHOICES).collect())
+        };
+        places.into_iter().map(by_case).collect()
+    }
+
+    fn new_decision(&self) -> u32 {
+        self.last_decision.replace(self.last_decision.get().wrapping_sub(1))
+    }
+
+    /// The value, with what it is in each case of a decision.
+    pub fn tied(&self, value: Value<'a>, decision: u32, by_case: &[Value<'a>]) -> Value<'a> {
+        let Value::Many(choices) = value else { return value };
+        match Tie::new(decision, self.arena.alloc_slice_copy(by_case)) {
+            Some(tie) => Value::Many(self.arena.alloc(Choices { tie, ..*choices })),
+            None => value,
+        }
     }
 
     /// Either of two values. What is known wins over what is not.
@@ -286,7 +338,12 @@ impl<'a> Heap<'a> {
             [] => foreign,
             [only] => only,
             ref values => {
-                Value::Many(self.arena.alloc(Choices { values: self.arena.alloc_slice_copy(values), has_lead }))
+                let values = &*self.arena.alloc_slice_copy(values);
+                Value::Many(self.arena.alloc(Choices {
+                    values,
+                    has_lead,
+                    tie: Tie::of_singles(self.new_decision(), values),
+                }))
             }
         }
     }

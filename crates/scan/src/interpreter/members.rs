@@ -36,9 +36,11 @@ impl<'a> Machine<'a> {
             Value::Text(text) => return self.text_member(text, name),
             Value::Foreign(owner) => self.foreign(Some(owner), name),
             Value::Many(choices) => {
-                let values: Vec<_> = choices.values.iter().map(|choice| self.member(*choice, name)).collect();
-                self.budget.spend(values.len());
-                return self.heap.any_of(values);
+                let of_case =
+                    |case: &Value<'a>| if choices.holds(*case) { self.member(*case, name) } else { Value::Unknown };
+                let by_case: Vec<_> = choices.tie.by_case.iter().map(of_case).collect();
+                self.budget.spend(by_case.len());
+                return self.heap.tied(self.heap.any_of(by_case.iter().copied()), choices.tie.decision, &by_case);
             }
             _ => Value::Unknown,
         };
@@ -137,8 +139,10 @@ impl<'a> Machine<'a> {
                 self.heap.own(id, name)
             }
             (Value::Object(_), Value::Many(keys)) => {
-                let values: Vec<_> = keys.values.iter().map(|key| self.element(object, *key)).collect();
-                self.heap.any_of(values)
+                let of_case =
+                    |key: &Value<'a>| if keys.holds(*key) { self.element(object, *key) } else { Value::Unknown };
+                let by_case: Vec<_> = keys.tie.by_case.iter().map(of_case).collect();
+                self.heap.tied(self.heap.any_of(by_case.iter().copied()), keys.tie.decision, &by_case)
             }
             (Value::Object(id), _) if id != GLOBAL => self.any_entry(object),
             (Value::Many(objects), _) => {
@@ -152,14 +156,16 @@ impl<'a> Machine<'a> {
     /// Any of the values in a collection.
     pub fn any_entry(&mut self, collection: Value<'a>) -> Value<'a> {
         self.stack.is_shaky = true;
-        let Some(object) = collection.object().map(|id| &self.heap[id]) else { return Value::Unknown };
+        let Some(id) = collection.object() else { return Value::Unknown };
+        let object = &self.heap[id];
         let count = object.items.len() + object.properties.len();
         if count > MAX_CHOICES && !object.has_lead || self.now.names_chunks {
             return Value::Unknown;
         }
         let value = self.heap.any_of(object.values().filter(|value| !self.is_function(*value)));
         self.budget.spend(count.min(4 * MAX_CHOICES));
-        value
+        // `rows[i].host + rows[i].path` reads the same row twice.
+        self.heap.tied(value, id, value.choices())
     }
 
     pub fn items(&mut self, value: Value<'a>) -> Vec<Value<'a>> {

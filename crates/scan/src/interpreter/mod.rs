@@ -19,6 +19,7 @@ mod flow;
 mod frameworks;
 mod heap;
 mod helpers;
+mod items;
 mod leads;
 mod linkage;
 mod machine;
@@ -30,6 +31,7 @@ mod options;
 mod run;
 mod stack;
 mod texts;
+mod ties;
 mod uses;
 mod value;
 

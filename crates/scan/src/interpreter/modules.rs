@@ -260,8 +260,10 @@ impl<'a> Machine<'a> {
         let module = if is_foreign || name.is_empty() || is_resource && !has_extension {
             Value::Unknown
         } else {
-            let address = self.amd_address(name, if has_extension { "" } else { ".js" });
-            self.load(address, Need::Loaded)
+            // A name that ends so is no module's id but an address, to which neither `baseUrl` nor `paths` applies.
+            let by_page = (!is_resource && name.ends_with(".js")).then(|| self.program.page.resolve(name)).flatten();
+            let by_id = self.amd_address(name, if has_extension { "" } else { ".js" });
+            self.load(by_page.into_iter().chain(by_id), Need::Loaded)
         };
         if module.is_known() { module } else { self.foreign_module(name) }
     }

@@ -30,6 +30,7 @@ impl<'a> Machine<'a> {
         let registry = self.registry_entries();
         self.notice_objects();
         self.notice_later_addresses();
+        let items = self.named_items();
         let unlisted = self.unlisted(&registry);
         let uses = std::mem::take(&mut self.claims.all).into_iter().map(|claim| {
             let mut around = claim.options.iter().flat_map(|id| self.heap.outwards(*id).take(LAYER_DEPTH));
@@ -40,6 +41,7 @@ impl<'a> Machine<'a> {
         let open_calls = self.claims.calls.iter().filter(|(_, is_settled)| !**is_settled);
         Observations {
             uses: uses.collect(),
+            items,
             leads: self.leads.all.iter().map(|lead| (lead.text, lead.origin)).collect(),
             open_files: open_calls.map(|(place, _)| place.file as usize).collect(),
             pieces: std::mem::take(&mut self.leads.pieces),

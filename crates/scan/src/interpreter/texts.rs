@@ -9,7 +9,8 @@ use url::Url;
 use super::heap::MAX_CHOICES;
 use super::machine::{BYTES_PER_STEP, Machine};
 use super::stack::Call;
-use super::value::{ObjectId, Role, Text, Value, argument};
+use super::ties::{Taken, Tie};
+use super::value::{ObjectId, Role, Text, Value};
 use crate::knowledge::quirks;
 use crate::observation::Origin;
 use crate::page_address::url_part;
@@ -28,11 +29,15 @@ const MAX_PARAMETERS: usize = 64;
 const MAX_REPLACEMENTS: usize = 32;
 const MAX_SPLIT_PARTS: usize = 200;
 
+/// What each further combination of choices costs.
+const COMBINATION_STEPS: usize = 4;
+
 /// A concatenation under way.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Partial {
     text: String,
     origin: Option<Origin>,
+    taken: Taken,
 }
 
 impl<'a> Machine<'a> {
@@ -43,34 +48,70 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Every combination of the parts' choices, as far as [`MAX_CHOICES`].
+    /// Every combination of the parts' choices that go together, as far as [`MAX_CHOICES`].
     pub fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
         if !parts.iter().any(|part| part.texts().next().is_some()) {
             return Value::Unknown;
         }
+        let ties: Vec<Tie> = parts.iter().filter_map(|part| part.tie()).take(MAX_CHOICES).collect();
         let mut partials = vec![Partial::default()];
         for &part in parts {
             let part = part.objects().next().and_then(|id| self.object_as_text(id)).unwrap_or(part);
             let choices = part.choices();
-            let has_room = choices.len() > 1 && self.budget.spend(partials.len() * choices.len() * 4);
-            if has_room {
-                let pairs =
-                    partials.iter().flat_map(|partial| choices.iter().map(move |choice| (partial.clone(), *choice)));
-                let pairs: Vec<_> = pairs.take(MAX_CHOICES).collect();
-                partials.clear();
-                for (mut partial, choice) in pairs {
-                    self.append(&mut partial, choice);
-                    partials.push(partial);
-                }
+            if choices.len() > 1 && self.budget.spend(partials.len() * choices.len() * COMBINATION_STEPS) {
+                partials = self.extended(&partials, part, &ties);
             } else {
-                partials.iter_mut().for_each(|partial| self.append(partial, argument(choices, 0)));
+                partials.iter_mut().for_each(|partial| self.append_first(partial, part));
             }
         }
         let values: Vec<_> = partials
             .iter()
             .map(|partial| self.computed(&partial.text, partial.origin.unwrap_or(self.here(0))))
             .collect();
-        if let [only] = values[..] { only } else { self.heap.any_of(values) }
+        let joined = if let [only] = values[..] { only } else { self.heap.any_of(values.iter().copied()) };
+        let Some(tie) = ties.first().filter(|first| ties.iter().all(|tie| tie.decision == first.decision)) else {
+            return joined;
+        };
+        let of_case = |case| {
+            let made =
+                partials.iter().zip(&values).filter(|(partial, _)| partial.taken.case_of(tie.decision) == Some(case));
+            self.heap.any_of(made.map(|(_, value)| *value))
+        };
+        self.heap.tied(joined, tie.decision, &(0..tie.by_case.len()).map(of_case).collect::<Vec<_>>())
+    }
+
+    /// Each partial with each choice of the part that goes with it. `ties` are those of all the parts.
+    fn extended(&mut self, partials: &[Partial], part: Value<'a>, ties: &[Tie]) -> Vec<Partial> {
+        // Cases that give the same string would use up the room for nothing, unless they tell other parts apart.
+        let shares = |own: Tie| ties.iter().filter(|tie| tie.decision == own.decision).count();
+        let is_by_case = part.tie().is_some_and(|own| ties.len() == 1 || shares(own) > 1);
+        let mut extended = Vec::new();
+        for partial in partials {
+            let room = MAX_CHOICES - extended.len();
+            let mut ways = Vec::new();
+            if is_by_case {
+                partial.taken.ways(part, room, &mut ways);
+            } else {
+                ways.extend(part.choices().iter().take(room).map(|choice| (partial.taken.clone(), *choice)));
+            }
+            for (taken, choice) in ways {
+                let mut next = Partial { text: partial.text.clone(), origin: partial.origin, taken };
+                self.append(&mut next, choice);
+                extended.push(next);
+            }
+        }
+        extended
+    }
+
+    fn append_first(&mut self, partial: &mut Partial, part: Value<'a>) {
+        if part.tie().is_none() {
+            return self.append(partial, part);
+        }
+        let mut ways = Vec::new();
+        partial.taken.ways(part, 1, &mut ways);
+        let (taken, choice) = ways.pop().unwrap_or_default();
+        partial.taken = taken;
+        self.append(partial, choice);
     }
 
     fn append(&mut self, partial: &mut Partial, part: Value<'a>) {

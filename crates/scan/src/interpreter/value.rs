@@ -1,5 +1,6 @@
 //! The values that the interpreter knows, and the objects that hold them.
 
+use super::ties::Tie;
 use crate::observation::Origin;
 use crate::shape::HOLE;
 use crate::summary::NodeId;
@@ -37,6 +38,7 @@ pub fn foreign_path(owner: Option<&Foreign>, name: &str) -> u64 {
 pub struct Choices<'a> {
     pub values: &'a [Value<'a>],
     pub has_lead: bool,
+    pub tie: Tie<'a>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,6 +82,10 @@ impl<'a> Value<'a> {
 
     pub fn object(self) -> Option<ObjectId> {
         if let Self::Object(id) = self { Some(id) } else { None }
+    }
+
+    pub fn tie(self) -> Option<Tie<'a>> {
+        if let Self::Many(choices) = self { Some(choices.tie) } else { None }
     }
 
     pub fn number(self) -> Option<i32> {

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use ogc::Kind;
 
 use super::distinct::{Doubt, Find, distinct};
+use super::pointers::pointers;
 use super::weighing::{Case, counts};
 use crate::evidence;
 use crate::job::{Found, Outcome, Spot};
@@ -37,9 +38,11 @@ pub fn judge(observations: &Observations, program: &Program) -> Outcome {
         finds.extend(judge.finds_of(&unseen));
     }
     let mut finds = distinct(finds);
-    let limits = Vec::from_iter((finds.len() > MAX_CANDIDATES).then_some(Limit::Candidates));
+    let mut pointers = pointers(observations, program);
+    let limits = Vec::from_iter((finds.len().max(pointers.len()) > MAX_CANDIDATES).then_some(Limit::Candidates));
+    pointers.truncate(MAX_CANDIDATES);
     finds.truncate(MAX_CANDIDATES);
-    Outcome { found: with_evidence(finds, program), limits, ..Outcome::default() }
+    Outcome { found: with_evidence(finds, program), pointers, limits, ..Outcome::default() }
 }
 
 struct Judge<'a> {

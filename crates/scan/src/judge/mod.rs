@@ -2,6 +2,7 @@
 
 mod distinct;
 mod finds;
+mod pointers;
 mod weighing;
 
 pub use finds::judge;

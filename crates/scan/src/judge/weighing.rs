@@ -38,6 +38,8 @@ pub fn counts(case: &Case, pieces: &Pieces, program: &Program) -> bool {
         (Shape::Silent, _) if pieces.mentions.contains(&origin) => false,
         (_, Strength::Called) => true,
         (Shape::Path(Kind::ArcGis), _) => !is_suffix,
+        // Its tiles are most often given to a layer for plain ones.
+        (Shape::Path(Kind::Wmts), _) if address.is_template => is_absolute,
         // Such an API is most often read as a plain source of GeoJSON.
         (Shape::Path(Kind::OgcApi), Strength::Against) if text.contains("/items") => is_absolute,
         (Shape::Path(_), Strength::Against) => is_absolute && !is_stem && address.is_on_server(),
@@ -66,11 +68,14 @@ fn is_ruled_out(case: &Case, program: &Program) -> bool {
     is_page || is_default || is_stand_in || stock::is_geocoder(url)
 }
 
-/// Whether its file may hold a library: a very large one, a large one that is minified, or a module with a licence.
+/// Whether its file may hold a library: a very large one, a large one that is minified, a module with a licence,
+/// or one with a library's own list of base maps.
 fn is_among_libraries(origin: Origin, program: &Program) -> bool {
     let source = program.code(origin.file).source.as_bytes();
     let following = source.get(origin.at as usize..).unwrap_or_default();
     let is_minified = !following.iter().take(MINIFIED_LINE_BYTES).any(|byte| *byte == b'\n');
     let is_module = !program.entries.contains(&(origin.file as usize));
-    source.len() > BUNDLE_BYTES * if is_minified { 1 } else { 2 } || is_module && stock::has_licence(source)
+    source.len() > BUNDLE_BYTES * if is_minified { 1 } else { 2 }
+        || is_module && stock::has_licence(source)
+        || stock::lists_base_maps(source)
 }

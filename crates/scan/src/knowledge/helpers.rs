@@ -157,6 +157,8 @@ static ROWS: &[Row] = &[
     // Cesium wraps an address to add headers to it.
     row("Cesium", "Resource", Helper::Resource),
     row(NONE, "Resource", Helper::Resource),
+    // Readers of YAML and CSV, whose files are parsed already.
+    always("jsyaml yaml YAML Papa d3", "load safeLoad parse csvParse tsvParse", Helper::Parse),
     // Names that many libraries share.
     row(ANY, "param urlEncode getParameterString objectToQuery", Helper::QueryText("")),
     row(ANY, "template format substitute sprintf", Helper::Template),

@@ -24,6 +24,10 @@ pub struct Library {
     pub tile_calls: &'static str,
     /// The services that it has built in as base maps or defaults, as parts of host and path in lower case.
     pub built_in: &'static str,
+    /// Text that only the file with its own list of those holds, which a bundler may have made a small chunk.
+    pub base_map_signs: &'static [&'static str],
+    /// It opens the items of ArcGIS portals by their ids.
+    pub opens_items: bool,
 }
 
 const PLAIN: Library = Library {
@@ -36,6 +40,8 @@ const PLAIN: Library = Library {
     calls: &[],
     tile_calls: "",
     built_in: "",
+    base_map_signs: &[],
+    opens_items: false,
 };
 
 pub const LIBRARIES: &[Library] = &[
@@ -107,7 +113,9 @@ pub const LIBRARIES: &[Library] = &[
         tile_calls: "WebTileLayer",
         built_in: "server.arcgisonline.com/ services.arcgisonline.com/ a.arcgisonline.com/ .maptiles.arcgis.com/ \
             basemaps-api.arcgis.com/ basemaps.arcgis.com/ elevation3d.arcgis.com/ elevation.arcgis.com/ \
-            static.arcgis.com/ tiledbasemaps.arcgis.com/",
+            static.arcgis.com/ tiledbasemaps.arcgis.com/ traffic.arcgis.com/ utility.arcgisonline.com/",
+        base_map_signs: &["images/basemap/", "All material copyright ESRI", "baseMapLayers:"],
+        opens_items: true,
         ..PLAIN
     },
     // Later versions make providers by `fromUrl`.
@@ -130,15 +138,25 @@ pub const LIBRARIES: &[Library] = &[
         name: "Mapbox",
         signs: &["mapboxgl", "L.mapbox"],
         files: "mapbox-gl mapbox-gl-geocoder mapbox-gl-draw",
+        namesakes: "mapbox-gl",
         hosts: "api.mapbox.com api.tiles.mapbox.com",
         ..PLAIN
     },
-    Library { name: "MapLibre", signs: &["maplibre"], files: "maplibre-gl", banners: &["MapLibre GL JS"], ..PLAIN },
+    Library {
+        name: "MapLibre",
+        signs: &["maplibre"],
+        files: "maplibre-gl",
+        namesakes: "maplibre-gl",
+        banners: &["MapLibre GL JS"],
+        ..PLAIN
+    },
     Library { name: "Google Maps", signs: &["google.maps"], hosts: "maps.googleapis.com maps.google.com", ..PLAIN },
     // Its `WMSLayer` is named as that of ArcGIS is.
     Library { name: "deck.gl", signs: &["deck.gl", "DeckGL"], files: "deck.gl deckgl", ..PLAIN },
     // Its layers are those of OpenLayers.
     Library { name: "GeoExt", signs: &["GeoExt"], files: "geoext", calls: &[(Wms, "WMSCapabilitiesStore")], ..PLAIN },
+    // Its own interface is no standard, so its addresses only point to the server's OGC services.
+    Library { name: "SuperMap", signs: &["SuperMap.", ".supermap."], ..PLAIN },
     // Known only so that its base maps are not taken for a site's own.
     Library {
         name: "WorldWind",

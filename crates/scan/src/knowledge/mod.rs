@@ -2,12 +2,15 @@
 
 pub mod files;
 pub mod helpers;
+pub mod hints;
 pub mod libraries;
 mod lists;
 pub mod loaders;
+pub mod portals;
 pub mod quirks;
 pub mod signs;
 pub mod stock;
+pub mod strangers;
 pub mod viewers;
 pub mod words;
 

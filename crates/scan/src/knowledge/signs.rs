@@ -32,6 +32,7 @@ const SERVICE_SIGNS: &[&str] = &[
     "ImageServer",
     "rest/services",
     "geoserver",
+    "/iserver/",
     "etCapabilities",
     "etcapabilities",
     "ogcapi",
@@ -41,6 +42,9 @@ const SERVICE_SIGNS: &[&str] = &[
     "LAYERS",
     "EPSG:",
 ];
+
+/// What code that names an item of an ArcGIS portal is likely to hold.
+const PORTAL_SIGNS: &[&str] = &["arcgis.com", "portalItem", "portalUrl", "\"webmap\"", "\"arcgis-"];
 
 /// Code that loads more code or data, where a map may yet be.
 const LOADER_SIGNS: &[&str] = &[
@@ -60,6 +64,9 @@ const LOADER_SIGNS: &[&str] = &[
     "Loading chunk",
     "onfig.json",
     "ayers.json",
+    "onfig.y",
+    "ayers.y",
+    "ayers.csv",
 ];
 
 #[derive(Clone, Copy)]
@@ -67,6 +74,7 @@ enum Meaning {
     Library(usize),
     Viewer(usize),
     Service,
+    Portal,
     Loader,
 }
 
@@ -86,7 +94,11 @@ const SLOT_BITS: u32 = 14;
 static SEARCH: LazyLock<Search> = LazyLock::new(|| {
     let libraries = LIBRARIES.iter().enumerate().map(|(index, library)| (library.signs, Meaning::Library(index)));
     let viewers = VIEWERS.iter().enumerate().map(|(index, viewer)| (viewer.signs, Meaning::Viewer(index)));
-    let groups = libraries.chain(viewers).chain([(SERVICE_SIGNS, Meaning::Service), (LOADER_SIGNS, Meaning::Loader)]);
+    let groups = libraries.chain(viewers).chain([
+        (SERVICE_SIGNS, Meaning::Service),
+        (PORTAL_SIGNS, Meaning::Portal),
+        (LOADER_SIGNS, Meaning::Loader),
+    ]);
     let mut search = Search { may_start: vec![false; 1 << SLOT_BITS], signs: HashMap::default() };
     for (sign, meaning) in groups.flat_map(|(signs, meaning)| signs.iter().map(move |sign| (*sign, meaning))) {
         if let Some(start) = sign.as_bytes().first_chunk() {
@@ -105,6 +117,7 @@ pub struct Signs {
     libraries: u32,
     viewers: u32,
     pub service: bool,
+    portal: bool,
     pub loader: bool,
 }
 
@@ -123,7 +136,8 @@ impl Signs {
             match *meaning {
                 Meaning::Library(index) => signs.libraries |= 1 << index,
                 Meaning::Viewer(index) => signs.viewers |= 1 << index,
-                Meaning::Service => signs.service |= !is_in_noise(bytes, at),
+                Meaning::Service => signs.service |= !is_in_noise(bytes, at, end),
+                Meaning::Portal => signs.portal = true,
                 Meaning::Loader => signs.loader = true,
             }
         }
@@ -148,6 +162,7 @@ impl Signs {
         self.libraries |= other.libraries;
         self.viewers |= other.viewers;
         self.service |= other.service;
+        self.portal |= other.portal;
         self.loader |= other.loader;
     }
 
@@ -156,7 +171,12 @@ impl Signs {
     }
 
     pub fn may_be_map(self) -> bool {
-        self.has_library() || self.service
+        self.has_library() || self.service || self.portal
+    }
+
+    /// Whether ids may be those of an ArcGIS portal's items.
+    pub fn has_portal(self) -> bool {
+        self.portal || marked(LIBRARIES, self.libraries).any(|library| library.opens_items)
     }
 
     pub fn viewers(self) -> impl Iterator<Item = &'static Viewer> {
@@ -173,12 +193,24 @@ fn marked<T>(rows: &[T], bits: u32) -> impl Iterator<Item = &T> {
     rows.iter().enumerate().filter(move |(row, _)| bits & (1 << row) != 0).map(|(_, row)| row)
 }
 
-/// Base64 holds every three letters sooner or later.
-fn is_in_noise(bytes: &[u8], at: usize) -> bool {
+/// Base64 and random ids hold every three letters sooner or later.
+fn is_in_noise(bytes: &[u8], start: usize, end: usize) -> bool {
     // No name is this long without a mark in it.
     const REACH: usize = 48;
-    let around = &bytes[at.saturating_sub(REACH)..bytes.len().min(at + REACH)];
-    around.len() > 2 * REACH - 6 && around.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+    let around = &bytes[start.saturating_sub(REACH)..bytes.len().min(start + REACH)];
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let before = bytes[..start].iter().rev().take(REACH).take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    let after = bytes[end..].iter().take(REACH).take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    around.len() == 2 * REACH && around.iter().all(is_base64) || is_random(&bytes[start - before..end + after])
+}
+
+/// Names change between capitals, small letters and digits at their words, and random strings at most letters.
+fn is_random(word: &[u8]) -> bool {
+    const SHORTEST: usize = 10;
+    let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_digit());
+    let starts_word = |[first, second]: &&[u8; 2]| first.is_ascii_uppercase() && second.is_ascii_lowercase();
+    let changes = word.array_windows().filter(|pair| class(&pair[0]) != class(&pair[1]) && !starts_word(pair)).count();
+    word.len() >= SHORTEST && changes >= 4 && changes * 4 >= word.len()
 }
 
 #[cfg(test)]
@@ -193,7 +225,9 @@ mod tests {
     }
 
     #[test]
-    fn base64_shows_no_sign() {
+    fn base64_and_random_ids_show_no_sign() {
+        assert!(!Signs::of(b"id = 'x7Kq2wmsR9tB4a'").service);
+        assert!(Signs::of(b"getWmsLayerById2(a)").service);
         assert!(!Signs::of(format!("{0}wms{0}", "A".repeat(60)).as_bytes()).service);
     }
 }

@@ -5,6 +5,7 @@ use url::Url;
 use super::libraries::LIBRARIES;
 use super::lists::{entries, lists, occurs};
 use super::signs::Signs;
+use super::strangers;
 
 /// File or package names of general libraries, without version and `.min`.
 const OTHER_LIBRARIES: &str = "jquery jquery-ui jquery-migrate jquery.mobile jquery.datatables datatables bootstrap \
@@ -12,6 +13,9 @@ const OTHER_LIBRARIES: &str = "jquery jquery-ui jquery-migrate jquery.mobile jqu
     highcharts highstock echarts three turf proj4 proj4js jsts ext-all ext-base require dojo polyfill polyfills axios \
     select2 handlebars mustache knockout papaparse jszip jspdf html2canvas xlsx fontawesome materialize semantic swiper \
     slick rbush labelgun autolinker htmlwidgets mathjax pdf pdf.worker tinymce ckeditor socket.io sw service-worker";
+
+/// Folders that hold nothing but the code of a content management system.
+const LIBRARY_FOLDERS: &str = "/wp-includes/ /cdn-cgi/";
 
 /// Words that mark a build of a library.
 const BUILD_WORDS: &str = "min src debug bundle slim umd esm production development full pack packed compressed \
@@ -27,16 +31,8 @@ const OPENING_BYTES: usize = 300;
 /// Parts of the names of files that hold a site's own code, whatever library comes first in them.
 const BUNDLE_WORDS: &str = "app main bundle index all script site map";
 
-/// Hosts of packages, counters, advertising and base maps. Subdomains count too.
-const THIRD_PARTIES: &str = "cdnjs.cloudflare.com unpkg.com jsdelivr.net esm.sh esm.run skypack.dev jspm.io \
-    code.jquery.com bootstrapcdn.com aspnetcdn.com bootcss.com bootcdn.net staticfile.org polyfill.io datatables.net \
-    fontawesome.com tailwindcss.com d3js.org plot.ly highcharts.com sencha.com sencha.io cachefly.net leafletjs.com \
-    openlayers.org cesium.com cesiumjs.org ajax.googleapis.com maps.googleapis.com google.com gstatic.com \
-    google-analytics.com googletagmanager.com googlesyndication.com doubleclick.net facebook.net twitter.com \
-    addthis.com sharethis.com disqus.com hotjar.com cookiebot.com cookielaw.org cloudflareinsights.com youtube.com \
-    mapbox.com maptiler.com cartocdn.com stadiamaps.com openfreemap.org maplibre.org virtualearth.net js.arcgis.com \
-    basemaps.arcgis.com basemaps-api.arcgis.com cdn.arcgis.com static.arcgis.com arcgisonline.com api.map.baidu.com \
-    webapi.amap.com api-maps.yandex.ru json-schema.org";
+/// Build words that sites put after a library's name for their own code. Such a library has a version too.
+const OWN_WORDS: &str = "custom combined";
 
 /// Hosts of namespaces, documentation and samples: nothing there is a service.
 const NO_SERVICE_HOSTS: &str = "w3.org opengis.net opengeospatial.org ogc.org purl.org schema.org isotc211.org \
@@ -68,17 +64,24 @@ pub fn is_under(hosts: &str, host: &str) -> bool {
 pub fn by_address(url: &Url) -> Option<Signs> {
     let host = url.host_str().unwrap_or_default();
     let path = url.path().to_ascii_lowercase();
-    let name = library_name(path.rsplit('/').next().unwrap_or_default());
-    let is_script = !path.ends_with(".json") && !path.ends_with(".xml");
+    let file = path.rsplit('/').next().unwrap_or_default();
+    let name = library_name(file);
+    let may_be_own = occurs(OWN_WORDS, file) && !file.contains(|c: char| c.is_ascii_digit());
+    let is_script = ![".json", ".xml", ".yml", ".yaml", ".csv"].iter().any(|ending| path.ends_with(ending));
     // This part of a package host serves people's own repositories.
-    let is_foreign = is_under(THIRD_PARTIES, host) && !path.starts_with("/gh/");
+    let is_foreign = strangers::is_listed_host(host) && !path.starts_with("/gh/");
     let is_named = |names: &str| {
-        is_script && lists(names, &name) || is_foreign && path.split(['/', '@']).any(|part| lists(names, part))
+        is_script && !may_be_own && lists(names, &name)
+            || is_foreign && path.split(['/', '@']).any(|part| lists(names, part))
     };
     let by_name = LIBRARIES.iter().position(|library| is_named(library.files));
     match by_name.or_else(|| LIBRARIES.iter().position(|library| lists(library.hosts, host))) {
         Some(row) => Some(Signs::of_library(row)),
-        None => (is_foreign || is_named(OTHER_LIBRARIES)).then(Signs::default),
+        None => (is_foreign
+            || is_named(OTHER_LIBRARIES)
+            || strangers::is_tracking_file(file)
+            || occurs(LIBRARY_FOLDERS, &path))
+        .then(Signs::default),
     }
 }
 
@@ -102,18 +105,21 @@ pub fn has_banner(source: &str) -> bool {
     banners.any(|banner| memchr::memmem::find(opening, banner.as_bytes()).is_some())
 }
 
+pub fn lists_base_maps(source: &[u8]) -> bool {
+    let mut signs = LIBRARIES.iter().flat_map(|library| library.base_map_signs);
+    signs.any(|sign| memchr::memmem::find(source, sign.as_bytes()).is_some())
+}
+
 pub fn has_licence(source: &[u8]) -> bool {
     memchr::memmem::find(&source[..source.len().min(OPENING_BYTES)], b"Copyright").is_some()
 }
 
 /// Whether a script only bears the name of a map library, which the page has loaded already.
 pub fn is_namesake<'u>(script: &Url, mut earlier: impl Iterator<Item = &'u Url>) -> bool {
-    let file = |url: &'_ Url| url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    let stem = script.path().rsplit('/').next().and_then(|file| file.strip_suffix(".js")).unwrap_or_default();
-    LIBRARIES.iter().map(|library| library.namesakes).find(|names| lists(names, stem)).is_some_and(|names| {
-        !is_under(THIRD_PARTIES, script.host_str().unwrap_or_default())
-            && earlier.any(|other| lists(names, &library_name(&file(other))))
-    })
+    let name = |url: &'_ Url| library_name(&url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase());
+    let Some(library) = LIBRARIES.iter().find(|library| lists(library.namesakes, &name(script))) else { return false };
+    !strangers::is_listed_host(script.host_str().unwrap_or_default())
+        && earlier.any(|other| lists(library.namesakes, &name(other)))
 }
 
 pub fn is_idle_file(url: &Url) -> bool {

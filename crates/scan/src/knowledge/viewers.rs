@@ -27,12 +27,23 @@ pub const VIEWERS: &[Viewer] = &[
     Viewer { name: "Origo", signs: &["origo.min.js", "origo.js", "Origo("], files: &["index.json"] },
     Viewer { name: "Web AppBuilder", signs: &["jimuConfig", "jimu.js"], files: &["config.json"] },
     Viewer { name: "Experience Builder", signs: &["jimu-core"], files: &["config.json"] },
+    Viewer {
+        name: "IGO2",
+        signs: &["igo-map-browser", "contextListFile"],
+        files: &["config/config.json", "contexts/_contexts.json", "contexts/_default.json", "contexts/_base.json"],
+    },
     Viewer { name: "GeoMoose", signs: &["geomoose.min.js", "geomoose.js"], files: &["mapbook.xml"] },
 ];
 
 /// Options that list files by a bare name, and how a name becomes a path.
 pub const NAMED_FILES: &[(&str, &str)] =
     &[("initializationUrls", "init/{}.json"), ("v7initializationUrls", "init/{}.json")];
+
+/// Configs whose entries each name a file beside them: the end of the config's name, the option, and its path.
+pub const LISTS_OF_FILES: &[(&str, &str, &str)] = &[
+    // The contexts of IGO2, each of which is a map.
+    ("/_contexts.json", "uri", "{}.json"),
+];
 
 /// The folders of the widgets that come with Experience Builder.
 const STOCK_WIDGETS: &str = "common arcgis layout lrs geobim survey123 ba-infographic";

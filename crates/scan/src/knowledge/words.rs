@@ -92,7 +92,8 @@ pub static WRAPPING_OPTIONS: Words = Words::new("options args config props prope
 pub static IMAGE_OPTIONS: Words = Words::new("format transparent styles srs crs tiled version");
 
 /// Calls that request their argument.
-pub static REQUEST_CALLS: Words = Words::new("fetch get post open getJSON json ajax request axios esriRequest load");
+pub static REQUEST_CALLS: Words =
+    Words::new("fetch get post open getJSON json ajax request axios esriRequest load csv tsv");
 
 /// Calls that give a layer another address.
 pub static ADDRESS_SETTERS: Words = Words::new("setUrl setUrls");
@@ -116,8 +117,8 @@ pub const ADDRESS_OPTIONS: [&str; 4] = ["url", "urls", "data", "baseUrl"];
 /// Options that hold the body of a request.
 pub const BODY_OPTIONS: [&str; 2] = ["body", "data"];
 
-/// Options that hold the function for a request's answer, in jQuery, Dojo and OpenLayers 2.
-pub const CALLBACK_OPTIONS: [&str; 3] = ["success", "load", "callback"];
+/// Options that hold the function for a request's answer, in jQuery, Dojo, OpenLayers 2 and Papa Parse.
+pub const CALLBACK_OPTIONS: [&str; 4] = ["success", "load", "callback", "complete"];
 
 /// Names under which a wrapper (a response, a reactive cell, a compiled module) hands out what it wraps.
 pub const UNWRAPPING_NAMES: [&str; 7] = ["data", "default", "value", "current", "body", "responseJSON", "responseText"];
@@ -180,7 +181,7 @@ pub fn kind_in_type(name: &str) -> Option<Kind> {
 }
 
 /// The words of `camelCase`, `ACRONYMCase` and `snake_case`.
-fn split(name: &str) -> impl Iterator<Item = &str> {
+pub fn split(name: &str) -> impl Iterator<Item = &str> {
     let bytes = name.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {

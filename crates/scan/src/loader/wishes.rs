@@ -72,7 +72,8 @@ impl<'a> Loader<'a> {
         let is_foreign = shape::is_absolute(name) && !name.contains(self.program.page.authority());
         let is_foreign_data =
             is_foreign && (code.is_config || extension == "xml") && !files::may_be_shared_config(name);
-        if is_word || is_foreign_data {
+        let is_data_table = matches!(extension, "csv" | "tsv") && !files::may_list_layers(name);
+        if is_word || is_foreign_data || is_data_table {
             return false;
         }
         if self.guesses == MAX_GUESSES {

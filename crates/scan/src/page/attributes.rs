@@ -8,7 +8,7 @@ use super::reader::Reader;
 use super::tags::Tag;
 use super::{name, redirect, surface};
 use crate::knowledge::signs::Signs;
-use crate::knowledge::words;
+use crate::knowledge::{hints, portals, words};
 use crate::shape;
 
 /// A handler that only calls a function without arguments adds nothing, as every function is looked at anyway.
@@ -45,6 +45,16 @@ impl Reader<'_> {
         }
         if is_config {
             self.inline(as_config(tag));
+        }
+    }
+
+    /// A web component may be a whole map, and be given nothing but the id of a portal's item.
+    pub(super) fn custom_element(&mut self, tag: &Tag) {
+        if tag.full_name().contains('-') && hints::names_map(tag.full_name()) {
+            self.page.has_place_for_map = true;
+            if tag.attributes().any(|(_, value)| portals::is_item_id(value)) {
+                self.inline(as_config(tag));
+            }
         }
     }
 

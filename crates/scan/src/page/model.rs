@@ -24,6 +24,8 @@ pub struct Page {
     pub(crate) surface: Vec<Candidate>,
     /// The limit that cut them short.
     pub(crate) limit: Option<Limit>,
+    /// It has an element that is named as a map or as the root of an application, or a map library's style sheet.
+    pub(crate) has_place_for_map: bool,
 }
 
 impl Page {
@@ -38,12 +40,14 @@ impl Page {
             code: Vec::new(),
             surface: Vec::new(),
             limit: None,
+            has_place_for_map: false,
         }
     }
 
-    /// A page that does nothing but load this script or config.
-    pub(crate) fn of_script(url: &Url) -> Self {
-        Self { code: vec![Code::External { src: url.to_string() }], ..Self::empty(url) }
+    /// A page that does nothing but load these scripts or configs.
+    pub fn of_scripts(url: &Url, base: &Url, scripts: impl IntoIterator<Item = Url>) -> Self {
+        let code = scripts.into_iter().map(|script| Code::External { src: script.into() }).collect();
+        Self { code, base: base.clone(), ..Self::empty(url) }
     }
 }
 

@@ -9,6 +9,7 @@ const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
 pub const A: Name = Name::of(b"a");
 pub const AREA: Name = Name::of(b"area");
 pub const BASE: Name = Name::of(b"base");
+pub const DIV: Name = Name::of(b"div");
 pub const EMBED: Name = Name::of(b"embed");
 pub const FRAME: Name = Name::of(b"frame");
 pub const HTML: Name = Name::of(b"html");
@@ -22,6 +23,10 @@ pub const SCRIPT: Name = Name::of(b"script");
 pub const STYLE: Name = Name::of(b"style");
 pub const TEXTAREA: Name = Name::of(b"textarea");
 pub const TITLE: Name = Name::of(b"title");
+/// Angular's usual root.
+pub const APP_ROOT: Name = Name::of(b"app-root");
+/// Any name of more than eight bytes, as those of custom elements are.
+pub const LONG: Name = Name(0);
 
 const INLINE: [Name; 12] = [
     A,

@@ -9,6 +9,7 @@ use super::model::{Code, Page};
 use super::tags::{Tag, Token, Tokens};
 use super::text::Text;
 use super::{attributes, name, redirect, surface};
+use crate::knowledge::{hints, strangers};
 use crate::source::Source;
 use crate::warning::{Limit, MAX_CANDIDATES};
 use crate::{charset, shape};
@@ -20,7 +21,7 @@ const MAX_NESTING: u8 = 2;
 
 /// Reads any bytes as HTML, in whatever charset they are.
 pub fn read_page(url: &Url, bytes: &[u8], content_type: Option<&str>) -> Page {
-    let html = charset::decode(bytes, content_type);
+    let html = charset::decode(bytes, content_type, url);
     let mut reader = Reader {
         page: Page { links: Links::with_capacity(128), ..Page::empty(url) },
         text: Text::with_capacity(html.len() / 2),
@@ -65,6 +66,19 @@ pub struct Reader<'a> {
     nesting: u8,
     /// Where the current token starts in the outermost page.
     offset: usize,
+}
+
+/// A page has a thousand of these elements, so only those are looked at that are empty or start with their id.
+fn is_place_for_map(tag: &Tag, tokens: &Tokens) -> bool {
+    let is_empty = tokens.is_at_end_tag();
+    if !is_empty && !tag.source.starts_with("div id=") {
+        return false;
+    }
+    tag.attributes().any(|(name, value)| match name {
+        "id" => hints::names_element_of_map(value) || is_empty && hints::is_mount(value),
+        "class" => is_empty && value.split(' ').any(hints::names_element_of_map),
+        _ => false,
+    })
 }
 
 impl Reader<'_> {
@@ -124,6 +138,9 @@ impl Reader<'_> {
             name::EMBED | name::OBJECT if tag.source.contains("htm") => {
                 self.frame(tag, if tag.name == name::EMBED { "src" } else { "data" })
             }
+            name::DIV if !self.page.has_place_for_map => self.page.has_place_for_map = is_place_for_map(tag, tokens),
+            name::APP_ROOT => self.page.has_place_for_map = true,
+            name::LONG => self.custom_element(tag),
             name::META => self.meta(tag),
             name::LINK => self.preload(tag),
             name::HTML if self.page.language.is_none() => self.set_language(tag.get("lang").as_deref()),
@@ -178,8 +195,8 @@ impl Reader<'_> {
                 self.read(&html);
                 self.nesting -= 1;
             }
-            Some(_) => {}
-            None => self.embed(&src),
+            None if !strangers::is_widget(&src) => self.embed(&src),
+            _ => {}
         }
     }
 
@@ -199,6 +216,11 @@ impl Reader<'_> {
 
     fn preload(&mut self, tag: &Tag) {
         let is_code = match tag.get("rel").as_deref() {
+            Some("stylesheet") => {
+                let path = tag.get("href").unwrap_or_default();
+                self.page.has_place_for_map |= hints::names_map(path.split('?').next().unwrap_or_default());
+                false
+            }
             Some("modulepreload") => true,
             Some("preload") => matches!(tag.get("as").as_deref(), Some("script" | "fetch")),
             _ => false,

@@ -68,6 +68,11 @@ impl<'a> Tokens<'a> {
         self.take(length)
     }
 
+    /// Whether an end tag comes next.
+    pub fn is_at_end_tag(&self) -> bool {
+        self.html.as_bytes()[self.at..].trim_ascii_start().starts_with(b"</")
+    }
+
     fn take(&mut self, length: usize) -> &'a str {
         let text = self.html.get(self.at..self.at + length).unwrap_or_default();
         self.at += length;

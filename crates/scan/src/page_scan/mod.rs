@@ -3,5 +3,6 @@
 mod holdings;
 mod round;
 mod steps;
+mod thrift;
 
 pub use steps::{PageScan, Step};

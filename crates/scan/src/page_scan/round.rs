@@ -62,7 +62,8 @@ impl Round {
 
     fn add(&mut self, url: &Url, line: Option<u32>, source: &Arc<Source>) -> usize {
         let own_url = line.is_none().then(|| url.clone());
-        self.job.files.push(JobFile { url: own_url, hash: source.hash, reading: Reading::Parsed });
+        let reading = own_url.as_ref().map_or(Reading::Parsed, |url| Reading::of_path(url.path()));
+        self.job.files.push(JobFile { url: own_url, hash: source.hash, reading });
         self.sources.push(Arc::clone(source));
         self.scripts.push(Script { url: url.clone(), line });
         self.scripts.len() - 1
@@ -82,8 +83,8 @@ impl Round {
     pub fn warning_for(&self, unparsed: usize) -> Option<Warning> {
         let script = self.scripts.get(unparsed)?.clone();
         Some(match self.job.files.get(unparsed)?.reading {
-            Reading::Parsed => Warning::Unparsed(script),
             Reading::Plain => Warning::Overran(script),
+            _ => Warning::Unparsed(script),
         })
     }
 }

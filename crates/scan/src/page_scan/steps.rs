@@ -9,6 +9,7 @@ use url::Url;
 
 use super::holdings::{Entry, Holdings};
 use super::round::Round;
+use super::thrift;
 use crate::child::Breakdown;
 use crate::file::File;
 use crate::findings::{Candidate, Findings};
@@ -16,10 +17,12 @@ use crate::job::{Need, Outcome};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::stock;
 use crate::page::{Code, Page};
+use crate::pointer::Pointer;
 use crate::scanner::{Known, Scanner};
 use crate::source::Source;
 use crate::warning::{
-    self, Limit, MAX_BLIND_FILES, MAX_INLINE_SCRIPTS, MAX_PAGE_BYTES, MAX_ROUNDS, PAGE_TIME, Warning,
+    self, Limit, MAX_BLIND_FILES, MAX_FILES, MAX_FRAMES, MAX_GUESSES, MAX_INLINE_SCRIPTS, MAX_PAGE_BYTES, MAX_ROUNDS,
+    PAGE_TIME, Warning,
 };
 
 /// What a script that takes its child process with it is charged.
@@ -53,33 +56,56 @@ pub struct PageScan {
     progress: Progress,
     /// Files that are worth a request only once the page shows a sign of a map.
     put_off: Vec<(Url, Need)>,
+    /// While the page has not earned all its scripts: those that it goes without.
+    passed_over: Option<Vec<(Url, Need)>>,
     /// Files that the code loads, and for which the last analysis had no other place.
     expected: Vec<Url>,
     in_markup: Vec<Candidate>,
     in_code: Vec<Candidate>,
+    in_frames: Vec<Pointer>,
+    /// Those in its code.
+    pointers: Vec<Pointer>,
     warnings: Vec<Warning>,
 }
 
 impl Scanner {
+    /// A scan that reads all of a page's scripts, but for libraries and trackers.
     pub fn start(self: &Arc<Self>, page: &Page) -> PageScan {
-        let mut scan = PageScan {
-            scanner: Arc::clone(self),
-            url: page.url.clone(),
-            base: page.base.clone(),
-            holdings: Holdings::default(),
-            progress: Progress { rounds: 0, time_left: PAGE_TIME, has_news: true, has_fallbacks: false },
-            put_off: Vec::new(),
-            expected: Vec::new(),
-            in_markup: page.surface.clone(),
-            in_code: Vec::new(),
-            warnings: Vec::from_iter(page.limit.map(Warning::Limit)),
-        };
-        page.code.iter().for_each(|code| scan.enter(code));
-        scan
+        PageScan::new(self, page, None)
+    }
+
+    /// A scan that passes most scripts over until the page, or one of its scripts, shows a sign of a map.
+    pub fn start_sparingly(self: &Arc<Self>, page: &Page) -> PageScan {
+        PageScan::new(self, page, (!thrift::promises_map(page)).then(Vec::new))
     }
 }
 
 impl PageScan {
+    fn new(scanner: &Arc<Scanner>, page: &Page, passed_over: Option<Vec<(Url, Need)>>) -> Self {
+        let frames = page.links.iter().filter(|link| link.embedded && Pointer::may_be_in(link.href));
+        let mut scan = Self {
+            scanner: Arc::clone(scanner),
+            url: page.url.clone(),
+            base: page.base.clone(),
+            holdings: Holdings::default(),
+            progress: Progress { rounds: 0, time_left: PAGE_TIME, has_news: true, has_fallbacks: false },
+            passed_over,
+            put_off: Vec::new(),
+            expected: Vec::new(),
+            in_markup: page.surface.clone(),
+            in_code: Vec::new(),
+            in_frames: frames
+                .filter_map(|frame| Pointer::of_address(&page.base.join(frame.href).ok()?))
+                .take(MAX_FRAMES)
+                .collect(),
+            pointers: Vec::new(),
+            warnings: Vec::from_iter(page.limit.map(Warning::Limit)),
+        };
+        page.code.iter().for_each(|code| scan.enter(code));
+        scan.take_samples();
+        scan
+    }
+
     fn enter(&mut self, code: &Code) {
         match code {
             Code::Inline { source, line } => {
@@ -89,10 +115,15 @@ impl PageScan {
                 }
                 self.holdings.signs.add(source.signs);
                 self.holdings.entries.push(Entry::Inline { source: Arc::clone(source), line: *line });
+                // Finding out what it really loads would cost an analysis of every such page.
+                if source.signs.loader && self.passed_over.is_some() {
+                    let named = thrift::files_named_in(&source.text).take(MAX_GUESSES);
+                    let named: Vec<Url> = named.filter_map(|name| self.resolve(name)).collect();
+                    named.into_iter().for_each(|url| self.want(url, Need::Guessed));
+                }
             }
             Code::External { src } => {
-                if let Some(mut url) = self.base.join(src).ok().filter(|url| url.scheme().starts_with("http")) {
-                    url.set_fragment(None);
+                if let Some(url) = self.resolve(src) {
                     self.want(url.clone(), Need::Loaded);
                     self.holdings.entries.push(Entry::External(url));
                 }
@@ -100,16 +131,36 @@ impl PageScan {
         }
     }
 
+    fn resolve(&self, reference: &str) -> Option<Url> {
+        let mut url = self.base.join(reference).ok().filter(|url| url.scheme().starts_with("http"))?;
+        url.set_fragment(None);
+        Some(url)
+    }
+
+    /// Wants the few scripts that any page earns.
+    fn take_samples(&mut self) {
+        let Some(passed_over) = self.passed_over.take() else { return };
+        let scripts: Vec<&Url> = passed_over.iter().map(|(url, _)| url).collect();
+        let samples = thrift::samples(&self.url, &scripts);
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            passed_over.iter().cloned().partition(|(url, _)| samples.contains(&url));
+        chosen.into_iter().for_each(|(url, need)| self.want(url, need));
+        self.passed_over = Some(others);
+    }
+
     /// What is to be done next. It never blocks.
     pub fn step(&mut self) -> Step {
         let signs = self.holdings.signs;
         if signs.may_be_map() {
+            // The analysis itself will tell which of the files that are only named are wanted.
+            let elements = self.passed_over.take().into_iter().flatten().filter(|(_, need)| *need == Need::Loaded);
+            elements.for_each(|(url, need)| self.want(url, need));
             for (url, need) in std::mem::take(&mut self.put_off) {
                 self.holdings.held.remove(&url);
                 self.want(url, need);
             }
         }
-        let is_promising = self.progress.rounds > 0 || signs.may_be_map() || signs.loader;
+        let is_promising = self.progress.rounds > 0 || signs.may_be_map() || signs.loader && self.passed_over.is_none();
         let needs_analysis = self.holdings.wanted.is_empty() && self.progress.has_news && is_promising;
         if needs_analysis {
             self.holdings.recall_sources(&self.scanner);
@@ -205,11 +256,12 @@ impl PageScan {
     }
 
     fn take(&mut self, round: &Round, outcome: Outcome) {
-        let Outcome { found, wishes, is_partial, limits, unparsed, time_taken } = outcome;
+        let Outcome { found, pointers, wishes, is_partial, limits, unparsed, time_taken } = outcome;
         self.progress.time_left = self.progress.time_left.saturating_sub(time_taken);
         self.progress.has_fallbacks = wishes.has_fallbacks;
         if !is_partial {
             self.in_code = round.candidates(found);
+            self.pointers = pointers;
         }
         let unparsed = unparsed.into_iter().filter_map(|file| round.warning_for(file));
         unparsed.chain(limits.into_iter().map(Warning::Limit)).for_each(|warning| self.warn(warning));
@@ -225,7 +277,8 @@ impl PageScan {
     fn look_up(&self, url: &Url, need: Need) -> Option<Known> {
         let earlier = self.holdings.scripts().take_while(|script| *script != url);
         let by_name = || stock::by_address(url).filter(|_| !stock::is_namesake(url, earlier)).map(Known::Skipped);
-        self.scanner.look_up(url, need).or_else(by_name)
+        let as_tracker = || thrift::is_tracker(&self.url, url).then(|| Known::Skipped(Signs::default()));
+        self.scanner.look_up(url, need).or_else(by_name).or_else(as_tracker)
     }
 
     fn want(&mut self, url: Url, need: Need) {
@@ -239,9 +292,11 @@ impl PageScan {
         } else if is_blind && self.holdings.count() >= MAX_BLIND_FILES {
             self.put_off.push((url.clone(), need));
         } else {
-            return match self.look_up(&url, need) {
-                Some(known) => self.keep(url, known, None),
-                None => self.holdings.wanted.push((url, need)),
+            return match (self.look_up(&url, need), &mut self.passed_over) {
+                (Some(known), _) => self.keep(url, known, None),
+                (None, None) => self.holdings.wanted.push((url, need)),
+                (None, Some(passed)) if passed.len() >= MAX_FILES || passed.iter().any(|(known, _)| *known == url) => {}
+                (None, Some(passed)) => passed.push((url, need)),
             };
         }
         // The analysis must not wait for it.
@@ -269,15 +324,30 @@ impl PageScan {
         })
     }
 
+    /// In the page's order, and then what its own code names.
+    fn scripts_to_take_up(&self) -> Vec<Url> {
+        let Some(passed_over) = self.passed_over.as_ref().filter(|passed| !passed.is_empty()) else {
+            return Vec::new();
+        };
+        let is_idle =
+            |url: &&Url| self.holdings.held.get(url).is_some_and(|it| !matches!(it.known, Known::Read { .. }));
+        let named = passed_over.iter().filter(|(_, need)| *need == Need::Guessed).map(|(url, _)| url);
+        self.holdings.scripts().filter(|url| !is_idle(url)).chain(named).take(MAX_FILES).cloned().collect()
+    }
+
     fn findings(&self) -> Findings {
         let mut seen = HashSet::default();
         let all = self.in_code.iter().chain(&self.in_markup);
+        let mut pointers = self.pointers.clone();
+        pointers.extend(self.in_frames.iter().filter(|pointer| !self.pointers.contains(pointer)).cloned());
         let mut warnings = self.warnings.clone();
         let blindness = (!self.put_off.is_empty()).then_some(Warning::Limit(Limit::BlindFiles));
         self.failures().chain(blindness).for_each(|warning| warning::add(&mut warnings, warning));
         Findings {
             candidates: all.filter(|found| seen.insert(found.endpoint.identity())).cloned().collect(),
-            is_map: self.holdings.signs.has_library() || !self.in_code.is_empty(),
+            is_map: self.holdings.signs.has_library() || !self.in_code.is_empty() || !pointers.is_empty(),
+            pointers,
+            scripts_to_take_up: self.scripts_to_take_up(),
             libraries: self.holdings.signs.library_names(),
             warnings,
             files_read: self.holdings.read(),

@@ -30,6 +30,8 @@ const PROXY_PARAMETERS: &str = "url uri u target targeturl resource src q quest 
 /// Parameters that only requests to an OGC API have, or parts of its paths.
 const OGC_API_SIGNS: &str = "/items /tiles /map/ /coverage ogc geoapi /features f=json";
 
+const DATASET_RESOURCES: [&str; 3] = ["/tiles/", "/map/", "/styles/"];
+
 /// What relative addresses are resolved against.
 pub trait Base {
     fn resolve(&self, reference: &str) -> Option<Url>;
@@ -120,14 +122,18 @@ impl Address {
         let shape = if let Some(endpoint) = Endpoint::recognise(&url).filter(|_| lower.contains("server/")) {
             let is_whole = ["/mapserver/", "/featureserver/", "/imageserver/"].iter().any(|end| lower.contains(end));
             if is_whole && lower.contains("/rest/") { Shape::Path(endpoint.kind) } else { Shape::File }
-        } else if lower.contains("/collections/") && occurs(OGC_API_SIGNS, &place.to_ascii_lowercase()) {
+        } else if lower.contains("/collections/") && occurs(OGC_API_SIGNS, &place.to_ascii_lowercase())
+            || lower.contains("/tiles/")
+                && place.contains("{tileMatrix}")
+                && !lower.contains("wmts")
+                && !lower.contains("/1.0.0/")
+        {
             Shape::Path(Kind::OgcApi)
         } else {
             Shape::File
         };
         if shape == Shape::File
-            && place.to_ascii_lowercase().contains("{tilematrix}")
-            && let Some(root) = restful_wmts_root(url.path())
+            && let Some(root) = restful_wmts_root(&url, &place.to_ascii_lowercase())
         {
             url.set_path(&root);
             return Self { url, shape: Shape::Path(Kind::Wmts), is_template: true };
@@ -144,7 +150,9 @@ impl Address {
             (_, Some(kind)) | (Shape::Path(kind) | Shape::Hint(kind), None) => kind,
             (Shape::Silent, None) => return None,
         };
-        Endpoint::new(kind, &self.url).filter(|_| secrets::key_in_path(self.url.path()).is_none())
+        let api = (kind == Kind::OgcApi).then(|| api_of_whole_dataset(&self.url)).flatten();
+        Endpoint::new(kind, api.as_ref().unwrap_or(&self.url))
+            .filter(|_| secrets::key_in_path(self.url.path()).is_none())
     }
 
     /// An ArcGIS service behind a gateway has lost `/rest/services` but never its type.
@@ -267,14 +275,36 @@ fn reflector_root(path: &str) -> Option<String> {
     (lists("reflect kml", last) && start.contains("geoserver")).then(|| format!("{start}/wms"))
 }
 
+/// An OGC API may offer tiles, maps and styles of all its collections together, right under its root.
+fn api_of_whole_dataset(url: &Url) -> Option<Url> {
+    let path = format!("{}/", url.path());
+    let end = DATASET_RESOURCES.iter().filter_map(|resource| path.rfind(resource)).min()?;
+    let mut root = url.clone();
+    root.set_path(path.get(..end).filter(|_| !path.contains("/collections/"))?);
+    Some(root)
+}
+
 /// Where a RESTful WMTS keeps its description, by the conventions of the standard and of the common servers.
-fn restful_wmts_root(path: &str) -> Option<String> {
+///
+/// `url` is the known start of `template`, which is in lower case.
+fn restful_wmts_root(url: &Url, template: &str) -> Option<String> {
+    let path = url.path();
     let lower = path.to_ascii_lowercase();
+    // The standard puts a layer, a style and a grid before the tile. Plain tile servers have a folder at most.
+    let folders_after = |mark: &str| Some(template.split_once(mark)?.1.split_once("/{z}/")?.0.split('/').count());
+    let has_standard_form = folders_after("/wmts/").is_some_and(|count| count >= 2)
+        || folders_after("/1.0.0/").is_some_and(|count| count >= 3) && !template.contains("/tms/");
+    if !template.contains("{tilematrix}") && !has_standard_form {
+        return None;
+    }
     if let Some(at) = lower.find("/service/wmts/") {
         return path.get(..at + "/service/wmts".len()).map(String::from);
     }
-    let end = lower.find("/1.0.0/").or_else(|| Some(lower.find("/wmts/")? + "/wmts".len()))?;
-    Some(format!("{}/1.0.0/WMTSCapabilities.xml", path.get(..end)?))
+    let after_wmts = || lower.find("/wmts/").map(|at| at + "/wmts".len());
+    // Nearly every layer's style is `default`, and the root ends before the layer.
+    let before_layer = || lower.get(..lower.find("/default/")?)?.rfind('/').filter(|end| Some(*end) >= after_wmts());
+    let end = lower.find("/1.0.0/").or_else(|| after_wmts().map(|end| before_layer().unwrap_or(end)))?;
+    Some(format!("{}/1.0.0/WMTSCapabilities.xml", path.get(..end)?.trim_end_matches("/tile")))
 }
 
 /// The target of `proxy?url=…`, `proxy.ashx?…` or `proxy/…`; any other address as it is.

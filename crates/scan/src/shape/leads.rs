@@ -10,7 +10,7 @@ pub const MAX_ADDRESS_BYTES: usize = 4096;
 /// A longer string is a text, which at most holds addresses.
 const MAX_PATH_BYTES: usize = 300;
 
-const LOADED_EXTENSIONS: [&str; 6] = ["json", "json5", "xml", "wmc", "js", "mjs"];
+const LOADED_EXTENSIONS: [&str; 10] = ["json", "json5", "xml", "wmc", "js", "mjs", "yaml", "yml", "csv", "tsv"];
 
 pub(super) const PROGRAM_EXTENSIONS: &str = "php ashx cgi fcgi aspx asp jsp exe dll svc axd map qgs qgz";
 

@@ -206,6 +206,12 @@ impl<'a> Builder<'a> {
         self.summary.main = self.close_function(List::default(), body);
     }
 
+    /// Makes the file a config with this value. Its nodes hold no variable, and so need no function around them.
+    pub fn data(&mut self, value: NodeId) {
+        self.summary.is_config = true;
+        self.main(|this| this.add(Node::Return(value)));
+    }
+
     pub fn scope(&self) -> usize {
         self.shadowed.len()
     }

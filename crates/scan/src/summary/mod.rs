@@ -13,8 +13,10 @@ mod functions;
 mod plain;
 mod reading;
 mod statements;
+mod table;
 mod tree;
 mod xml;
+mod yaml;
 
 pub use cache::Summaries;
 pub use reading::{Reading, summarise};

@@ -27,6 +27,8 @@ pub struct Ending {
     pub revisit_days: u32,
     /// The scripts and configs that were read for a page.
     pub files: Vec<Shown>,
+    /// The [`ScriptSet`](super::ScriptSet) that a page went without.
+    pub script_set: Option<i64>,
     pub notes: Vec<Note>,
 }
 
@@ -54,6 +56,7 @@ impl From<Outcome> for Ending {
             redirect: None,
             revisit_days: 0,
             files: Vec::new(),
+            script_set: None,
             notes: Vec::new(),
         }
     }
@@ -87,7 +90,7 @@ impl Db {
         let sql =
             "UPDATE addresses SET state = $2, attempts = (attempts + 1) * $3, cause = $4, reason = $5, status = $6,
                    checksum = COALESCE($7, checksum), redirect = $8, revisit_days = $9, files = $10, visited_at = $11,
-                   due_at = $12 WHERE id = $1";
+                   due_at = $12, script_set = $13 WHERE id = $1";
         let failure = ending.outcome.failure();
         let files: Vec<&str> = ending.files.iter().take(MAX_FILES).map(Shown::as_str).collect();
         let row = values![
@@ -103,6 +106,7 @@ impl Db {
             (!files.is_empty()).then(|| files.join("\n")),
             now,
             ending.due_at(now),
+            ending.script_set,
         ];
         self.execute(sql, &row)?;
         self.add_notes(id, &ending.notes, now)

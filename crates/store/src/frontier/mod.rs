@@ -10,6 +10,7 @@ mod endings;
 mod hosts;
 mod queue;
 mod scope;
+mod script_sets;
 mod task;
 mod traces;
 
@@ -20,5 +21,6 @@ pub use endings::{Ending, Note};
 pub use hosts::{Host, HostCounts, HostYield};
 pub use queue::Aside;
 pub use scope::ScopeRules;
+pub use script_sets::ScriptSet;
 pub use task::{Harvest, Paging, Task, host_key};
 pub use traces::Trace;

@@ -12,6 +12,10 @@ const HOST_BITS: u64 = 0x7fff_f000_0000_0000;
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Page,
+    /// The scripts that a page went without, at that page's address.
+    Scripts {
+        set: i64,
+    },
     /// A service that a page, a record or a user names.
     Service(Kind),
     /// A service that we expect beside another; robots.txt applies to it.
@@ -45,7 +49,10 @@ pub enum Harvest {
     /// An ArcGIS portal's own description, which names its organisation.
     Portal,
     PortalSearch,
+    /// The data or the description of a portal's item: a web map, an application or a layer.
     WebMap,
+    /// The list of a SuperMap server's services.
+    SuperMap,
     /// A site, for the sitemaps that its robots.txt names.
     Sitemaps,
     Sitemap,
@@ -70,7 +77,7 @@ pub struct Paging {
 }
 
 impl Harvest {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Csw,
         Self::Records,
         Self::Ckan,
@@ -80,6 +87,7 @@ impl Harvest {
         Self::Portal,
         Self::PortalSearch,
         Self::WebMap,
+        Self::SuperMap,
         Self::Sitemaps,
         Self::Sitemap,
     ];
@@ -95,6 +103,7 @@ impl Harvest {
             "portal",
             "portal-search",
             "web-map",
+            "supermap",
             "sitemaps",
             "sitemap",
         ][self as usize]
@@ -110,6 +119,7 @@ impl Task {
     pub fn name(self) -> &'static str {
         match self {
             Self::Page => "page",
+            Self::Scripts { .. } => "scripts",
             Self::Service(_) => "service",
             Self::Sibling { .. } => "sibling",
             Self::Harvest(..) => "harvest",
@@ -132,6 +142,7 @@ impl Task {
         let without_fragment = url[..Position::AfterQuery].as_bytes();
         let hash = match self {
             Self::Page => xxh3_64(without_fragment),
+            Self::Scripts { .. } => xxh3_64_with_seed(without_fragment, seed("")),
             Self::Service(kind) | Self::Sibling { kind, .. } => {
                 let key = format!("{} {}", url.scheme(), Endpoint { kind, url: url.clone() }.identity());
                 xxh3_64_with_seed(key.as_bytes(), seed(kind.as_str()))

@@ -24,6 +24,8 @@ pub struct Trace {
     /// Whether it has ever been read as a page.
     pub has_content: bool,
     pub files: Vec<Shown>,
+    /// The scripts that it went without.
+    pub script_set: Option<i64>,
 }
 
 impl Trace {
@@ -39,6 +41,7 @@ impl Trace {
             visited_at: row.get::<Option<i64>>("visited_at")?.filter(|at| *at > 0),
             due_at: row.get("due_at")?,
             redirect: row.get("redirect")?,
+            script_set: row.get("script_set")?,
             has_content: row.get::<Option<i64>>("checksum")?.is_some(),
             files: files.iter().flat_map(|files| files.lines()).map(Shown::of).collect(),
         })

@@ -11,6 +11,7 @@ pub const STEPS: &[Step] = &[
     Step::Rust(facts::move_to_tables),
     Step::Rust(site_facts::move_to_tables),
     Step::Sql(include_str!("frontier.sql")),
+    Step::Sql(include_str!("script_sets.sql")),
     Step::Rust(frontier::type_tasks),
     Step::Rust(frontier::plan_checks),
     Step::Sql("DROP INDEX services_due; ALTER TABLE services DROP COLUMN due_at"),
