@@ -10,7 +10,7 @@ import rig
 from . import crawls
 
 ROUNDS = 3
-LEAST_RATIOS = {"Scrapy": 7.0, "spider-rs": 1.5, "wget2": 0.5}
+LEAST_RATIOS = {"Scrapy": 7.0, "spider-rs": 1.5, "wget2": 0.8}
 
 
 def peers(folder: Path, seeds: Path) -> dict[str, list[str]]:
@@ -30,6 +30,12 @@ def peers(folder: Path, seeds: Path) -> dict[str, list[str]]:
     }
 
 
+def finds_all(run: rig.Row) -> bool:
+    """Speed counts for nothing if it is bought with services."""
+    found, total = map(int, run["services"].split("/"))
+    return 0 < total == found
+
+
 def beside_peers(folder: Path) -> bool:
     """The best of alternating rounds, since load only ever slows a run. Scrapy takes long and runs once."""
     out = crawls.web(folder, 20_000)
@@ -47,7 +53,8 @@ def beside_peers(folder: Path) -> bool:
             f"{name:10} {run['rate']:5.0f} pages a CPU second (deepsonde: {ratios[name]:.2f} times), "
             f"{run['peak_rss_mb']} MB, {run['pages']} pages, {run['services']} services"
         )
-    return all(ratios[name] >= least for name, least in LEAST_RATIOS.items())
+    is_whole = all(finds_all(run) for run in results["deepsonde"])
+    return is_whole and all(ratios[name] >= least for name, least in LEAST_RATIOS.items())
 
 
 def focus(_: Path) -> bool:
