@@ -74,6 +74,7 @@ pub fn routes(home: &Url) -> Router {
     let export = async |query| ARCGIS_SERVICE.export(&Parameters::of(query)).unwrap_or_else(exception);
     router
         .route(ARCGIS_SERVICE.path, get(async || ARCGIS_SERVICE.as_json()))
+        .route(&format!("{}/0", ARCGIS_SERVICE.path), get(async || ARCGIS_SERVICE.layer_as_json()))
         .route(&format!("{}/export", ARCGIS_SERVICE.path), get(export))
         .route("/legend.png", get(async || ([(CONTENT_TYPE, "image/png")], include_bytes!("site/legend.png"))))
 }
@@ -136,7 +137,8 @@ impl Sample {
     }
 
     fn export(&self, query: &Parameters) -> Option<Response> {
-        let is_mercator = query.get("bboxsr") != "4326";
+        // A request that names no system is in the service's own.
+        let is_mercator = !matches!(query.get("bboxsr"), "" | "4326");
         self.draw(
             self.layers.first()?.2?,
             &Window { bbox: query.numbers("bbox")?, size: query.numbers("size")?, is_mercator },
@@ -184,8 +186,18 @@ impl Sample {
         )
     }
 
-    fn as_json(&self) -> Response {
+    fn envelope(&self) -> serde_json::Value {
         let [xmin, ymin, xmax, ymax] = self.bbox;
+        json!({"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax, "spatialReference": {"wkid": 4326}})
+    }
+
+    /// QGIS reads a layer's extent here.
+    fn layer_as_json(&self) -> Response {
+        let title = self.layers.first().map(|(_, title, _)| title);
+        Json(json!({"id": 0, "name": title, "type": "Raster Layer", "extent": self.envelope()})).into_response()
+    }
+
+    fn as_json(&self) -> Response {
         let layers = self.layers.iter().enumerate().map(|(id, (_, title, _))| json!({"id": id, "name": title}));
         let description = json!({
             "currentVersion": 10.91,
@@ -195,7 +207,8 @@ impl Sample {
             "capabilities": "Map",
             "supportedImageFormatTypes": "PNG32,PNG",
             "layers": layers.collect::<Vec<_>>(),
-            "fullExtent": {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax, "spatialReference": {"wkid": 4326}},
+            "spatialReference": {"wkid": 4326},
+            "fullExtent": self.envelope(),
         });
         Json(description).into_response()
     }

@@ -24,6 +24,7 @@ mod log;
 mod manual;
 mod monitoring;
 mod outcomes;
+mod pictures;
 mod portal;
 mod postgres_tls;
 mod profiles;

@@ -212,5 +212,5 @@ fn a_crawl_makes_no_checks_and_two_checks_at_once_share_the_work() {
     assert_eq!(pictures(), 0);
     let checks = [deepsonde.start(&["check"]), deepsonde.start(&["check"])];
     assert_eq!(checks.map(|check| check.wait().status), [Some(0); 2]);
-    assert_eq!(pictures(), 8);
+    assert_eq!(pictures(), 2 * 8, "a map, and one to compare it with");
 }

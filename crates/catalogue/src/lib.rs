@@ -19,12 +19,11 @@ mod register;
 mod tag_counts;
 mod tag_editing;
 mod tagging;
-mod time_steps;
 mod trial;
 mod views;
 
 pub use check_summary::{Change, CheckSummary};
-pub use clients::{ClientRecipes, client_recipes};
+pub use clients::{ClientRecipes, RecipeChoice, client_recipes};
 pub use describe::{Described, describe, describe_address};
 pub use export::{Exported, Exporter, Format, spreadsheet_text};
 pub use failure::Failure;

@@ -200,7 +200,7 @@ impl Checked {
             db,
             None,
             before.health.state,
-            &Trial { state: health.state, reason: health.reason.clone(), at: now },
+            &Trial { state: health.state, reason: health.reason.clone(), at: now, proof: None },
         )?;
         let current = db.service(before.id)?.unwrap_or_else(|| before.clone());
         db.save_service(&StoredService { health, ..current })?;

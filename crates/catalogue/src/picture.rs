@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use fetch::{FetchError, Fetcher, Purpose, Request};
+use fetch::{FetchError, Purpose, Request, Response};
 use image::{ImageReader, Limits, RgbaImage};
 use ogc::ReadError;
 use tokio::sync::Semaphore;
@@ -10,28 +10,23 @@ use url::Url;
 
 use crate::Failure;
 
+/// The side of a picture in a check and in a preview.
+pub const SIZE: u32 = 256;
 const MAX_BYTES: usize = 8 << 20;
 const MAX_SIDE: u32 = 4096;
 
 /// A small file can hold a huge image, so only a few are decoded at once.
 static DECODING: Semaphore = Semaphore::const_new(4);
 
-/// `None` where a tile server says that it has nothing at this place.
-pub async fn fetch_image(
-    fetcher: &Fetcher,
-    url: Url,
-    purpose: Purpose,
-    is_tile: bool,
-) -> Result<Option<RgbaImage>, Failure> {
-    let response = fetcher.fetch(&Request { max_bytes: MAX_BYTES, ..Request::new(url, purpose) }).await?;
+pub fn picture_request(url: Url, purpose: Purpose) -> Request {
+    Request { max_bytes: MAX_BYTES, ..Request::new(url, purpose) }
+}
+
+pub async fn read_image(response: &Response) -> Result<RgbaImage, Failure> {
     let _turn = DECODING.acquire().await;
     tokio::task::block_in_place(|| {
         if let Some(image) = decode(&response.body).filter(|_| response.is_success()) {
-            return Ok(Some(image));
-        }
-        let is_out_of_range = String::from_utf8_lossy(&response.body).contains("TileOutOfRange");
-        if is_tile && (is_out_of_range || matches!(response.status, 204 | 404)) {
-            return Ok(None);
+            return Ok(image);
         }
         Err(match ogc::read(&response.body, response.content_type()) {
             Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => {
@@ -41,6 +36,13 @@ pub async fn fetch_image(
             _ => FetchError::Status(response.status).into(),
         })
     })
+}
+
+/// Whether a tile server may be saying that it has nothing at this place. A bucket that may not be listed says 403.
+pub fn is_missing_tile(response: &Response) -> bool {
+    matches!(response.status, 204 | 403 | 404)
+        || (response.is_success() && response.body.is_empty())
+        || String::from_utf8_lossy(&response.body).contains("TileOutOfRange")
 }
 
 pub fn decode(bytes: &[u8]) -> Option<RgbaImage> {

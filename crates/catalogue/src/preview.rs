@@ -7,18 +7,16 @@ use std::io::Cursor;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use image::{ImageFormat, Rgba, RgbaImage};
-use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, with_parameters};
+use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, time_steps, with_parameters};
 use serde::Serialize;
 use serde_json::Value;
-use store::{StoredLayer, StoredService};
+use store::{State, StoredLayer, StoredService};
 use tokio::task::block_in_place;
 use url::Url;
 
 use crate::Failure;
 use crate::feature_info::{self, cut_short};
-use crate::picture::{decode, fetch_image, is_blank};
-use crate::time_steps::time_steps;
-use crate::trial::SIZE;
+use crate::picture::{SIZE, decode, is_blank, is_missing_tile, picture_request, read_image};
 
 const MAX_ZOOM: u8 = 24;
 const MAX_TEXT_BYTES: usize = 4 << 20;
@@ -48,12 +46,19 @@ pub struct Offer {
     pub default_step: Option<String>,
 }
 
+/// The layer in the way that last drew it, else in the plain way.
+pub(crate) fn proven_drawing<'a>(service: &'a StoredService, layer: &'a StoredLayer) -> Option<Drawing<'a>> {
+    let plain = Drawing::new(&service.endpoint, &service.about, &layer.layer)?;
+    let proof = layer.trial.as_ref().and_then(|trial| trial.proof.as_ref());
+    Some(proof.and_then(|proof| plain.in_way(&proof.way)).unwrap_or(plain))
+}
+
 /// `None` for a layer that gives no pictures.
 pub fn offer(service: &StoredService, layer: &StoredLayer) -> Option<Offer> {
-    Drawing::new(&service.endpoint, &service.about, &layer.layer)?;
+    let drawing = proven_drawing(service, layer).filter(Drawing::is_readable)?;
     let time = layer.layer.time().filter(|_| service.endpoint.kind != Kind::ArcGis);
     let mut steps = time.map(time_steps).unwrap_or_default();
-    let default_step = time.and_then(|time| time.default.clone()).or_else(|| steps.last().cloned());
+    let default_step = time.and_then(|time| drawing.stated_value(time).or_else(|| time.default.clone()));
     steps.extend(default_step.clone().filter(|step| !steps.contains(step)));
     Some(Offer { steps, default_step })
 }
@@ -75,7 +80,8 @@ pub struct Previewer<'a> {
 
 impl Previewer<'_> {
     fn drawing(&self) -> Result<Drawing<'_>, PreviewError> {
-        let mut drawing = Drawing::new(&self.service.endpoint, &self.service.about, &self.layer.layer)
+        let mut drawing = proven_drawing(self.service, self.layer)
+            .filter(Drawing::is_readable)
             .ok_or(PreviewError::NotOffered("pictures"))?;
         // Servers draw their default for a time that they do not know, which would mislead.
         let is_offered =
@@ -83,7 +89,9 @@ impl Previewer<'_> {
         if !self.time.is_none_or(is_offered) {
             return Err(PreviewError::NoSuchTime);
         }
-        drawing.time = self.time;
+        if let Some(step) = self.time {
+            drawing.set_time(step);
+        }
         Ok(drawing)
     }
 
@@ -96,20 +104,32 @@ impl Previewer<'_> {
         let mut canvas = RgbaImage::new(SIZE, SIZE);
         for bounds in self.visible(tile.bbox(), &drawing.crs).iter().filter_map(|area| drawing.crs.bounds_of(area)) {
             for picture in drawing.pictures(bounds, SIZE) {
-                let is_tile = drawing.tile_matrix_set().is_some();
-                if let Some(image) = fetch_image(self.fetcher, picture.url, Purpose::Preview, is_tile).await? {
-                    block_in_place(|| tile.paint(&mut canvas, &image, picture.bounds, &drawing.crs));
+                let response = self.fetch_picture(picture.url).await?;
+                match read_image(&response).await {
+                    Ok(image) => block_in_place(|| tile.paint(&mut canvas, &image, picture.bounds, &drawing.crs)),
+                    Err(_) if drawing.tile_matrix_set().is_some() && self.is_gap(&response) => {}
+                    Err(failure) => return Err(failure.into()),
                 }
             }
         }
         Ok(block_in_place(|| png(&canvas)))
     }
 
+    async fn fetch_picture(&self, url: Url) -> Result<Response, Failure> {
+        Ok(self.fetcher.fetch(&picture_request(url, Purpose::Preview)).await?)
+    }
+
+    /// Status 403 means a missing tile only where others are known to draw.
+    fn is_gap(&self, response: &Response) -> bool {
+        let draws = self.layer.trial.as_ref().is_some_and(|trial| trial.state == State::Draws);
+        is_missing_tile(response) && (response.status != 403 || draws)
+    }
+
     /// What to ask for: a national system cannot hold a tile of half the world, so there it is cut to the layer.
     fn visible(&self, tile: BBox, crs: &Crs) -> Vec<BBox> {
         let parts = self.layer.layer.bbox.unwrap_or(BBox::WORLD).parts();
         let parts = parts.into_iter().filter(|part| part.intersects(&tile));
-        if is_cylindrical(crs) {
+        if crs.is_cylindrical() {
             return parts.take(1).map(|_| tile).collect();
         }
         let cut = |part: BBox| BBox {
@@ -124,8 +144,8 @@ impl Previewer<'_> {
     pub async fn legend(&self) -> Result<Vec<LegendEntry>, PreviewError> {
         let mut why_not = PreviewError::NotOffered("legend");
         for url in self.drawing()?.legend_urls() {
-            match fetch_image(self.fetcher, url, Purpose::Preview, false).await {
-                Ok(Some(image)) if image.width() * image.height() <= MAX_LEGEND_PIXELS && !is_blank(&image) => {
+            match async { read_image(&self.fetch_picture(url).await?).await }.await {
+                Ok(image) if image.width() * image.height() <= MAX_LEGEND_PIXELS && !is_blank(&image) => {
                     let image = BASE64_STANDARD.encode(block_in_place(|| png(&image)));
                     return Ok(vec![LegendEntry { image, label: None }]);
                 }
@@ -153,9 +173,10 @@ impl Previewer<'_> {
         let drawing = self.drawing()?;
         // Near an edge of the globe, a wider picture would be cut and no longer centred on the point.
         let room = 2.0 * (180.0 - point.0.abs()).min(90.0 - point.1.abs());
-        let extent = self.layer.layer.bbox.unwrap_or(BBox::WORLD);
+        let extent = drawing.extent();
         let share = degrees_across.min(room) / extent.width().max(extent.height()).max(1e-6);
-        let url = drawing.window(point, share.min(1.0), SIZE).and_then(|bounds| drawing.info_url(bounds, SIZE));
+        let window = drawing.window(drawing.place(point, share.min(1.0), SIZE), SIZE);
+        let url = window.and_then(|bounds| drawing.info_url(bounds, SIZE));
         let text = self.fetch_text(url.ok_or(PreviewError::NotOffered("feature info"))?).await?;
         block_in_place(|| match ogc::read(text.as_bytes(), None) {
             Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Err(Failure::from(error).into()),
@@ -195,7 +216,7 @@ impl Tile {
         let middle = |at: u32| (f64::from(at) + 0.5) / f64::from(SIZE);
         let project = |column, row| crs.project(self.degrees(middle(column), middle(row)));
         let diagonal: Vec<_> = (0..SIZE).map(|at| project(at, at)).collect();
-        let place = |column: u32, row: u32| match is_cylindrical(crs) {
+        let place = |column: u32, row: u32| match crs.is_cylindrical() {
             true => Some((diagonal[column as usize]?.0, diagonal[row as usize]?.1)),
             false => project(column, row),
         };
@@ -203,11 +224,6 @@ impl Tile {
             *pixel = place(column, row).and_then(|point| pixel_at(image, bounds, point)).unwrap_or(*pixel);
         }
     }
-}
-
-/// Whether x depends on longitude alone, and y on latitude alone.
-fn is_cylindrical(crs: &Crs) -> bool {
-    crs.code == 3857 || crs.is_geographic()
 }
 
 fn pixel_at(image: &RgbaImage, bounds: Bounds, (x, y): (f64, f64)) -> Option<Rgba<u8>> {

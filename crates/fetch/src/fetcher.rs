@@ -96,6 +96,11 @@ impl Fetcher {
         self.rules_for(site).await.sitemaps().iter().filter_map(|address| site.join(address).ok()).collect()
     }
 
+    /// From now on keeps the pause that the site's robots.txt asks of all crawlers, also where it bars nothing.
+    pub async fn heed_crawl_delay(&self, site: &Url) {
+        self.rules_for(site).await;
+    }
+
     pub fn knows_robots(&self, site: &Url) -> bool {
         self.rules.get(site).is_some()
     }

@@ -15,20 +15,24 @@ mod parameters;
 mod products;
 mod read;
 mod requests;
+mod time_steps;
 mod title;
 pub mod xml;
 
 pub use address::Endpoint;
 pub use bbox::{BBox, Relation};
 pub use countries::Country;
-pub use crs::{Bounds, Crs};
-pub use drawing::{Drawing, Picture};
+pub use crs::{Bounds, Crs, METRES_PER_DEGREE, PIXEL_METRES};
+pub use drawing::{Aspect, Drawing, Picture, Place, Route, TileBlock, Way};
 pub use fingerprint::fingerprint;
 pub use kind::Kind;
-pub use model::{Contact, Dimension, Layer, Service, Style, TileMatrix, TileMatrixSet};
+pub use model::{
+    Contact, Dimension, Layer, LevelLimits, OnlyMap, Service, Style, TileLimits, TileMatrix, TileMatrixSet,
+};
 pub use products::{is_sample_layer, siblings};
 pub use read::{MAX_DESCRIPTION_BYTES, ReadError, Report, check_layer_count, read};
 pub use requests::{query_string, with_parameters};
+pub use time_steps::time_steps;
 
 /// A 63-bit hash that stays the same from release to release, for identifiers and fingerprints.
 pub fn stable_id(text: &str) -> i64 {

@@ -1,8 +1,10 @@
 //! The one model that every kind of description is read into. Its JSON form is stored and shown.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{BBox, Kind};
+use crate::{BBox, Bounds, Kind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,6 +30,21 @@ pub struct Service {
     pub info_formats: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tile_matrix_sets: Vec<TileMatrixSet>,
+    /// Where a WMTS takes requests for tiles by parameters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile_url: Option<String>,
+    /// How a WMS spells XML among its formats of errors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception_format: Option<String>,
+    /// The largest width and height of a picture.
+    #[serde(skip_serializing_if = "is_unlimited")]
+    pub max_size: [Option<u32>; 2],
+    /// The system of an ArcGIS service.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub native_crs: Option<String>,
+    /// Whether an ArcGIS service that has tiles also draws on demand.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exports_beside_tiles: bool,
     /// What lies behind this description: an ArcGIS folder's entries and a service's other protocols,
     /// or an OGC API's list of collections. Relative to the address asked.
     #[serde(skip)]
@@ -87,9 +104,23 @@ pub struct Layer {
     pub formats: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tile_matrix_sets: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tile_limits: Vec<TileLimits>,
+    /// The only width and height that a WMS draws it in.
+    #[serde(skip_serializing_if = "is_unlimited")]
+    pub fixed_size: [Option<u32>; 2],
+    /// Of a WMS layer that cannot be drawn in part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_map: Option<OnlyMap>,
+    /// Where `bbox` claims half the world or more, but a box in a projected system is much smaller: that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub projected_bbox: Option<BBox>,
     /// A WMTS tile template, or the address of an OGC API collection's map.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image_url: Option<String>,
+    /// Further tile templates.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_image_urls: Vec<String>,
     /// What an OGC API collection offers: `features`, `records`, `tiles`, `map`, `coverage`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<String>,
@@ -128,6 +159,52 @@ pub struct TileMatrix {
     pub top_left: [f64; 2],
     pub tile_size: [f64; 2],
     pub tiles: [f64; 2],
+}
+
+/// The levels of a tile matrix set that a layer has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TileLimits {
+    pub set: String,
+    pub levels: Vec<LevelLimits>,
+}
+
+/// Stored as five numbers, since a layer can have hundreds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[u32; 5]", into = "[u32; 5]")]
+pub struct LevelLimits {
+    /// The position of the matrix in its set.
+    pub level: u32,
+    pub rows: RangeInclusive<u32>,
+    pub columns: RangeInclusive<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OnlyMap {
+    pub crs: String,
+    pub bounds: Bounds,
+}
+
+impl From<[u32; 5]> for LevelLimits {
+    fn from([level, top, bottom, left, right]: [u32; 5]) -> Self {
+        Self { level, rows: top..=bottom, columns: left..=right }
+    }
+}
+
+impl From<LevelLimits> for [u32; 5] {
+    fn from(LevelLimits { level, rows, columns }: LevelLimits) -> Self {
+        [level, *rows.start(), *rows.end(), *columns.start(), *columns.end()]
+    }
+}
+
+fn is_unlimited(size: &[Option<u32>; 2]) -> bool {
+    *size == [None; 2]
+}
+
+impl TileMatrix {
+    /// JSON holds no other numbers.
+    pub(crate) fn is_finite(&self) -> bool {
+        self.top_left.iter().chain(&self.tiles).chain([&self.scale]).all(|number| number.is_finite())
+    }
 }
 
 impl Layer {

@@ -71,7 +71,7 @@ impl Endpoint {
         url
     }
 
-    fn is_document(&self) -> bool {
+    pub(crate) fn is_document(&self) -> bool {
         self.url.path().to_lowercase().ends_with(".xml")
     }
 }

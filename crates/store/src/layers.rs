@@ -1,4 +1,4 @@
-use ogc::Layer;
+use ogc::{Layer, Place, Way};
 use serde::{Deserialize, Serialize};
 use topics::land_cover::Tag;
 
@@ -22,6 +22,17 @@ pub struct Trial {
     pub state: State,
     pub reason: Option<String>,
     pub at: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+}
+
+/// How and where a layer drew.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    pub way: Way,
+    pub place: Place,
+    /// Of the pixels, once they have been compared with another place's: the same picture needs no new comparison.
+    pub digest: Option<u32>,
 }
 
 #[derive(Clone, Debug)]

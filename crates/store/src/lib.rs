@@ -40,7 +40,7 @@ pub use frontier::{
 };
 pub use history::{Check, Event, HistoryMark};
 pub use jobs::Job;
-pub use layers::{StoredLayer, Tags, Trial};
+pub use layers::{Proof, StoredLayer, Tags, Trial};
 pub use pool::Store;
 pub use profiles::{ProfileVersion, Stage};
 pub use rights::make_private;

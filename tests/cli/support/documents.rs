@@ -1,6 +1,7 @@
 //! Small pages, descriptions and pictures.
 
 use std::io::Cursor;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::{Reply, Request};
 
@@ -44,10 +45,21 @@ pub fn exception(message: &str) -> Reply {
     ))
 }
 
-/// A PNG of one colour.
+/// A map in one colour. Like a real one it differs from request to request, in the shade of its last pixel; a
+/// white or transparent one stays blank.
 pub fn picture(colour: [u8; 4]) -> Reply {
+    static MADE: AtomicU16 = AtomicU16::new(0);
+    let mut image = image::RgbaImage::from_pixel(8, 8, image::Rgba(colour));
+    if colour != [255; 4] {
+        let [high, low] = MADE.fetch_add(1, Ordering::SeqCst).to_be_bytes();
+        image.put_pixel(7, 7, image::Rgba([high, low, 128, colour[3]]));
+    }
+    png(&image)
+}
+
+pub fn png(image: &image::RgbaImage) -> Reply {
     let mut png = Cursor::new(Vec::new());
-    image::RgbaImage::from_pixel(8, 8, image::Rgba(colour)).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
     Reply::new("image/png", png.into_inner())
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::error::{ReadError, check_layer_count};
 use super::fields::{self, json_list, json_text, json_texts};
+use crate::crs::PIXEL_METRES;
 use crate::xml::without_markup;
 use crate::{BBox, Contact, Crs, Dimension, Kind, Layer, Service, TileMatrix, TileMatrixSet};
 
@@ -23,6 +24,13 @@ pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
     }
     let info = &json["documentInfo"];
     let bbox = extent(&json["fullExtent"], json).or_else(|| extent(&json["extent"], json));
+    let cache = tile_cache(json);
+    // Only the tiles' own format counts where there is nothing else: elevation and vector tiles are no pictures.
+    let formats = match json_text(&json["tileInfo"], &["format"]).filter(|_| has_only_tiles(json)) {
+        Some(format) => vec![format],
+        None => json_texts(&json["supportedImageFormatTypes"]),
+    };
+    let native = [&json["spatialReference"], &json["extent"]["spatialReference"]].into_iter().find_map(system);
     Ok(Some(Service {
         kind: Kind::ArcGis,
         version,
@@ -32,8 +40,11 @@ pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
         contact: Contact { person: json_text(info, &["Author"]), ..Contact::default() },
         access_constraints: json_text(json, &["copyrightText"]),
         server: Some("ArcGIS Server".into()),
-        formats: json_texts(&json["supportedImageFormatTypes"]),
-        tile_matrix_sets: tile_cache(json).into_iter().collect(),
+        formats,
+        max_size: ["maxImageWidth", "maxImageHeight"].map(|name| json[name].as_f64().and_then(fields::side)),
+        native_crs: native.filter(|crs| crs.code > 0).map(|crs| crs.authority_name()),
+        exports_beside_tiles: cache.is_some() && !has_only_tiles(json),
+        tile_matrix_sets: cache.into_iter().collect(),
         leads: if is_listing { entries(json) } else { other_protocols(json) },
         is_listing,
         layers: layers(json, bbox)?,
@@ -69,7 +80,7 @@ fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
     let listed = if is_single { std::slice::from_ref(json) } else { json_list(&json["layers"]) };
     check_layer_count(listed.len())?;
     let mut positions: HashMap<i64, usize> = HashMap::new();
-    let mut layers = Vec::new();
+    let mut layers: Vec<Layer> = Vec::new();
     // Layers often share one extent, and a transform takes far longer than reading it.
     let mut boxes: HashMap<&Value, Option<BBox>> = HashMap::new();
     for own in listed {
@@ -77,14 +88,19 @@ fn layers(json: &Value, whole: Option<BBox>) -> Result<Vec<Layer>, ReadError> {
         let parent = own["parentLayerId"].as_i64().or(own["parentLayer"]["id"].as_i64());
         // ArcGIS names scales, not denominators: its smallest scale is the largest denominator.
         let scale = |name: &str| own[name].as_f64().filter(|scale| *scale > 0.0);
+        let parent = parent.and_then(|id| positions.get(&id).copied());
+        // A layer draws only where its group does.
+        let group: Option<&Layer> = parent.map(|at| &layers[at]);
+        let min_scale = scale("maxScale").into_iter().chain(group.and_then(|it| it.min_scale)).reduce(f64::max);
+        let max_scale = scale("minScale").into_iter().chain(group.and_then(|it| it.max_scale)).reduce(f64::min);
         layers.push(Layer {
             name: Some(name),
             title: json_text(own, &["name"]),
             description: description(own),
             bbox: boxes.entry(&own["extent"]).or_insert_with(|| extent(&own["extent"], json)).or(whole),
-            parent: parent.and_then(|id| positions.get(&id).copied()),
-            min_scale: scale("maxScale"),
-            max_scale: scale("minScale"),
+            parent,
+            min_scale,
+            max_scale,
             attribution: json_text(own, &["copyrightText"]),
             dimensions: time(own).or_else(|| time(json)).into_iter().collect(),
             queryable: true,
@@ -113,21 +129,41 @@ fn time(json: &Value) -> Option<Dimension> {
     Some(Dimension { name: "time".into(), values: format!("{}/{}", moment(0)?, moment(1)?), ..Dimension::default() })
 }
 
-/// The tiles of a service that cannot draw on demand.
+fn has_only_tiles(json: &Value) -> bool {
+    json_texts(&json["capabilities"]).iter().any(|capability| capability.eq_ignore_ascii_case("TilesOnly"))
+}
+
+/// Whether the cache has a level of its scheme. It says so by number, or else by scale.
+fn is_cached(level: &Value, json: &Value) -> bool {
+    // The scales are rounded, and levels lie much further apart.
+    const TOLERANCE: f64 = 1.01;
+    let (number, scale) = (level["level"].as_f64().unwrap_or_default(), level["scale"].as_f64());
+    let limit = |name: &str| scale.zip(json[name].as_f64().filter(|limit| *limit > 0.0));
+    match (json["minLOD"].as_f64(), json["maxLOD"].as_f64()) {
+        (Some(first), Some(last)) => (first..=last).contains(&number),
+        _ => {
+            limit("minScale").is_none_or(|(scale, coarsest)| scale <= coarsest * TOLERANCE)
+                && limit("maxScale").is_none_or(|(scale, finest)| scale >= finest / TOLERANCE)
+        }
+    }
+}
+
 fn tile_cache(json: &Value) -> Option<TileMatrixSet> {
-    json_texts(&json["capabilities"]).iter().find(|capability| *capability == "TilesOnly")?;
     let info = &json["tileInfo"];
     let crs = system(&info["spatialReference"]).filter(|crs| !crs.name.is_empty())?;
     let (x, y) = (info["origin"]["x"].as_f64()?, info["origin"]["y"].as_f64()?);
     let matrix = |level: &Value| {
         Some(TileMatrix {
             name: json_text(level, &["level"])?,
-            scale: level["resolution"].as_f64()? * crs.metres_per_unit() / crate::drawing::PIXEL_METRES,
+            scale: level["resolution"].as_f64()? * crs.metres_per_unit() / PIXEL_METRES,
             top_left: if crs.north_first { [y, x] } else { [x, y] },
             tile_size: [info["cols"].as_f64()?, info["rows"].as_f64()?],
             tiles: [f64::from(u32::MAX); 2],
         })
     };
-    let matrices = json_list(&info["lods"]).iter().take(fields::MAX_LISTED).filter_map(matrix).collect();
+    let levels = json_list(&info["lods"]).iter().take(fields::MAX_LISTED);
+    let says_nothing = !levels.clone().any(|level| is_cached(level, json));
+    let cached = levels.filter(|level| says_nothing || is_cached(level, json));
+    let matrices = cached.filter_map(matrix).filter(TileMatrix::is_finite).collect();
     Some(TileMatrixSet { name: "cache".into(), crs: crs.name.clone(), matrices })
 }

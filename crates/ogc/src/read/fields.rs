@@ -105,13 +105,25 @@ pub fn dimension(name: String, units: Option<String>, default: Option<String>, v
     Dimension { name, units, default, values: tidy(&kept.join(",")).unwrap_or_default() }
 }
 
+pub fn is_true(value: &str) -> bool {
+    value == "1" || value == "true"
+}
+
+/// A number of pixels; servers write 0 for none.
+pub fn side(pixels: f64) -> Option<u32> {
+    (pixels >= 1.0).then_some(pixels as u32)
+}
+
+/// The default first.
 pub fn styles(layer: Element<'_>) -> Vec<Style> {
     let style = |element| Style {
         name: title(element, &["Name", "Identifier"]).unwrap_or_default(),
         title: title(element, &["Title"]),
         legend_url: Element::child(element, "LegendURL").and_then(link),
     };
-    layer.all("Style").take(MAX_LISTED).map(style).collect()
+    let mut listed: Vec<Element<'_>> = layer.all("Style").take(MAX_LISTED).collect();
+    listed.sort_by_key(|element| !element.attribute("isDefault").is_some_and(|value| is_true(&value)));
+    listed.into_iter().map(style).collect()
 }
 
 /// The fields that the layers of all XML kinds share.

@@ -7,6 +7,7 @@ mod json;
 mod ogcapi;
 mod ows;
 mod wms;
+mod wms_tiles;
 mod wmts;
 
 pub use self::error::{ReadError, Report, check_layer_count};
@@ -31,6 +32,7 @@ pub fn read(bytes: &[u8], content_type: Option<&str>) -> Result<Service, ReadErr
     };
     check_layer_count(service.layers.len())?;
     service.advertised_url = service.advertised_url.map(|address| secrets::Shown::of(address).into());
+    service.tile_url = service.tile_url.map(|address| secrets::Shown::of(address).into());
     service.server = service.server.or_else(|| products::recognise(text, service.kind));
     service.bbox = service.bbox.or_else(|| service.layers.iter().filter_map(|l| l.bbox).reduce(|a, b| a.union(&b)));
     Ok(service)

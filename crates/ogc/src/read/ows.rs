@@ -31,12 +31,14 @@ pub fn read(root: Element<'_>, kind: Kind) -> Result<Service, ReadError> {
     }
     if kind == Kind::Wmts {
         service.advertised_url = service.advertised_url.or_else(|| fields::link(root.child("ServiceMetadataURL")?));
+        service.tile_url = wmts::tile_url(root);
         service.tile_matrix_sets = wmts::tile_matrix_sets(root);
     }
     let readers: Vec<_> = CONTENTS.iter().filter(|(own, ..)| *own == kind).collect();
     for element in root.descendants() {
         if let Some((_, _, read)) = readers.iter().find(|(_, name, _)| element.name() == *name) {
-            service.layers.extend(Some(read(element)).filter(|layer| layer.name.is_some()));
+            let layer = Layer { tile_limits: wmts::tile_limits(element, &service.tile_matrix_sets), ..read(element) };
+            service.layers.extend(Some(layer).filter(|layer| layer.name.is_some()));
             check_layer_count(service.layers.len())?;
         }
     }

@@ -2,12 +2,16 @@
 
 use super::error::{ReadError, check_layer_count};
 use super::fields::{self, MAX_LISTED};
+use super::wms_tiles;
 use crate::xml::Element;
-use crate::{BBox, Contact, Layer, Service, crs};
+use crate::{BBox, Contact, Crs, Layer, OnlyMap, Service, crs};
 
 /// Servers list thousands of systems. A layer keeps its first few, and those that every client knows.
 const MAX_SYSTEMS: usize = 12;
 const COMMON_SYSTEMS: [u32; 3] = [4326, 3857, 4258];
+const MAX_SYSTEM_BYTES: usize = 100;
+/// In degrees of longitude.
+const HALF_THE_WORLD: f64 = 180.0;
 const MAX_INHERITED_STYLES: usize = 4;
 /// Inheritance copies text, so a small document could otherwise fill the memory.
 const MAX_INHERITED_BYTES: usize = 200 << 20;
@@ -23,6 +27,10 @@ pub fn read(root: Element<'_>) -> Result<Service, ReadError> {
     service.info_formats = info.map(formats).unwrap_or_default();
     let advertised = [map, operation(["GetCapabilities", "Capabilities"])].into_iter().flatten();
     service.advertised_url = advertised.filter_map(fields::operation_link).next().or(service.advertised_url);
+    let exceptions = capability.child("Exception").map(formats).unwrap_or_default();
+    service.exception_format = exceptions.into_iter().find(|format| format.to_lowercase().ends_with("xml"));
+    let largest = |name| fields::side(fields::number_of(root.child("Service")?, name)?);
+    service.max_size = [largest("MaxWidth"), largest("MaxHeight")];
 
     let epsg_order = root.is("WMS_Capabilities");
     let mut tree = Tree { layers: Vec::new(), epsg_order, inherited_bytes: 0 };
@@ -31,6 +39,7 @@ pub fn read(root: Element<'_>) -> Result<Service, ReadError> {
         tree.add(element, None)?;
     }
     service.layers = tree.layers;
+    wms_tiles::add(capability, &mut service);
     Ok(service)
 }
 
@@ -86,7 +95,18 @@ impl Tree {
         layer.crs = systems(element, &above.crs);
         layer.min_scale = scale("MinScaleDenominator", "min").or(above.min_scale);
         layer.max_scale = scale("MaxScaleDenominator", "max").or(above.max_scale);
-        layer.queryable = element.attribute("queryable").map_or(above.queryable, |v| v == "1" || v == "true");
+        layer.queryable = element.attribute("queryable").map_or(above.queryable, |value| fields::is_true(&value));
+        let fixed = |name, axis: usize| match element.attribute(name) {
+            Some(pixels) => fields::number(&pixels).and_then(fields::side),
+            None => above.fixed_size[axis],
+        };
+        layer.fixed_size = [fixed("fixedWidth", 0), fixed("fixedHeight", 1)];
+        if element.attribute("noSubsets").map_or(above.only_map.is_some(), |value| fields::is_true(&value)) {
+            layer.only_map = self.only_map(element, &layer, above);
+        }
+        if layer.bbox.is_some_and(|bbox| bbox.width() >= HALF_THE_WORLD) {
+            layer.projected_bbox = self.regional_box(element).or(above.projected_bbox);
+        }
         let attribution = element.child("Attribution").and_then(|credit| fields::title(credit, &["Title"]));
         layer.attribution = attribution.or_else(|| above.attribution.clone());
         layer.styles = fields::styles(element);
@@ -105,12 +125,39 @@ impl Tree {
         element.all("Layer").try_for_each(|child| self.add(child, Some(at)))
     }
 
-    fn projected_box(&self, layer: Element<'_>) -> Option<BBox> {
-        layer.all("BoundingBox").take(MAX_SYSTEMS).find_map(|element| {
-            let system = element.attribute("CRS").or_else(|| element.attribute("SRS"))?;
-            fields::projected_box(fields::bounds(element)?, &system, self.epsg_order)
+    /// A layer that cannot be drawn in part must be asked for with one of its boxes, to the digit.
+    fn only_map(&self, element: Element<'_>, layer: &Layer, above: &Layer) -> Option<OnlyMap> {
+        let stated = element.all("BoundingBox").take(MAX_SYSTEMS).find_map(|stated| {
+            let (crs, bounds) = (Crs::named(&system_of(stated)?)?, fields::bounds(stated)?);
+            let bounds = if self.epsg_order && crs.north_first { crs::swap_axes(bounds) } else { bounds };
+            Some(OnlyMap { crs: fields::clip(crs.name, MAX_SYSTEM_BYTES), bounds })
+        });
+        let inherited = || above.only_map.clone().filter(|_| layer.bbox == above.bbox);
+        stated.or_else(inherited).or_else(|| {
+            let crs = layer.crs.iter().filter_map(|name| Crs::named(name)).min_by_key(|crs| !crs.is_geographic())?;
+            Some(OnlyMap { bounds: crs.bounds_of(&layer.bbox?)?, crs: crs.name })
         })
     }
+
+    fn regional_box(&self, layer: Element<'_>) -> Option<BBox> {
+        // A transform takes far longer than reading a layer, so only one box is tried.
+        let is_regional = |system: &String| crs::code(system).is_some_and(|code| !COMMON_SYSTEMS.contains(&code));
+        let mut boxes = layer.all("BoundingBox").take(MAX_SYSTEMS);
+        let (system, element) = boxes.find_map(|it| Some((system_of(it).filter(is_regional)?, it)))?;
+        let bbox = fields::projected_box(fields::bounds(element)?, &system, self.epsg_order)?;
+        (bbox.width() < HALF_THE_WORLD / 4.0).then_some(bbox)
+    }
+
+    fn projected_box(&self, layer: Element<'_>) -> Option<BBox> {
+        layer
+            .all("BoundingBox")
+            .take(MAX_SYSTEMS)
+            .find_map(|element| fields::projected_box(fields::bounds(element)?, &system_of(element)?, self.epsg_order))
+    }
+}
+
+fn system_of(bounding_box: Element<'_>) -> Option<String> {
+    bounding_box.attribute("CRS").or_else(|| bounding_box.attribute("SRS"))
 }
 
 fn inheritable_bytes(layer: &Layer) -> usize {
@@ -140,7 +187,10 @@ fn systems(layer: Element<'_>, inherited: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for name in own.flat_map(|e| e.raw_text().split_ascii_whitespace()).chain(inherited.iter().map(String::as_str)) {
         let is_common = || kept.len() < 2 * MAX_SYSTEMS && crs::code(name).is_some_and(|c| COMMON_SYSTEMS.contains(&c));
-        if name.len() < 100 && (kept.len() < MAX_SYSTEMS || is_common()) && !kept.iter().any(|known| known == name) {
+        if name.len() < MAX_SYSTEM_BYTES
+            && (kept.len() < MAX_SYSTEMS || is_common())
+            && !kept.iter().any(|known| known == name)
+        {
             kept.push(name.to_owned());
         }
     }

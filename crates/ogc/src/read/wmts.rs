@@ -2,10 +2,14 @@
 
 use super::fields::{self, MAX_LISTED};
 use super::ows;
+use crate::drawing::format_preference;
 use crate::xml::Element;
-use crate::{Layer, TileMatrix, TileMatrixSet};
+use crate::{Layer, LevelLimits, TileLimits, TileMatrix, TileMatrixSet};
 
 const MAX_SETS: usize = 200;
+/// Of one layer. More are mirrors, or formats that nobody asks for.
+const MAX_TEMPLATES: usize = 4;
+const MAX_PATH_BYTES: usize = 2000;
 
 pub fn layer(element: Element<'_>) -> Layer {
     let dimensions = element.all("Dimension").take(MAX_LISTED).filter_map(|dimension| {
@@ -13,17 +17,71 @@ pub fn layer(element: Element<'_>) -> Layer {
         let (units, default) = (dimension.text_of(&["UOM"]), dimension.text_of(&["Default"]));
         Some(fields::dimension(dimension.text_of(&["Identifier"])?, units, default, &values))
     });
-    let templates = element.all("ResourceURL").filter(|e| e.attribute("resourceType").is_some_and(|t| t == "tile"));
-    let best = templates.min_by_key(|template| template.attribute("format").is_none_or(|format| format != "image/png"));
+    let mut templates = templates(element).into_iter();
     Layer {
         bbox: ows::extent(element),
         styles: fields::styles(element),
         dimensions: dimensions.collect(),
         formats: fields::texts(element.all("Format")),
         tile_matrix_sets: fields::texts(element.all("TileMatrixSetLink").filter_map(|e| e.child("TileMatrixSet"))),
-        image_url: best.and_then(|template| template.attribute("template")).and_then(fields::web_address),
+        image_url: templates.next(),
+        other_image_urls: templates.collect(),
         ..fields::layer(element, &["Identifier"], &["Title"])
     }
+}
+
+/// The best format first; one that cannot be decoded only if there is no other.
+fn templates(layer: Element<'_>) -> Vec<String> {
+    let is_tile = |link: &Element<'_>| link.attribute("resourceType").is_some_and(|it| it.eq_ignore_ascii_case("tile"));
+    let preference = |link: &Element<'_>| format_preference(&link.attribute("format").unwrap_or_else(|| "png".into()));
+    let mut links: Vec<_> = layer.all("ResourceURL").filter(is_tile).take(MAX_LISTED).collect();
+    if links.iter().any(|link| preference(link).is_some()) {
+        links.retain(|link| preference(link).is_some());
+    }
+    links.sort_by_cached_key(preference);
+    let address = |template: String| match template.starts_with('/') {
+        true => Some(fields::clip(template, MAX_PATH_BYTES)),
+        false => fields::web_address(template),
+    };
+    links.iter().filter_map(|link| address(link.attribute("template")?)).take(MAX_TEMPLATES).collect()
+}
+
+/// The address of `GetTile`, unless it is declared for other encodings than parameters.
+pub fn tile_url(root: Element<'_>) -> Option<String> {
+    let mut operations = root.child("OperationsMetadata")?.all("Operation");
+    let get_tile = operations.find(|operation| operation.attribute("name").is_some_and(|name| name == "GetTile"))?;
+    let takes_parameters = |method: &Element<'_>| {
+        let encodings = fields::texts(method.descendants().filter(|element| element.is("Value")));
+        encodings.is_empty() || encodings.iter().any(|encoding| encoding.eq_ignore_ascii_case("KVP"))
+    };
+    let methods = get_tile.descendants().filter(|element| element.is("Get")).take(MAX_LISTED);
+    methods.filter(takes_parameters).find_map(fields::link)
+}
+
+/// Limits that name no matrix of their set say nothing.
+pub fn tile_limits(layer: Element<'_>, sets: &[TileMatrixSet]) -> Vec<TileLimits> {
+    let of_link = |link: Element<'_>| {
+        let listed = link.child("TileMatrixSetLimits")?.all("TileMatrixLimits").take(MAX_LISTED);
+        let name = fields::title(link, &["TileMatrixSet"])?;
+        let set = sets.iter().find(|set| set.name == name)?;
+        let levels: Vec<_> = listed.filter_map(|limits| level_limits(limits, set)).collect();
+        (!levels.is_empty()).then_some(TileLimits { set: name, levels })
+    };
+    layer.all("TileMatrixSetLink").take(MAX_LISTED).filter_map(of_link).collect()
+}
+
+fn level_limits(limits: Element<'_>, set: &TileMatrixSet) -> Option<LevelLimits> {
+    let name = limits.child("TileMatrix")?.raw_text().trim();
+    let level = set.matrices.iter().position(|matrix| matrix.name == name)?;
+    let [columns, rows] = set.matrices[level].tiles;
+    // Some servers count from one, and so name a row past the last.
+    let range = |first, last, count: f64| {
+        let index = |name, absent| fields::number_of(limits, name).unwrap_or(absent).min(count - 1.0) as u32;
+        let (first, last) = (index(first, 0.0), index(last, count));
+        first.min(last)..=first.max(last)
+    };
+    let (rows, columns) = (range("MinTileRow", "MaxTileRow", rows), range("MinTileCol", "MaxTileCol", columns));
+    Some(LevelLimits { level: level as u32, rows, columns })
 }
 
 pub fn tile_matrix_sets(root: Element<'_>) -> Vec<TileMatrixSet> {

@@ -65,7 +65,7 @@ pub async fn layer(State(portal): State<Portal>, Path(id): Path<String>) -> Answ
         let Some((service, layer)) = find_layer(db, &id)? else { return Ok(None) };
         Ok(Some(Layer {
             detail: LayerDetail::load(db, &service, &layer)?,
-            open: catalogue::client_recipes(&service, &layer),
+            open: catalogue::client_recipes(&service, &layer, catalogue::RecipeChoice::default()),
         }))
     });
     layer.await?.map(Json).ok_or_else(|| missing("layer"))

@@ -4,9 +4,9 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use catalogue::{ClientRecipes, LayerDetail, LayerSummary, ServiceDetail, client_recipes};
+use catalogue::{ClientRecipes, LayerDetail, LayerSummary, RecipeChoice, ServiceDetail, client_recipes, offer};
 use maud::{Markup, html};
-use ogc::Layer;
+use ogc::{BBox, Layer};
 use search::Facet;
 use store::{StoredLayer, StoredService, Tags};
 
@@ -14,20 +14,25 @@ use super::locator::locator;
 use super::stage::{self, card, stage};
 use super::{find_layer, labels, provenance, search_href, service_href};
 use crate::ui::{self, Icon, Page, Tone, badge, copyable, external_link, fact, icon, notice};
-use crate::{Portal, Problem, Role, Visitor};
+use crate::{Parameters, Portal, Problem, Role, Visitor};
 
 pub async fn page(
     State(portal): State<Portal>,
     Extension(visitor): Extension<Visitor>,
     Path(id): Path<String>,
+    parameters: Parameters,
 ) -> Result<Page, Problem> {
-    portal.blocking(move |portal| render(portal, &id, &visitor)).await
+    portal.blocking(move |portal| render(portal, &id, &parameters, &visitor)).await
 }
 
 /// A QGIS layer definition, which opens by a double click or when dropped on the map.
-pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> Result<impl IntoResponse, Problem> {
+pub async fn qgis_file(
+    State(portal): State<Portal>,
+    Path(id): Path<String>,
+    parameters: Parameters,
+) -> Result<impl IntoResponse, Problem> {
     let (service, layer) = portal.blocking(move |portal| find_layer(portal, &id)).await?;
-    let file = client_recipes(&service, &layer).qgis_layer;
+    let file = client_recipes(&service, &layer, choice(&service, &layer, &parameters)?).qgis_layer;
     let file =
         file.ok_or_else(|| Problem::not_found("QGIS cannot open this as a layer; choose a layer of the service"))?;
     let words = layer.layer.name.as_deref().unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric());
@@ -42,16 +47,39 @@ pub async fn qgis_file(State(portal): State<Portal>, Path(id): Path<String>) -> 
     ))
 }
 
-fn render(portal: &Portal, id: &str, visitor: &Visitor) -> Result<Page, Problem> {
+/// The time step and the area that the recipes are for.
+fn choice<'a>(
+    service: &StoredService,
+    stored: &StoredLayer,
+    parameters: &'a Parameters,
+) -> Result<RecipeChoice<'a>, Problem> {
+    let time = parameters.get("time");
+    // Servers draw their default for a time that they do not know, which would mislead.
+    if time.is_some_and(|time| !offer(service, stored).is_some_and(|it| it.steps.iter().any(|step| step == time))) {
+        return Err(Problem::bad_request("this layer has no such time step; choose one that its page lists"));
+    }
+    let area: Option<BBox> =
+        parameters.get("bbox").map(str::parse).transpose().map_err(|why: String| Problem::bad_request(why))?;
+    let extent = stored.layer.bbox.unwrap_or(BBox::WORLD);
+    if area.is_some_and(|area| area.overlap(&extent) <= 0.0) {
+        return Err(Problem::bad_request(format!("the area holds nothing of this layer; choose one within {extent}")));
+    }
+    Ok(RecipeChoice { time, area })
+}
+
+fn render(portal: &Portal, id: &str, parameters: &Parameters, visitor: &Visitor) -> Result<Page, Problem> {
     let (service, stored) = find_layer(portal, id)?;
     let (detail, of_service) =
         portal.store.read(|db| Ok((LayerDetail::load(db, &service, &stored)?, ServiceDetail::load(db, &service)?)))?;
     let summary = &detail.summary;
-    let recipes = client_recipes(&service, &stored);
-    let card = card(&service, &stored, None);
+    let choice = choice(&service, &stored, parameters)?;
+    let recipes = client_recipes(&service, &stored, choice);
+    let card = card(&service, &stored, choice.time);
+    let in_time = choice.time.map_or_else(Parameters::default, |time| Parameters::default().with("time", time));
+    let qgis_href = recipes.qgis_layer.as_ref().map(|_| in_time.href(&format!("/layers/{}/qgis", summary.id)));
     let body = html! {
         .sheet {
-            (heading(&service, summary, &recipes, card.as_ref(), visitor))
+            (heading(&service, summary, qgis_href, card.as_ref(), visitor))
             @if let Some(gone) = &detail.gone {
                 (notice(Tone::Bad, html! { "The service stopped listing this layer on " (ui::time(gone)) "." }))
             } @else if let Some(reason) = &summary.reason {
@@ -67,7 +95,7 @@ fn render(portal: &Portal, id: &str, visitor: &Visitor) -> Result<Page, Problem>
                     (provenance::finds(&of_service))
                 }
                 .stack {
-                    (snippets(&service, &stored.layer, &recipes))
+                    (snippets(&service, &stored, choice, &recipes))
                     (provenance::terms(&service.about, Some(&stored.layer)))
                     (provenance::uptime(&of_service))
                 }
@@ -81,7 +109,7 @@ fn render(portal: &Portal, id: &str, visitor: &Visitor) -> Result<Page, Problem>
 fn heading(
     service: &StoredService,
     layer: &LayerSummary,
-    recipes: &ClientRecipes,
+    qgis_href: Option<String>,
     map_card: Option<&Markup>,
     visitor: &Visitor,
 ) -> Markup {
@@ -100,8 +128,8 @@ fn heading(
                     @if map_card.is_some() {
                         a.button href={ "/preview?layer=" (layer.id) } data-join { (icon(Icon::Layers)) "Add to the map" }
                     }
-                    @if recipes.qgis_layer.is_some() {
-                        a.button.primary href={ "/layers/" (layer.id) "/qgis" } { (icon(Icon::Download)) "Open in QGIS" }
+                    @if let Some(href) = qgis_href {
+                        a.button.primary href=(href) { (icon(Icon::Download)) "Open in QGIS" }
                     }
                 }
             }
@@ -188,10 +216,35 @@ fn also_offered(offers: &[LayerSummary]) -> Markup {
     }
 }
 
-fn snippets(service: &StoredService, layer: &Layer, recipes: &ClientRecipes) -> Markup {
+fn choice_form(service: &StoredService, stored: &StoredLayer, choice: RecipeChoice<'_>) -> Markup {
+    let offer = offer(service, stored).filter(|offer| offer.steps.len() > 1);
+    html! {
+        form.row.ends action="#use" {
+            label.field { span { "Area" } input name="bbox" value=[choice.area] placeholder="west,south,east,north"; }
+            @if let Some(offer) = offer {
+                @let chosen = choice.time.or(offer.default_step.as_deref());
+                label.field {
+                    span { "Step" }
+                    select name="time" {
+                        @for step in &offer.steps { option value=(step) selected[chosen == Some(step)] { (step) } }
+                    }
+                }
+            }
+            button { "Apply" }
+        }
+    }
+}
+
+fn snippets(
+    service: &StoredService,
+    stored: &StoredLayer,
+    choice: RecipeChoice<'_>,
+    recipes: &ClientRecipes,
+) -> Markup {
+    let layer = &stored.layer;
     let is_ogc = service.endpoint.kind.has_capabilities();
     html! {
-        section.card {
+        section.card id="use" {
             h2 { "Use it" }
             .row.links {
                 (external_link(service.endpoint.description_url().as_str(), if is_ogc { "GetCapabilities" } else { "Description" }))
@@ -201,7 +254,11 @@ fn snippets(service: &StoredService, layer: &Layer, recipes: &ClientRecipes) -> 
                 @if let Some(url) = layer.legend_url() { (external_link(url, "Legend")) }
             }
             (copyable("Service address", service.endpoint.url.as_str()))
-            @if let Some(command) = &recipes.gdal_command { (copyable("GDAL", command)) }
+            @if let Some(command) = &recipes.gdal_command {
+                (choice_form(service, stored, choice))
+                @if let Some(shortfall) = &recipes.shortfall { p.fine { (ui::sentence(shortfall)) } }
+                (copyable("GDAL", command))
+            }
             @if let Some(script) = &recipes.python { (copyable("Python", script)) }
         }
     }

@@ -99,7 +99,7 @@ fn actions(service: &StoredService, stored: &StoredLayer) -> Markup {
             @if offer(service, stored).is_some() {
                 a.button.small href={ "/preview?layer=" (id) } data-preview=(id) { (icon(Icon::Layers)) "Preview" }
             }
-            @if client_recipes(service, stored).qgis_layer.is_some() {
+            @if client_recipes(service, stored, catalogue::RecipeChoice::default()).qgis_layer.is_some() {
                 a.button.small href={ (layer_href(stored.id)) "/qgis" } title="A layer file for QGIS" { (icon(Icon::Download)) "QGIS" }
             }
         }

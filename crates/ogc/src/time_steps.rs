@@ -2,7 +2,8 @@
 
 use jiff::Span;
 use jiff::civil::DateTime;
-use ogc::Dimension;
+
+use crate::Dimension;
 
 const MAX_STEPS: usize = 1000;
 /// Fills up a year, a month or a day.

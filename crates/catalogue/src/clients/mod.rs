@@ -1,0 +1,9 @@
+//! What other programs need in order to open a layer.
+
+mod frame;
+mod gdal;
+mod qgis;
+mod recipes;
+mod saving;
+
+pub use recipes::{ClientRecipes, RecipeChoice, client_recipes};
