@@ -35,13 +35,25 @@ PART: Box = (10.4, 50.2, 11.2, 50.8)
 PARCELS: Box = (10.4, 50.2, 10.6, 50.4)
 FIJI: Box = (179, -18, 181, -17)
 
-PACIFIC_MAP = """MAP NAME "pacific" EXTENT -180 -90 180 90 UNITS DD PROJECTION "init=epsg:4326" END
-  OUTPUTFORMAT NAME "GTiff" DRIVER "GDAL/GTiff" MIMETYPE "image/tiff" IMAGEMODE BYTE EXTENSION "tif" END
-  WEB METADATA "ows_title" "Pacific" "ows_onlineresource" "{address}" "ows_srs" "EPSG:4326 EPSG:3857"
-    "ows_enable_request" "*" END END
-  LAYER NAME "fiji" TYPE RASTER STATUS ON DATA "fiji.vrt" PROJECTION "init=epsg:4326" END
-    METADATA "ows_title" "Fiji" END INCLUDE "classes.inc" END
+MAP_FILE = """MAP NAME "all" EXTENT -180 -90 180 90 UNITS DD MAXSIZE {own.largest} PROJECTION "init=epsg:4326" END
+  WEB METADATA "wms_title" "{own.name}" "wms_onlineresource" "{address}" "wms_srs" "{own.system}"
+    "wms_enable_request" "*" END END
+  LAYER NAME "{own.name}" TYPE RASTER STATUS ON DATA "{own.data}" PROJECTION "init=epsg:4326" END
+    INCLUDE "classes.inc" END
 END"""
+
+
+@dataclass(frozen=True)
+class OwnMap:
+    """A WMS of one layer, beside those that the servers come with."""
+
+    name: str
+    data: str
+    system: str
+    largest: int
+
+
+OWN_MAPS = [OwnMap("fiji", "fiji.vrt", "EPSG:3857", 4096), OwnMap("small", "lc2021.tif", "EPSG:4326", 600)]
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,7 @@ CASES = [
     Case("wms", "parcels", "anything"),
     Case("wms", "parcels", "parcels", PARCELS, query=area(PARCELS)),
     Case("wms", "fiji", box=FIJI, query=area(FIJI)),
+    Case("wms", "small"),
     Case("wmts", "lc2021"),
     Case("wmts", "lc2021", box=PART, query=area(PART)),
     Case("wcs", "lc2021", "values", size=(200, 100)),
@@ -122,15 +135,17 @@ def start(command: list[str], sign: str, environment: dict[str, str] | None = No
     return next(line for line in process.stdout if sign in line)
 
 
-def add_pacific(folder: Path, address: str) -> None:
-    """The raster of 2021, moved so that the antimeridian halves it."""
+def add_own_maps(folder: Path, mapserver: str) -> None:
+    # The raster of 2021, moved so that the antimeridian halves it.
     for name, first_column, west in (("west", 0, 179), ("east", 100, -180)):
         window = f"-srcwin {first_column} 0 100 100 -a_ullr {west} -17 {west + 1} -18"
         subprocess.run(["gdal_translate", "-q", *window.split(), "lc2021.tif", f"{name}.tif"], cwd=folder, check=True)
     subprocess.run(["gdalbuildvrt", "-q", "fiji.vrt", "west.tif", "east.tif"], cwd=folder, check=True)
-    (folder / "pacific.map").write_text(PACIFIC_MAP.format(address=address))
     settings = folder / "mapserver.conf"
-    settings.write_text(re.sub(r"\bMAPS\b", f'MAPS "pacific" "{folder}/pacific.map"', settings.read_text(), count=1))
+    for own in OWN_MAPS:
+        file = folder / f"{own.name}.map"
+        file.write_text(MAP_FILE.format(own=own, address=f"{mapserver}/?map={own.name}&"))
+        settings.write_text(settings.read_text().replace("MAPS", f'MAPS "{own.name}" "{file}"', 1))
 
 
 @functools.cache
@@ -141,9 +156,9 @@ def portals() -> Portals:
     port = free_ports(4)
     start([str(SHARED / "servers/start"), str(folder), str(port), "--records", "2"], "ready")
     mapserver, mapproxy, _, pygeoapi = (f"http://127.0.0.1:{port + offset}" for offset in range(4))
-    add_pacific(folder, f"{mapserver}/?map=pacific&")
+    add_own_maps(folder, mapserver)
     addresses = [f"{mapserver}/?map=landcover&SERVICE={kind}" for kind in ("WMS", "WFS", "WCS")]
-    addresses += [f"{mapserver}/?map={name}&SERVICE=WMS" for name in ("national", "pacific")]
+    addresses += [f"{mapserver}/?map={name}&SERVICE=WMS" for name in ("national", *(own.name for own in OWN_MAPS))]
     addresses += [f"{mapproxy}/wmts/1.0.0/WMTSCapabilities.xml", pygeoapi]
 
     environment = {"HOME": str(folder), "DEEPSONDE_ALLOW_PRIVATE": "127.0.0.0/8", "DEEPSONDE_DELAY": "0"}
