@@ -58,7 +58,8 @@ fn the_parts_of_a_layer_across_the_antimeridian_are_joined() {
 #[test]
 fn a_coverage_is_saved_on_its_own_grid() {
     let description = r#"<Capabilities version="2.0.1"><CoverageSummary><CoverageId>soils</CoverageId></CoverageSummary></Capabilities>"#;
-    let checked = Checked::at(Site::new(move |_| Reply::xml(description)), "/wcs");
+    let checked = Checked::at(Site::new(move |_| Reply::xml(description)), "/wcs?map=soils");
+    assert_says(&page(&checked, "/qgis"), &["/wcs?map%3Dsoils"]);
     assert!(command(&checked, "").starts_with("gdal_translate 'WCS:"));
     assert_says(&command(&checked, "?bbox=10,50,11,51"), &["-projwin 10 51 11 50 -projwin_srs EPSG:4326"]);
 }

@@ -55,7 +55,7 @@ fn of_pictures(service: &StoredService, layer: &Layer, drawing: &Drawing<'_>) ->
     let system = if is_listed { &usual } else { &drawing.crs.name };
     let mut pairs = vec![("crs", system.as_str()), ("format", drawing.format())];
     pairs.extend([("layers", name.unwrap_or_default()), ("styles", drawing.style())]);
-    let source = |pairs: &[_]| Some(Source { provider: "wms", text: query_string(pairs), crs: Crs::named(&usual) });
+    let source = |pairs: &[_]| Some(Source { provider: "wms", text: encoded(pairs), crs: Crs::named(&usual) });
     match endpoint.kind {
         Kind::Wms => {
             // QGIS reads the description at `url`, and keeps that address's parameters only if it draws there too.
@@ -97,7 +97,7 @@ fn of_data(service: &StoredService, layer: &Layer) -> Option<Source> {
     let (url, system) = (endpoint.url.as_str(), crs.authority_name());
     let (provider, text) = match endpoint.kind {
         Kind::Wcs => {
-            ("wcs", query_string(&[("IgnoreGetMapUrl", "1"), ("crs", &system), ("identifier", name), ("url", url)]))
+            ("wcs", encoded(&[("IgnoreGetMapUrl", "1"), ("crs", &system), ("identifier", name), ("url", url)]))
         }
         Kind::Wfs => ("WFS", quoted(&[("srsname", &system), ("typename", name), ("url", url), ("version", "auto")])),
         Kind::OgcApi if layer.offers.iter().any(|offer| offer == "features") => {
@@ -109,6 +109,11 @@ fn of_data(service: &StoredService, layer: &Layer) -> Option<Source> {
         _ => return None,
     };
     Some(Source { provider, text, crs: Some(crs) })
+}
+
+/// `key=value&…`. Some providers of QGIS 3.44 leave an escaped `?` or `;` as it is, and neither needs escaping here.
+fn encoded(pairs: &[(&str, &str)]) -> String {
+    query_string(pairs).replace("%3F", "?").replace("%3B", ";")
 }
 
 /// `key='value' …`, the other form in which QGIS writes a source.
