@@ -3,6 +3,7 @@
 //! A host that gives no sign of life is blamed only once another has answered. Where none does, hosts that answered
 //! lately are called as witnesses.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,10 @@ pub struct OwnOutage {
     cause: FetchError,
 }
 
+/// A host that was found dead while our network worked is blamed without a new inquiry for so long. Otherwise each of
+/// its addresses would wait its turn for one.
+const VERDICT_TIME: Duration = Duration::from_secs(60);
+
 struct Inquiry {
     ended: Instant,
     outage: Option<OwnOutage>,
@@ -39,11 +44,26 @@ struct Inquiry {
 #[derive(Default)]
 pub struct Network {
     last: Mutex<Option<Inquiry>>,
+    /// By name, with the time of the verdict.
+    dead_hosts: parking_lot::Mutex<HashMap<String, Instant>>,
 }
 
 impl Network {
-    /// Whether our own network explains a failure that has just happened.
-    pub async fn outage(&self, store: &Store, fetcher: &Arc<Fetcher>) -> Option<OwnOutage> {
+    /// Whether our own network explains a failure of this host that has just happened.
+    pub async fn outage(&self, host: &str, store: &Store, fetcher: &Arc<Fetcher>) -> Option<OwnOutage> {
+        if self.dead_hosts.lock().get(host).is_some_and(|verdict| verdict.elapsed() < VERDICT_TIME) {
+            return None;
+        }
+        let outage = self.inquire(store, fetcher).await;
+        if outage.is_none() {
+            let mut dead_hosts = self.dead_hosts.lock();
+            dead_hosts.retain(|_, verdict| verdict.elapsed() < VERDICT_TIME);
+            dead_hosts.insert(host.to_owned(), Instant::now());
+        }
+        outage
+    }
+
+    async fn inquire(&self, store: &Store, fetcher: &Arc<Fetcher>) -> Option<OwnOutage> {
         let failed_at = Instant::now();
         let mut last = self.last.lock().await;
         match &*last {

@@ -87,7 +87,8 @@ pub async fn take_turn(
             context.progress.reserved.fetch_sub(1, Relaxed);
         }
         if visit.may_blame_wrongly()
-            && let Some(outage) = Box::pin(context.network.outage(&context.store, &context.fetcher)).await
+            && let Some(outage) =
+                Box::pin(context.network.outage(&turn.host.name, &context.store, &context.fetcher)).await
         {
             // The visit is dropped, so its address stays queued as it was.
             *turn.inbox.outage.lock() = Some(outage);
