@@ -35,7 +35,9 @@ CRAWLS_AT_ONCE = 4
 SITE = "site.test"
 TITLE = re.compile(rb"<title[^>]*>.*?</title>", re.I | re.S)
 BODY = re.compile(rb"<body[^>]*>|$", re.I)
-ARTICLE = b"<article>" + b"<p>The council met on Monday, and spoke at length of next year's budget.</p>" * 100 + b"</article>"
+ARTICLE = (
+    b"<article>" + b"<p>The council met on Monday, and spoke at length of next year's budget.</p>" * 100 + b"</article>"
+)
 
 
 def clones() -> Path:
@@ -101,7 +103,9 @@ def crawled(app: Row, root: Path, change: Callable[[bytes], bytes]) -> set[str]:
         page = f"http://{SITE}{app.get('base', '/')}{quote(app['entry'])}"
         options = ["--data", data, "--proxy", proxy, "--allow-private", "--delay", "0", "--max-depth", "0"]
         subprocess.run([BINARY, "crawl", page, *options], capture_output=True)
-        listed = objects("services", "--data", data, "--json") + objects("services", "--failed", "--data", data, "--json")
+        listed = objects("services", "--data", data, "--json") + objects(
+            "services", "--failed", "--data", data, "--json"
+        )
     return {identity(row["url"]) for row in listed}
 
 
@@ -134,5 +138,7 @@ if __name__ == "__main__":
     if "CLONES" not in os.environ:
         sys.exit(f"Set CLONES to a folder with the real pages and applications: see {SHARED / 'apps/README.md'}")
     if len(socket.if_nameindex()) > 1:
-        os.execvp("unshare", ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, *sys.argv])
+        os.execvp(
+            "unshare", ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, *sys.argv]
+        )
     sys.exit(run_parts({part.__name__: part for part in [requests, speed, applications, articles]}, __doc__))

@@ -106,6 +106,9 @@ sites! {
         script("Papa.parse('town.csv', {download: true})"), "town.csv" = "name,type,url\nroads,wms,http://a.test/maps\n" => ONE;
     a_table_of_data_that_is_only_named_is_not_read:
         script("link.href = 'counts.csv'"), "counts.csv" = "name,type,url\nroads,wms,http://a.test/maps\n" => [];
+    a_script_in_the_site_s_own_folder_is_no_library:
+        "<script src=src/dojo.js></script><script>require(['town/view'])</script>",
+        "src/dojo.js" = "dojoConfig = {packages: [{name: 'town', location: '/app/js'}]}", "js/view.js" = USE => ONE;
 }
 
 #[test]

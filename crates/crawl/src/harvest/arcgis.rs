@@ -20,7 +20,9 @@ const END_OF_TIME: u64 = 9_999_999_999_999;
 
 /// The item that an address names, or else the portal that it belongs to.
 pub fn recognise(url: &Url) -> Option<Seed> {
-    portal_items::named_by(url).or_else(|| portal_of(url))
+    // An organisation's page about an item leads to all its items. ArcGIS Online as a whole is no organisation.
+    let is_of_organisation = url.path().ends_with("/home/item.html") && url.host_str() != Some("www.arcgis.com");
+    portal_items::named_by(url).filter(|_| !is_of_organisation).or_else(|| portal_of(url))
 }
 
 fn portal_of(url: &Url) -> Option<Seed> {

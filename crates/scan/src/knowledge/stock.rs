@@ -34,6 +34,9 @@ const BUNDLE_WORDS: &str = "app main bundle index all script site map";
 /// Build words that sites put after a library's name for their own code. Such a library has a version too.
 const OWN_WORDS: &str = "custom combined";
 
+/// Folders of a site's own code. Esri's templates keep their loader's config in `app/dojo.js`.
+const OWN_FOLDERS: &str = "app src config custom";
+
 /// Hosts of namespaces, documentation and samples: nothing there is a service.
 const NO_SERVICE_HOSTS: &str = "w3.org opengis.net opengeospatial.org ogc.org purl.org schema.org isotc211.org \
     wikipedia.org github.com gitlab.com stackoverflow.com stackexchange.com npmjs.com leafletjs.com openlayers.org \
@@ -66,7 +69,9 @@ pub fn by_address(url: &Url) -> Option<Signs> {
     let path = url.path().to_ascii_lowercase();
     let file = path.rsplit('/').next().unwrap_or_default();
     let name = library_name(file);
-    let may_be_own = occurs(OWN_WORDS, file) && !file.contains(|c: char| c.is_ascii_digit());
+    let is_in_own_folder = path.rsplit('/').nth(1).is_some_and(|folder| lists(OWN_FOLDERS, folder));
+    let is_released = file.contains(|c: char| c.is_ascii_digit());
+    let may_be_own = !is_released && (occurs(OWN_WORDS, file) || is_in_own_folder && !file.contains(".min."));
     let is_script = ![".json", ".xml", ".yml", ".yaml", ".csv"].iter().any(|ending| path.ends_with(ending));
     // This part of a package host serves people's own repositories.
     let is_foreign = strangers::is_listed_host(host) && !path.starts_with("/gh/");

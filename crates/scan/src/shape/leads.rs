@@ -82,7 +82,8 @@ const SERVICE_WORDS: [&[u8; 3]; 12] = [
 
 /// For the first two letters of each of these words, a bit for its third: every link of every page is tested.
 static THIRD_LETTERS: [[u32; 32]; 32] = {
-    let (mut letters, mut at) = ([[0; 32]; 32], 0);
+    let mut letters = [[0; 32]; 32];
+    let mut at = 0;
     while at < SERVICE_WORDS.len() {
         let [first, second, third] = *SERVICE_WORDS[at];
         letters[first as usize % 32][second as usize % 32] |= 1 << (third % 32);

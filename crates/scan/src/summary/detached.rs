@@ -25,7 +25,9 @@ impl Summary {
         let Some(body) = main.map(|main| main.body) else { return false };
         let statements = if let Node::Sequence(list) = self.node(body) { self.list(list).to_vec() } else { vec![body] };
         // A statement's nodes lie just before its own.
-        let (mut start, mut all, mut is_telling) = (0, true, vec![None; self.atoms.len()]);
+        let mut start = 0;
+        let mut all = true;
+        let mut is_telling = vec![None; self.atoms.len()];
         for end in statements.into_iter().map(|statement| statement as usize + 1) {
             let Some(nodes) = self.nodes.get(start..end).filter(|nodes| !nodes.is_empty()) else { return false };
             let mut tells = |atom: AtomId| *is_telling[atom as usize].get_or_insert_with(|| self.is_telling(atom));
@@ -40,7 +42,7 @@ impl Summary {
                 self.nodes[end - 1] = Node::Unknown;
             }
             start = end;
-            all = all && is_detached;
+            all &= is_detached;
         }
         all
     }
