@@ -168,7 +168,7 @@ mod tests {
     #[test]
     fn a_warning_shows_no_secret() {
         let warning = unavailable("http://a.test/a.js?token=abc", Failure::new(Cause::NotThere, "it is gone"));
-        assert_eq!(warning.to_string(), "http://a.test/a.js?token=*** could not be read: it is gone");
+        assert_eq!(warning.to_string(), "http://a.test/a.js could not be read: it is gone");
     }
 
     #[test]

@@ -210,7 +210,10 @@ fn is_random(word: &[u8]) -> bool {
     let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_digit());
     let starts_word = |[first, second]: &&[u8; 2]| first.is_ascii_uppercase() && second.is_ascii_lowercase();
     let changes = word.array_windows().filter(|pair| class(&pair[0]) != class(&pair[1]) && !starts_word(pair)).count();
-    word.len() >= SHORTEST && changes >= 4 && changes * 4 >= word.len()
+    // Names of short words change as often, but have their digits at the end.
+    let has_inner_digit =
+        word.array_windows().any(|[first, second]| first.is_ascii_digit() && !second.is_ascii_digit());
+    has_inner_digit && word.len() >= SHORTEST && changes >= 4 && changes * 4 >= word.len()
 }
 
 #[cfg(test)]
