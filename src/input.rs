@@ -1,11 +1,11 @@
-//! Arguments that name a file or a web address.
+//! Arguments that name a file or a web address, and secrets that are typed.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ogc::Service;
 use url::Url;
 
@@ -48,4 +48,20 @@ pub fn saved_description(path: &Path) -> Result<Service> {
     let read = |file: std::fs::File| file.take(ogc::MAX_DESCRIPTION_BYTES as u64 + 1).read_to_end(&mut bytes);
     std::fs::File::open(path).and_then(read).context("cannot read the file")?;
     Ok(ogc::read(&bytes, None)?)
+}
+
+/// Never a flag, which other users of the machine and the shell's history would see.
+pub fn secret(noun: &str) -> Result<String> {
+    if !io::stdin().is_terminal() {
+        let line = io::stdin()
+            .lines()
+            .next()
+            .with_context(|| format!("standard input holds no {noun}; send it as one line"))?;
+        return line.with_context(|| format!("cannot read the {noun} from standard input"));
+    }
+    let terminal = console::Term::stderr();
+    let ask = |prompt: &str| terminal.write_str(prompt).and_then(|()| terminal.read_secure_line());
+    let typed = ask(&format!("The {noun}: "))?;
+    ensure!(typed == ask("The same again: ")?, "the two {noun}s differ; try again");
+    Ok(typed)
 }

@@ -89,6 +89,20 @@ pub fn list<T: Serialize, const N: usize>(
     }
 }
 
+/// As [`list`], with a note in place of an empty one.
+pub fn list_or<T: Serialize, const N: usize>(
+    items: Vec<T>,
+    form: Form,
+    headings: [&str; N],
+    row: impl Fn(T) -> [String; N],
+    if_empty: impl Display,
+) -> io::Result<()> {
+    if items.is_empty() && form == Form::Text {
+        note(if_empty);
+    }
+    list(items, form, headings, row)
+}
+
 /// The part of a long list that starts at `offset`.
 pub fn part<T: Serialize, const N: usize>(
     found: Results<T>,

@@ -25,6 +25,7 @@ pub struct Settings {
     network: NetworkSettings,
     pub crawl: CrawlSettings,
     check: CheckSettings,
+    pub alerts: crawl::AlertSettings,
     pub sources: crawl::SourceSettings,
     pub portal: web::Settings,
 }
@@ -58,6 +59,8 @@ impl Settings {
         }
         let sources = &mut settings.sources;
         sources.brave_key = std::env::var("DEEPSONDE_BRAVE_KEY").ok().or(sources.brave_key.take());
+        settings.alerts.smtp = std::env::var("DEEPSONDE_SMTP").ok().or(settings.alerts.smtp);
+        settings.alerts.validate().map_err(Usage)?;
         Ok(settings)
     }
 
@@ -121,10 +124,10 @@ impl NetworkArgs {
         Ok(Arc::new(Fetcher::new(self.resolve(settings)?, None)?))
     }
 
-    /// Opens the store, and gives a fetcher that keeps pace with the other workers on it.
+    /// Opens the store, and gives a fetcher that has its keys and keeps pace with the other workers on it.
     pub fn fetcher_with(&self, store: &StoreArgs, settings: &Settings) -> Result<(Store, Arc<Fetcher>)> {
         let (network, store) = (self.resolve(settings)?, store.open(settings)?);
-        let fetcher = Fetcher::new(network, crawl::register_in(&store))?;
+        let fetcher = crawl::fetcher_on(&store, network)?;
         Ok((store, Arc::new(fetcher)))
     }
 

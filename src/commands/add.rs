@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use catalogue::{Described, Entry, Tagger};
 use crawl::{Crawler, Errand, Found, News, Options, Seed, Troubles};
 use fetch::Fetcher;
 use serde::Serialize;
 use store::Store;
 use tokio::runtime::Runtime;
+use url::Url;
 
 use crate::input::{self, FileOrUrl};
 use crate::output::{self, count};
@@ -39,10 +40,13 @@ impl Args {
         let mut failures = 0;
         let mut servers = Vec::new();
         for service in &self.services {
-            let described = match self.describe(service, &runtime, &fetcher) {
+            let described = match self.describe(service, &runtime, &fetcher, &store) {
                 Ok(described) => described,
                 Err(error) => {
                     output::note(format_args!("cannot add {service}: {error:#}"));
+                    if let FileOrUrl::Url(url) = service {
+                        operations::keys::advice_for(url).into_iter().for_each(output::note);
+                    }
                     failures += 1;
                     continue;
                 }
@@ -65,12 +69,20 @@ impl Args {
         Ok(())
     }
 
-    fn describe(&self, service: &FileOrUrl, runtime: &Runtime, fetcher: &Fetcher) -> Result<Described> {
+    fn describe(&self, service: &FileOrUrl, runtime: &Runtime, fetcher: &Fetcher, store: &Store) -> Result<Described> {
+        let admit = |url: &Url| match store.read(|db| db.removal_of(url))? {
+            Some(place) => bail!("{place} is removed; `deepsonde remove --undo {place}` restores it"),
+            None => Ok(()),
+        };
         let described = match service {
-            FileOrUrl::Url(url) => runtime.block_on(catalogue::describe_address(fetcher, url))?,
+            FileOrUrl::Url(url) => {
+                admit(url)?;
+                runtime.block_on(catalogue::describe_address(fetcher, url))?
+            }
             FileOrUrl::File(path) => Described::saved(input::saved_description(path)?)
                 .context("it names no address of its own; give the service's address instead")?,
         };
+        admit(&described.endpoint.url)?;
         ensure!(
             self.whole_server || !described.service.is_listing,
             "it only lists other services; --whole-server adds them"

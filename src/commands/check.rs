@@ -3,8 +3,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, ensure};
 use catalogue::{Change, CheckSummary};
-use crawl::{Crawler, Errand, Options, Progress, Selection};
-use store::State;
+use crawl::{Courier, Crawler, Errand, Options, Progress, Selection};
+use store::{Place, State};
 
 use crate::output::{self, count};
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
@@ -13,6 +13,12 @@ use crate::{discovery, process};
 /// Ask the services that are due whether they answer, and whether their layers draw
 #[derive(clap::Args)]
 pub struct Args {
+    /// Check only the services at these addresses or hosts, due or not
+    #[arg(value_name = "URL|HOST", conflicts_with = "all")]
+    places: Vec<Place>,
+    /// Exit with status 1 if a service or a layer fails, or cannot be checked
+    #[arg(long)]
+    strict: bool,
     /// Check also the services that are not due
     #[arg(long)]
     all: bool,
@@ -33,14 +39,18 @@ impl Args {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
         let layers_per_service = self.layers.unwrap_or(settings.layers_per_check());
         let options = Options { layers_per_service, ..Options::unfocused(Errand::Checks) };
-        let crawler = Crawler::new(store.clone(), fetcher, process::scanner()?, options)?;
+        let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
         let runtime = process::runtime()?;
         let stop = process::stop_signal(&runtime);
-        let mark = crawl::queue_checks(&store, if self.all { Selection::All } else { Selection::Due })?;
+        let mark = crawl::queue_checks(&store, self.selection())?;
         let checked = discovery::watch(crawler, &runtime, &stop, describe, |_| Ok(()));
+        let courier = Courier { store: store.clone(), fetcher, settings: settings.alerts.clone() };
+        if let Err(failure) = runtime.block_on(courier.send_once()) {
+            output::note(format_args!("warning: {failure}; the next check or run sends it"));
+        }
         runtime.shutdown_background();
 
-        let summary = store.snapshot(|db| CheckSummary::since(db, mark))?;
+        let summary = store.snapshot(|db| CheckSummary::since(db, mark, &self.places))?;
         if self.json {
             summary.changes.iter().try_for_each(output::json)?;
         } else if !summary.changes.is_empty() {
@@ -68,7 +78,16 @@ impl Args {
         ));
         let listings = summary.listings.iter().map(|(what, number)| format!("; {} {what}", count(number, "layer")));
         output::note(format_args!("{} changed state{}.", summary.changes.len(), listings.collect::<String>()));
+        ensure!(!self.strict || !summary.has_failures(), "not all have passed");
         Ok(())
+    }
+
+    fn selection(&self) -> Selection<'_> {
+        match self.places.as_slice() {
+            [] if self.all => Selection::All,
+            [] => Selection::Due,
+            places => Selection::At(places),
+        }
     }
 }
 

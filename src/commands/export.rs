@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use catalogue::{Exported, Exporter, Format, LayerSummary, ServiceSummary};
 use ogc::Kind;
+use operations::sharing;
 use store::Store;
 
 use crate::Usage;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
 
-/// Write the services or layers as CSV, GeoJSON, JSON lines or QGIS connections
+/// Write the services or layers as CSV, GeoJSON, JSON lines or QGIS connections, or the catalogue to share
 #[derive(clap::Args)]
 pub struct Args {
     /// What each row stands for
@@ -36,18 +37,23 @@ pub struct Args {
 enum Subject {
     Services,
     Layers,
+    /// All public services with their descriptions, for `deepsonde merge`; packed if the file ends in .gz
+    Catalogue,
 }
 
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
+        if self.subject == Subject::Catalogue {
+            return self.share(settings);
+        }
         let format = self.format()?;
         let store = self.store.open(settings)?;
         let Exported { written, left_out } =
             output::to_file_or_stdout(self.output.as_deref(), |out| self.write(&store, format, out))?;
         let noun = match self.subject {
             _ if format == Format::Qgis => "connection",
-            Subject::Services => "service",
             Subject::Layers => "layer",
+            Subject::Services | Subject::Catalogue => "service",
         };
         output::note(format_args!("Wrote {}.", count(written, noun)));
         if left_out > 0 {
@@ -56,6 +62,21 @@ impl Args {
                 count(left_out, "service")
             ));
         }
+        Ok(())
+    }
+
+    fn share(&self, settings: &Settings) -> Result<()> {
+        if self.format.is_some() || !self.kind.is_empty() {
+            return Err(
+                Usage("a shared catalogue has one format and all kinds; leave out --format and --kind".into()).into()
+            );
+        }
+        let store = self.store.open(settings)?;
+        let is_packed =
+            self.output.as_ref().and_then(|file| file.extension()).is_some_and(|it| it.eq_ignore_ascii_case("gz"));
+        let export = if is_packed { sharing::export_packed } else { sharing::export };
+        let written = output::to_file_or_stdout(self.output.as_deref(), |out| Ok(export(&store, out)?))?;
+        output::note(format_args!("Wrote {}.", count(written, "service")));
         Ok(())
     }
 

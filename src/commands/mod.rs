@@ -5,13 +5,18 @@ mod categories;
 mod check;
 mod classify;
 mod completions;
+mod correct;
 mod crawl;
 mod demo;
 mod editor;
 mod export;
 mod filters;
 mod inspect;
+mod keys;
+mod merge;
 mod profiles;
+mod remove;
+mod report;
 mod restore;
 mod run;
 mod scan;
@@ -25,6 +30,7 @@ mod tags;
 mod terms;
 mod train;
 mod users;
+mod watch;
 mod why;
 
 use std::path::PathBuf;
@@ -57,6 +63,12 @@ enum Command {
     Services(services::Args),
     Search(search::Args),
     Check(check::Args),
+    Watch(watch::Args),
+    Report(report::Args),
+    Remove(remove::Args),
+    Correct(correct::Args),
+    Keys(keys::Args),
+    Merge(merge::Args),
     Export(export::Args),
     Tags(tags::Args),
     Train(train::Args),
@@ -92,6 +104,12 @@ impl Cli {
             Command::Services(args) => args.run(&settings),
             Command::Search(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
+            Command::Watch(args) => args.run(&settings),
+            Command::Report(args) => args.run(&settings),
+            Command::Remove(args) => args.run(&settings),
+            Command::Correct(args) => args.run(&settings),
+            Command::Keys(args) => args.run(&settings),
+            Command::Merge(args) => args.run(&settings),
             Command::Export(args) => args.run(&settings),
             Command::Tags(args) => args.run(&settings),
             Command::Train(args) => args.run(&settings),

@@ -40,7 +40,15 @@ impl Args {
         let portal = Portal::new(store.clone(), fetcher.clone(), settings.portal.clone())?;
         let listener = self.listen.bind(&runtime)?;
         let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
-        let jobs = Jobs { store: store.clone(), fetcher, sources, scope, topic, progress: crawler.progress() };
+        let jobs = Jobs {
+            store: store.clone(),
+            fetcher,
+            sources,
+            alerts: settings.alerts.clone(),
+            scope,
+            topic,
+            progress: crawler.progress(),
+        };
         self.seeds.plant(&store)?;
         let stop = process::stop_signal(&runtime);
 

@@ -121,7 +121,7 @@ impl Args {
             "q" => Usage(format!("the words: {}", error.reason)),
             name => Usage(format!("{}: {}", flag(name), error.reason)),
         })?;
-        Ok(Query { with_samples: self.samples, offset: self.offset, limit: self.limit, ..query })
+        Ok(Query { with_samples: self.samples, with_private: true, offset: self.offset, limit: self.limit, ..query })
     }
 }
 

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use catalogue::ServiceSummary;
 use ogc::Kind;
-use store::{Db, Store};
+use store::{Db, State, Store};
 
 use crate::output;
 use crate::settings::{Settings, StoreArgs};
@@ -12,6 +12,9 @@ pub struct Args {
     /// Only services of this kind; repeat it for several
     #[arg(long, value_delimiter = ',')]
     kind: Vec<Kind>,
+    /// Only services in this state, such as down; repeat it for several
+    #[arg(long, value_delimiter = ',')]
+    state: Vec<State>,
     /// List the candidates that gave no description instead, each with the reason
     #[arg(long)]
     failed: bool,
@@ -31,6 +34,9 @@ impl Args {
         let mut rows = Vec::new();
         for service in catalogue::services(&store, &self.kind)? {
             let service = service?;
+            if !self.is_in_state(service.health.state) {
+                continue;
+            }
             let summary = store.read(|db| ServiceSummary::load(db, &service))?;
             if self.json {
                 output::json(&summary)?;
@@ -42,6 +48,8 @@ impl Args {
         }
         if !rows.is_empty() {
             output::table(["kind", "state", "layers", "title", "address"], rows)?;
+        } else if !self.json && !self.state.is_empty() {
+            output::note("No service is in that state.");
         } else if !self.json {
             let which = if self.kind.is_empty() { "" } else { " of this kind" };
             output::note(format_args!(
@@ -51,9 +59,14 @@ impl Args {
         Ok(())
     }
 
+    fn is_in_state(&self, state: State) -> bool {
+        self.state.is_empty() || self.state.contains(&state)
+    }
+
     fn list_failed(&self, store: &Store) -> Result<()> {
         let mut refusals = store.read(Db::refusals)?;
         refusals.retain(|refusal| self.kind.is_empty() || self.kind.contains(&refusal.endpoint.kind));
+        refusals.retain(|refusal| self.is_in_state(refusal.state));
         if self.json {
             return Ok(refusals.iter().try_for_each(output::json)?);
         }

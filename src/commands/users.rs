@@ -1,10 +1,11 @@
-use std::io::{self, IsTerminal};
+use std::io;
 
 use accounts::{Accounts, NewUser, Role, TokenView, UserChange, UserView};
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 
 use super::editor::user as actor;
+use crate::input;
 use crate::output::{self, Form, FormArgs};
 use crate::settings::{Settings, StoreArgs};
 
@@ -86,7 +87,8 @@ impl Args {
         match self.command {
             Command::List { print, store } => print_users(open(&store)?.users()?, print.form())?,
             Command::Add { role, user: Named { name, store } } => {
-                let user = open(&store)?.add_user(&actor(), &NewUser { name, role, password: password()? })?;
+                let user =
+                    open(&store)?.add_user(&actor(), &NewUser { name, role, password: input::secret("password")? })?;
                 output::note(format_args!(
                     "Added the {} {}, who can log in at the portal's /login.",
                     role.as_str(),
@@ -100,7 +102,11 @@ impl Args {
             Command::Password(Named { name, store }) => {
                 let accounts = open(&store)?;
                 let name = accounts.user(&name)?.name;
-                accounts.change_user(&actor(), &name, &UserChange { role: None, password: Some(password()?) })?;
+                accounts.change_user(
+                    &actor(),
+                    &name,
+                    &UserChange { role: None, password: Some(input::secret("password")?) },
+                )?;
                 output::note(format_args!("{name} has a new password. Their sessions and API tokens have ended."));
             }
             Command::Remove(Named { name, store }) => {
@@ -126,19 +132,6 @@ impl Args {
 fn role(text: &str) -> Result<Role, &'static str> {
     let found = Role::ALL.into_iter().find(|role| role.as_str().eq_ignore_ascii_case(text));
     found.ok_or("use viewer, editor or administrator")
-}
-
-/// Never a flag, which other users of the machine and the shell's history would see.
-fn password() -> Result<String> {
-    if !io::stdin().is_terminal() {
-        let line = io::stdin().lines().next().context("standard input holds no password; send it as one line")?;
-        return line.context("cannot read the password from standard input");
-    }
-    let terminal = console::Term::stderr();
-    let ask = |prompt| terminal.write_str(prompt).and_then(|()| terminal.read_secure_line());
-    let typed = ask("Password: ")?;
-    ensure!(typed == ask("The same again: ")?, "the two passwords differ; try again");
-    Ok(typed)
 }
 
 fn print_users(users: Vec<UserView>, form: Form) -> io::Result<()> {

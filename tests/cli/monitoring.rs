@@ -101,12 +101,16 @@ fn layers_that_appear_change_or_go_are_counted_and_a_broken_answer_replaces_noth
 }
 
 #[test]
-fn a_dead_service_is_retired_never_deleted_and_can_come_back() {
+fn a_dead_service_is_retired_by_time_never_deleted_and_can_come_back() {
     let (deepsonde, _site, answer) = changing(description(&["a"]));
     *answer.lock().unwrap() = Reply::empty(404);
     assert_eq!(texts(&deepsonde.json(&["check"]), "to"), ["down"]);
     assert_eq!(layer_states(&deepsonde)["a"], "down");
     (0..9).for_each(|_| drop(deepsonde.ok(&["check", "--all"])));
+    assert_eq!(service_state(&deepsonde), "down");
+    // A time that begins with 1 lies over thirty years back once that digit is gone.
+    deepsonde.change_store(r#"UPDATE services SET health = REPLACE(health, '"failing_since":1', '"failing_since": ')"#);
+    deepsonde.ok(&["check", "--all"]);
     assert_eq!(service_state(&deepsonde), "retired");
     *answer.lock().unwrap() = description(&["a"]);
     assert_eq!(texts(&deepsonde.json(&["check", "--all"]), "to"), ["up", "draws"]);
@@ -131,12 +135,27 @@ fn a_service_that_our_own_settings_keep_from_being_asked_is_not_called_down() {
 }
 
 #[test]
-fn a_working_alias_takes_the_place_of_a_dead_address() {
+fn a_service_and_its_mirror_each_keep_their_own_state() {
     let (deepsonde, site, answer) = changing(description(&["a"]));
     deepsonde.ok(&["add", &site.url("/new/wms")]);
     *answer.lock().unwrap() = Reply::empty(404);
     deepsonde.ok(&["check"]);
-    assert_eq!((deepsonde.service_urls(), service_state(&deepsonde)), (vec![site.url("/new/wms")], "moved".into()));
+    let services = deepsonde.json(&["services"]);
+    assert_eq!(texts(&services, "state"), ["up", "down"]);
+    assert_eq!((&services[0]["group"], &services[0]["aliases"][0]), (&services[1]["group"], &services[1]["url"]));
+    assert_eq!(texts(&deepsonde.json(&["services", "--state", "down"]), "url"), [site.url("/wms")]);
+}
+
+#[test]
+fn one_service_can_be_checked_and_a_strict_check_fails_with_it() {
+    let (deepsonde, site, answer) = changing(description(&["a"]));
+    deepsonde.ok(&["add", &site.url("/new/wms")]);
+    deepsonde.ok(&["check", "--strict"]);
+    *answer.lock().unwrap() = Reply::empty(404);
+    deepsonde.ok(&["check", &site.url("/new/wms?service=WMS&request=GetCapabilities"), "--strict"]);
+    assert_eq!(service_state(&deepsonde), "upup");
+    deepsonde.fails(&["check", "127.0.0.1", "--strict"], 1, "not all have passed");
+    deepsonde.fails(&["check", "127.0.0.9"], 1, "no service at 127.0.0.9");
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! What the checks since some moment have shown. It is read from the store, since any worker may have made them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use secrets::Shown;
 use serde::Serialize;
-use store::{Db, HistoryMark, State};
+use store::{Db, HistoryMark, Place, State};
 use url::Url;
 
 #[derive(Serialize)]
@@ -31,10 +31,21 @@ pub struct CheckSummary {
 }
 
 impl CheckSummary {
-    pub fn since(db: &Db, mark: HistoryMark) -> store::Result<Self> {
+    /// Whether a service or a layer has failed its check.
+    pub fn has_failures(&self) -> bool {
+        self.services.keys().chain(self.layers.keys()).any(|state| !state.is_reachable()) || !self.skipped.is_empty()
+    }
+
+    /// Of the services at these places; with none, of all.
+    pub fn since(db: &Db, mark: HistoryMark, places: &[Place]) -> store::Result<Self> {
+        let is_meant = |url: &Url| places.is_empty() || places.iter().any(|place| place.covers(url));
+        let mut meant = BTreeSet::new();
+        for place in places {
+            meant.extend(db.services_at(place)?.into_iter().map(|(id, _)| id));
+        }
         let mut summary = Self::default();
         let last_states: BTreeMap<i64, State> = db.checks_since(mark)?.into_iter().collect();
-        for (id, state) in last_states {
+        for (id, state) in last_states.into_iter().filter(|(id, _)| places.is_empty() || meant.contains(id)) {
             *summary.services.entry(state).or_default() += 1;
             for trial in db.trials(id)?.into_iter().filter(|trial| trial.at >= mark.at) {
                 *summary.layers.entry(trial.state).or_default() += 1;
@@ -42,7 +53,10 @@ impl CheckSummary {
             summary.add_events(db, id, mark)?;
         }
         summary.changes.sort_by(|a, b| (&a.url, a.kind, &a.layer).cmp(&(&b.url, b.kind, &b.layer)));
-        let not_made = db.checks_not_made(mark.at)?.into_iter();
+        let not_made = db
+            .checks_not_made(mark.at)?
+            .into_iter()
+            .filter(|check| check.address.url.parse().is_ok_and(|url| is_meant(&url)));
         summary.skipped = not_made.map(|check| (check.address.url.into(), check.reason.unwrap_or_default())).collect();
         Ok(summary)
     }

@@ -30,14 +30,19 @@ impl Described {
     /// A saved description, under the address that it names; `None` if it names none.
     pub fn saved(service: Service) -> Option<Self> {
         let endpoint = Endpoint::new(service.kind, &service.advertised_url.as_ref()?.parse().ok()?)?;
-        Some(Self {
+        Some(Self::untried(endpoint, service))
+    }
+
+    /// A description that was not asked of its service.
+    pub fn untried(endpoint: Endpoint, service: Service) -> Self {
+        Self {
             endpoint,
             moved_from: None,
             service,
             health: Health::default(),
             elapsed: Duration::ZERO,
             shortfall: None,
-        })
+        }
     }
 }
 
@@ -80,12 +85,8 @@ pub async fn describe(
 }
 
 /// For a caller that waits: as [`describe`] of a named service, with the brief retries of the retry policy.
-pub(crate) async fn describe_patiently(
-    fetcher: &Fetcher,
-    asked: &Endpoint,
-    known: Option<&Health>,
-) -> Result<Described, Failure> {
-    let ask = || describe(fetcher, asked, Purpose::Service, known);
+async fn describe_patiently(fetcher: &Fetcher, asked: &Endpoint) -> Result<Described, Failure> {
+    let ask = || describe(fetcher, asked, Purpose::Service, None);
     outcome::retry::briefly(ask, |answer| answer.as_ref().err().map(Failure::as_outcome)).await
 }
 
@@ -95,7 +96,7 @@ pub async fn describe_address(fetcher: &Fetcher, url: &Url) -> Result<Described,
     let mut first_failure = None;
     let guesses = [Kind::Wms, Kind::OgcApi].map(|kind| Endpoint::new(kind, url));
     for endpoint in if known.is_some() { [known, None] } else { guesses }.into_iter().flatten() {
-        match describe_patiently(fetcher, &endpoint, None).await {
+        match describe_patiently(fetcher, &endpoint).await {
             Err(failure @ (Failure::Read(_) | Failure::Fetch(FetchError::Status(_)))) => {
                 first_failure = first_failure.or(Some(failure))
             }

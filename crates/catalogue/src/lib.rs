@@ -3,6 +3,7 @@
 //! [`describe`] asks a candidate for its description, [`Entry::new`] tags it, and [`register`] stores it.
 //! A [`Checker`] does the same again when that is due, and tries whether layers draw.
 
+mod alarm;
 mod check_summary;
 mod clients;
 mod connections;
@@ -10,6 +11,7 @@ mod describe;
 mod export;
 mod failure;
 mod feature_info;
+mod folding;
 mod lookup;
 mod monitor;
 mod overview;
@@ -35,4 +37,6 @@ pub use register::{Entry, Registered, register};
 pub use tag_counts::{TagCount, tag_counts};
 pub use tag_editing::{TagEdit, edit_tags, edited_layers};
 pub use tagging::{Tagger, retag};
-pub use views::{CheckView, EventView, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time};
+pub use views::{
+    CheckView, EventView, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time, uptime_percent,
+};

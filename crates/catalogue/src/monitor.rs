@@ -3,22 +3,22 @@
 //! Like every visit, [`Checker::check`] only reads, and [`Checked::record`] stores all that it has brought.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use fetch::{Fetcher, Purpose};
-use ogc::{Drawing, Endpoint};
-use outcome::retry::Patience;
-use outcome::{Cause, Failure, Outcome, Prospect};
+use ogc::Drawing;
+use outcome::{Cause, Failure, Outcome, Prospect, retry};
 use secrets::mask_addresses;
-use store::{Check, Db, Ending, Event, Health, State, Store, StoredLayer, StoredService, Trial};
+use store::{Alarm, Check, Db, Ending, Event, HOUR, Health, State, Store, StoredLayer, StoredService, Trial};
 use tokio::task::block_in_place;
 use url::Url;
 
-use crate::describe::{describe, describe_patiently};
+use crate::alarm::{self, UNTIL_CONFIRMATION, Verdict};
+use crate::describe::{Described, describe};
 use crate::{Entry, Tagger, register, trial};
 
-/// Each costs a request whenever the service is down, and some services have dozens.
-const ALIASES_TRIED: usize = 3;
+/// A watched service that was checked less long ago has only one more layer tried.
+const BETWEEN_FULL_CHECKS: i64 = HOUR;
 const DAYS_BETWEEN_CHECKS: u32 = 1;
 /// A retired service is still asked, since some come back.
 const DAYS_WHILE_RETIRED: u32 = 90;
@@ -57,7 +57,7 @@ struct Tried {
 impl Checker<'_> {
     /// Fails where our own settings or database keep the service from being asked, which says nothing of it.
     pub async fn check(&self, service: i64) -> Result<Checked, Failure> {
-        let gone = || Failure::new(Cause::NotThere, "the service is no longer in the catalogue");
+        let gone = || Failure::new(Cause::Removed, "the service is removed from the catalogue");
         let before = self.read(|db| db.service(service))?.ok_or_else(gone)?;
         let answer = self.ask(&before).await?;
         let trials = match answer.health.state.is_reachable() {
@@ -73,8 +73,8 @@ impl Checker<'_> {
 
     async fn ask(&self, before: &StoredService) -> Result<Answer, Failure> {
         let start = Instant::now();
-        let up = Health { state: State::Up, reason: None, failures: 0, ..before.health.clone() };
-        Ok(match describe_patiently(self.fetcher, &before.endpoint, Some(&before.health)).await {
+        let up = Health { state: State::Up, reason: None, failures: 0, failing_since: None, ..before.health.clone() };
+        Ok(match self.describe(before).await {
             Ok(described) if described.service.kind == before.endpoint.kind && !described.service.is_listing => {
                 let health = match described.moved_from {
                     Some(_) => moved(described.health.clone(), &described.endpoint.url),
@@ -97,30 +97,19 @@ impl Checker<'_> {
             Err(failure) if failure.cause().prospect() == Prospect::Barred || failure.cause() == Cause::Database => {
                 return Err(failure.as_outcome());
             }
-            Err(failure) => match self.working_alias(before).await? {
-                Some(alias) => Answer {
-                    health: moved(up, &alias.endpoint.url),
-                    milliseconds: None,
-                    entry: Some(alias),
-                    failure: None,
-                },
-                None => Answer::failed(before, failure.state(), failure.as_outcome()),
-            },
+            Err(failure) => Answer::failed(before, failure.state(), failure.as_outcome()),
         })
     }
 
-    /// Another address that still gives the same layers.
-    async fn working_alias(&self, service: &StoredService) -> Result<Option<Entry>, Failure> {
-        for url in self.read(|db| db.aliases(service.id))?.into_iter().take(ALIASES_TRIED) {
-            let alias = Endpoint { kind: service.endpoint.kind, url };
-            let Ok(mut described) = describe(self.fetcher, &alias, Purpose::Service, None).await else { continue };
-            described.moved_from = Some(service.endpoint.clone());
-            let entry = block_in_place(|| Entry::new(described, self.tagger));
-            if entry.content == service.content && entry.endpoint.kind == alias.kind {
-                return Ok(Some(entry));
-            }
+    async fn describe(&self, service: &StoredService) -> Result<Described, crate::Failure> {
+        let is_watched = service.watch_seconds.is_some();
+        if is_watched {
+            self.fetcher.forget_outage_of(&service.endpoint.url);
         }
-        Ok(None)
+        let ask = || describe(self.fetcher, &service.endpoint, Purpose::Service, Some(&service.health));
+        // A second wait for a silent server would delay the alert, which has a confirming check of its own.
+        let is_repeated = |failure: &Failure| !(is_watched && failure.cause == Cause::Timeout);
+        retry::briefly(ask, |answer| answer.as_ref().err().map(crate::Failure::as_outcome).filter(is_repeated)).await
     }
 
     async fn try_layers(&self, before: &StoredService, entry: Option<&Entry>) -> Result<Vec<Tried>, Failure> {
@@ -134,10 +123,23 @@ impl Checker<'_> {
         let draws = |layer: &&StoredLayer| {
             layer.listed && Drawing::new(&service.endpoint, &service.about, &layer.layer).is_some()
         };
-        let chosen: Vec<&StoredLayer> = layers.iter().filter(draws).take(self.layers_per_service).collect();
+        let is_fresh = before.health.checked_at.is_some_and(|at| store::now() - at < BETWEEN_FULL_CHECKS);
+        let is_watched = before.watch_seconds.is_some();
+        let count = if is_watched && is_fresh { self.layers_per_service.min(1) } else { self.layers_per_service };
+        let mut drawable = layers.iter().filter(draws);
+        let mut chosen: Vec<&StoredLayer> = drawable.by_ref().take(count).collect();
+        // A layer that drew last time shows whether a watched service still gives pictures at all.
+        let drew = |layer: &&StoredLayer| layer.trial.as_ref().is_some_and(|trial| trial.state == State::Draws);
+        if is_watched && count > 0 && !chosen.iter().any(drew) {
+            chosen.extend(drawable.find(drew));
+        }
         let mut tried = Vec::new();
         for layer in chosen {
             let Some((trial, cause)) = trial::try_layer(self.fetcher, &service, layer, &layers).await else { continue };
+            // That we may not ask says nothing of the layer.
+            if cause.is_some_and(|cause| cause.prospect() == Prospect::Barred) {
+                continue;
+            }
             tried.push(Tried {
                 layer: layer.id,
                 name: layer.layer.name.as_deref().unwrap_or(service.label()).into(),
@@ -169,7 +171,8 @@ fn moved(health: Health, to: &Url) -> Health {
 impl Answer {
     fn failed(before: &StoredService, state: State, failure: Failure) -> Self {
         let reason = Some(mask_addresses(&failure.reason));
-        let health = Health { state, reason, failures: before.health.failures + 1, ..Health::default() };
+        let failing_since = before.health.failing_since.or(Some(store::now()));
+        let health = Health { state, reason, failures: before.health.failures + 1, failing_since, ..Health::default() };
         Self { health, milliseconds: None, entry: None, failure: Some(failure) }
     }
 }
@@ -187,9 +190,14 @@ impl Checked {
         let registered = self.answer.entry.as_ref().map(|entry| register(db, entry)).transpose()?;
         let has_joined_another = registered.is_some_and(|registered| registered.id != before.id);
         let mut health = Health { checked_at: Some(now), ..self.answer.health.clone() };
-        // The ladder's first retry was made within the check.
-        let failed = |failure: &Failure| Outcome::of(failure.clone(), health.failures, Patience::Full);
-        let outcome = self.answer.failure.as_ref().map_or(Outcome::Read, failed);
+        let lasted = Duration::from_millis(health.failing_since.map_or(0, |since| (now - since).max(0) as u64));
+        let outcome = match (self.answer.failure.clone(), retry::pause_in_trouble(lasted)) {
+            (None, _) => Outcome::Read,
+            (Some(failure), Some(pause)) if before.health.state != State::Retired => {
+                Outcome::Deferred { pause: retry::as_asked(pause, &failure), failure }
+            }
+            (Some(failure), _) => Outcome::GivenUp(failure),
+        };
         let is_given_up = has_joined_another || matches!(outcome, Outcome::GivenUp(_));
         if is_given_up && health.state != State::NeedsLogin {
             health.state = State::Retired;
@@ -203,13 +211,44 @@ impl Checked {
             &Trial { state: health.state, reason: health.reason.clone(), at: now, proof: None },
         )?;
         let current = db.service(before.id)?.unwrap_or_else(|| before.clone());
-        db.save_service(&StoredService { health, ..current })?;
+        let after = StoredService { health, ..current };
+        db.save_service(&after)?;
         for tried in self.trials.iter().filter(|_| !has_joined_another) {
             self.note_change(db, Some(&tried.name), tried.was, &tried.trial)?;
             db.save_trial(tried.layer, &tried.trial)?;
         }
         let revisit_days = if is_given_up { DAYS_WHILE_RETIRED } else { DAYS_BETWEEN_CHECKS };
-        Ok(Ending { revisit_days, ..outcome.into() })
+        Ok(Ending { revisit_days, due_within: self.watch(db, &after, now)?, ..outcome.into() })
+    }
+
+    /// Minds the alarm of a watched service, and gives the time until its next check.
+    fn watch(&self, db: &Db, service: &StoredService, now: i64) -> store::Result<Option<Duration>> {
+        let Some(seconds) = service.watch_seconds else { return Ok(None) };
+        let alarm = db.alarm(service.id)?;
+        let Health { state, reason, .. } = service.health.clone();
+        // A service whose layers have never drawn is judged by its description alone.
+        let has_drawn =
+            alarm.has_drawn || self.trials.iter().any(|it| [it.was, it.trial.state].contains(&State::Draws));
+        let alarm = Alarm { has_drawn, ..alarm };
+        let is_broken = |tried: &&Tried| !tried.trial.state.is_reachable();
+        let broken = self
+            .trials
+            .iter()
+            .find(is_broken)
+            .filter(|_| has_drawn && self.trials.iter().all(|tried| tried.trial.state != State::Draws));
+        let verdict = match broken {
+            Some(Tried { name, trial, .. }) => Verdict {
+                is_failing: true,
+                state: trial.state,
+                reason: Some(format!(
+                    "it gives no pictures; layer {name}: {}",
+                    trial.reason.as_deref().unwrap_or_default()
+                )),
+            },
+            None => Verdict { is_failing: !state.is_reachable(), state, reason },
+        };
+        let is_in_doubt = alarm::record(db, service, alarm, verdict, now)?;
+        Ok(Some(if is_in_doubt { UNTIL_CONFIRMATION } else { Duration::from_secs(seconds.into()) }))
     }
 
     fn note_change(&self, db: &Db, layer: Option<&str>, was: State, verdict: &Trial) -> store::Result<()> {

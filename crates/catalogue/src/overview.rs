@@ -97,7 +97,8 @@ impl IpDatabase {
 
     /// Resolves the hosts that are new since the last call. It waits on DNS, so pages do not call it.
     pub fn locate_hosts(&self, store: &store::Store, is_stopped: impl Fn() -> bool) -> store::Result<()> {
-        for url in store.read(store::Db::service_urls)?.into_iter().take_while(|_| !is_stopped()) {
+        for url in store.read(|db| db.service_urls(store::Audience::Public))?.into_iter().take_while(|_| !is_stopped())
+        {
             let host = url.host_str().unwrap_or_default();
             if !self.located.lock().contains_key(host) {
                 let address =
@@ -119,7 +120,7 @@ pub fn overview(db: &Db, by_address: Option<&IpDatabase>) -> store::Result<Overv
     let countries_from = if by_address.is_some() { "ip_database" } else { "contact_and_domain" };
     let (mut overview, mut hosts) = (Overview { countries_from, ..Overview::default() }, HashSet::new());
     let count = |counts: &mut Counts, key: &str| *counts.entry(key.into()).or_default() += 1;
-    for id in db.service_ids()? {
+    for id in db.service_ids(store::Audience::Public)? {
         let Some(service) = db.service(id)? else { continue };
         let kind = service.endpoint.kind;
         overview.services += 1;

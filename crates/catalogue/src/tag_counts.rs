@@ -25,7 +25,7 @@ pub fn tag_counts(db: &Db) -> store::Result<Vec<TagCount>> {
     let always = [(land_cover, "map"), (land_cover, "related")].into_iter().chain(CLASSES.map(|name| (class, name)));
     let mut counts: BTreeMap<_, _> =
         always.map(|(tag, value)| ((tag, value.to_owned()), TagCount::default())).collect();
-    for service in db.service_ids()? {
+    for service in db.service_ids(store::Audience::Operator)? {
         let mut seen = BTreeSet::new();
         for tags in db.layers(service)?.into_iter().filter(|layer| layer.listed).map(|layer| layer.tags) {
             let is_map = tags.cover.land_cover == Some(Role::Map);

@@ -1,10 +1,12 @@
 //! Land-cover tags and the user's themes, layer by layer.
 
 use ogc::{Layer, Service};
-use store::{Db, Store, Tags};
+use store::{Audience, Db, Store, StoredLayer, Tags};
 use topics::Classifier;
 use topics::land_cover::{self, LayerText};
 use url::Url;
+
+use crate::folding;
 
 pub struct Tagger {
     themes: Classifier,
@@ -69,15 +71,21 @@ impl Tagger {
 
 fn version(db: &Db) -> store::Result<String> {
     let private = ogc::stable_id(&Vec::from_iter(db.site_profiles()?).join("\n"));
-    Ok(format!("{}.{}.{}.{private:x}", topics::ANALYSER_VERSION, land_cover::VERSION, db.publications()?))
+    Ok(format!(
+        "{}.{}.{}.{}.{private:x}",
+        topics::ANALYSER_VERSION,
+        land_cover::VERSION,
+        folding::VERSION,
+        db.publications()?
+    ))
 }
 
-/// Tags all stored layers again if the vocabulary or the published profiles have changed; gives how many changed.
+/// Tags and folds all stored layers again if the rules, the vocabulary or the published profiles have changed; gives how many changed.
 pub fn retag(store: &Store) -> store::Result<usize> {
     if store.read(|db| Ok(db.fact("tags")? == Some(version(db)?)))? {
         return Ok(0);
     }
-    let services = store.read(Db::service_ids)?;
+    let services = store.read(|db| db.service_ids(Audience::Operator))?;
     if services.is_empty() {
         // Learned profiles are large, and a store of site categories alone need not read them here.
         return store.write(|db| db.set_fact("tags", &version(db)?)).map(|()| 0);
@@ -89,8 +97,12 @@ pub fn retag(store: &Store) -> store::Result<usize> {
             let stored = db.layers(id)?;
             let layers: Vec<&Layer> = stored.iter().map(|stored| &stored.layer).collect();
             let tags = tagger.tag(Some(&service.endpoint.url), &service.about, &layers);
-            let differing = stored.into_iter().zip(tags).filter(|(layer, tags)| layer.tags != *tags);
-            let changed: Vec<_> = differing.map(|(layer, tags)| store::StoredLayer { tags, ..layer }).collect();
+            let edition = folding::edition_of(&service.endpoint, &service.described());
+            let renewed = |(layer, tags): (StoredLayer, Tags)| {
+                let fold = folding::fold(&layer.described(), &edition).unwrap_or(layer.id);
+                (layer.tags != tags || layer.fold != fold).then_some(StoredLayer { tags, fold, ..layer })
+            };
+            let changed: Vec<_> = stored.into_iter().zip(tags).filter_map(renewed).collect();
             if !changed.is_empty() {
                 db.save_layers(&changed.iter().collect::<Vec<_>>())?;
                 db.announce_service(id)?;

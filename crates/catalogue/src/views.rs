@@ -6,12 +6,14 @@ use serde::Serialize;
 use store::{Db, Evidence, State, StoredLayer, StoredService, Tags, public_id};
 use url::Url;
 
-const CHECKS_SHOWN: usize = 90;
-const EVENTS_SHOWN: usize = 50;
-
 /// A stored time in RFC 3339, to the second.
 pub fn date_time(at: i64) -> String {
     jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
+}
+
+/// Rounded down, so that a time with an outage never shows as whole.
+pub fn uptime_percent(share: f64) -> String {
+    format!("{}%", (share * 1e4).floor() / 100.0)
 }
 
 #[derive(Serialize)]
@@ -30,6 +32,10 @@ pub struct ServiceSummary {
     pub checked: Option<String>,
     pub first_seen: String,
     pub aliases: Vec<Url>,
+    /// Equal for services with the same content.
+    pub group: String,
+    pub private: bool,
+    pub watched: bool,
     /// The pages that name it.
     pub found_in: Vec<Shown>,
 }
@@ -51,7 +57,10 @@ impl ServiceSummary {
             reason: service.health.reason.clone(),
             checked: service.health.checked_at.map(date_time),
             first_seen: date_time(service.first_seen),
-            aliases: db.aliases(service.id)?,
+            aliases: db.aliases(service)?,
+            group: public_id(service.content.unwrap_or(service.id)),
+            private: service.is_private,
+            watched: service.watch_seconds.is_some(),
             found_in,
         })
     }
@@ -114,8 +123,9 @@ pub struct ServiceDetail {
     pub summary: ServiceSummary,
     pub description: Service,
     pub description_url: Url,
-    /// The share of the listed checks that it answered.
+    /// The share of the time in the last `uptime_days` in which it answered.
     pub uptime: Option<f64>,
+    pub uptime_days: i64,
     /// Newest first, as are the events.
     pub checks: Vec<CheckView>,
     pub events: Vec<EventView>,
@@ -139,8 +149,7 @@ pub struct EventView {
 
 impl ServiceDetail {
     pub fn load(db: &Db, service: &StoredService) -> store::Result<Self> {
-        let checks = db.checks(service.id, CHECKS_SHOWN)?;
-        let answered = checks.iter().filter(|check| check.state.is_reachable()).count();
+        let checks = db.checks(service.id, store::CHECKS_KEPT)?;
         let check =
             |it: store::Check| CheckView { at: date_time(it.at), state: it.state, milliseconds: it.milliseconds };
         let event = |it: store::Event| EventView { at: date_time(it.at), layer: it.layer, what: it.what };
@@ -148,9 +157,10 @@ impl ServiceDetail {
             summary: ServiceSummary::load(db, service)?,
             description: service.about.clone(),
             description_url: service.endpoint.description_url(),
-            uptime: (!checks.is_empty()).then(|| answered as f64 / checks.len() as f64),
+            uptime: db.recent_uptime(service.id, store::now())?,
+            uptime_days: store::UPTIME_DAYS,
             checks: checks.into_iter().map(check).collect(),
-            events: db.events(service.id, EVENTS_SHOWN)?.into_iter().map(event).collect(),
+            events: db.events(service.id, store::EVENTS_KEPT)?.into_iter().map(event).collect(),
             evidence: db.evidence(service.id)?,
         })
     }

@@ -5,13 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use outcome::{Cause, Failure, Outcome};
-use store::{Db, Host, Queued, SECOND};
+use store::{Address, Db, Host, Place, Queued, Removal, SECOND, Task};
 use tokio::task::AbortHandle;
 
 use crate::context::Context;
 use crate::traps::{self, Traps};
 use crate::turn::adopt_robots;
-use crate::{Errand, priority};
+use crate::{Errand, address, priority};
 
 pub const LEASE: i64 = 20 * SECOND;
 const ADDRESSES_PER_TURN: usize = 24;
@@ -58,6 +58,7 @@ impl Leases {
         let is_thrifty = is_focused && matches!(options.errand, Errand::Crawl { max_pages: Some(_) });
         let top_class = if is_thrifty { TOP_CLASS } else { TOP_CLASS_WITHOUT_BUDGET };
         let best = if is_focused { self.best_score(db, now)?.min(top_class) } else { f64::MIN };
+        let removals = if hosts.is_empty() { Vec::new() } else { db.removals()? };
         let mut leases = Vec::new();
         // Our own lease may have run out while the database was away.
         for host in hosts.into_iter().filter(|host| host.score >= least && !self.running.contains_key(&host.id)) {
@@ -73,7 +74,7 @@ impl Leases {
                 (false, false) => ADDRESSES_PER_TURN,
             };
             db.lease(&host, self.worker, now + LEASE)?;
-            let mut addresses = sift(db, context, next_addresses(db, &host, least, size)?, traps, now)?;
+            let mut addresses = sift(db, context, next_addresses(db, &host, least, size)?, traps, &removals, now)?;
             if let Some(top) = addresses.first().map(|first| first.address.priority.min(TOP_CLASS)) {
                 addresses.retain(|queued| !is_focused || queued.address.priority >= top - CLASS_WIDTH);
             }
@@ -103,13 +104,25 @@ fn next_addresses(db: &Db, host: &Host, least: f64, size: usize) -> store::Resul
     db.queued_at(host, least..f64::MAX, size)
 }
 
-/// Takes out the addresses that have come due outside the scope, or whose pattern has spent its budget since they
+/// Takes out the addresses that have come due outside the scope, that are removed, or whose pattern has spent its budget since they
 /// were queued.
-fn sift(db: &Db, context: &Context, addresses: Vec<Queued>, traps: &Traps, now: i64) -> store::Result<Vec<Queued>> {
+fn sift(
+    db: &Db,
+    context: &Context,
+    addresses: Vec<Queued>,
+    traps: &Traps,
+    removals: &[Removal],
+    now: i64,
+) -> store::Result<Vec<Queued>> {
     let mut open = Vec::with_capacity(addresses.len());
     for queued in addresses {
         if !context.options.scope.admits(&queued.address) {
             db.park(&[queued.address.id])?;
+        } else if let Some(Removal { place, .. }) =
+            removals.iter().find(|removal| is_removed(&queued.address, &removal.place))
+        {
+            let reason = format!("{place} is removed from the catalogue; `deepsonde remove --undo` restores it");
+            db.end_visit(queued.address.id, &Outcome::Barred(Failure::new(Cause::Removed, reason)).into(), now)?;
         } else if traps.holds(&queued.address) {
             db.end_visit(
                 queued.address.id,
@@ -121,4 +134,15 @@ fn sift(db: &Db, context: &Context, addresses: Vec<Queued>, traps: &Traps, now: 
         }
     }
     Ok(open)
+}
+
+/// A removal concerns services and catalogues. The pages of a site may still name those of other hosts.
+fn is_removed(queued: &Address, place: &Place) -> bool {
+    let Some(url) = (queued.host == place.host()).then(|| queued.url.parse().ok()).flatten() else { return false };
+    place.covers(&url)
+        && match queued.task {
+            Task::Survey { .. } => false,
+            Task::Page => address::service_named_by(&url).is_some(),
+            _ => true,
+        }
 }

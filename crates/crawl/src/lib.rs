@@ -4,12 +4,13 @@
 //! the best hosts, gives each a turn in which a few of its addresses are visited, and commits the visits.
 
 mod address;
-mod bookings;
+mod alerts;
 mod checking;
 mod context;
 mod engine;
 mod focus;
 mod harvest;
+mod in_store;
 mod leasing;
 mod ledger;
 mod network;
@@ -31,10 +32,11 @@ mod visit;
 pub mod why;
 
 pub use address::parse_typed;
-pub use bookings::register_in;
+pub use alerts::{AlertSettings, Courier};
 pub use checking::{Selection, queue_checks};
 pub use engine::{CrawlError, Crawler};
 pub use focus::Focus;
+pub use in_store::{as_key, fetcher_on};
 pub use options::{Errand, LAYERS_PER_CHECK, Options};
 pub use planting::{TYPED, Unread, plant, plant_servers, read_again, unread};
 pub use progress::{Found, News, Progress};

@@ -2,8 +2,8 @@
 
 use crate::{Focus, Scope, priority};
 
-/// Hosts at once, where nobody has said how many.
-const CONNECTIONS: usize = 256;
+/// Hosts at once, where no pages are read. A check mostly waits, and holds little memory while it does.
+const CONNECTIONS: usize = 8192;
 /// Most services have fewer, and the others get through theirs within weeks.
 pub const LAYERS_PER_CHECK: usize = 10;
 

@@ -13,12 +13,16 @@ use tokio::task::{JoinHandle, JoinSet, block_in_place};
 use tokio_util::sync::CancellationToken;
 use topics::Profile;
 
+use crate::alerts::{self, AlertSettings, Courier};
 use crate::{Progress, Scope, Source, SourceSettings, Surveyor};
 
 /// A fifth of the silence after which another worker takes a job over.
 const BEAT: Duration = Duration::from_secs(3);
 /// Each service has its own due time; this is only how often they are looked for.
 const BETWEEN_CHECKS: i64 = 5 * SECOND;
+
+/// An alert is of use only while it is fresh.
+const LATEST_RETRY_OF_ALERTS: i64 = 15 * SECOND;
 
 /// What to say of a job; `None` where it had nothing to do.
 type Report = Result<Option<String>, Failure>;
@@ -27,6 +31,7 @@ pub struct Jobs {
     pub store: Store,
     pub fetcher: Arc<Fetcher>,
     pub sources: SourceSettings,
+    pub alerts: AlertSettings,
     pub scope: Scope,
     pub topic: Option<Profile>,
     /// Of the crawler that makes the checks.
@@ -37,6 +42,8 @@ struct Job {
     store: Store,
     name: String,
     every: i64,
+    /// After a failure, it is tried again no later than this.
+    latest_retry: i64,
     stop: CancellationToken,
 }
 
@@ -46,13 +53,28 @@ impl Jobs {
         let jobs = Arc::new(self);
         // Whoever starts the program again has probably mended something. A store that fails here fails the crawl too.
         let _ = block_in_place(|| jobs.store.write(|db| db.make_failed_jobs_due(store::now())));
-        let job = |name: String, every| Job { store: jobs.store.clone(), name, every, stop: stop.clone() };
+        let job = |name: String, every| Job {
+            store: jobs.store.clone(),
+            name,
+            every,
+            latest_retry: every,
+            stop: stop.clone(),
+        };
         let mut running = JoinSet::new();
         for source in jobs.sources.sources() {
             let jobs = jobs.clone();
             running.spawn(job(format!("seeds {}", source.as_str()), DAY).repeat(move || jobs.clone().renew(source)));
         }
         running.spawn(Surveyor { sites: sites::Sites::new(jobs.store.clone()), only: Vec::new() }.run(stop.clone()));
+        if jobs.alerts.has_channels() {
+            let courier = Arc::new(Courier {
+                store: jobs.store.clone(),
+                fetcher: jobs.fetcher.clone(),
+                settings: jobs.alerts.clone(),
+            });
+            let sending = Job { latest_retry: LATEST_RETRY_OF_ALERTS, ..job(alerts::JOB.into(), SECOND) };
+            running.spawn(sending.repeat(move || send_alerts(courier.clone())));
+        }
         let checks = job("check".into(), BETWEEN_CHECKS);
         let reported = Arc::new(AtomicU64::new(0));
         running.spawn(checks.repeat(move || jobs.clone().queue_checks(reported.clone())));
@@ -77,6 +99,10 @@ impl Jobs {
         let new = checked - reported.swap(checked, Relaxed);
         Ok((new > 0).then(|| format!("services checked: {new}")))
     }
+}
+
+async fn send_alerts(courier: Arc<Courier>) -> Report {
+    courier.send_waiting().await.map(|sent| (sent > 0).then(|| format!("alerts sent: {sent}")))
 }
 
 impl Job {
@@ -117,7 +143,7 @@ impl Job {
         let failures = db.job_failures(&self.name)? + 1;
         let pause = retry::pause(failure, failures, Patience::Full).map_or(i64::MAX, |pause| pause.as_millis() as i64);
         let report = format!("failed: {}", secrets::mask_addresses(&failure.reason));
-        db.finish_job(&self.name, Some(&report), failures, now, now + pause.min(self.every))
+        db.finish_job(&self.name, Some(&report), failures, now, now + pause.min(self.latest_retry))
     }
 
     fn write<T>(&self, work: impl FnMut(&Db) -> store::Result<T>) -> store::Result<T> {

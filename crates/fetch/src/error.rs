@@ -48,7 +48,7 @@ pub enum FetchError {
     Status(u16),
     #[error("the request cannot be made: {0}")]
     Setup(String),
-    #[error("the host cannot be booked among the workers: {0}")]
+    #[error("the host cannot be asked while the store fails: {0}")]
     Unbooked(String),
 }
 

@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::booking::{Bookings, Register};
 use crate::error::FetchError;
+use crate::host_book::{HostBook, HostEntries, Hosts};
 use crate::message::{Purpose, Request, Response};
 use crate::outage::Outages;
 use crate::pace::Pace;
@@ -23,6 +24,8 @@ const MAX_HOST_PAUSE: Duration = Duration::from_secs(60);
 #[derive(Clone, Copy, PartialEq)]
 enum Robots {
     Obeyed,
+    /// Only a group that names this crawler is obeyed.
+    IfNamed,
     NotAsked,
 }
 
@@ -33,6 +36,7 @@ pub struct Fetcher {
     bookings: Option<Bookings>,
     outages: Outages,
     rules: RulesCache,
+    hosts: Hosts,
 }
 
 impl Fetcher {
@@ -44,8 +48,13 @@ impl Fetcher {
             bookings: register.map(Bookings::new),
             outages: Outages::new(),
             rules: RulesCache::new(),
+            hosts: Hosts::new(None),
             settings,
         })
+    }
+
+    pub fn with_book(self, book: Arc<dyn HostBook>) -> Self {
+        Self { hosts: Hosts::new(Some(book)), ..self }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -55,6 +64,11 @@ impl Fetcher {
     /// Asks again the sites that gave no answer, for when the fault turns out to have been our own.
     pub fn forget_outages(&self) {
         self.outages.clear();
+    }
+
+    /// Asks this site again, even if it has lately given no answer.
+    pub fn forget_outage_of(&self, url: &Url) {
+        self.outages.forget(url);
     }
 
     /// When any host last answered.
@@ -77,7 +91,8 @@ impl Fetcher {
         let robots = match request.purpose {
             Purpose::Crawl => Robots::Obeyed,
             Purpose::Service if self.settings.robots_for_services => Robots::Obeyed,
-            Purpose::Service | Purpose::Preview | Purpose::Configured => Robots::NotAsked,
+            Purpose::Service | Purpose::Preview => Robots::IfNamed,
+            Purpose::Configured => Robots::NotAsked,
         };
         self.follow(request, robots).await
     }
@@ -119,8 +134,10 @@ impl Fetcher {
         let mut url = request.url.clone();
         let mut is_permanent = true;
         for hop in 0..=MAX_REDIRECTS {
-            if robots == Robots::Obeyed {
-                self.rules_for(&url).await.permit(&url)?;
+            match robots {
+                Robots::Obeyed => self.permit_crawl(&url).await?,
+                Robots::IfNamed => Box::pin(self.permit_unless_named(&url)).await?,
+                Robots::NotAsked => {}
             }
             let mut answer = self.exchange_unless_down(request, &url).await;
             if request.purpose == Purpose::Service && matches!(answer, Err(FetchError::Broken(_))) {
@@ -145,15 +162,54 @@ impl Fetcher {
             }
             let rules = Arc::new(Rules::from_answer(self.follow(&Request::for_robots(url), Robots::NotAsked).await));
             self.rules.insert(url, rules.clone());
-            if rules.delay() > self.settings.delay {
-                let host = url.host_str().unwrap_or_default();
-                if let Some(bookings) = &self.bookings {
-                    bookings.keep(host, rules.delay()).await;
-                }
-                self.pace.host(host).await.pause(rules.delay());
-            }
+            self.remember_opt_out(url, &rules).await;
+            self.keep_delay(url, &rules).await;
             rules
         })
+    }
+
+    async fn permit_crawl(&self, url: &Url) -> Result<(), FetchError> {
+        let rules = self.rules_for(url).await;
+        if rules.begin_crawl() && !rules.names_us() {
+            Box::pin(self.keep_delay(url, &rules)).await;
+        }
+        rules.permit(url)
+    }
+
+    /// A file that cannot be read stops nothing by itself: the last one that named us holds.
+    async fn permit_unless_named(&self, url: &Url) -> Result<(), FetchError> {
+        let rules = match self.rules.get_lately(url) {
+            Some(rules) => rules,
+            None => self.rules_for(url).await,
+        };
+        if rules.is_readable() {
+            return if rules.names_us() { rules.permit(url) } else { Ok(()) };
+        }
+        let entries = self.hosts.entries().await?;
+        entries
+            .opt_outs
+            .get(&url.origin().ascii_serialization())
+            .map_or(Ok(()), |text| Rules::from_text(text).permit(url))
+    }
+
+    async fn remember_opt_out(&self, url: &Url, rules: &Rules) {
+        let origin = url.origin().ascii_serialization();
+        let text = rules.names_us().then(|| rules.fresh_text.lock().clone()).flatten();
+        let is_news = |entries: &HostEntries| entries.opt_outs.get(&origin) != text.as_ref();
+        if rules.is_readable() && self.hosts.entries().await.is_ok_and(|entries| is_news(&entries)) {
+            self.hosts.keep_opt_out(origin, text).await;
+        }
+    }
+
+    /// Makes the file's delay count from the request for the file itself.
+    async fn keep_delay(&self, url: &Url, rules: &Rules) {
+        if rules.delay() > self.settings.delay {
+            let host = url.host_str().unwrap_or_default();
+            if let Some(bookings) = &self.bookings {
+                bookings.keep(host, rules.delay()).await;
+            }
+            self.pace.host(host).await.pause(rules.delay());
+        }
     }
 
     async fn exchange_unless_down(&self, request: &Request, url: &Url) -> Result<Response, FetchError> {
@@ -173,12 +229,14 @@ impl Fetcher {
     async fn exchange(&self, request: &Request, url: &Url, packing: Packing) -> Result<Response, FetchError> {
         let address = self.transport.admit(request, url).await?;
         let name = url.host_str().unwrap_or_default();
+        let entries = self.hosts.entries().await?;
+        let keys = entries.keys_for(url);
         let send = || async {
             let _share = match address {
                 Some(address) => Some(self.pace.address(address).await),
                 None => None,
             };
-            self.transport.exchange(request, url, packing).await
+            self.transport.exchange(request, url, packing, &keys).await
         };
         if request.purpose == Purpose::Preview {
             let _turn = self.pace.preview(name).await;

@@ -15,7 +15,8 @@ const MAX_ROBOTS_BYTES: usize = 512 << 10;
 pub enum Purpose {
     /// A page, script, config or derived address: robots.txt is obeyed.
     Crawl,
-    /// A service that a page or a user names. Map servers often disallow `/` to keep crawlers off their tiles.
+    /// A service that a page or a user names. Map servers often disallow `/` to keep crawlers off their tiles, so
+    /// only a group of robots.txt that names this crawler is obeyed.
     Service,
     /// A picture that a person waits for: no pause, and a few at a time.
     Preview,

@@ -36,6 +36,10 @@ impl Outages {
         self.0.clear();
     }
 
+    pub fn forget(&self, url: &Url) {
+        self.0.remove(&url[..Position::BeforePath]);
+    }
+
     pub fn permit(&self, url: &Url) -> Result<(), FetchError> {
         match self.0.get(&url[..Position::BeforePath]) {
             Some(Standing::Down(since, error)) if since.elapsed() < REST => Err(error),

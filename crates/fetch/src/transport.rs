@@ -1,5 +1,6 @@
 //! One HTTP exchange: the request with its headers and cookies, and the answer within its limits.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,7 @@ use url::Url;
 use crate::connection::{Connector, Dialer, Issuers, Trust, uri_of};
 use crate::cookies::Jars;
 use crate::error::FetchError;
+use crate::keys::Key;
 use crate::message::{Purpose, Request, Response};
 use crate::robots::AGENT;
 use crate::settings::Settings;
@@ -94,17 +96,27 @@ impl Transport {
     }
 
     /// Sends the request to `url`, which is its own address or one that it was redirected to.
-    pub async fn exchange(&self, request: &Request, url: &Url, packing: Packing) -> Result<Response, FetchError> {
+    pub async fn exchange(
+        &self,
+        request: &Request,
+        url: &Url,
+        packing: Packing,
+        keys: &[&Key],
+    ) -> Result<Response, FetchError> {
         let limit = self.timeout * request.patience;
         let exchange = async {
             let start = Instant::now();
-            let outgoing = self.outgoing(request, url, packing)?;
+            let mut keyed = Cow::Borrowed(url);
+            keys.iter().for_each(|key| key.put_in(keyed.to_mut()));
+            let mut outgoing = self.outgoing(request, &keyed, packing)?;
+            outgoing.headers_mut().extend(keys.iter().filter_map(|key| key.header()));
             let (head, body) = self.send(outgoing, trust_in(request, url)).await?.into_parts();
             self.cookies.keep(url, &head.headers);
             let mut response = Response::new(url.clone(), head.status.as_u16(), head.headers);
             if response.is_text() || !request.text_only {
                 self.receive(request, body, &mut response).await?;
             }
+            keys.iter().for_each(|key| key.take_out_of(&mut response));
             response.elapsed = start.elapsed();
             Ok(response)
         };

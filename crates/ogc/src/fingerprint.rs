@@ -1,4 +1,4 @@
-//! What makes two addresses one service.
+//! What puts two services in one group.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -36,7 +36,8 @@ pub fn fingerprint(endpoint: &Endpoint, about: &Service, layers: &[Layer]) -> Op
     Some(stable_id(&text))
 }
 
-fn years_in(text: &str) -> impl Iterator<Item = u16> {
+/// The numbers in a text that may be years.
+pub fn years_in(text: &str) -> impl Iterator<Item = u16> {
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() == 4);
     numbers.filter_map(|digits| digits.parse().ok()).filter(|year| YEARS.contains(year))
 }

@@ -24,7 +24,7 @@ pub use bbox::{BBox, Relation};
 pub use countries::Country;
 pub use crs::{Bounds, Crs, METRES_PER_DEGREE, PIXEL_METRES};
 pub use drawing::{Aspect, Drawing, Picture, Place, Route, TileBlock, Way};
-pub use fingerprint::fingerprint;
+pub use fingerprint::{fingerprint, years_in};
 pub use kind::Kind;
 pub use model::{
     Contact, Dimension, Layer, LevelLimits, OnlyMap, Service, Style, TileLimits, TileMatrix, TileMatrixSet,

@@ -62,6 +62,8 @@ macro_rules! causes {
 causes! {
     Robots: "robots.txt", Barred;
     PrivateAddress: "private address", Barred;
+    /// An operator has taken it out of the catalogue.
+    Removed: "removed", Barred;
 
     /// Pages with addresses of the same pattern have brought nothing new.
     Trap: "trap", Pointless;

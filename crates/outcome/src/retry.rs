@@ -38,13 +38,28 @@ pub fn pause(failure: &Failure, earlier: u32, patience: Patience) -> Option<Dura
         _ => return None,
     };
     let usual = Duration::from_secs(*PAUSES.get(rung)?);
-    let pause = usual.max(failure.least_pause.min(LONGEST_PAUSE));
+    let pause = as_asked(usual, failure);
     (patience != Patience::Brief || pause <= LONGEST_WAIT).then_some(pause)
+}
+
+/// The pause, or a longer one that the server has asked for.
+pub fn as_asked(pause: Duration, failure: &Failure) -> Duration {
+    pause.max(failure.least_pause.min(LONGEST_PAUSE))
 }
 
 /// The next pause that is not sat out, for work that knows how long its last one took; `None` past the ladder's end.
 pub fn pause_after(last: Duration) -> Option<Duration> {
     PAUSES.into_iter().map(Duration::from_secs).find(|pause| *pause > last.max(LONGEST_WAIT))
+}
+
+/// The next pause that is not sat out, for trouble that has lasted so long; `None` once it has outlasted the ladder.
+/// Unlike a count of failures, this does not move when someone asks more often.
+pub fn pause_in_trouble(lasted: Duration) -> Option<Duration> {
+    let mut elapsed = Duration::ZERO;
+    PAUSES.into_iter().map(Duration::from_secs).filter(|pause| *pause > LONGEST_WAIT).find(|pause| {
+        elapsed += *pause;
+        elapsed > lasted
+    })
 }
 
 /// Asks, and asks again for as long as the pauses are brief and the trouble is of a kind that passes.
@@ -71,6 +86,13 @@ mod tests {
 
     fn pauses(failure: &Failure, patience: Patience) -> Vec<u64> {
         (0..).map_while(|earlier| pause(failure, earlier, patience)).map(|pause| pause.as_secs()).collect()
+    }
+
+    #[test]
+    fn trouble_is_given_up_by_how_long_it_has_lasted() {
+        let after = |seconds| pause_in_trouble(Duration::from_secs(seconds)).map(|pause| pause.as_secs());
+        assert_eq!([after(0), after(599), after(601), after(21 * DAY)], [600, 600, HOUR, 7 * DAY].map(Some));
+        assert_eq!(after(22 * DAY), None);
     }
 
     #[test]

@@ -39,6 +39,7 @@ pub enum Property {
     Source,
     Rights,
     Date,
+    Modified,
     References,
 }
 
@@ -57,7 +58,7 @@ pub const PROPERTIES: [(&str, Property); 16] = [
     ("dc:source", Property::Source),
     ("dc:rights", Property::Rights),
     ("dc:date", Property::Date),
-    ("dct:modified", Property::Date),
+    ("dct:modified", Property::Modified),
     ("dct:references", Property::References),
 ];
 
@@ -114,6 +115,7 @@ impl Property {
             Self::Source => one(Some(record.service.label())),
             Self::Rights => one(record.rights()),
             Self::Date => one(Some(&record.created())),
+            Self::Modified => one(Some(&record.modified())),
             Self::References => lowered(&mut record.links.iter().map(|link| link.url.as_str())),
         }
     }

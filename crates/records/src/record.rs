@@ -80,6 +80,11 @@ impl Record {
         catalogue::date_time(self.service.first_seen)
     }
 
+    /// When the layer, or what its service says of itself, last changed.
+    pub fn modified(&self) -> String {
+        catalogue::date_time(self.service.changed_at.max(self.stored.changed_at))
+    }
+
     /// The layer's page in the portal.
     pub fn page(&self, base: &str) -> String {
         format!("{base}/layers/{}", self.id)

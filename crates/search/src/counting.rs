@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use crate::schema::SAMPLE_SLOT;
+use crate::schema::{PRIVATE_SLOT, SAMPLE_SLOT};
 use crate::snapshot::{Block, NONE, Snapshot};
 use crate::{Facet, FacetCounts, FacetValue, Query, bits};
 
@@ -51,10 +51,11 @@ impl<'a> Counter<'a> {
             filtered => values.iter().fold(filtered, |left, value| left & !chosen[*value as usize]),
         };
         let hides_samples = hides_samples(query);
-        let failed = snapshot
-            .combinations
-            .iter()
-            .map(|it| unmet(&it.values) | Slots::from(it.is_sample && hides_samples) << SAMPLE_SLOT);
+        let failed = snapshot.combinations.iter().map(|it| match it.is_private && !query.with_private {
+            // Failing every filter, it is counted for none.
+            true => Slots::MAX,
+            false => unmet(&it.values) | Slots::from(it.is_sample && hides_samples) << SAMPLE_SLOT,
+        });
         Self {
             snapshot,
             query,
@@ -114,7 +115,7 @@ impl<'a> Counter<'a> {
         for (at, pending) in self.pending.iter().enumerate().filter(|(_, pending)| **pending > 0) {
             counted_values(self.snapshot, at, self.failed[at]).for_each(|value| self.counts[value] += pending);
         }
-        let mut by_slot = vec![Vec::new(); usize::from(SAMPLE_SLOT) + 1];
+        let mut by_slot = vec![Vec::new(); usize::from(PRIVATE_SLOT) + 1];
         for ((value, count), chosen) in self.snapshot.values.iter().zip(&self.counts).zip(&self.chosen) {
             if *count > 0 {
                 // Chosen values sort first, so that none is cut off.

@@ -10,7 +10,7 @@ use topics::land_cover::{Role, concepts};
 use crate::Facet;
 use crate::language::TextLanguage;
 use crate::schema::{
-    Fields, LEVELS, SAMPLE_SLOT, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted,
+    Fields, LEVELS, PRIVATE_SLOT, SAMPLE_SLOT, VALUE_SEPARATOR, concept_term, country_term, pair_term, push_weighted,
 };
 
 /// BM25's `k1`: the weight at which a term gets half of its full share.
@@ -198,6 +198,9 @@ impl<'a> ServiceDocuments<'a> {
             values.sort_unstable();
             values.dedup();
             values.iter().for_each(|value| push(facet as u8, value));
+        }
+        if self.service.is_private {
+            push(PRIVATE_SLOT, "");
         }
         if stored.tags.sample {
             push(SAMPLE_SLOT, "");

@@ -11,7 +11,7 @@ use tantivy::{SegmentReader, TantivyError};
 
 use crate::area::Extent;
 use crate::bits::{self, WORD};
-use crate::schema::{EDGES, SAMPLE_SLOT, Stamp, VALUE_SEPARATOR, schema};
+use crate::schema::{EDGES, PRIVATE_SLOT, Stamp, VALUE_SEPARATOR, schema};
 use crate::snapshot::{Block, Columns, Combination, NONE, Segment, Snapshot, Value};
 use crate::{Facet, ranking};
 
@@ -151,8 +151,9 @@ impl Loader {
         let mut host = 0;
         let mut standing = 1.0;
         let mut is_sample = false;
+        let mut is_private = false;
         for (mark, text) in text.split_terminator(VALUE_SEPARATOR).filter_map(|value| value.split_at_checked(1)) {
-            let slot = mark.as_bytes()[0].saturating_sub(b'0').min(SAMPLE_SLOT);
+            let slot = mark.as_bytes()[0].saturating_sub(b'0').min(PRIVATE_SLOT);
             let number = self.values.number(Value { slot, text: text.into() }, Value::clone);
             match Facet::ALL.get(usize::from(slot)) {
                 Some(Facet::Host) => {
@@ -160,13 +161,19 @@ impl Loader {
                     continue;
                 }
                 Some(facet) => standing *= ranking::standing(*facet, text),
+                None if slot == PRIVATE_SLOT => is_private = true,
                 None => is_sample = true,
             }
             values.push(number);
         }
         (
             host,
-            self.combinations.number(values, |values| Combination { values: values[..].into(), standing, is_sample }),
+            self.combinations.number(values, |values| Combination {
+                values: values[..].into(),
+                standing,
+                is_sample,
+                is_private,
+            }),
         )
     }
 }

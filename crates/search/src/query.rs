@@ -37,6 +37,8 @@ pub struct Query {
     pub by_service: bool,
     /// `samples=true`: also the samples that server software ships with.
     pub with_samples: bool,
+    /// Also the services that are read with the operator's keys. No parameter sets it.
+    pub with_private: bool,
     /// Whether layers with only some of the words may stand in when none has them all, and a misspelled word may be
     /// corrected. Off for clients that could not tell their user so.
     pub allows_partial: bool,
@@ -56,6 +58,7 @@ impl Default for Query {
             service: None,
             by_service: false,
             with_samples: false,
+            with_private: false,
             allows_partial: true,
             wants_counts: true,
             offset: 0,

@@ -23,6 +23,8 @@ pub const WEIGHTED_TOKENIZER: &str = "weighted";
 pub const VALUE_SEPARATOR: char = '\n';
 /// The place, after those of the facets, of the value that marks a sample layer.
 pub const SAMPLE_SLOT: u8 = crate::Facet::ALL.len() as u8;
+/// The place of the value that marks a layer of a private service.
+pub const PRIVATE_SLOT: u8 = SAMPLE_SLOT + 1;
 /// Stands between a term and its languages. It sorts before all that a term can hold.
 const LANGUAGES_MARK: char = '!';
 pub const EDGES: [&str; 4] = ["west", "south", "east", "north"];

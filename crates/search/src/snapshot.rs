@@ -41,7 +41,7 @@ pub struct Segment {
 /// A facet's value, or the mark of a sample layer.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Value {
-    /// The facet's place in `Facet::ALL`, or `SAMPLE_SLOT`.
+    /// The facet's place in `Facet::ALL`, `SAMPLE_SLOT` or `PRIVATE_SLOT`.
     pub slot: u8,
     pub text: Arc<str>,
 }
@@ -53,6 +53,7 @@ pub struct Combination {
     /// What the score is multiplied by, whatever the query.
     pub standing: f32,
     pub is_sample: bool,
+    pub is_private: bool,
 }
 
 /// An entry for each layer of a segment, except in `blocks`. A service's layers follow each other.

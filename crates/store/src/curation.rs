@@ -47,7 +47,10 @@ impl Db {
 
     /// `None` leaves the layer to its computed tags again.
     pub fn set_edited_tags(&self, layer: i64, tags: Option<&Tags>) -> Result<()> {
-        self.execute("UPDATE layers SET edited_tags = $2 WHERE id = $1", &values![layer, json(&tags)])
+        self.execute(
+            "UPDATE layers SET edited_tags = $2, changed_at = $3 WHERE id = $1",
+            &values![layer, json(&tags), crate::now()],
+        )
     }
 
     pub fn has_edited_tags(&self, layer: i64) -> Result<bool> {

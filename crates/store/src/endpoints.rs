@@ -5,10 +5,12 @@ use secrets::{Shown, mask_addresses};
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Row, json, values};
-use crate::{Db, Result, State};
+use crate::{Audience, Db, Result, State, StoredService};
 
 /// An address in a site's footer is named by every page.
 const MAX_EVIDENCE: i64 = 20;
+/// Thousands of servers offer nothing but the samples of their software.
+const MAX_ALIASES: usize = 100;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -96,20 +98,27 @@ impl Db {
         self.first(sql, &values![stable_id(&endpoint.identity())], Row::only)
     }
 
-    /// The service's other addresses.
-    pub fn aliases(&self, service: i64) -> Result<Vec<url::Url>> {
-        let sql = "SELECT DISTINCT endpoints.url FROM endpoints JOIN services ON services.id = endpoints.service
-                   WHERE service = $1 AND endpoints.url <> services.url ORDER BY 1";
-        self.list(sql, &values![service], Row::only)
+    /// The addresses that redirect to the service, and those of the other public services in its group.
+    pub fn aliases(&self, service: &StoredService) -> Result<Vec<url::Url>> {
+        let sql = format!(
+            "SELECT url FROM endpoints WHERE service = $1 AND url <> $2
+             UNION SELECT url FROM services WHERE content = $3 AND url <> $2 AND {} ORDER BY 1 LIMIT {MAX_ALIASES}",
+            Audience::Public.condition()
+        );
+        self.list(&sql, &values![service.id, service.endpoint.url.as_str(), service.content], Row::only)
     }
 
+    /// Apart from those that are removed.
     pub fn refusals(&self) -> Result<Vec<Refusal>> {
         let sql =
             "SELECT kind, url, state, reason FROM endpoints WHERE service IS NULL AND state IS NOT NULL ORDER BY url";
-        self.list(sql, &[], |row| {
+        let mut refusals = self.list(sql, &[], |row| {
             let endpoint = Endpoint { kind: row.get("kind")?, url: row.get("url")? };
             Ok(Refusal { endpoint, state: row.named("state")?, reason: row.get("reason")? })
-        })
+        })?;
+        let removals = self.removals()?;
+        refusals.retain(|refusal| !removals.iter().any(|removal| removal.place.covers(&refusal.endpoint.url)));
+        Ok(refusals)
     }
 
     /// For each rule: its name, its candidates, and the services among them.

@@ -3,14 +3,13 @@
 use serde::Serialize;
 
 use crate::sql::{Row, name_of, values};
-use crate::{Db, Result, State};
+use crate::{Check, DAY, Db, Result, State};
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Check {
-    pub at: i64,
-    pub state: State,
-    pub milliseconds: Option<i64>,
-}
+/// Of each service. Older checks live on in its uptime by day and month.
+pub const CHECKS_KEPT: usize = 90;
+/// Of each service, however old; further ones are kept for a while.
+pub const EVENTS_KEPT: usize = 50;
+const EVENTS_KEPT_FOR: i64 = 30 * DAY;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Event {
@@ -43,17 +42,32 @@ fn read_event(row: &mut Row) -> Result<Event> {
 }
 
 impl Db {
+    /// Counts it for the service's uptime, and forgets what has grown old.
     pub fn add_check(&self, service: i64, check: &Check) -> Result<()> {
+        self.count_check(service, self.last_check(service)?.as_ref(), check)?;
         let row = values![self.next_id("checks")?, service, check.at, check.state.as_str(), check.milliseconds];
-        self.execute("INSERT INTO checks VALUES ($1, $2, $3, $4, $5)", &row)
+        self.execute("INSERT INTO checks VALUES ($1, $2, $3, $4, $5)", &row)?;
+        self.forget_old_history(service, check.at)
+    }
+
+    pub(crate) fn forget_old_history(&self, service: i64, now: i64) -> Result<()> {
+        let beyond = |table: &str, kept: usize| {
+            format!(
+                "DELETE FROM {table} WHERE service = $1 AND id <= (SELECT id FROM {table} WHERE service = $1 ORDER BY id DESC LIMIT 1 OFFSET {kept})"
+            )
+        };
+        self.execute(&beyond("checks", CHECKS_KEPT), &values![service])?;
+        self.execute(
+            &format!("{} AND at < $2", beyond("events", EVENTS_KEPT)),
+            &values![service, now - EVENTS_KEPT_FOR],
+        )?;
+        self.forget_old_days(service, now)
     }
 
     /// The latest checks, newest first.
     pub fn checks(&self, service: i64, limit: usize) -> Result<Vec<Check>> {
         let sql = "SELECT at, state, milliseconds FROM checks WHERE service = $1 ORDER BY id DESC LIMIT $2";
-        self.list(sql, &values![service, limit], |row| {
-            Ok(Check { at: row.get("at")?, state: row.named("state")?, milliseconds: row.get("milliseconds")? })
-        })
+        self.list(sql, &values![service, limit], Check::read)
     }
 
     pub fn add_events(&self, service: i64, events: &[Event]) -> Result<()> {

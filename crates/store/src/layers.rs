@@ -1,9 +1,11 @@
+use std::borrow::Cow;
+
 use ogc::{Layer, Place, Way};
 use serde::{Deserialize, Serialize};
 use topics::land_cover::Tag;
 
 use crate::sql::{Row, json, values};
-use crate::{Db, Result, State};
+use crate::{Corrected, Correction, Db, Result, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,16 +48,33 @@ pub struct StoredLayer {
     pub fold: i64,
     /// Equal for layers of the same name on one server, whatever their protocol.
     pub twin: i64,
+    /// With an editor's correction.
     pub layer: Layer,
+    pub corrected: Option<Box<Corrected>>,
+    /// 0 if it has not changed since its service was first seen.
+    pub changed_at: i64,
     /// An editor's tags where there are any, else the computed ones.
     pub tags: Tags,
     pub trial: Option<Trial>,
     pub gone_at: Option<i64>,
 }
 
-const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags) AS tags, trial, gone_at FROM layers";
+const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags) AS tags, trial, gone_at, correction, changed_at FROM layers";
+
+impl StoredLayer {
+    /// As the service itself has it, without an editor's correction.
+    pub fn described(&self) -> Cow<'_, Layer> {
+        let Some(corrected) = &self.corrected else { return Cow::Borrowed(&self.layer) };
+        Cow::Owned(Layer {
+            title: corrected.described.title.clone(),
+            bbox: corrected.described.bbox,
+            ..self.layer.clone()
+        })
+    }
+}
 
 fn read(row: &mut Row) -> Result<StoredLayer> {
+    let mut layer: Layer = row.record()?;
     Ok(StoredLayer {
         id: row.get("id")?,
         service: row.get("service")?,
@@ -63,7 +82,9 @@ fn read(row: &mut Row) -> Result<StoredLayer> {
         listed: row.get("listed")?,
         fold: row.get("fold")?,
         twin: row.get("twin")?,
-        layer: row.record()?,
+        corrected: row.json::<Option<Correction>>("correction")?.map(|it| it.apply(&mut layer.title, &mut layer.bbox)),
+        layer,
+        changed_at: row.get("changed_at")?,
         tags: row.json("tags")?,
         trial: row.json("trial")?,
         gone_at: row.get("gone_at")?,
@@ -84,22 +105,33 @@ impl Db {
         )
     }
 
-    /// The same data in other services.
+    /// The same data in other public services.
     pub fn layers_like(&self, layer: &StoredLayer) -> Result<Vec<StoredLayer>> {
         let sql = format!(
-            "{SELECT} WHERE (fold = $1 OR twin = $2) AND service <> $3 AND listed = 1 AND gone_at IS NULL LIMIT 30"
+            "{SELECT} WHERE (fold = $1 OR twin = $2) AND service <> $3 AND listed = 1 AND gone_at IS NULL
+             AND EXISTS (SELECT 1 FROM services WHERE services.id = service AND is_removed = 0 AND is_private = 0) LIMIT 30"
         );
         self.list(&sql, &values![layer.fold, layer.twin, layer.service], read)
     }
 
     /// Adds or updates layers. Trials and an editor's tags stay as they are.
     pub fn save_layers(&self, layers: &[&StoredLayer]) -> Result<()> {
-        let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags) VALUES {rows}
+        let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags, changed_at) VALUES {rows}
                    ON CONFLICT (id) DO UPDATE SET position = excluded.position, listed = excluded.listed, fold = excluded.fold,
-                   twin = excluded.twin, record = excluded.record, tags = excluded.tags, gone_at = NULL";
-        let rows = layers
-            .iter()
-            .map(|l| values![l.id, l.service, l.position, l.listed, l.fold, l.twin, json(&l.layer), json(&l.tags)]);
+                   twin = excluded.twin, record = excluded.record, tags = excluded.tags, changed_at = excluded.changed_at, gone_at = NULL";
+        let rows = layers.iter().map(|l| {
+            values![
+                l.id,
+                l.service,
+                l.position,
+                l.listed,
+                l.fold,
+                l.twin,
+                json(&l.described()),
+                json(&l.tags),
+                l.changed_at
+            ]
+        });
         self.in_bulk(sql, rows).map(drop)
     }
 

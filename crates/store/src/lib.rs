@@ -4,8 +4,10 @@
 //! each subject. Calls block, and one set of queries serves SQLite and PostgreSQL.
 
 mod accounts;
+mod alerts;
 mod backup;
 mod bookings;
+mod correction;
 mod curation;
 mod endpoints;
 mod error;
@@ -17,18 +19,23 @@ mod history;
 mod jobs;
 mod layers;
 mod migrations;
+mod place;
 mod pool;
 mod profiles;
 mod rights;
 mod robots;
+mod rules;
 mod services;
 pub mod sites;
 mod sql;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod uptime;
 
 pub use accounts::{Attempts, Credential, Role, User};
+pub use alerts::{Alarm, Alert};
+pub use correction::{Corrected, Correction};
 pub use curation::StoredSeed;
 pub use endpoints::{Evidence, Refusal};
 pub use error::{Error, Result};
@@ -38,14 +45,17 @@ pub use frontier::{
     Address, Among, Aside, Backlog, CHECK_PRIORITY, CauseCount, Ending, Harvest, Host, HostCounts, HostYield, Lead,
     Note, Paging, Queued, ScopeRules, ScriptSet, Standing, Task, Trace, host_key,
 };
-pub use history::{Check, Event, HistoryMark};
+pub use history::{CHECKS_KEPT, EVENTS_KEPT, Event, HistoryMark};
 pub use jobs::Job;
 pub use layers::{Proof, StoredLayer, Tags, Trial};
+pub use place::Place;
 pub use pool::Store;
 pub use profiles::{ProfileVersion, Stage};
 pub use rights::make_private;
-pub use services::{Health, State, StoredService};
+pub use rules::{Carrier, HostKey, Removal, Watch};
+pub use services::{Audience, Health, State, StoredService};
 pub use sql::Db;
+pub use uptime::{Check, Month, UPTIME_DAYS, Uptime};
 
 pub const SECOND: i64 = 1000;
 pub const MINUTE: i64 = 60 * SECOND;

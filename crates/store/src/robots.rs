@@ -22,3 +22,18 @@ impl Db {
         self.execute("DELETE FROM robots WHERE fetched_at <= $1", &values![now - LIFETIME])
     }
 }
+
+/// The last robots.txt of each site that names this crawler, which holds while the site's own cannot be read.
+impl Db {
+    pub fn opt_outs(&self) -> Result<Vec<(String, String)>> {
+        self.list("SELECT origin, text FROM opt_outs", &[], |row| Ok((row.get("origin")?, row.get("text")?)))
+    }
+
+    /// `None` where the site no longer names this crawler.
+    pub fn save_opt_out(&self, origin: &str, text: Option<&str>) -> Result<()> {
+        self.execute("DELETE FROM opt_outs WHERE id = $1", &values![stable_id(origin)])?;
+        text.map_or(Ok(()), |text| {
+            self.execute("INSERT INTO opt_outs VALUES ($1, $2, $3)", &values![stable_id(origin), origin, text])
+        })
+    }
+}

@@ -8,7 +8,7 @@ use search::{Facet, FacetCounts};
 pub struct Figures {
     pub catalogue: Arc<Overview>,
     pub facets: Vec<FacetCounts>,
-    pub crawl: crawl::Status,
+    pub crawl: Arc<crawl::Status>,
 }
 
 impl Figures {

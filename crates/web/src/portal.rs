@@ -36,6 +36,7 @@ pub struct Shared {
     pub(crate) preview_rate: Option<DefaultKeyedRateLimiter<Client>>,
     figures: Cache<Figures>,
     overview: Cache<Overview>,
+    crawl_status: Cache<crawl::Status>,
     pub(crate) ip_database: Option<IpDatabase>,
     blocking_calls: Arc<Semaphore>,
 }
@@ -60,6 +61,7 @@ impl Portal {
             ip_database: ip_database.map_err(anyhow::Error::msg)?,
             figures: Cache::default(),
             overview: Cache::default(),
+            crawl_status: Cache::default(),
             content_policy: settings.content_policy().map_err(anyhow::Error::msg)?,
             blocking_calls: Arc::new(Semaphore::new(BLOCKING_CALLS)),
             store,
@@ -74,12 +76,17 @@ impl Portal {
     }
 
     /// Blocks.
+    pub(crate) fn crawl_status(&self) -> store::Result<Arc<crawl::Status>> {
+        self.crawl_status.get(|| self.store.snapshot(crawl::public_status))
+    }
+
+    /// Blocks.
     pub(crate) fn figures(&self) -> Result<Arc<Figures>, Problem> {
         self.figures.get(|| {
             Ok(Figures {
                 catalogue: self.overview()?,
                 facets: self.index.search(&Query { limit: 0, ..Query::default() })?.facets,
-                crawl: self.store.snapshot(crawl::public_status)?,
+                crawl: self.crawl_status()?,
             })
         })
     }

@@ -36,6 +36,7 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/api/services", Catalogue, api::catalogue::services),
         Route::new(Method::GET, "/api/services/{id}", Catalogue, api::catalogue::service),
         Route::new(Method::GET, "/api/services/{id}/layers", Catalogue, api::catalogue::layers),
+        Route::new(Method::GET, "/metrics", Catalogue, api::metrics::metrics),
         Route::new(Method::GET, "/csw", Catalogue, csw::get),
         Route::new(Method::POST, "/csw", Catalogue, csw::post),
         Route::new(Method::GET, "/records", Catalogue, records::landing_page),

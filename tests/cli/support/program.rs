@@ -106,12 +106,14 @@ impl Deepsonde {
 
     /// Brings everything in the frontier this many hours nearer to being due.
     pub fn let_hours_pass(&self, hours: u64) {
-        let sql = format!("UPDATE addresses SET due_at = due_at - {}", hours * 3_600_000);
+        self.change_store(&format!("UPDATE addresses SET due_at = due_at - {}", hours * 3_600_000));
+    }
+
+    /// For what only the passing of time could do.
+    pub fn change_store(&self, sql: &str) {
         match &self.database {
-            Some(url) => assert!(Command::new("psql").args(["-qc", &sql, url]).status().unwrap().success()),
-            None => {
-                rusqlite::Connection::open(self.path("data/deepsonde.sqlite")).unwrap().execute_batch(&sql).unwrap()
-            }
+            Some(url) => assert!(Command::new("psql").args(["-qc", sql, url]).status().unwrap().success()),
+            None => rusqlite::Connection::open(self.path("data/deepsonde.sqlite")).unwrap().execute_batch(sql).unwrap(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A web server on loopback that answers from a function and remembers what it was asked.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Arc, Mutex};
@@ -13,6 +13,7 @@ use url::Url;
 pub struct Request {
     pub url: Url,
     pub at: Instant,
+    pub body: String,
     headers: Vec<(String, String)>,
 }
 
@@ -151,12 +152,17 @@ impl Site {
 }
 
 fn receive(stream: &TcpStream, origin: &str) -> Option<Request> {
-    let mut lines = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let target = lines.next()?.split(' ').nth(1)?.to_owned();
-    let headers = lines.filter_map(|line| line.split_once(": ").map(|(name, value)| (name.into(), value.into())));
+    let mut reader = BufReader::new(stream);
+    let head: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let target = head.first()?.split(' ').nth(1)?;
+    let headers = head.iter().filter_map(|line| line.split_once(": ").map(|(name, value)| (name.into(), value.into())));
     // A proxy is asked for whole addresses.
-    let url = if target.starts_with('/') { format!("{origin}{target}") } else { target };
-    Some(Request { url: url.parse().ok()?, headers: headers.collect(), at: Instant::now() })
+    let url = if target.starts_with('/') { format!("{origin}{target}") } else { target.into() };
+    let mut request =
+        Request { url: url.parse().ok()?, headers: headers.collect(), at: Instant::now(), body: String::new() };
+    let length = request.header("content-length").parse().unwrap_or(0);
+    reader.take(length).read_to_string(&mut request.body).ok()?;
+    Some(request)
 }
 
 fn send(mut stream: &TcpStream, reply: &Reply) -> std::io::Result<()> {

@@ -43,6 +43,8 @@ pub(super) struct Rule {
 pub(super) struct RobotsFile {
     /// The strongest first: the longest pattern, and of two as long the one that allows.
     rules: Vec<Rule>,
+    /// Whether a group names the crawler itself.
+    pub names_agent: bool,
     pub delay_seconds: Option<f32>,
     pub sitemaps: Vec<String>,
 }
@@ -59,6 +61,7 @@ impl RobotsFile {
         let mut delays = own.iter().chain(above_groups).filter(|line| line.field == Field::Delay);
         Self {
             rules,
+            names_agent: grouped.iter().any(|line| names(line, agent)),
             delay_seconds: delays.find_map(|line| line.value.parse().ok().filter(|seconds| *seconds >= 0.0)),
             sitemaps: sitemaps.iter().map(|line| line.value.to_owned()).collect(),
         }
@@ -98,12 +101,12 @@ fn line(text: &str, number: usize) -> Option<Line<'_>> {
     FIELDS.iter().find_map(|&(field, names)| Some(Line { number, field, value: names.iter().find_map(value_after)? }))
 }
 
+fn names(line: &Line<'_>, agent: &str) -> bool {
+    line.field == Field::Agent && line.value.split('/').next().unwrap_or_default().trim().eq_ignore_ascii_case(agent)
+}
+
 /// The lines of the groups that name the agent; failing those, of the groups for `*`; failing any group, all.
 fn lines_for<'t>(lines: &[Line<'t>], agent: &str) -> Vec<Line<'t>> {
-    let names = |line: &Line<'_>, agent: &str| {
-        let product = line.value.split('/').next().unwrap_or_default();
-        line.field == Field::Agent && product.eq_ignore_ascii_case(agent)
-    };
     let agent = if lines.iter().any(|line| names(line, agent)) { agent } else { "*" };
     let mut applies = lines.iter().all(|line| line.field != Field::Agent);
     let mut own = Vec::new();

@@ -3,6 +3,7 @@
 mod file;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -19,6 +20,8 @@ use crate::message::Response;
 pub(crate) const AGENT: &str = "deepsonde";
 /// A day at most, with the hour for which another worker may have had it.
 const LIFETIME: Duration = Duration::from_secs(23 * 3600);
+/// Spares a site whose file cannot be read a request for it before each picture.
+const UNREADABLE_FOR: Duration = Duration::from_secs(3600);
 /// A longer delay would leave a site unread for good.
 const MAX_DELAY_SECONDS: f32 = 300.0;
 const CACHE_BYTES: u64 = 64 << 20;
@@ -28,6 +31,8 @@ const QUOTED_CHARACTERS: usize = 200;
 pub(crate) struct Rules {
     file: Result<RobotsFile, FetchError>,
     since: Instant,
+    /// Whether pages are read under these rules, so that a delay for all crawlers applies.
+    is_crawled: AtomicBool,
     weight: u64,
     /// Until it is taken to be shared.
     pub fresh_text: Mutex<Option<String>>,
@@ -56,9 +61,23 @@ impl Rules {
         Self {
             file: Ok(RobotsFile::read(text, AGENT)),
             since: Instant::now(),
+            is_crawled: AtomicBool::new(false),
             weight: 1000 + 8 * text.len() as u64,
             fresh_text: Mutex::default(),
         }
+    }
+
+    pub fn is_readable(&self) -> bool {
+        self.file.is_ok()
+    }
+
+    pub fn names_us(&self) -> bool {
+        self.file.as_ref().is_ok_and(|file| file.names_agent)
+    }
+
+    /// Gives whether this is news.
+    pub fn begin_crawl(&self) -> bool {
+        !self.is_crawled.swap(true, Ordering::Relaxed)
     }
 
     pub fn permit(&self, url: &Url) -> Result<(), FetchError> {
@@ -72,7 +91,8 @@ impl Rules {
     }
 
     pub fn delay(&self) -> Duration {
-        let seconds = self.file.as_ref().ok().and_then(|file| file.delay_seconds).unwrap_or(0.0);
+        let applies = self.names_us() || self.is_crawled.load(Ordering::Relaxed);
+        let seconds = self.file.as_ref().ok().filter(|_| applies).and_then(|file| file.delay_seconds).unwrap_or(0.0);
         Duration::try_from_secs_f32(seconds.min(MAX_DELAY_SECONDS)).unwrap_or_default()
     }
 
@@ -101,6 +121,12 @@ impl RulesCache {
     pub fn get(&self, url: &Url) -> Option<Arc<Rules>> {
         let rules = self.0.get(&url[..Position::BeforePath])?;
         (rules.since.elapsed() < if rules.file.is_ok() { LIFETIME } else { BRIEFLY }).then_some(rules)
+    }
+
+    /// Also a failure of some minutes ago, for requests that go ahead without the file.
+    pub fn get_lately(&self, url: &Url) -> Option<Arc<Rules>> {
+        let lately = || self.0.get(&url[..Position::BeforePath]).filter(|rules| rules.since.elapsed() < UNREADABLE_FOR);
+        self.get(url).or_else(lately)
     }
 
     pub fn insert(&self, url: &Url, rules: Arc<Rules>) {

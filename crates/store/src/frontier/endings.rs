@@ -1,5 +1,7 @@
 //! Closing a visit with its outcome.
 
+use std::time::Duration;
+
 use outcome::{Cause, Outcome};
 use secrets::{Shown, mask_addresses};
 use serde::Serialize;
@@ -25,6 +27,8 @@ pub struct Ending {
     pub redirect: Option<i64>,
     /// Until the next visit, unless it is deferred; 0 for never.
     pub revisit_days: u32,
+    /// The next visit comes no later than this, whatever the outcome.
+    pub due_within: Option<Duration>,
     /// The scripts and configs that were read for a page.
     pub files: Vec<Shown>,
     /// The [`ScriptSet`](super::ScriptSet) that a page went without.
@@ -55,6 +59,7 @@ impl From<Outcome> for Ending {
             checksum: None,
             redirect: None,
             revisit_days: 0,
+            due_within: None,
             files: Vec::new(),
             script_set: None,
             notes: Vec::new(),
@@ -74,10 +79,11 @@ impl Ending {
     }
 
     fn due_at(&self, now: i64) -> Option<i64> {
-        match &self.outcome {
+        let usual = match &self.outcome {
             Outcome::Deferred { pause, .. } => Some(now + pause.as_millis() as i64),
             _ => (self.revisit_days > 0).then(|| now + i64::from(self.revisit_days) * DAY),
-        }
+        };
+        usual.into_iter().chain(self.due_within.map(|within| now + within.as_millis() as i64)).min()
     }
 }
 

@@ -102,6 +102,16 @@ impl Db {
         self.rescore(self.rows(&sql, &values![cause.to_string()])?)
     }
 
+    /// Queues again what a host has refused for want of a login.
+    pub fn requeue_refused_on(&self, host: &str) -> Result<()> {
+        let sql = format!(
+            "{REQUEUE} WHERE cause IN ($1, $2, $3) AND host = $4 AND state <> 0 AND task NOT IN ('check', 'survey') RETURNING host"
+        );
+        let [login, unauthorised, forbidden] =
+            [Cause::NeedsLogin, Cause::Status(401), Cause::Status(403)].map(|cause| cause.to_string());
+        self.rescore(self.rows(&sql, &values![login, unauthorised, forbidden, ogc::stable_id(host)])?)
+    }
+
     /// Queues again the services that a queued address has led to, and gives their number.
     pub fn requeue_finds_of_queued(&self) -> Result<usize> {
         let sql = format!(

@@ -63,8 +63,8 @@ impl Db {
 
     /// The checks that ended without a verdict since this time.
     pub fn checks_not_made(&self, since: i64) -> Result<Vec<Trace>> {
-        let sql = "SELECT * FROM addresses WHERE task = 'check' AND visited_at >= $1 AND (state = 4 OR cause = $2) ORDER BY url";
-        self.list(sql, &values![since, Cause::Database.to_string()], Trace::read)
+        let sql = "SELECT * FROM addresses WHERE task = 'check' AND visited_at >= $1 AND (state = 4 OR cause = $2) AND cause <> $3 ORDER BY url";
+        self.list(sql, &values![since, Cause::Database.to_string(), Cause::Removed.to_string()], Trace::read)
     }
 
     pub fn notes_of(&self, address: i64) -> Result<Vec<Note>> {

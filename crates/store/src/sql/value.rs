@@ -92,6 +92,7 @@ read_as! {
     Vec<u8>: Value::Bytes(bytes) => Some(bytes.into_owned()),
     url::Url: Value::Text(text) => text.parse().ok(),
     outcome::Cause: Value::Text(text) => text.parse().ok(),
+    crate::place::Place: Value::Text(text) => text.parse().ok(),
     ogc::Kind: Value::Text(text) => text.parse().ok(),
 }
 

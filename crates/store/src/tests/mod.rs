@@ -4,6 +4,7 @@ mod frontier;
 mod migrations;
 mod rows;
 mod site_facts;
+mod uptime;
 
 use tempfile::TempDir;
 

@@ -27,7 +27,7 @@ pub async fn services(
 ) -> Answer<Listing<ServiceSummary>> {
     let page = page(&parameters)?;
     let listing = portal.read(move |db| {
-        let ids = db.service_ids()?;
+        let ids = db.service_ids(store::Audience::Public)?;
         let mut summaries = Vec::new();
         for id in ids.iter().skip(page.offset).take(page.limit) {
             summaries.extend(db.service(*id)?.map(|service| ServiceSummary::load(db, &service)).transpose()?);

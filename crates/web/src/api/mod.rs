@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod health;
+pub mod metrics;
 pub mod openapi;
 mod paging;
 pub mod search;

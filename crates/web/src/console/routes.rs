@@ -2,7 +2,7 @@
 
 use axum::http::Method;
 
-use super::api::{accounts, administration, categories, curation, sites};
+use super::api::{accounts, administration, categories, curation, operations, sites};
 use super::pages;
 use crate::{Access, Role, Route, login};
 
@@ -26,6 +26,8 @@ fn for_people() -> Vec<Route> {
         Route::new(Method::GET, "/console/categories/{name}/preview", EDITOR, pages::preview::page),
         Route::new(Method::GET, "/console/crawl", VIEWER, pages::crawl::page),
         Route::new(Method::GET, "/console/why", VIEWER, pages::why::page),
+        Route::new(Method::GET, "/console/report", VIEWER, pages::monitoring::report),
+        Route::new(Method::GET, "/console/watches", VIEWER, pages::monitoring::rules),
         Route::new(Method::GET, "/console/examples", VIEWER, pages::examples::page),
         Route::new(Method::GET, "/console/filters", ADMINISTRATOR, pages::filters::page),
         Route::new(Method::GET, "/console/layers", VIEWER, pages::layers::list),
@@ -95,6 +97,15 @@ fn of_curation() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/api/crawl", VIEWER, curation::status),
         Route::new(Method::GET, "/api/why", VIEWER, curation::why),
+        Route::new(Method::GET, "/api/report", VIEWER, operations::report),
+        Route::new(Method::GET, "/api/watches", VIEWER, operations::watches),
+        Route::new(Method::POST, "/api/watches", EDITOR, operations::watch),
+        Route::new(Method::DELETE, "/api/watches/{place}", EDITOR, operations::end_watch),
+        Route::new(Method::GET, "/api/removals", VIEWER, operations::removals),
+        Route::new(Method::POST, "/api/removals", EDITOR, operations::remove),
+        Route::new(Method::DELETE, "/api/removals/{place}", EDITOR, operations::restore),
+        Route::new(Method::PUT, "/api/corrections/{id}", EDITOR, operations::correct),
+        Route::new(Method::DELETE, "/api/corrections/{id}", EDITOR, operations::reset_correction),
         Route::new(Method::POST, "/api/jobs/{name}/run", EDITOR, curation::run_job),
         Route::new(Method::GET, "/api/seeds", VIEWER, curation::seeds),
         Route::new(Method::POST, "/api/seeds", EDITOR, curation::add_seeds),

@@ -54,7 +54,7 @@ fn record(record: &Record, detail: Detail, base: &str) -> Markup {
         @if detail >= Detail::Summary {
             @for keyword in &record.stored.layer.keywords { dc:subject { (keyword) } }
             dc:format { (record.links[0].protocol) }
-            dct:modified { (record.created()) }
+            dct:modified { (record.modified()) }
             @if let Some(text) = record.description() { dct:abstract { (text) } }
             // The schema leaves these out of a summary, but a summary is what OWSLib asks for.
             @for link in &record.links { dct:references scheme=(link.protocol) { (link.url) } }

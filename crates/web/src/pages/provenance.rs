@@ -40,8 +40,7 @@ pub fn uptime(detail: &ServiceDetail) -> Markup {
             h2 { "Uptime" }
             @if let (Some(share), [newest, .., oldest] | [newest @ oldest]) = (detail.uptime, detail.checks.as_slice()) {
                 p {
-                    "The service answered " b { (format!("{:.0}%", 100.0 * share)) } " of "
-                    (ui::counted(detail.checks.len(), "check"))
+                    "In the last " (detail.uptime_days) " days the service answered " b { (catalogue::uptime_percent(share)) } " of the time in which it was checked"
                     @if let Some(median) = times.get(times.len() / 2) { ", typically in " (ui::count(median.max(&1))) " ms" }
                     "."
                 }

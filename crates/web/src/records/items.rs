@@ -70,6 +70,7 @@ fn feature(record: &Record, base: &str) -> Value {
             "description": record.description().unwrap_or_default(),
             "keywords": stored.layer.keywords,
             "created": record.created(),
+            "updated": record.modified(),
             "contacts": Vec::from_iter(record.publisher().map(|name| json!({"organization": name, "roles": ["publisher"]}))),
             "rights": record.rights().unwrap_or_default(),
             // GDAL drops the links, and older QGIS looks for them here.

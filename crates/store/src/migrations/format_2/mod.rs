@@ -3,6 +3,7 @@
 mod evidence;
 mod facts;
 mod frontier;
+mod monitoring;
 mod site_facts;
 
 use super::Step;
@@ -16,4 +17,6 @@ pub const STEPS: &[Step] = &[
     Step::Rust(frontier::plan_checks),
     Step::Sql("DROP INDEX services_due; ALTER TABLE services DROP COLUMN due_at"),
     Step::Rust(evidence::hide_secrets),
+    Step::Sql(include_str!("monitoring.sql")),
+    Step::Rust(monitoring::sum_up_history),
 ];

@@ -28,7 +28,13 @@ const GROUPS: [(&str, &[Entry]); 4] = [
     ),
     (
         "Map catalogue",
-        &[("/crawl", "Seeds and jobs", Viewer), ("/why", "Why", Viewer), ("/layers", "Layer tags", Viewer)],
+        &[
+            ("/crawl", "Seeds and jobs", Viewer),
+            ("/why", "Why", Viewer),
+            ("/report", "Uptime report", Viewer),
+            ("/watches", "Watched and removed", Viewer),
+            ("/layers", "Layer tags", Viewer),
+        ],
     ),
     (
         "Administration",

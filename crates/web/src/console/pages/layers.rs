@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use search::{Facet, Query};
 use serde_json::json;
 use sites::Results;
-use store::Tags;
+use store::{Corrected, Tags};
 use topics::land_cover::{CLASSES, Role};
 
 use super::Shown;
@@ -84,13 +84,17 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
             (heading(layer.label(), html! { "A layer of " (service.label()) }, actions))
             .split.wide {
                 (Call::new("PUT", &api).body(json!({"classes": []})).done("The tags are saved.").form("card", fields(&layer.tags, origin)))
-                section.card {
-                    h2 { "What the service says" }
-                    @if let Some(description) = &layer.description { p.prose dir="auto" { (ui::shortened(description, 1500)) } }
-                    dl.facts {
-                        (fact("Name", layer.name.as_ref()))
-                        (fact("Keywords", labels::some_of(&layer.keywords, 40)))
-                        (fact("Why these tags", layer.tags.cover.reason.as_deref().map(ui::sentence)))
+                .stack {
+                    (correction("layer", &layer.id, stored.corrected.as_deref(), stored.layer.label()))
+                    (correction("service", &layer.service, service.corrected.as_deref(), service.label()))
+                    section.card {
+                        h2 { "What the service says" }
+                        @if let Some(description) = &layer.description { p.prose dir="auto" { (ui::shortened(description, 1500)) } }
+                        dl.facts {
+                            (fact("Name", layer.name.as_ref()))
+                            (fact("Keywords", labels::some_of(&layer.keywords, 40)))
+                            (fact("Why these tags", layer.tags.cover.reason.as_deref().map(ui::sentence)))
+                        }
                     }
                 }
             }
@@ -98,6 +102,24 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
         it.frame("/layers", layer.label(), body)
     };
     caller.run(render).await
+}
+
+/// An empty field leaves its value as it is.
+fn correction(noun: &str, id: &str, corrected: Option<&Corrected>, title: &str) -> Markup {
+    let api = format!("/api/corrections/{id}");
+    let own = corrected.map(|corrected| corrected.correction.clone()).unwrap_or_default();
+    let fields = html! {
+        (field("Title", html! { input name="title" data-optional value=[own.title] placeholder=(title) maxlength="500"; }, ""))
+        (field("Box", html! { input name="bbox" data-optional data-list="numbers" value=[own.bbox]; }, "West, south, east and north, in degrees."))
+        (submit("Save the correction"))
+    };
+    html! {
+        section.card {
+            .row { h2 { "Correct the " (noun) } @if corrected.is_some() { (ui::badge(Tone::Warning, "Corrected")) } }
+            (Call::new("PUT", &api).done("The correction is saved.").form("stack", fields))
+            @if corrected.is_some() { (Call::new("DELETE", &api).done("The correction is taken back.").button("", "Go back to what the service says")) }
+        }
+    }
 }
 
 fn fields(tags: &Tags, origin: Markup) -> Markup {

@@ -14,6 +14,7 @@ mod frame;
 pub mod home;
 pub mod layers;
 pub mod lists;
+pub mod monitoring;
 pub mod page;
 mod parts;
 mod plot;

@@ -118,6 +118,7 @@ fn empty_catalogue() -> Markup {
     let advice = html! {
         p { "Give deepsonde a site with web maps, or a service that you know. What it finds appears here within seconds." }
         pre { code { "deepsonde crawl https://maps.example.org\ndeepsonde add https://maps.example.org/wms" } }
+        p { "To start from a catalogue that someone has shared, run " code { "deepsonde merge FILE" } ". " code { "deepsonde run" } " starts from two open lists of data portals." }
         p { "Or run " code { "deepsonde demo" } " to try it on a small sample web." }
     };
     empty("The catalogue is still empty", advice)
