@@ -2,6 +2,7 @@
 
 mod evidence;
 mod facts;
+mod fingerprints;
 mod frontier;
 mod monitoring;
 mod site_facts;
@@ -19,4 +20,5 @@ pub const STEPS: &[Step] = &[
     Step::Rust(evidence::hide_secrets),
     Step::Sql(include_str!("monitoring.sql")),
     Step::Rust(monitoring::sum_up_history),
+    Step::Rust(fingerprints::renew),
 ];
