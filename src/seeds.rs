@@ -96,7 +96,8 @@ impl SeedArgs {
 
 /// Changes when the file does.
 fn version_of(list: &Path) -> Option<String> {
-    let (path, about) = (list.canonicalize().ok()?, list.metadata().ok().filter(|about| about.is_file())?);
+    let path = list.canonicalize().ok()?;
+    let about = list.metadata().ok().filter(|about| about.is_file())?;
     let changed = about.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
     Some(format!("{} {} {}", path.display(), about.len(), changed.as_nanos()))
 }

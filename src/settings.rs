@@ -126,7 +126,8 @@ impl NetworkArgs {
 
     /// Opens the store, and gives a fetcher that has its keys and keeps pace with the other workers on it.
     pub fn fetcher_with(&self, store: &StoreArgs, settings: &Settings) -> Result<(Store, Arc<Fetcher>)> {
-        let (network, store) = (self.resolve(settings)?, store.open(settings)?);
+        let network = self.resolve(settings)?;
+        let store = store.open(settings)?;
         let fetcher = crawl::fetcher_on(&store, network)?;
         Ok((store, Arc::new(fetcher)))
     }

@@ -57,7 +57,8 @@ impl Args {
     }
 
     fn scan_address(&self, url: &Url, settings: &Settings) -> Result<()> {
-        let (runtime, fetcher) = (process::runtime()?, self.network.fetcher(settings)?);
+        let runtime = process::runtime()?;
+        let fetcher = self.network.fetcher(settings)?;
         let get = |url: &Url| {
             let request = Request::new(url.clone(), Purpose::Crawl);
             runtime.block_on(fetcher.fetch_patiently(&request)).and_then(Response::successful).map(crawl::as_file)
@@ -68,7 +69,9 @@ impl Args {
     }
 
     fn scan_archive(&self, archive: io::Result<ArchiveScan<'_>>) -> Result<()> {
-        let (mut pages, mut maps, mut candidates) = (0, 0, 0);
+        let mut pages = 0;
+        let mut maps = 0;
+        let mut candidates = 0;
         for found in archive? {
             let (url, mut findings) = match found? {
                 Archived::Page { url, findings } => (url, findings),
@@ -117,7 +120,8 @@ impl Args {
             output::note(format_args!("It names {pointer}, which `deepsonde crawl` follows to its services."));
         }
         for Candidate { endpoint, rule, found_in, line, code, layers } in &findings.candidates {
-            let (url, kind) = (&endpoint.url, endpoint.kind);
+            let url = &endpoint.url;
+            let kind = endpoint.kind;
             if self.json {
                 output::json(&json!({
                     "url": url, "kind": kind, "rule": rule, "found_in": found_in, "line": line, "code": code, "layers": layers

@@ -41,7 +41,9 @@ impl Args {
             if self.json {
                 output::json(&summary)?;
             } else {
-                let (kind, state, layers) = (summary.kind.as_str(), summary.state.as_str(), summary.layer_count);
+                let kind = summary.kind.as_str();
+                let state = summary.state.as_str();
+                let layers = summary.layer_count;
                 let title = summary.title.unwrap_or_default();
                 rows.push([kind.into(), state.into(), layers.to_string(), title, summary.url.into()]);
             }

@@ -85,7 +85,7 @@ fn the_address_that_answered_is_kept_and_a_server_that_insists_gets_a_version() 
 }
 
 #[test]
-fn mirrors_become_one_service_whichever_is_found_first() {
+fn mirrors_keep_their_records_and_name_each_other_whichever_is_found_first() {
     let site =
         Site::new(|request| Reply::xml(capabilities(&request.here(request.path()), "Atlas", &layer("a", "A", BOX))));
     let (short, long) = (site.url("/wms"), site.url("/mirror/wms"));
@@ -93,7 +93,9 @@ fn mirrors_become_one_service_whichever_is_found_first() {
         let deepsonde = Deepsonde::new();
         deepsonde.ok(&["add", order[0], order[1]]);
         let services = deepsonde.json(&["services"]);
-        assert_eq!((texts(&services, "url"), &services[0]["aliases"]), (vec![short.clone()], &json!([long])));
+        assert_eq!(texts(&services, "url"), [long.clone(), short.clone()]);
+        assert_eq!((&services[0]["aliases"], &services[1]["aliases"]), (&json!([short]), &json!([long])));
+        assert_eq!(services[0]["group"], services[1]["group"]);
     }
 }
 
@@ -116,7 +118,7 @@ fn a_geoserver_workspace_leads_to_its_whole_server_and_an_unknown_product_to_no_
     });
     let ask = |path| site.url(&format!("{path}?SERVICE=WMS&REQUEST=GetCapabilities"));
     Deepsonde::new().ok(&["crawl", &ask("/own/wms")]);
-    assert_eq!(site.requests().len(), 1);
+    assert_eq!(site.requests().len() - site.hits("/robots.txt"), 1);
 
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["crawl", &ask("/geoserver/water/wms")]);
@@ -228,12 +230,12 @@ fn the_years_of_an_arcgis_series_stay_apart() {
     for path in ["/rest/services/Ortho2019", "/rest/services/Ortho2023", "/mirror/rest/services/Ortho2023"] {
         deepsonde.ok(&["add", &site.url(&format!("{path}/MapServer"))]);
     }
-    assert_eq!(deepsonde.service_urls().len(), 2);
+    assert_eq!(BTreeSet::from_iter(texts(&deepsonde.json(&["services"]), "group")).len(), 2);
 }
 
 #[test]
 fn a_service_that_asks_for_a_long_pause_gets_it() {
     let site = Site::new(|_| Reply::empty(503).header("Retry-After", "7200"));
     Deepsonde::new().fails(&["crawl", &site.url("/x?SERVICE=WMS&REQUEST=GetCapabilities")], 1, "asks to wait 7200 s");
-    assert_eq!(site.requests().len(), 1);
+    assert_eq!(site.hits("/x"), 1);
 }

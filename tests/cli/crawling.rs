@@ -278,7 +278,7 @@ fn what_failed_behind_a_seed_is_tried_again_when_the_cause_is_gone() {
     let site = Site::new(move |request| match request.path() {
         "/" => Reply::redirect(301, "/en/"),
         "/en/" if asked.swap(true, std::sync::atomic::Ordering::SeqCst) => map_page(&service),
-        _ => Reply::empty(403),
+        _ => Reply::empty(404),
     });
     let (deepsonde, home) = (Deepsonde::new(), site.url("/"));
     deepsonde.fails(&["crawl", &home], 1, &format!("cannot read {home}: it leads to {home}en/: "));

@@ -32,7 +32,8 @@ fn private_addresses_are_refused_with_the_flag_that_allows_them() {
     }
     assert!(site.requests().is_empty());
     deepsonde.ok(&["crawl", &site.url("/wms"), "--allow-private"]);
-    assert_eq!(deepsonde.service_urls(), [site.url("/wms")]);
+    // What was refused under either name is read once it is allowed.
+    assert_eq!(deepsonde.service_urls(), [site.url("/wms"), site.url("/wms").replace("127.0.0.1", "localhost")]);
 }
 
 #[test]
@@ -73,7 +74,7 @@ fn a_refusal_names_the_robots_txt_and_its_line() {
 #[test]
 fn nothing_is_fetched_while_robots_txt_fails() {
     let site = with_robots(Reply::empty(503), &[]);
-    Deepsonde::new().fails(&["crawl", &site.url("/")], 1, "robots.txt answers with status 503");
+    Deepsonde::new().fails(&["crawl", &site.url("/")], 1, "robots.txt cannot be read (status 503)");
     assert_eq!(site.hits("/"), 0);
 }
 
@@ -180,9 +181,9 @@ fn requests_go_through_the_proxy() {
     let (proxy, site) = (Site::on_host(2, wms), Site::new(wms));
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["add", &site.url("/wms"), "--proxy", &proxy.url("")]);
-    assert_eq!(proxy.requests()[0].here("/wms"), site.url("/wms"));
+    assert_eq!(proxy.requests()[1].here("/wms"), site.url("/wms"));
     deepsonde.fails(&["add", &site.url("/wms"), "--proxy", &proxy.url(""), "--allow-private=none"], 1, "private");
-    assert_eq!((proxy.requests().len(), site.requests().len()), (1, 0));
+    assert_eq!((proxy.hits("/wms"), site.requests().len()), (1, 0));
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn a_key_opens_a_service_that_only_the_operator_sees_until_it_is_made_public() {
 
     set_key(&deepsonde, &site, &["--parameter", "apikey", "--public"]);
     wait_until("the portal shows it", || served.json("/api/search?q=roads")["total"] == 1);
-    assert_eq!(own_pages.each_ref().map(|path| served.get(path).status), [200; 3]);
+    assert_eq!(own_pages.each_ref().map(|path| anyone.send("HEAD", path, "").status), [200; 3]);
     assert!(!anyone.page(&own_pages[0]).contains(KEY) && !anyone.page(&own_pages[1]).contains(KEY));
 }
 

@@ -12,7 +12,9 @@ const SECRET: &str = "s3cr3tvalue";
 #[test]
 fn the_token_of_a_page_is_sent_to_its_host_and_appears_in_no_output() {
     let site = Site::new(|request| match request.path() {
-        "/map" if request.parameter("token") == SECRET => map_page("/geo"),
+        "/map" if request.parameter("token") == SECRET => {
+            Reply::html(format!("<script>L.tileLayer.wms('/geo?authToken={SECRET}', {{layers: 'roads'}})</script>"))
+        }
         "/geo" => wms(request),
         "/old" => Reply::redirect(302, &format!("/gone?api_key={SECRET}")),
         _ => Reply::empty(404),
@@ -32,6 +34,19 @@ fn the_token_of_a_page_is_sent_to_its_host_and_appears_in_no_output() {
         assert!(text.contains("127.0.0.1") && !text.contains(SECRET), "{text}");
     }
     assert_eq!(deepsonde.json(&["why", &site.url("/map?z=4")])[0]["addresses"][0]["outcome"], "read");
+}
+
+#[test]
+fn the_tokens_of_a_site_and_its_pages_are_not_shown() {
+    let site = Site::new(|request| {
+        page(&format!("Some words on the page {} of this site", request.path()), [format!("/more?token={SECRET}")])
+    });
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["sites", "survey", &site.url(&format!("/?token={SECRET}"))]);
+    for command in [&["sites", "show", "127.0.0.1"][..], &["sites", "list", "--json"], &["audit", "--json"]] {
+        let shown = deepsonde.ok(command).stdout;
+        assert!(shown.contains("127.0.0.1") && !shown.contains(SECRET), "{shown}");
+    }
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn a_removed_service_is_not_shown_asked_or_found_again_until_it_is_restored() {
     });
     let deepsonde = Deepsonde::new();
     deepsonde.ok(&["crawl", &site.url("/")]);
-    deepsonde.ok(&["sites", "add", &site.url("/"), "--category", "maps"]);
+    deepsonde.ok(&["categories", "add", "atlases"]);
+    deepsonde.ok(&["sites", "add", &site.url("/"), "--category", "atlases"]);
     let before = deepsonde.json(&["services"]);
     assert_eq!(deepsonde.json(&["remove", &site.url("/geo/a")])[0]["services"], 1);
     assert_eq!(texts(&deepsonde.json(&["search", "roads"]), "url"), [site.url("/geo/b")]);
@@ -39,7 +40,7 @@ fn a_removed_service_is_not_shown_asked_or_found_again_until_it_is_restored() {
     {
         assert_eq!(deepsonde.ok(command).stdout, "", "{command:?}");
     }
-    assert_eq!(deepsonde.json(&["sites", "list", "--category", "maps"]).len(), 1);
+    assert_eq!(deepsonde.json(&["sites", "list", "--category", "atlases"]).len(), 1);
     assert_eq!(deepsonde.json(&["why", &site.url("/geo/b")])[0]["addresses"][0]["cause"], "removed");
 
     let served = Served::new(&deepsonde);
@@ -131,7 +132,7 @@ fn a_correction_outlasts_new_readings_and_only_a_changed_record_is_modified() {
     assert_eq!(texts(&deepsonde.json(&["search", "hedgerows", "--bbox", "-6,39,-3,42"]), "id"), [a.as_str()]);
 
     let editor = Client::in_role(&deepsonde, &served, "editor");
-    editor.call(&format!("PUT /api/corrections/{a}"), json!({"bbox": [0, 95, 1, 96]})).refuses(400, "latitude");
+    editor.call(&format!("PUT /api/corrections/{a}"), json!({"bbox": [0, 95, 1, 96]})).refuses(400, "from -90 to 90");
     editor.ok(&format!("DELETE /api/corrections/{a}"), json!({}));
     assert_eq!(served.json(&format!("/api/layers/{a}"))["title"], "lyr_3");
     let service = texts(&deepsonde.json(&["services"]), "id").remove(0);

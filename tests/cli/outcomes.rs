@@ -18,6 +18,7 @@ fn town(troubled: &'static str, trouble: AtFirst) -> Site {
             "/map" => page_with_script("/map.js"),
             "/map.js" => map_script("/geo"),
             "/geo" => wms(request),
+            "/closed" => Reply::empty(503),
             _ => Reply::empty(404),
         };
         if request.path() == troubled { trouble.then(usual) } else { usual }
@@ -26,7 +27,14 @@ fn town(troubled: &'static str, trouble: AtFirst) -> Site {
 
 #[test]
 fn one_bad_answer_anywhere_on_the_way_loses_no_service() {
-    let troubles = [Reply::empty(503), Reply::empty(522), notice("Down for maintenance"), Reply::html("")];
+    let troubles = [
+        Reply::empty(503),
+        Reply::empty(522),
+        Reply::empty(403),
+        Reply::redirect(302, "/closed"),
+        notice("Down for maintenance"),
+        Reply::html(""),
+    ];
     std::thread::scope(|scope| {
         for (path, trouble) in
             ["/", "/map", "/map.js", "/geo"].iter().flat_map(|path| troubles.iter().map(move |it| (path, it)))
@@ -36,14 +44,65 @@ fn one_bad_answer_anywhere_on_the_way_loses_no_service() {
                 let deepsonde = Deepsonde::new();
                 let said = deepsonde.ok(&["crawl", &site.url("/")]).stderr;
                 assert_eq!(deepsonde.service_urls(), [site.url("/geo")], "{path}: {said}");
-                assert!(
-                    said.contains("2 pages, 0 queued, 1 new service, 0 errors") && !said.contains("Not read"),
-                    "{path}: {said}"
-                );
+                // The notice that a redirect led to stays an error of its own.
+                let is_clean = said.contains("0 errors") && !said.contains("Not read") || site.hits("/closed") > 0;
+                assert!(said.contains("2 pages, 0 queued, 1 new service") && is_clean, "{path}: {said}");
                 assert_eq!(deepsonde.json(&["status"])[0]["pages"], 2);
             });
         }
     });
+}
+
+#[test]
+fn an_error_in_place_of_a_config_is_outlasted() {
+    let error = AtFirst::new(1, Reply::json(&json!({"error": {"code": 500, "message": "Wait timeout exceeded"}})));
+    let site = Site::new(move |request| match request.path() {
+        "/" => Reply::html(
+            "<script>fetch('/config.json').then(r => r.json()).then(c => L.tileLayer.wms(c.url, {layers: 'a'}))</script>",
+        ),
+        "/config.json" => error.then(Reply::json(&json!({"url": "/geo"}))),
+        "/geo" => wms(request),
+        _ => Reply::empty(404),
+    });
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["crawl", &site.url("/")]);
+    assert_eq!((site.hits("/config.json"), deepsonde.service_urls()), (2, vec![site.url("/geo")]));
+}
+
+#[test]
+fn the_same_command_tries_again_at_once_unless_the_server_has_asked_for_a_pause() {
+    for (trouble, found) in [(Reply::empty(503), 1), (Reply::empty(503).header("Retry-After", "600"), 0)] {
+        let site = town("/map", AtFirst::new(1 + found, trouble));
+        let deepsonde = Deepsonde::new();
+        for expected in [0, found] {
+            deepsonde.ok(&["crawl", &site.url("/")]);
+            assert_eq!(deepsonde.service_urls().len() as i32, expected);
+        }
+    }
+}
+
+#[test]
+fn an_answer_that_sounds_final_gets_a_second_opinion_and_no_third() {
+    for (failures, found) in [(1, 1), (2, 0)] {
+        let site = town("/geo", AtFirst::new(failures, Reply::empty(404)));
+        let deepsonde = Deepsonde::new();
+        for _ in 0..3 {
+            deepsonde.ok(&["crawl", &site.url("/")]);
+            deepsonde.let_hours_pass(8 * 24);
+        }
+        assert_eq!((site.hits("/geo"), deepsonde.service_urls().len()), (2, found));
+    }
+}
+
+#[test]
+fn a_notice_in_place_of_robots_txt_lifts_no_rule() {
+    let closed = AtFirst::new(1, notice("Down for maintenance"));
+    let site = Site::new(move |request| match request.path() {
+        "/robots.txt" => closed.then(Reply::new("text/plain", "User-agent: *\nDisallow: /staff")),
+        _ => page("home", ["/staff"]),
+    });
+    Deepsonde::new().ok(&["crawl", &site.url("/")]);
+    assert_eq!([site.hits("/"), site.hits("/staff")], [1, 0]);
 }
 
 #[test]
@@ -65,7 +124,6 @@ fn a_page_whose_script_stays_down_is_deferred_and_read_again_when_that_is_due() 
     let said = deepsonde.ok(&["crawl", &site.url("/")]).stderr;
     assert!(said.contains(&format!("Not read: script failed (1), at {}", site.url("/map"))), "{said}");
     assert!(said.contains("Deferred to a later crawl: 1 address."), "{said}");
-    deepsonde.let_hours_pass(1);
     deepsonde.ok(&["crawl", &site.url("/")]);
     assert_eq!(deepsonde.service_urls(), [site.url("/geo")]);
     let status = &deepsonde.json(&["status"])[0];
@@ -92,8 +150,9 @@ fn a_missing_script_and_a_limit_are_warnings_of_the_crawl_and_of_status() {
 
 #[test]
 fn an_arcgis_error_with_the_status_of_success_loses_neither_a_service_nor_its_server() {
-    let error = || AtFirst::new(1, Reply::json(&json!({"error": {"code": 500, "message": "Error handling request"}})));
-    let [folder, parks] = [error(), error()];
+    let error =
+        |code: u16| AtFirst::new(1, Reply::json(&json!({"error": {"code": code, "message": "Unable to complete"}})));
+    let [folder, parks] = [500, 400].map(error);
     let site = Site::new(move |request| match request.path().strip_prefix(REST) {
         Some("") => folder.then(arcgis_folder(&["Town", "Parks"])),
         Some("/Town/MapServer") => arcgis_map("Town"),

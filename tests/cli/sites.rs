@@ -244,7 +244,7 @@ fn an_access_log_becomes_traffic_by_category_and_day_and_leaves_no_person_behind
     let line = |time: u64, bytes: u32, request: &str| {
         format!("{time}.242      4 10.9.8.7 TCP_MISS/200 {bytes} {request} pupil17 HIER_DIRECT/192.0.2.1 text/html\n")
     };
-    let today = line(1_798_200_000, 300, "GET http://www.games.test/secret?")
+    let today = line(1_798_200_000, 300, "GET http://www.games.test/diary?")
         + &line(1_798_200_001, 50, "CONNECT games.test:443");
     let unknown =
         line(1_798_300_000, 7, "CONNECT cdn.example.org:443") + &line(1_798_300_000, 1, "GET http://10.0.0.1/");
@@ -262,7 +262,7 @@ fn an_access_log_becomes_traffic_by_category_and_day_and_leaves_no_person_behind
     assert_eq!(hosts(&deepsonde, &["--status", "new"]), ["example.org"]);
     for file in std::fs::read_dir(deepsonde.path("data")).unwrap().flatten().filter(|it| it.path().is_file()) {
         let stored = String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned();
-        assert!(["pupil17", "10.9.8.7", "secret"].iter().all(|personal| !stored.contains(personal)));
+        assert!(["pupil17", "10.9.8.7", "diary"].iter().all(|personal| !stored.contains(personal)));
     }
     deepsonde.write("apache.log", "10.9.8.7 - - [25/Dec/2026:12:00:00 +0000] \"GET / HTTP/1.1\" 200 5\n");
     deepsonde.fails(&["sites", "usage", "apache.log"], 1, "Squid's native format");

@@ -54,7 +54,7 @@ fn a_confirmed_outage_sends_one_alert_and_its_end_another_and_a_single_failure_n
     for (failing, checks) in [("nothing", 1), ("GetCapabilities", 1), ("nothing", 2), ("GetMap", 1), ("nothing", 1)] {
         watched.check_while_failing(failing, checks);
     }
-    assert_eq!(watched.alerts(), [json!(0); 0]);
+    assert!(watched.alerts().is_empty());
     for (failing, checks) in [("GetCapabilities", 4), ("nothing", 3), ("GetMap", 3)] {
         watched.check_while_failing(failing, checks);
     }

@@ -176,8 +176,9 @@ impl Asker<'_> {
                         for (own, more) in
                             service.layers.iter_mut().zip(detailed.layers).filter(|(own, more)| own.name == more.name)
                         {
-                            (own.bbox, own.description, own.attribution) =
-                                (more.bbox.or(own.bbox), more.description, more.attribution);
+                            own.bbox = more.bbox.or(own.bbox);
+                            own.description = more.description;
+                            own.attribution = more.attribution;
                         }
                     }
                     Err(failure) if failure.cause().prospect() == Prospect::Passing => return Err(failure),
@@ -188,7 +189,8 @@ impl Asker<'_> {
             Kind::Wcs if !service.layers.is_empty() && service.bbox.is_none() => {
                 let older = self.ask(endpoint.capabilities_url(Some("1.0.0")), None).await.ok();
                 if let Some((older, _)) = older.filter(|(older, _)| older.kind == Kind::Wcs && older.bbox.is_some()) {
-                    let (title, description) = (service.title.take(), service.description.take());
+                    let title = service.title.take();
+                    let description = service.description.take();
                     *service = Service {
                         title: title.or(older.title),
                         description: description.or(older.description),

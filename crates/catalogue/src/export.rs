@@ -10,11 +10,10 @@ use serde_json::{Value, json};
 use crate::connections::Connections;
 use crate::{LayerSummary, ServiceSummary};
 
-// The fields of the JSON, with the box's edges to follow.
-const SERVICE_COLUMNS: &str =
-    "id url kind title version server layer_count state reason checked first_seen aliases found_in";
+// The fields of the JSON. The box takes a column for each edge.
+const SERVICE_COLUMNS: &str = "id url kind title version server layer_count state reason checked first_seen aliases found_in bbox group private watched";
 const LAYER_COLUMNS: &str = "id service url kind name title abstract keywords service_title state reason checked \
-                             land_cover classes product years land_cover_reason themes sample";
+                             land_cover classes product years land_cover_reason themes sample bbox";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -87,7 +86,9 @@ impl<W: Write> Exporter<W> {
         let connections = Connections::new(kinds);
         match format {
             // The byte-order mark makes Excel read UTF-8.
-            Format::Csv => write!(out, "\u{feff}{},west,south,east,north\r\n", columns.replace(' ', ","))?,
+            Format::Csv => {
+                write!(out, "\u{feff}{}\r\n", columns.replace("bbox", "west south east north").replace(' ', ","))?
+            }
             Format::GeoJson => write!(out, r#"{{"type":"FeatureCollection","features":["#)?,
             Format::Qgis => writeln!(out, "{}", connections.opening())?,
             Format::JsonLines => {}
@@ -140,10 +141,12 @@ impl<W: Write> Exporter<W> {
 }
 
 fn csv_row(columns: &str, record: &Value) -> io::Result<Vec<u8>> {
-    let texts = columns.split(' ').map(|column| spreadsheet_text(&cell(&record[column])));
-    let edges = (0..4).map(|edge| cell(&record["bbox"][edge]));
+    let cells = columns.split(' ').flat_map(|column| match column {
+        "bbox" => (0..4).map(|edge| cell(&record["bbox"][edge])).collect(),
+        _ => vec![spreadsheet_text(&cell(&record[column]))],
+    });
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    writer.write_record(texts.chain(edges))?;
+    writer.write_record(cells)?;
     writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 

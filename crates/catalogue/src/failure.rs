@@ -28,6 +28,8 @@ impl Failure {
 
     pub fn cause(&self) -> Cause {
         match self {
+            // Firewalls also say this for a while.
+            Self::Fetch(FetchError::Status(403)) => Cause::Status(403),
             _ if self.state() == State::NeedsLogin => Cause::NeedsLogin,
             Self::Fetch(error) => error.cause(),
             Self::Read(error) if error.may_pass() => Cause::Maintenance,

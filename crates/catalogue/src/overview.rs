@@ -118,7 +118,8 @@ impl IpDatabase {
 
 pub fn overview(db: &Db, by_address: Option<&IpDatabase>) -> store::Result<Overview> {
     let countries_from = if by_address.is_some() { "ip_database" } else { "contact_and_domain" };
-    let (mut overview, mut hosts) = (Overview { countries_from, ..Overview::default() }, HashSet::new());
+    let mut overview = Overview { countries_from, ..Overview::default() };
+    let mut hosts = HashSet::new();
     let count = |counts: &mut Counts, key: &str| *counts.entry(key.into()).or_default() += 1;
     for id in db.service_ids(store::Audience::Public)? {
         let Some(service) = db.service(id)? else { continue };

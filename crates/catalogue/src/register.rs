@@ -22,6 +22,8 @@ pub struct Entry {
 pub struct Registered {
     pub id: i64,
     pub is_new: bool,
+    /// Whether a known service says something else of itself, apart from its layers.
+    pub has_changed: bool,
     pub layer_count: usize,
     /// Layers that appeared, changed or went.
     pub events: Vec<Event>,
@@ -35,7 +37,8 @@ impl Entry {
         let content = ogc::fingerprint(&endpoint, &about, &layers);
         if layers.iter().all(|layer| layer.name.is_none()) {
             // The service stands in for its layers, so that it too can be tagged, found and drawn.
-            let (description, keywords) = (about.description.clone(), about.keywords.clone());
+            let description = about.description.clone();
+            let keywords = about.keywords.clone();
             layers =
                 vec![Layer { title: about.title.clone(), description, keywords, bbox: about.bbox, ..Layer::default() }];
         }
@@ -125,7 +128,13 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
         !has_left && known.health.state.is_reachable() && preference(&known.endpoint) < preference(&entry.endpoint)
     };
     if let Some(known) = known.as_ref().filter(keeps_its_address) {
-        return Ok(Registered { id, is_new: false, layer_count: known.layer_count, events: Vec::new() });
+        return Ok(Registered {
+            id,
+            is_new: false,
+            has_changed: false,
+            layer_count: known.layer_count,
+            events: Vec::new(),
+        });
     }
 
     let unchanged = known.as_ref().filter(|known| says_the_same(known, entry));
@@ -151,7 +160,13 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
     if any_differ || unchanged.is_none_or(|known| known.health.state != service.health.state) {
         db.announce_service(id)?;
     }
-    Ok(Registered { id, is_new: known.is_none(), layer_count: service.layer_count, events })
+    Ok(Registered {
+        id,
+        is_new: known.is_none(),
+        has_changed: known.is_some() && unchanged.is_none(),
+        layer_count: service.layer_count,
+        events,
+    })
 }
 
 fn says_the_same(known: &StoredService, entry: &Entry) -> bool {

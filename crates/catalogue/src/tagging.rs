@@ -22,7 +22,9 @@ impl Tagger {
 
     /// With the published profiles as themes, but for those that sort web sites.
     pub fn load(db: &Db) -> store::Result<Self> {
-        let (version, private, mut profiles) = (version(db)?, db.site_profiles()?, db.published_profiles()?);
+        let version = version(db)?;
+        let private = db.site_profiles()?;
+        let mut profiles = db.published_profiles()?;
         profiles.retain(|profile| !private.contains(&profile.name.to_lowercase()));
         Ok(Self { version, themes: Classifier::new(profiles) })
     }
@@ -90,7 +92,8 @@ pub fn retag(store: &Store) -> store::Result<usize> {
         // Learned profiles are large, and a store of site categories alone need not read them here.
         return store.write(|db| db.set_fact("tags", &version(db)?)).map(|()| 0);
     }
-    let (tagger, mut count) = (store.read(Tagger::load)?, 0);
+    let tagger = store.read(Tagger::load)?;
+    let mut count = 0;
     for id in services {
         count += store.write(|db| {
             let Some(service) = db.service(id)? else { return Ok(0) };

@@ -69,6 +69,9 @@ impl Crawler {
         if fetcher.settings().private != fetch::PrivateAccess::None && options.errand != Errand::Checks {
             store.write(|db| db.requeue_barred_by(Cause::PrivateAddress))?;
         }
+        if options.errand.explores() {
+            store.write(|db| db.hasten_retries(store::now()))?;
+        }
         let options = match options.errand.explores() {
             true => Options { scope: store.write(|db| options.scope.clone().adopt(db))?, ..options },
             false => options,
@@ -165,7 +168,8 @@ impl Crawler {
     fn start_turns(&mut self, runtime: &Handle, leases: Vec<Lease>) {
         let is_crowded = self.leases.running.len() + leases.len() >= self.context.options.connections;
         for Lease { host, addresses } in leases {
-            let (id, score) = (host.id, host.score);
+            let id = host.id;
+            let score = host.score;
             let keeping = if is_crowded { Connection::Close } else { Connection::Keep };
             let turn = take_turn(self.context.clone(), self.inbox.clone(), host, addresses, keeping);
             let task = runtime.spawn(turn).abort_handle();

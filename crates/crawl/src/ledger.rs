@@ -33,6 +33,9 @@ pub fn record(db: &Db, visits: &[Visit], scope: &Scope, traps: &mut Traps, now: 
         }
         if let Some(target) = visit.ending.redirect {
             follow_back(db, here, target)?;
+            db.tie_redirects_to(target)?;
+        } else if visit.ending.standing() == Standing::Deferred || visit.ending.revisit_days == 1 {
+            db.tie_redirects_to(here.id)?;
         }
         if settle_budget(db, visit, traps, now)? {
             links.extend(visit.links.iter().filter(|link| !traps.holds(link)));
@@ -124,9 +127,10 @@ fn news_of(entry: &Entry, registered: &Registered) -> Option<News> {
     }
     let mut counts = BTreeMap::<&str, usize>::new();
     registered.events.iter().for_each(|event| *counts.entry(&event.what).or_default() += 1);
-    let parts: Vec<String> = counts.iter().map(|(what, count)| format!("{count} {what}")).collect();
-    let what = format!("of its layers, {}", parts.join(", "));
-    (!parts.is_empty()).then(|| News::Changed { url: Shown::of(&entry.endpoint.url), what })
+    let layers = counts.iter().map(|(what, count)| format!("{count} of its layers {what}"));
+    let parts: Vec<String> =
+        registered.has_changed.then(|| "its description has changed".into()).into_iter().chain(layers).collect();
+    (!parts.is_empty()).then(|| News::Changed { url: Shown::of(&entry.endpoint.url), what: parts.join(", ") })
 }
 
 /// In the commit of the visits themselves, so that a killed crawl has counted all that it has stored.

@@ -106,7 +106,9 @@ fn failure_of_all(db: &Db, tries: &[Seed], redirects: u32) -> store::Result<Opti
         // These have answered, and what they lack is told with the other causes.
         let is_read_in_part =
             matches!(trace.cause, Some(Cause::FailedScript | Cause::TruncatedHarvest | Cause::NoPage));
-        let has_failed = !is_read_in_part && !matches!(trace.standing, Standing::Read | Standing::Queued);
+        let was_read_before = trace.has_content && trace.cause == Some(Cause::Maintenance);
+        let has_failed =
+            !(is_read_in_part || was_read_before || matches!(trace.standing, Standing::Read | Standing::Queued));
         let target = trace.redirect.filter(|_| redirects > 0).map_or(Ok(None), |id| db.trace(id))?;
         let failed = match (trace.reason.filter(|_| has_failed), target) {
             (Some(reason), _) => Some(Failed { url: trace.address.url.into(), reason, is_redirected: false }),

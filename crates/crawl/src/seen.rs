@@ -24,7 +24,8 @@ impl Seen {
     /// Notes a link with the rank of the way to it; true if it was not met at such a rank or better before.
     pub fn is_news(&self, hash: u64, rank: u8) -> bool {
         let slot = self.slot(hash);
-        let (known, new) = (slot.load(Ordering::Relaxed), hash & !RANK_BITS | u64::from(rank));
+        let known = slot.load(Ordering::Relaxed);
+        let new = hash & !RANK_BITS | u64::from(rank);
         let is_news = known & !RANK_BITS != hash & !RANK_BITS || known < new;
         if is_news {
             slot.store(new, Ordering::Relaxed);

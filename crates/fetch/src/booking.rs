@@ -78,7 +78,8 @@ impl Bookings {
         call: impl FnOnce(&dyn Register, &str) -> T + Send + 'static,
     ) -> Result<T, JoinError> {
         let _place = self.calls.acquire().await;
-        let (register, host) = (self.register.clone(), host.to_owned());
+        let register = self.register.clone();
+        let host = host.to_owned();
         tokio::task::spawn_blocking(move || call(&*register, &host)).await
     }
 }

@@ -16,7 +16,7 @@ pub enum FetchError {
     Scheme,
     #[error("{robots} does not allow it: line {line_number} says \"Disallow: {pattern}\"")]
     Disallowed { robots: String, line_number: usize, pattern: String },
-    #[error("the site's robots.txt answers with status {0}, so nothing may be fetched for now")]
+    #[error("the site's robots.txt cannot be read (status {0}), so nothing may be fetched for now")]
     RobotsUnavailable(u16),
     #[error("the name {0} was not found; check its spelling")]
     UnknownHost(String),

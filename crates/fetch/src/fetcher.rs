@@ -113,7 +113,7 @@ impl Fetcher {
 
     /// From now on keeps the pause that the site's robots.txt asks of all crawlers, also where it bars nothing.
     pub async fn heed_crawl_delay(&self, site: &Url) {
-        self.rules_for(site).await;
+        self.rules_as_crawler(site).await;
     }
 
     pub fn knows_robots(&self, site: &Url) -> bool {
@@ -168,12 +168,16 @@ impl Fetcher {
         })
     }
 
-    async fn permit_crawl(&self, url: &Url) -> Result<(), FetchError> {
+    async fn rules_as_crawler(&self, url: &Url) -> Arc<Rules> {
         let rules = self.rules_for(url).await;
         if rules.begin_crawl() && !rules.names_us() {
             Box::pin(self.keep_delay(url, &rules)).await;
         }
-        rules.permit(url)
+        rules
+    }
+
+    async fn permit_crawl(&self, url: &Url) -> Result<(), FetchError> {
+        self.rules_as_crawler(url).await.permit(url)
     }
 
     /// A file that cannot be read stops nothing by itself: the last one that named us holds.

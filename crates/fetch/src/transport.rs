@@ -125,7 +125,8 @@ impl Transport {
 
     /// A new connection to the host, or a tunnel to it. A proxy that only forwards requests is sent a `HEAD`.
     pub async fn reach(&self, url: &Url) -> Result<(), FetchError> {
-        let (target, limit) = (uri_of(url)?, self.timeout.min(REACH_TIMEOUT));
+        let target = uri_of(url)?;
+        let limit = self.timeout.min(REACH_TIMEOUT);
         let unresolved = |_| FetchError::Resolver(url.host_str().unwrap_or_default().into());
         let way = timeout(limit, self.dialer.guard.admit_afresh(&target)).await.map_err(unresolved)??;
         let connecting = async {

@@ -83,7 +83,9 @@ impl Endpoint {
         let mut parameters: Vec<String> =
             self.url.query_pairs().map(|(name, value)| format!("{}={value}", name.to_lowercase())).collect();
         parameters.sort();
-        let (kind, place, path) = (self.kind, self.url.authority(), self.url.path().trim_end_matches('/'));
+        let kind = self.kind;
+        let place = self.url.authority();
+        let path = self.url.path().trim_end_matches('/');
         format!("{kind} {place}{path}?{}", parameters.join("&"))
     }
 }

@@ -83,7 +83,8 @@ impl BBox {
 
     #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
-        let (reaches_west, reaches_east) = (self.west <= other.east, other.west <= self.east);
+        let reaches_west = self.west <= other.east;
+        let reaches_east = other.west <= self.east;
         let longitudes = match (self.west > self.east, other.west > other.east) {
             (false, false) => reaches_west & reaches_east,
             (true, true) => true,
@@ -94,7 +95,8 @@ impl BBox {
 
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
-        let (starts_inside, ends_inside) = (self.west <= other.west, other.east <= self.east);
+        let starts_inside = self.west <= other.west;
+        let ends_inside = other.east <= self.east;
         let longitudes = match (self.west > self.east, other.west > other.east) {
             (true, false) => starts_inside | ends_inside,
             (false, true) => self.west <= -180.0 && self.east >= 180.0,
@@ -116,8 +118,10 @@ impl BBox {
 
     /// A box around both. It crosses the antimeridian only if one that does holds the other.
     pub fn union(&self, other: &Self) -> Self {
-        let (south, north) = (self.south.min(other.south), self.north.max(other.north));
-        let (a, b) = (Self { south, north, ..*self }, Self { south, north, ..*other });
+        let south = self.south.min(other.south);
+        let north = self.north.max(other.north);
+        let a = Self { south, north, ..*self };
+        let b = Self { south, north, ..*other };
         if a.contains(&b) {
             a
         } else if b.contains(&a) {

@@ -30,7 +30,9 @@ static BY_NAME: LazyLock<HashMap<String, &Country>> = LazyLock::new(|| {
 
 fn parse(line: &'static str) -> Option<Country> {
     let mut fields = line.split('\t');
-    let (code, bbox, (x, y)) = (fields.next()?, fields.next()?.parse().ok()?, fields.next()?.split_once(',')?);
+    let code = fields.next()?;
+    let bbox = fields.next()?.parse().ok()?;
+    let (x, y) = fields.next()?.split_once(',')?;
     Some(Country { code, bbox, centre: (x.parse().ok()?, y.parse().ok()?), names: fields.next()? })
 }
 

@@ -81,7 +81,8 @@ pub(crate) fn recognise(description: &str, kind: Kind) -> Option<String> {
 
 pub fn is_sample_layer(service: Option<&Url>, layer: &Layer) -> bool {
     let is_titled = |start: &str| layer.label().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
-    let (name, local) = (layer.name.as_deref().unwrap_or_default().replace("__", ":"), layer.local_name());
+    let name = layer.name.as_deref().unwrap_or_default().replace("__", ":");
+    let local = layer.local_name();
     SAMPLE_SERVICES.iter().any(|path| service.is_some_and(|url| url.path().contains(path)))
         || SAMPLE_NAMES.contains(&name.as_str())
         || SAMPLE_LAYERS.iter().any(|&(sample, title)| local == Some(sample) && is_titled(title))

@@ -61,7 +61,9 @@ impl<'a> Document<'a> {
         let source = source.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let mut reader = Reader::from_str(source);
         let config = reader.config_mut();
-        (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) = (true, true, false);
+        config.allow_dangling_amp = true;
+        config.allow_unmatched_ends = true;
+        config.check_end_names = false;
         let mut tree = Builder { entity_budget: MAX_ENTITY_BYTES, ..Builder::default() };
         while tree.nodes.is_empty() || !tree.open.is_empty() {
             let event = reader.read_event();
@@ -197,7 +199,8 @@ impl<'d> Element<'d> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let (nodes, end) = (self.nodes, self.nodes[self.at].end);
+        let nodes = self.nodes;
+        let end = self.nodes[self.at].end;
         let within = move |at: usize| (at < end).then_some(at);
         std::iter::successors(within(self.at + 1), move |&at| within(nodes[at].end)).map(move |at| Self { nodes, at })
     }

@@ -44,7 +44,8 @@ fn the_address_of_a_description_reduces_to_the_same_service() {
     for _ in 0..5000 {
         let path: String = (0..random.usize(..5)).map(|_| paths[random.usize(..paths.len())]).collect();
         let query: Vec<&str> = (0..random.usize(..4)).map(|_| parameters[random.usize(..parameters.len())]).collect();
-        let (kind, address) = (Kind::ALL[random.usize(..9)], format!("http://maps.example{path}?{}", query.join("&")));
+        let kind = Kind::ALL[random.usize(..9)];
+        let address = format!("http://maps.example{path}?{}", query.join("&"));
         let endpoint = Endpoint::new(kind, &address.parse().unwrap()).unwrap();
         let again = Endpoint::new(kind, &endpoint.description_url()).unwrap();
         assert_eq!(again.identity(), endpoint.identity(), "from {address}");

@@ -186,7 +186,8 @@ fn documents_past_a_limit_are_refused() {
 
 #[test]
 fn damaged_documents_give_an_error_or_boxes_that_are_on_earth() {
-    let (samples, mut random) = (samples(), fastrand::Rng::with_seed(1));
+    let samples = samples();
+    let mut random = fastrand::Rng::with_seed(1);
     let pieces = ["<", ">", "&", "\"", "</Layer>", "<Layer>", "-", "1e308", "NaN", "9", "é", "<![CDATA[", "]", "{"];
     let mut readable = 0;
     for _ in 0..3000 {

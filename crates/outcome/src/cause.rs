@@ -114,6 +114,8 @@ fn prospect_of_status(status: u16) -> Prospect {
     match status {
         // 501 and 505 say that the request itself is not supported.
         501 | 505 => Prospect::Final,
+        // Firewalls refuse for a while.
+        403 => Prospect::Doubtful,
         408 | 425 | 429 | 500.. => Prospect::Passing,
         _ => Prospect::Final,
     }

@@ -4,6 +4,7 @@
 //! alike, whether the address is barred, passed over, deferred or given up.
 
 mod cause;
+pub mod notice;
 pub mod retry;
 
 use std::fmt;

@@ -8,13 +8,30 @@ const PARAMETERS: &str = "key apikey api_key api-key token access_token accessto
 const WORDS: &str = "token secret passw apikey api_key api-key authkey accesskey authorization signature credential \
     sessionid session_id jwt";
 
-/// Whether a query parameter of this name surely carries a key, token or password.
+/// A `mapKey` or the like chooses among a server's services, where an `accessKey` opens them.
+const CHOOSING: &str = "config dataset layer map project resource service source theme";
+
+/// Whether a query parameter of this name carries a key, token or password.
 pub fn is_secret_parameter(name: &str) -> bool {
-    PARAMETERS.split(' ').any(|secret| secret.eq_ignore_ascii_case(name))
+    let lower = name.to_ascii_lowercase();
+    let is_key = |kind: &str| !CHOOSING.split(' ').any(|word| word == kind.trim_end_matches(['_', '-']));
+    PARAMETERS.split(' ').any(|secret| secret == lower)
+        || lower.strip_suffix("key").is_some_and(is_key)
+        || WORDS.split(' ').any(|word| lower.contains(word))
 }
 
-/// Whether a value of this name may be a secret. Hiding too much costs little, so the net is wider.
+/// In code, and in a page's address, hiding too much costs little.
 pub(crate) fn may_be_secret(name: &str) -> bool {
-    let lower = name.to_ascii_lowercase();
-    is_secret_parameter(name) || lower.ends_with("key") || WORDS.split(' ').any(|word| lower.contains(word))
+    is_secret_parameter(name) || name.to_ascii_lowercase().ends_with("key")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_opens_is_secret_and_one_that_chooses_is_not() {
+        assert!(["authToken", "accessKey", "gis_key", "X-Api-Token", "KEY"].into_iter().all(is_secret_parameter));
+        assert!(!["map", "mapKey", "project_key", "keywords"].into_iter().any(is_secret_parameter));
+    }
 }

@@ -170,7 +170,9 @@ fn start(db: &Db, site: &Site, plant: impl Fn(&Db, &Survey, &str) -> store::Resu
 }
 
 fn finish(db: &Db, survey: Survey) -> store::Result<String> {
-    let (has_more, settings, now) = (db.remove_survey(survey.site)?, db.survey_settings()?, store::now());
+    let has_more = db.remove_survey(survey.site)?;
+    let settings = db.survey_settings()?;
+    let now = store::now();
     let Some(before) = db.site(survey.site)? else { return Ok(survey.host) };
     let mut site = Site { surveyed_at: now, problem: None, ..before.clone() };
     let mut pause = i64::from(settings.recheck_days) * DAY;
@@ -179,7 +181,8 @@ fn finish(db: &Db, survey: Survey) -> store::Result<String> {
     let is_mostly_down = survey.outages > survey.pages && !gone.is_empty();
     if survey.pages > 0 && !is_mostly_down {
         gone.iter().try_for_each(|page| db.remove_page(page))?;
-        (site.pages, site.edition) = (kept.len() as u32, Some(-1));
+        site.pages = kept.len() as u32;
+        site.edition = Some(-1);
     } else {
         // A site that is down keeps its pages and its categories.
         site.pages = (kept.len() + gone.len()) as u32;
@@ -188,7 +191,8 @@ fn finish(db: &Db, survey: Survey) -> store::Result<String> {
             read => format!("{} pages did not answer, and only {read} did", survey.outages),
         });
         if site.status == Status::New {
-            (site.status, site.changed_at) = (Status::Unreachable, now);
+            site.status = Status::Unreachable;
+            site.changed_at = now;
         }
         let waited = before.problem.as_ref().map_or(0, |_| (survey.started_at - before.surveyed_at).max(0));
         let retry = outcome::retry::pause_after(Duration::from_millis(waited as u64));

@@ -1,5 +1,6 @@
 //! Sites and pages as people and the API see them.
 
+use ::secrets::Shown;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::sites::{Decider, Page, Site, Status};
@@ -54,7 +55,7 @@ impl SiteView {
         let if_ever = |at: i64| (at > 0).then(|| date_time(at));
         Self {
             host: site.host,
-            address: site.address,
+            address: Shown::of(site.address).into(),
             annotation: site.annotation,
             status: site.status,
             categories: tree.names(site.categories),
@@ -77,7 +78,7 @@ impl PageView {
             id: page.id,
             site: host.into(),
             categories: tree.names(page.categories()),
-            address: page.address,
+            address: Shown::of(page.address).into(),
             title: page.title,
             key_terms: page.key_terms,
             checksum: format!("{:016x}", page.checksum),

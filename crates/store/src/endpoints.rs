@@ -41,7 +41,8 @@ fn id_of(endpoint: &Endpoint) -> i64 {
 
 impl Db {
     fn note_endpoint(&self, endpoint: &Endpoint) -> Result<i64> {
-        let (id, identity) = (id_of(endpoint), stable_id(&endpoint.identity()));
+        let id = id_of(endpoint);
+        let identity = stable_id(&endpoint.identity());
         let sql = "INSERT INTO endpoints (id, identity, kind, url) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING";
         self.execute(sql, &values![id, identity, endpoint.kind.as_str(), endpoint.url.as_str()]).map(|()| id)
     }

@@ -130,6 +130,8 @@ impl Db {
         let is_removed = self.removal_of(url)?.is_some();
         let is_public: Option<bool> =
             self.first("SELECT is_public FROM host_keys WHERE host = $1", &host, Row::only)?;
+        // A key in the path cannot be left out of the address, so it is kept from the public with its service.
+        let is_public = is_public.or(secrets::key_in_path(url.path()).map(|_| false));
         let is_private =
             is_public.map(|is_public| !is_public).or((secrecy == Secrecy::EndsWithoutKey).then_some(false));
         let sql = "UPDATE services SET is_removed = $2, is_private = COALESCE($3, is_private)

@@ -62,8 +62,8 @@ pub fn search_results(url: &Url, json: &Value) -> Result<Crop, String> {
             (words(resource, &["url"]), words(resource, &["format", "protocol", "resource_locator_protocol"]))
         }));
     }
-    let (received, total) =
-        (numeric_parameter(url, "start") + crop.records.len(), json["result"]["count"].as_u64().unwrap_or(0) as usize);
+    let received = numeric_parameter(url, "start") + crop.records.len();
+    let total = json["result"]["count"].as_u64().unwrap_or(0) as usize;
     crop.next = (received < total).then(|| with_parameters(url, &[("start", &received.to_string())]));
     crop.truncated = short_of(received, total).filter(|_| crop.records.is_empty());
     Ok(crop)

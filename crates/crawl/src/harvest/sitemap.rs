@@ -49,6 +49,7 @@ pub fn read(url: &Url, bytes: &[u8], owner: Owner) -> Result<Crop, String> {
             .filter_map(|place| url.join(&place).ok())
             .take(MAX_ENTRIES + 1)
             .collect(),
+        None if text.trim().is_empty() => return Err("the answer is empty".into()),
         None => text.lines().filter_map(|line| Url::parse(line.trim()).ok()).take(MAX_ENTRIES + 1).collect(),
     };
     let mut crop = Crop::default();

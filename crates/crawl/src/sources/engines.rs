@@ -120,7 +120,8 @@ impl Reading<'_> {
                 .map(|n| n.trim().parse::<u64>().ok())
                 .collect::<Vec<_>>()
         };
-        let (remaining, reset) = (limits("x-ratelimit-remaining"), limits("x-ratelimit-reset"));
+        let remaining = limits("x-ratelimit-remaining");
+        let reset = limits("x-ratelimit-reset");
         match response.status {
             401 | 403 | 422 => {
                 return Err(SourceError::Unusable("it refuses the key; check DEEPSONDE_BRAVE_KEY".into()));

@@ -2,17 +2,19 @@
 
 use fetch::{FetchError, Purpose, Request, Response};
 use outcome::retry::{self, Patience};
-use outcome::{Cause, Failure};
+use outcome::{Cause, Failure, notice};
 use scan::{Findings, Page, PageScan, Step, Warning};
 use secrets::Shown;
 use store::{Note, Queued};
 use url::Url;
 
-use super::{notice, strangers};
+use super::strangers;
 use crate::context::Context;
 
 /// A page that holds more than this of its files needs one of the places for heavy pages.
 const HEAVY_BYTES: usize = 2 << 20;
+/// An error is brief, so longer files need not be parsed for one.
+const MAX_ERROR_BYTES: usize = 2000;
 
 pub struct Scanned {
     pub findings: Findings,
@@ -82,7 +84,15 @@ fn file_in(answer: Result<Response, FetchError>) -> Result<scan::File, Failure> 
         let page = scan::read_page(&response.url, &response.body, response.content_type());
         notice::of_maintenance(&page.title, &page.text).map_or(Ok(()), Err)?;
     }
-    Ok(as_file(response))
+    trouble_in_json(&response.body).map_or(Ok(as_file(response)), Err)
+}
+
+/// ArcGIS sends its errors with status 200, also in place of a web map. A file of translations has no code for its "error".
+fn trouble_in_json(body: &[u8]) -> Option<Failure> {
+    let json: serde_json::Value = serde_json::from_slice(body.get(..MAX_ERROR_BYTES).unwrap_or(body)).ok()?;
+    json["error"].get("code")?;
+    let error = ogc::read(body, None).err().filter(ogc::ReadError::may_pass)?;
+    Some(Failure::new(Cause::Maintenance, error))
 }
 
 /// A page is read again as often as its failed script would be asked again.

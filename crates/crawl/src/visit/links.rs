@@ -67,7 +67,8 @@ pub fn follow_links(context: &Context, here: &Address, page: &Page, detour: u32,
 /// Most links are menus met on every page; by these keys they are known without being parsed.
 fn keys_of_links(page: &Page) -> Vec<u64> {
     let hash = |text: &str| xxh3_64(text.as_bytes());
-    let (origin, whole) = (hash(&page.base[..Position::BeforePath]), hash(page.base.as_str()));
+    let origin = hash(&page.base[..Position::BeforePath]);
+    let whole = hash(page.base.as_str());
     let folder = hash(page.base[..Position::AfterPath].rsplit_once('/').unwrap_or_default().0);
     let key = |href: &str| {
         let base = match href.as_bytes() {

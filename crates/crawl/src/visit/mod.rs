@@ -3,7 +3,6 @@
 mod check;
 mod files;
 mod links;
-mod notice;
 mod page;
 mod result;
 mod service;

@@ -2,16 +2,16 @@
 
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use ogc::{Endpoint, Kind, ReadError};
-use outcome::{Cause, Failure};
+use outcome::{Cause, Failure, notice};
 use scan::{Findings, Page};
 use secrets::Shown;
 use store::{Address, Evidence, HostYield, Lead, Queued, ScriptSet, Task};
 use tokio::task::block_in_place;
 use url::Url;
 
+use super::Visit;
 use super::files::{Scanned, scan_page};
 use super::links::follow_links;
-use super::{Visit, notice};
 use crate::context::Context;
 use crate::traps::Footprint;
 use crate::{Seed, address, harvest, priority};
@@ -215,7 +215,13 @@ fn read(context: &Context, queued: &Queued, page: &Page, scanned: Scanned) -> Vi
     follow_links(context, here, page, if relevant { 0 } else { here.detour + 1 }, &mut visit);
 
     let notice = (!has_map).then(|| notice::of_maintenance(&page.title, &page.text)).flatten();
-    if let Some(notice) = notice {
+    // A real page that mentions maintenance leads on to the rest of its site.
+    let leads_on = || {
+        page.links
+            .iter()
+            .any(|link| page.base.join(link.href).is_ok_and(|to| to.host() == page.url.host() && to.path() != "/"))
+    };
+    if let Some(notice) = notice.clone().filter(|_| !leads_on()) {
         // It stands in for the page, so it is neither counted nor compared with it.
         visit.ending.revisit_days = FIRST_REVISIT_DAYS;
         visit.fail(notice);
@@ -233,7 +239,7 @@ fn read(context: &Context, queued: &Queued, page: &Page, scanned: Scanned) -> Vi
     };
     visit.ending.revisit_days = days.clamp(*REVISIT_DAYS.start(), *REVISIT_DAYS.end());
     visit.ending.checksum = Some(footprint.checksum());
-    if let Some(failure) = failure {
+    if let Some(failure) = failure.or(notice) {
         visit.fail(failure);
     }
     Visit { relevant: Some(relevant), footprint: queued.checksum.is_none().then_some(footprint), ..visit }

@@ -4,7 +4,7 @@ use catalogue::{Checked, Entry};
 use fetch::{FetchError, Response};
 use ogc::Endpoint;
 use outcome::retry::Patience;
-use outcome::{Cause, Failure, Outcome};
+use outcome::{Cause, Failure, Outcome, Prospect};
 use secrets::Shown;
 use store::{Address, Ending, Evidence, HostYield, Note, Queued, ScriptSet, State, Task};
 
@@ -14,6 +14,10 @@ use crate::traps::Footprint;
 
 /// Sites change their robots.txt, and looking again costs no other request.
 const DAYS_WHILE_DISALLOWED: u32 = 30;
+/// Even an answer that sounds final may be a slip of the server, so it is asked once more.
+const DAYS_TO_SECOND_OPINION: u32 = 7;
+/// A server that was gone for weeks may still come back.
+const DAYS_AFTER_LONG_TROUBLE: u32 = 90;
 /// A service whose check could not be made must not drop out of monitoring.
 const DAYS_AFTER_CHECK_NOT_MADE: u32 = 1;
 
@@ -62,13 +66,14 @@ impl Visit {
 
     pub fn failed(queued: &Queued, failure: Failure) -> Self {
         let mut visit = Self::read(queued);
-        visit.ending.revisit_days = match queued.address.task {
-            Task::Survey { .. } => 0,
-            Task::Check { .. } => DAYS_AFTER_CHECK_NOT_MADE,
+        visit.ending.revisit_days = match (queued.address.task, failure.cause.prospect()) {
+            (Task::Survey { .. }, _) => 0,
+            (Task::Check { .. }, _) => DAYS_AFTER_CHECK_NOT_MADE,
             _ if failure.cause == Cause::Robots => DAYS_WHILE_DISALLOWED,
-            // What was read before gets one more chance, even after an answer that sounds final.
-            _ if queued.attempts == 0 => queued.revisit_days,
-            _ => 0,
+            (_, Prospect::Passing) => DAYS_AFTER_LONG_TROUBLE,
+            _ if queued.attempts > 0 => 0,
+            (_, Prospect::Final) if queued.revisit_days == 0 => DAYS_TO_SECOND_OPINION,
+            _ => queued.revisit_days,
         };
         visit.fail(failure);
         visit
@@ -136,7 +141,7 @@ impl Visit {
     /// How the address differs from when it was last read.
     pub fn change(&self) -> Option<String> {
         let before = &self.queued;
-        if !self.is_revisit() || before.checksum.or(before.redirect).is_none() {
+        if !self.is_revisit() {
             return None;
         }
         match (self.ending.outcome.failure(), self.ending.redirect) {
@@ -148,6 +153,7 @@ impl Visit {
                 }))
             }
             (_, Some(_)) => None,
+            _ if before.checksum.is_none() => None,
             (_, None) => (self.ending.checksum != before.checksum).then(|| "its text or its links have changed".into()),
         }
     }

@@ -28,7 +28,7 @@ pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint) -> Vi
     let purpose = if is_named { Purpose::Service } else { Purpose::Crawl };
     let described = match catalogue::describe(&context.fetcher, &endpoint, purpose, None).await {
         Ok(described) => described,
-        Err(failure) if is_named => return refused(queued, endpoint, &failure),
+        Err(failure) if is_named || here.lead == Some(Lead::Record) => return refused(queued, endpoint, &failure),
         Err(failure) => return sibling_failed(queued, endpoint, &failure),
     };
     let mut visit = Visit::read(queued).with_status(200);
@@ -54,10 +54,15 @@ fn expect_siblings(context: &Context, described: &Described, visit: &mut Visit) 
     } else if siblings.len() > MAX_SIBLINGS {
         visit.note_limit(format!("only the first {MAX_SIBLINGS} of its {} services are asked", siblings.len()));
     }
+    // What a folder lists is known to be there, where other siblings are guesses.
+    let lead = |sibling: &Endpoint| match sibling.url.path().len() > described.endpoint.url.path().len() {
+        true if described.service.is_listing => Lead::Record,
+        _ => Lead::Neighbour,
+    };
     for sibling in siblings.into_iter().take(MAX_SIBLINGS).filter(|_| steps <= MAX_STEPS) {
         let task = Task::Sibling { kind: sibling.kind, steps };
         let candidate =
-            here.leads_to(Lead::Neighbour, task, &sibling.url, here.priority + priority::FOR_EACH_SIBLING_STEP);
+            here.leads_to(lead(&sibling), task, &sibling.url, here.priority + priority::FOR_EACH_SIBLING_STEP);
         let evidence =
             Evidence { page: Shown::of(&described.endpoint.url), rule: "sibling".into(), ..Evidence::default() };
         visit.find(context, candidate, sibling, evidence);
@@ -71,11 +76,11 @@ fn refused(queued: &Queued, endpoint: Endpoint, failure: &Failure) -> Visit {
     }
 }
 
-/// A sibling is only expected, so that it is not there is no error.
+/// It was only expected, so that it is not there is no error.
 fn sibling_failed(queued: &Queued, endpoint: Endpoint, failure: &Failure) -> Visit {
     let not_there = || Visit::failed(queued, outcome::Failure::new(Cause::NotThere, failure));
     match failure.cause() {
-        Cause::NeedsLogin | Cause::TooLarge => refused(queued, endpoint, failure),
+        Cause::NeedsLogin | Cause::Status(403) | Cause::TooLarge => refused(queued, endpoint, failure),
         cause if cause.prospect() == Prospect::Passing => refused(queued, endpoint, failure),
         cause if cause.prospect() == Prospect::Barred => Visit::failed(queued, failure.as_outcome()),
         // A page in its place is mostly a server's "not found", but may be a notice: it gets two more tries.

@@ -167,11 +167,15 @@ fn known_host_near(db: &Db, name: &str) -> store::Result<Option<store::Host>> {
 fn why_unseen(db: &Db, url: &Url) -> store::Result<String> {
     Ok(if url.as_str().len() > address::MAX_LENGTH {
         format!("Links of more than {} bytes are not followed.", address::MAX_LENGTH)
+    } else if url.path() == "/robots.txt" {
+        "A robots.txt is read before the other addresses of its site, and has no outcome of its own.".into()
     } else if !address::may_be_page(url) {
         "No page has wanted it as a script, and links to such files, or with a path that repeats itself, are not followed."
             .into()
     } else if traps::is_exhausted(db, url)? {
         format!("It lies in a trap: {}, so no more are followed.", traps::REASON)
+    } else if db.site_named(url.host_str().unwrap_or_default())?.is_some() {
+        "The search for services has not met it. `deepsonde sites show` lists the pages that its site's survey has read.".into()
     } else {
         "The crawl has not met it: nothing that was read links to it or names it.".into()
     })

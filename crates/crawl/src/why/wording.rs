@@ -1,5 +1,6 @@
 //! Accounts in words, for the terminal and the console alike.
 
+use outcome::Cause;
 use store::{Lead, Standing};
 
 use super::account::{Account, Candidate, Step};
@@ -41,7 +42,9 @@ impl Account {
             Some(target) => format!("status {status}, a redirect to {target}"),
             None => format!("status {status}"),
         });
-        let was_asked = is_visited && (self.status.is_some() || self.outcome != Standing::Barred);
+        let was_asked = is_visited
+            && (self.status.is_some()
+                || self.outcome != Standing::Barred && self.cause != Some(Cause::RobotsUnavailable));
         let tries =
             if self.attempts > 1 { format!(", after {} failures in a row", self.attempts) } else { String::new() };
         let origin = match self.is_seed {

@@ -67,7 +67,8 @@ impl Issuers {
             Ok(certificates_in(&in_time.unwrap_or(Err(FetchError::Timeout(self.timeout)))?).into())
         };
         self.known.get_or_ask(pointer.as_str(), download).await.map_err(|error| {
-            let (host, cause) = (pointer.host_str().unwrap_or_default(), error.cause());
+            let host = pointer.host_str().unwrap_or_default();
+            let cause = error.cause();
             FetchError::Certificate(format!("{UNKNOWN_ISSUER}, and cannot be fetched from {host} ({cause})"))
         })
     }

@@ -86,7 +86,9 @@ impl Names {
     /// A look-up cannot be stopped. On a thread of its own, and not the runtime's, it does not delay the program's end.
     async fn ask(&self, name: &str, place: Option<OwnedSemaphorePermit>) -> Result<Addresses, FetchError> {
         let (sender, receiver) = oneshot::channel();
-        let (resolve, own_name, unanswered_since) = (self.resolve, name.to_owned(), self.unanswered_since.clone());
+        let resolve = self.resolve;
+        let own_name = name.to_owned();
+        let unanswered_since = self.unanswered_since.clone();
         let work = move || {
             let answer = resolve(&own_name);
             drop(place);

@@ -141,7 +141,8 @@ fn trust_the_systems_roots(builder: &mut SslContextBuilder) -> Result<(), FetchE
     let found = openssl_probe::probe();
     if let Some(file) = &found.cert_file {
         builder.load_verify_locations(Some(file), None).map_err(|errors| {
-            let (file, reason) = (file.display(), reason_of(&errors));
+            let file = file.display();
+            let reason = reason_of(&errors);
             FetchError::Setup(format!("no root certificates in {file} ({reason}); name a PEM file in SSL_CERT_FILE"))
         })?;
     }

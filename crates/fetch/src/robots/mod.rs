@@ -41,7 +41,7 @@ pub(crate) struct Rules {
 impl Rules {
     pub fn from_answer(answer: Result<Response, FetchError>) -> Self {
         let text = match answer {
-            Ok(response) if response.status == 429 || response.status >= 500 => {
+            Ok(response) if response.status == 429 || response.status >= 500 || is_notice(&response) => {
                 Err(FetchError::RobotsUnavailable(response.status))
             }
             Ok(response) if response.is_success() => Ok(String::from_utf8_lossy(&response.body).into_owned()),
@@ -99,6 +99,12 @@ impl Rules {
     pub fn sitemaps(&self) -> &[String] {
         self.file.as_ref().map_or(&[], |file| &file.sitemaps)
     }
+}
+
+/// A server under maintenance shows its notice at every address, which must not lift its rules.
+fn is_notice(response: &Response) -> bool {
+    let is_page = response.is_success() && response.body.trim_ascii_start().starts_with(b"<");
+    is_page && outcome::notice::of_maintenance("", &String::from_utf8_lossy(&response.body)).is_some()
 }
 
 #[derive(Clone)]

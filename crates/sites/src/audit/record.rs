@@ -1,5 +1,6 @@
 //! Writing an entry.
 
+use ::secrets::mask_addresses;
 use serde::Serialize;
 use serde_json::Value;
 use store::Db;
@@ -63,8 +64,10 @@ pub fn record(
     before: impl Serialize,
     after: impl Serialize,
 ) -> store::Result<()> {
-    let mut before = serde_json::to_value(before)?;
-    let mut after = serde_json::to_value(after)?;
+    // The log is kept for good, so it gets no token of any address.
+    let subject = &*mask_addresses(subject);
+    let mut before: serde_json::Value = serde_json::from_str(&mask_addresses(&serde_json::to_string(&before)?))?;
+    let mut after: serde_json::Value = serde_json::from_str(&mask_addresses(&serde_json::to_string(&after)?))?;
     if before == after || db.unlogged_actions()?.contains(action) {
         return Ok(());
     }

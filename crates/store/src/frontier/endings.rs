@@ -96,7 +96,7 @@ impl Db {
         let sql =
             "UPDATE addresses SET state = $2, attempts = (attempts + 1) * $3, cause = $4, reason = $5, status = $6,
                    checksum = COALESCE($7, checksum), redirect = $8, revisit_days = $9, files = $10, visited_at = $11,
-                   due_at = $12, script_set = $13 WHERE id = $1";
+                   due_at = $12, not_before = $13, script_set = $14 WHERE id = $1";
         let failure = ending.outcome.failure();
         let files: Vec<&str> = ending.files.iter().take(MAX_FILES).map(Shown::as_str).collect();
         let row = values![
@@ -112,6 +112,7 @@ impl Db {
             (!files.is_empty()).then(|| files.join("\n")),
             now,
             ending.due_at(now),
+            failure.map(|failure| now.saturating_add(failure.least_pause.as_millis() as i64)),
             ending.script_set,
         ];
         self.execute(sql, &row)?;

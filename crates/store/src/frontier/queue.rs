@@ -9,6 +9,9 @@ use crate::sql::{Row, Value, values};
 use crate::{Db, Result};
 
 const REQUEUE: &str = "UPDATE addresses SET state = 0, attempts = 0, due_at = NULL";
+const IS_DIVERTED: &str = "status IN (302, 303, 307)";
+/// A person who starts a crawl again need not wait out the first pauses.
+const ATTEMPTS_HASTENED: u32 = 2;
 /// One commit wakes no more, so that a backlog of months does not hold up the writers.
 const WOKEN_AT_ONCE: usize = 2000;
 /// Every standing from which an address can come back at a set time.
@@ -70,6 +73,10 @@ impl Db {
 
     /// Marks addresses as given by a person, with all that they redirect to, and queues those that were not read.
     pub fn insist_on(&self, ids: &[i64], redirects: u32, now: i64) -> Result<()> {
+        // The links of a page that was read deep down are nearer now, and a redirect for the time being may have ended.
+        let stale =
+            format!("{REQUEUE} WHERE id IN {{ids}} AND state = 2 AND (depth > 0 OR {IS_DIVERTED}) RETURNING host");
+        self.rescore(self.for_ids(&stale, ids)?)?;
         let mut ids = ids.to_vec();
         for hops in 0..=redirects {
             // Addresses that were queued a moment ago are marked already, and may be millions.
@@ -91,9 +98,12 @@ impl Db {
         self.rescore(self.for_ids(&format!("{REQUEUE} WHERE id IN {{ids}} AND state <> 0 RETURNING host"), ids)?)
     }
 
-    /// Queues again an address to which its own redirects have led back.
+    /// Queues again an address to which its own redirects have led back. That counts as a failed attempt.
     pub fn requeue_returned(&self, id: i64, hops: u32) -> Result<()> {
-        self.rescore(self.rows(&format!("{REQUEUE}, hops = $2 WHERE id = $1 RETURNING host"), &values![id, hops])?)
+        self.rescore(self.rows(
+            "UPDATE addresses SET state = 0, due_at = NULL, attempts = 1, hops = $2 WHERE id = $1 RETURNING host",
+            &values![id, hops],
+        )?)
     }
 
     /// Queues again all but checks that were barred for this cause.
@@ -122,6 +132,25 @@ impl Db {
         let hosts = self.rows(&sql, &[])?;
         let count = hosts.len();
         self.rescore(hosts).map(|()| count)
+    }
+
+    /// A server in trouble may send every visitor to one notice. So what redirects to this address for the time being is
+    /// due no later than the address itself.
+    pub fn tie_redirects_to(&self, target: i64) -> Result<()> {
+        let due = "(SELECT due_at FROM addresses AS target WHERE target.id = $1)";
+        let sql = format!(
+            "UPDATE addresses SET due_at = {due} WHERE redirect = $1 AND state = 2 AND {IS_DIVERTED} AND due_at > {due}"
+        );
+        self.execute(&sql, &values![target])
+    }
+
+    /// Makes due what has only begun to fail, unless its server has asked for a pause.
+    pub fn hasten_retries(&self, now: i64) -> Result<()> {
+        let sql = "UPDATE addresses SET due_at = $1 WHERE state = 1 AND due_at > $1 AND task <> 'check'
+                   AND attempts <= $2 AND COALESCE(not_before, 0) <= $1 RETURNING id";
+        self.list(sql, &values![now, ATTEMPTS_HASTENED], Row::only)?
+            .into_iter()
+            .try_for_each(|id| self.tie_redirects_to(id))
     }
 
     /// Queues some of the retries that are due, and gives their number.

@@ -77,7 +77,8 @@ impl Listing {
 
     /// The conditions on columns, with their parameters.
     pub(super) fn conditions(&self, subject: Subject) -> (Vec<String>, Vec<Value<'static>>) {
-        let (mut conditions, mut parameters) = (Vec::new(), Vec::new());
+        let mut conditions = Vec::new();
+        let mut parameters = Vec::new();
         let mut require = |test: &str, value: Value<'static>| {
             parameters.push(value);
             conditions.push(test.replace('?', &format!("${}", parameters.len())));

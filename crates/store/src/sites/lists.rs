@@ -57,7 +57,8 @@ impl Db {
     }
 
     fn matching_ids(&self, listing: &Listing, subject: Subject) -> Result<Vec<i64>> {
-        let (tallies, mut matches) = (self.tallies()?, Vec::new());
+        let tallies = self.tallies()?;
+        let mut matches = Vec::new();
         let size = |status: &Status| tallies.get(&status.tally()).copied().unwrap_or(0);
         let mut open: Vec<Status> = listing.statuses(subject).filter(|status| size(status) > 0).collect();
         let search = Search::new(self, listing, subject, open.iter().map(size).sum())?;
@@ -165,7 +166,9 @@ impl<'a> Search<'a> {
 
     /// The first matches among the first rows of the order.
     fn walk(&self, statuses: &[Status]) -> Result<Vec<Match>> {
-        let ((table, column), way, steps) = (self.listing.sort.column(self.subject), self.way(), self.steps());
+        let (table, column) = self.listing.sort.column(self.subject);
+        let way = self.way();
+        let steps = self.steps();
         let order = if column == "host" { format!("host {way}") } else { format!("{column} {way}, id {way}") };
         let rows = if table == "p" { "pages".into() } else { format!("sites WHERE status IN ({})", quoted(statuses)) };
         let walk = format!("(SELECT * FROM {rows} ORDER BY {order} LIMIT {steps}) AS {table}");
@@ -180,7 +183,8 @@ impl<'a> Search<'a> {
     /// The first of all matches, found from the fewest rows: those whose hosts hold a pattern, those of the rarest
     /// group, or all `sites` sites of these statuses.
     fn gather(&self, statuses: &[Status], sites: i64) -> Result<Vec<Match>> {
-        let (Listing { site, host, .. }, is_of_pages) = (self.listing, self.subject == Subject::Pages);
+        let Listing { site, host, .. } = self.listing;
+        let is_of_pages = self.subject == Subject::Pages;
         let rarest = self.groups.first();
         if rarest.is_some_and(|group| group.postings == 0) {
             return Ok(Vec::new());
@@ -221,7 +225,9 @@ impl<'a> Search<'a> {
         }
         conditions.extend(scan.join.map(String::from));
         conditions.extend(scan.groups.iter().map(|group| has_any(&group.keys, self.subject)));
-        let ((table, column), own, way) = (self.listing.sort.column(self.subject), self.own(), self.way());
+        let (table, column) = self.listing.sort.column(self.subject);
+        let own = self.own();
+        let way = self.way();
         // An expression keeps the database from walking the order's index to its end.
         let unindexed = match (scan.is_ordered, self.listing.sort.is_text()) {
             (true, _) => "",

@@ -105,7 +105,8 @@ impl Db {
     }
 
     pub fn remove_page(&self, page: &Page) -> Result<()> {
-        let (mut refiling, mut keys) = (Refiling::default(), self.remove_text(page.id)?.0);
+        let mut refiling = Refiling::default();
+        let mut keys = self.remove_text(page.id)?.0;
         keys.extend(page.keys());
         refiling.change(page.id, &keys, &BTreeSet::new());
         refiling.write(self)?;

@@ -38,7 +38,8 @@ impl Key {
 
     /// A query for the ids of the pages under this key, as `page`.
     pub fn pages(self) -> String {
-        let (first, last) = (self.posting(0), self.posting((1 << PAGE_ID_BITS) - 1));
+        let first = self.posting(0);
+        let last = self.posting((1 << PAGE_ID_BITS) - 1);
         format!("SELECT id - ({first}) AS page FROM postings WHERE id BETWEEN {first} AND {last}")
     }
 }

@@ -162,8 +162,10 @@ impl Db {
     /// Takes distinct sites, each as this transaction read it and as it is to be. New ones come in the order of
     /// their ids, which count on from [`Db::next_site_id`].
     pub fn save_sites(&self, changes: &[(Option<Site>, Site)]) -> Result<()> {
-        let (mut refiling, mut tallies) = (Refiling::default(), BTreeMap::<i64, i64>::new());
-        let (mut replaced, mut announced) = (Vec::new(), Vec::new());
+        let mut refiling = Refiling::default();
+        let mut tallies = BTreeMap::<i64, i64>::new();
+        let mut replaced = Vec::new();
+        let mut announced = Vec::new();
         for (before, after) in changes {
             if after.id > MAX_SITES {
                 return Err(Error::Refused(format!("a store holds at most {MAX_SITES} sites; start another")));

@@ -71,7 +71,8 @@ fn the_frontier_of_format_1_gets_typed_tasks() {
 fn format_1_loses_its_tokens_and_keeps_its_lists() {
     let place = Place::new();
     let db = in_format_1(&place);
-    db.script("INSERT INTO endpoints VALUES (1, 1, 'wms', 'https://example.org/wms', 7, NULL, NULL)").unwrap();
+    db.script("INSERT INTO endpoints VALUES (1, 1, 'wms', 'https://example.org/wms?map=a&authToken=T', 7, NULL, NULL)")
+        .unwrap();
     for (id, token) in [(1_i64, "first"), (2, "second")] {
         let record = format!(r#"{{"page": "https://example.org/map?token={token}", "rule": "call"}}"#);
         db.execute("INSERT INTO evidence VALUES ($1, 1, 'user', 'call', $2)", &values![id, record]).unwrap();
@@ -81,6 +82,8 @@ fn format_1_loses_its_tokens_and_keeps_its_lists() {
     let check = |db: &Db| {
         let records: Vec<String> = db.list("SELECT record FROM evidence", &[], crate::sql::Row::only)?;
         assert!(records.len() == 1 && records[0].contains(r#""page":"https://example.org/map""#), "{records:?}");
+        let endpoint = ogc::Endpoint::new(ogc::Kind::Wms, &"https://example.org/wms?map=a".parse().unwrap()).unwrap();
+        assert_eq!(db.service_at(&endpoint)?, Some(7));
         assert_eq!(db.fruitful_terms(9)?, ["flood", "soil"]);
         assert!(db.site_profiles()?.contains("games"));
         Ok(())

@@ -94,7 +94,8 @@ fn the_parts_of_any_explanation_add_up_to_its_score() {
     profiles[1].ban("bread").unwrap();
     profiles[1].ban("the").unwrap();
     profiles.extend(Profile::built_in("land-cover"));
-    let (classifier, mut random) = (Classifier::new(profiles), fastrand::Rng::with_seed(2));
+    let classifier = Classifier::new(profiles);
+    let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..500 {
         let text = crate::odd_text(&mut random);
         for (profile, score) in classifier.scores(&text).into_iter().enumerate() {

@@ -5,6 +5,7 @@ ALTER TABLE addresses ADD COLUMN lead TEXT;
 ALTER TABLE addresses ADD COLUMN reached_from BIGINT;
 ALTER TABLE addresses ADD COLUMN typed_at BIGINT;
 ALTER TABLE addresses ADD COLUMN visited_at BIGINT; -- 0 where the time is not known
+ALTER TABLE addresses ADD COLUMN not_before BIGINT; -- the end of a pause that the server has asked for
 ALTER TABLE addresses ADD COLUMN status BIGINT;
 ALTER TABLE addresses ADD COLUMN redirect BIGINT;
 ALTER TABLE addresses ADD COLUMN files TEXT; -- an address a line
@@ -24,11 +25,14 @@ UPDATE addresses SET state = 4 WHERE state = 3 AND cause IN ('robots.txt', 'priv
 UPDATE addresses SET state = 5 WHERE state = 3 AND cause = 'trap';
 -- Format 1 gave these up on one answer that may have passed.
 UPDATE addresses SET state = 1, due_at = 0 WHERE state = 3 AND cause IN ('no service', 'service exception');
+UPDATE addresses SET due_at = 0 WHERE task = 'sibling arcgis' AND state = 2 AND due_at IS NULL
+    AND url NOT IN (SELECT url FROM endpoints WHERE service IS NOT NULL);
 
 CREATE INDEX addresses_due ON addresses (state, due_at) WHERE due_at IS NOT NULL AND task <> 'check';
 CREATE INDEX addresses_by_cause ON addresses (cause, state, visited_at, task) WHERE cause IS NOT NULL;
 CREATE INDEX addresses_of_surveys ON addresses (site, state) WHERE site IS NOT NULL;
 CREATE INDEX addresses_of_checks ON addresses (due_at, state) WHERE task = 'check';
+CREATE INDEX addresses_by_redirect ON addresses (redirect) WHERE redirect IS NOT NULL;
 CREATE INDEX addresses_outside ON addresses (state) WHERE state = 6;
 
 -- What visits had to leave out.

@@ -21,6 +21,9 @@ fn convert(db: &Db, service: &mut Row) -> Result<()> {
     let failed = checks.iter().rev().take_while(|check| !check.state.is_reachable());
     health.failing_since = failed.last().map(|first| first.at).filter(|_| health.failures > 0);
     let url: Url = service.get("url")?;
-    let sql = "UPDATE services SET host = $2, state = $3, health = $4 WHERE id = $1";
-    db.execute(sql, &values![id, url.host_str(), health.state.as_str(), json(&health)])
+    let sql = "UPDATE services SET host = $2, state = $3, health = $4, is_private = $5 WHERE id = $1";
+    db.execute(
+        sql,
+        &values![id, url.host_str(), health.state.as_str(), json(&health), secrets::key_in_path(url.path()).is_some()],
+    )
 }

@@ -1,6 +1,6 @@
 //! Knowing a notice of maintenance that comes with the status of success.
 
-use outcome::{Cause, Failure};
+use crate::{Cause, Failure};
 
 const PHRASES: &str = include_str!("notices.txt");
 /// A real page that only mentions maintenance has more to say.
