@@ -81,7 +81,9 @@ def for_good(url: str, _: int) -> Fault | None:
 
 def is_told(text: str | None, url: str) -> bool:
     """Whether the text names the fault that the front gave at this address."""
-    faults = [fault for asked, fault in FRONT.failed.items() if asked == url or asked.startswith((f"{url}?", f"{url}&"))]
+    faults = [
+        fault for asked, fault in FRONT.failed.items() if asked == url or asked.startswith((f"{url}?", f"{url}&"))
+    ]
     return any(words in (text or "") for fault in faults for words in fault.words)
 
 
@@ -125,10 +127,7 @@ def lasting(folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    if not os.environ.get("DEEPSONDE_ISOLATED"):
-        command = ["unshare", "--net", sys.executable, *sys.argv]
-        sys.exit(subprocess.run(command, env={**os.environ, "DEEPSONDE_ISOLATED": "1"}).returncode)
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    rig.isolate()
     # nginx reads the webs as another user.
     os.umask(0o022)
     FRONT = Front()

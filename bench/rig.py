@@ -1,12 +1,17 @@
 """What all benchmarks share: the binary, the data, and the choice of parts on the command line."""
 
 import argparse
+import asyncio
 import json
 import os
+import resource
 import socket
 import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +36,37 @@ def objects(*arguments: str) -> list[Row]:
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+@contextmanager
+def serving(start: Callable[[], Awaitable[asyncio.Server]]) -> Iterator[None]:
+    """Runs a server for many connections in a thread of its own."""
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    listening, ending = threading.Event(), threading.Event()
+
+    async def serve() -> None:
+        server = await start()
+        listening.set()
+        await asyncio.to_thread(ending.wait)
+        server.close()
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()])
+    thread.start()
+    listening.wait()
+    try:
+        yield
+    finally:
+        ending.set()
+        thread.join()
+
+
+def isolate() -> None:
+    """Starts the benchmark again in a network of its own, which has only loopback."""
+    if not os.environ.get("DEEPSONDE_ISOLATED"):
+        os.environ["DEEPSONDE_ISOLATED"] = "1"
+        os.execvp("unshare", ["unshare", "--net", sys.executable, *sys.argv])
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
 
 def run_parts(parts: Mapping[str, Callable[[Path], bool]], about: str | None, keep: Path | None = None) -> int:

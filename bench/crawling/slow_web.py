@@ -3,8 +3,6 @@
 import asyncio
 import contextlib
 import itertools
-import resource
-import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -50,24 +48,9 @@ class SlowWeb:
 
     @contextlib.contextmanager
     def served(self) -> Iterator["SlowWeb"]:
-        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-        listening, ending, silent = threading.Event(), threading.Event(), set(self.addresses()[self.hosts :])
-
-        async def serve() -> None:
-            server = await asyncio.start_server(partial(self.converse, silent=silent), self.addresses(), self.port)
-            listening.set()
-            await asyncio.to_thread(ending.wait)
-            server.close()
-
-        thread = threading.Thread(target=asyncio.run, args=[serve()])
-        thread.start()
-        listening.wait()
-        try:
+        converse = partial(self.converse, silent=set(self.addresses()[self.hosts :]))
+        with rig.serving(lambda: asyncio.start_server(converse, self.addresses(), self.port)):
             yield self
-        finally:
-            ending.set()
-            thread.join()
 
     def fetches(self) -> Counter[tuple[str, str]]:
         return Counter((host, path) for host, path, *_ in self.log if path != "/robots.txt")

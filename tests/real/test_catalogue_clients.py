@@ -4,6 +4,7 @@ import io
 import json
 import socket
 import subprocess
+from urllib.request import urlopen
 
 import pytest
 from conftest import Deepsonde, free_port, wait_until
@@ -29,6 +30,7 @@ def portal(servers, tmp_path_factory):
         f"<Capability><Request><GetMap>{get}</GetMap></Request><Layer>{layers}</Layer></Capability></WMT_MS_Capabilities>"
     )
     program.run("add", f"{servers.mapserver}/?map=landcover&SERVICE=WMS", "wells.xml")
+    program.run("watch", servers.mapserver, "--every", "1h")
     program.start("serve", "--listen", f"127.0.0.1:{port}")
 
     def is_listening():
@@ -115,3 +117,9 @@ def test_gdal_searches_through_records_and_gets_a_working_wms(portal):
     assert_draws(record["url"], record["name"])
     wells = ogr(f"OAPIF:{portal}/records", "-oo", "PAGE_SIZE=500", "-where", "host = 'wells.example'")
     assert len({well["id"] for well in wells}) == 1200
+
+
+def test_promtool_accepts_the_metrics(portal):
+    metrics = urlopen(f"{portal}/metrics").read()
+    assert b"deepsonde_service_up{" in metrics
+    subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
