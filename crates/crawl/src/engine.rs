@@ -27,7 +27,7 @@ const POLL: Duration = Duration::from_millis(40);
 const IDLE_POLL: Duration = Duration::from_millis(500);
 /// With this many turns running, commits wait a moment for more to end: one commit costs as much as many visits.
 const TURNS_WORTH_GATHERING: usize = 4;
-const GATHER: Duration = Duration::from_millis(25);
+const GATHER: Duration = Duration::from_millis(60);
 const UPKEEP: Duration = Duration::from_secs(1);
 /// Counting a long queue is slow, so it gets one part in this many of the time.
 const COUNTING_SHARE: u32 = 100;

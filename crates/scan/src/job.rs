@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::knowledge::signs::Signs;
+use crate::page_address::Reads;
 use crate::pointer::Pointer;
 use crate::source::ContentHash;
 use crate::summary::Reading;
@@ -20,9 +22,17 @@ pub struct JobFile {
     pub reading: Reading,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
+    Candidates,
+    /// Only the names that the files share with other scripts.
+    Names,
+}
+
 /// A page with all its files so far.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
+    pub aim: Aim,
     pub page: Url,
     pub base: Url,
     pub signs: Signs,
@@ -34,6 +44,14 @@ pub struct Job {
     pub entries: Vec<usize>,
     /// Every address that was asked for, and its file if there is one.
     pub addresses: BTreeMap<Url, Option<usize>>,
+}
+
+impl Job {
+    /// Stands for all that its outcome depends on, but for the page's address.
+    pub fn key(&self) -> u128 {
+        let Self { aim, page: _, base: _, signs, time_left: _, files, entries, addresses } = self;
+        xxh3_128(&postcard::to_stdvec(&(aim, signs, files, entries, addresses)).unwrap_or_default())
+    }
 }
 
 /// How sure it is that a page loads a file.
@@ -83,11 +101,15 @@ pub struct Outcome {
     /// The files of which only plain addresses were read.
     pub unparsed: Vec<usize>,
     pub time_taken: Duration,
+    /// What was read of the page's address. An analysis that broke off has none, and is not remembered.
+    pub reads: Option<Reads>,
+    /// The answer to [`Aim::Names`].
+    pub names: Option<Vec<Box<str>>>,
 }
 
 /// What is about to be worked on, in case the process does not survive it.
 pub enum Stage {
     File(usize),
     /// The script engine, with what is known without it.
-    Engine(Outcome),
+    Engine(Box<Outcome>),
 }

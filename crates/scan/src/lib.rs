@@ -27,6 +27,7 @@ mod job;
 mod judge;
 mod knowledge;
 mod loader;
+mod memory;
 mod observation;
 mod page;
 mod page_address;

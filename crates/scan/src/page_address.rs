@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -16,7 +17,7 @@ pub const URL_PARTS: [&str; 9] =
     ["href", "origin", "protocol", "host", "hostname", "port", "pathname", "search", "hash"];
 
 /// The parts that were read. The origin, and parameters that name a config, always count as read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reads {
     folder: bool,
     path: bool,

@@ -17,8 +17,11 @@ use crate::file::File;
 use crate::job::{Job, JobFile, Need, Outcome};
 use crate::knowledge::signs::Signs;
 use crate::knowledge::stock;
+use crate::memory::Memory;
+use crate::page_address::PageAddress;
 use crate::shape::{self, Address, Shape};
 use crate::source::{ContentHash, Source};
+use crate::summary::SharedNames;
 use crate::warning::may_pass;
 
 const KNOWN_ADDRESSES: usize = 50_000;
@@ -26,6 +29,7 @@ const KNOWN_ADDRESSES: usize = 50_000;
 const FILE_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 const ABSENCE_LIFETIME: Duration = Duration::from_secs(600);
 const KNOWN_HOSTILE_FILES: usize = 10_000;
+const KNOWN_SETS_OF_FILES: usize = 2000;
 const SOURCE_BYTES: u64 = 64 << 20;
 const EXPECTED_SOURCES: usize = 1000;
 pub const MAX_FILE_BYTES: usize = 24 << 20;
@@ -98,6 +102,9 @@ pub struct Scanner {
     sources: Cache<ContentHash, Arc<Source>, ByLength>,
     /// Files that broke a limit of the child process.
     hostile: Cache<ContentHash, ()>,
+    outcomes: Mutex<Memory>,
+    /// By the key of the job that lists them.
+    names: Cache<u128, Option<Arc<SharedNames>>>,
 }
 
 impl Scanner {
@@ -123,11 +130,44 @@ impl Scanner {
             Err(_) => Cache::with_weighter(EXPECTED_SOURCES, SOURCE_BYTES, ByLength),
         };
         let files = Cache::new(KNOWN_ADDRESSES);
-        Arc::new(Self { workplace, files, sources, hostile: Cache::new(KNOWN_HOSTILE_FILES) })
+        Arc::new(Self {
+            workplace,
+            files,
+            sources,
+            hostile: Cache::new(KNOWN_HOSTILE_FILES),
+            outcomes: Mutex::default(),
+            names: Cache::new(KNOWN_SETS_OF_FILES),
+        })
+    }
+
+    /// The outcome of an earlier job that holds for this one too.
+    pub(crate) fn recall(&self, job: &Job) -> Option<Outcome> {
+        let outcome = self.outcomes.lock().recall(job.key(), &PageAddress::new(&job.page, &job.base))?;
+        Some(Outcome { time_taken: Duration::ZERO, ..outcome })
+    }
+
+    /// What an earlier job for these names has given.
+    pub(crate) fn recall_names(&self, job: &Job) -> Option<Option<Arc<SharedNames>>> {
+        self.names.get(&job.key())
+    }
+
+    pub(crate) fn list_names(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Option<Arc<SharedNames>>, Breakdown> {
+        if let Some(names) = self.recall_names(job) {
+            return Ok(names);
+        }
+        let names = self.work_on(job, sources)?.names.map(|names| Arc::new(SharedNames::from_iter(names)));
+        self.names.insert(job.key(), names.clone());
+        Ok(names)
     }
 
     /// `sources` are the texts of the job's files.
     pub(crate) fn run(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Breakdown> {
+        let outcome = self.work_on(job, sources)?;
+        self.outcomes.lock().keep(job.key(), &PageAddress::new(&job.page, &job.base), &outcome);
+        Ok(outcome)
+    }
+
+    fn work_on(&self, job: &Job, sources: &[Arc<Source>]) -> Result<Outcome, Breakdown> {
         let mut analyst = match &self.workplace {
             Workplace::Children(pool) => return pool.run(job, sources),
             Workplace::Here(analyst) => analyst.lock(),

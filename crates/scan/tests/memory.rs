@@ -100,6 +100,27 @@ fn a_page_gives_the_same_after_other_pages_as_by_itself() {
 }
 
 #[test]
+fn leaving_out_a_page_s_own_code_changes_no_candidate() {
+    let ways_to_share = [
+        "(function (root) { root.show = name => L.tileLayer.wms('/handed/' + name) })(window)",
+        "(function (root) { L.tileLayer.wms('/read/' + root.chosen) })(this)",
+        "L.tileLayer.wms('/computed/' + window['cho' + 'sen'])",
+    ];
+    let url = Url::parse("http://site.test/a/1").unwrap();
+    let found = |markup: &str, shared: &str| {
+        let page = file(&url, &format!("{markup}<script src=/shared.js></script>{markup}"));
+        let candidates = scan(&Scanner::unguarded(), &page, shared).candidates;
+        Vec::from_iter(candidates.into_iter().map(|candidate| candidate.endpoint.url))
+    };
+    for shared in SHARED_STATEMENTS.iter().chain(&ways_to_share) {
+        for markup in OWN_MARKUP {
+            // This comment has any script sent.
+            assert_eq!(found(markup, shared), found(&markup.replace("</script>", "/* fetch */</script>"), shared));
+        }
+    }
+}
+
+#[test]
 fn a_failure_that_may_pass_is_not_remembered() {
     let url = Url::parse("http://site.test/").unwrap();
     for markup in ["<script src=map.js></script>", "<script>import('./map.js')</script>"] {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::memory::Memory;
 use super::stages;
-use crate::job::{Job, Outcome, Stage};
+use crate::job::{Aim, Job, Outcome, Stage};
+use crate::memory::Memory;
 use crate::page_address::PageAddress;
 use crate::program::{Program, ProgramFile};
-use crate::summary::{Summaries, Summary};
+use crate::summary::{Summaries, Summary, shared_names};
 
 #[derive(Default)]
 pub struct Analyst {
@@ -20,6 +20,9 @@ pub struct Analyst {
 impl Analyst {
     /// `summaries` are those of the job's files.
     pub fn analyse(&mut self, job: &Job, summaries: &[Arc<Summary>], announce: &mut dyn FnMut(Stage)) -> Outcome {
+        if job.aim == Aim::Names {
+            return Outcome { names: shared_names(summaries), ..Outcome::default() };
+        }
         let kept = kept_files(job, summaries);
         let page = PageAddress::new(&job.page, &job.base);
         let program = program_of(job, summaries, &kept, &page);
@@ -32,8 +35,9 @@ impl Analyst {
         let outcome = self.memory.recall(key, &page).unwrap_or_else(|| {
             let outcome = stages::analyse(&program, &mut |stage| match stage {
                 Stage::File(file) => announce(Stage::File(kept[file])),
-                Stage::Engine(outcome) => announce(Stage::Engine(for_job(outcome))),
+                Stage::Engine(outcome) => announce(Stage::Engine(Box::new(for_job(*outcome)))),
             });
+            let outcome = Outcome { reads: Some(page.reads()), ..outcome };
             self.memory.keep(key, &page, &outcome);
             outcome
         });

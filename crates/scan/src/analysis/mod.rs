@@ -1,7 +1,6 @@
 //! One round of analysis, as the child process does it.
 
 mod analyst;
-mod memory;
 mod stages;
 
 pub use analyst::Analyst;

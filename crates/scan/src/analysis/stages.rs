@@ -31,7 +31,7 @@ pub fn analyse(program: &Program, announce: &mut dyn FnMut(Stage)) -> Outcome {
         outcome.wishes.has_fallbacks = true;
         return outcome;
     }
-    announce(Stage::Engine(outcome.clone()));
+    announce(Stage::Engine(Box::new(outcome.clone())));
     let mut seen = engine::finds(program, &scripts);
     seen.retain(|seen| outcome.found.iter().all(|known| known.endpoint.url != seen.endpoint.url));
     outcome.found.append(&mut seen);

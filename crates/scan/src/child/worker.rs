@@ -57,7 +57,7 @@ fn serve(mut input: impl Read, mut output: impl Write) -> io::Result<()> {
             allow(bytes);
             let reply = match stage {
                 Stage::File(index) => Reply::WorkingOn(index),
-                Stage::Engine(outcome) => Reply::Provisional(outcome),
+                Stage::Engine(outcome) => Reply::Provisional(*outcome),
             };
             tell(&mut output, reply);
         };

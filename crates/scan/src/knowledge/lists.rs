@@ -1,19 +1,25 @@
 //! Looking words up in lists that are parted by spaces.
 
-/// For each first letter, a bit for each length that a word with it has. It turns most other words away.
+/// A bit for each first letter, last letter and length that a word has. It turns most other words away.
 #[derive(Clone, Copy)]
-pub struct Glance([u32; 32]);
+pub struct Glance([u64; 32]);
 
 impl Glance {
     pub const EMPTY: Self = Self([0; 32]);
 
     pub const fn with(mut self, word: &[u8]) -> Self {
-        self.0[word[0] as usize % 32] |= 1 << (word.len() % 32);
+        self.0[word[0] as usize % 32] |= Self::bit(word);
         self
     }
 
+    #[inline]
     pub fn may_have(&self, word: &str) -> bool {
-        word.bytes().next().is_some_and(|first| self.0[first as usize % 32] & (1 << (word.len() % 32)) != 0)
+        word.bytes().next().is_some_and(|first| self.0[first as usize % 32] & Self::bit(word.as_bytes()) != 0)
+    }
+
+    /// The remainder by 32 is the same in both letter cases.
+    const fn bit(word: &[u8]) -> u64 {
+        1 << ((word[word.len() - 1] as usize % 32 + 7 * word.len()) % 64)
     }
 }
 

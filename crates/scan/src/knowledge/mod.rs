@@ -14,4 +14,4 @@ pub mod strangers;
 pub mod viewers;
 pub mod words;
 
-pub use lists::{Words, lists, occurs};
+pub use lists::{Glance, Words, lists, occurs};

@@ -1,10 +1,11 @@
 //! The files of one page: those that it waits for, and what came of the others.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use url::Url;
 
+use super::bystanders;
 use crate::job::Need;
 use crate::knowledge::signs::Signs;
 use crate::scanner::{Known, Scanner};
@@ -32,6 +33,7 @@ pub struct Holdings {
     pub signs: Signs,
     /// Of the texts in `held`.
     pub bytes: usize,
+    is_own_code_mute: OnceLock<bool>,
 }
 
 impl Holdings {
@@ -41,6 +43,19 @@ impl Holdings {
             Entry::External(script) => Some(script),
             Entry::Inline { .. } => None,
         })
+    }
+
+    pub fn inline_sources(&self) -> impl Iterator<Item = &Source> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Inline { source, .. } => Some(&**source),
+            Entry::External(_) => None,
+        })
+    }
+
+    /// Whether the page has scripts of its own, and all may stand aside. It is asked once all are entered.
+    pub fn is_own_code_mute(&self) -> bool {
+        let has_own_code = self.inline_sources().next().is_some();
+        *self.is_own_code_mute.get_or_init(|| has_own_code && self.inline_sources().all(bystanders::is_mute))
     }
 
     pub fn need_of(&self, url: &Url) -> Option<Need> {

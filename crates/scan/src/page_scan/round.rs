@@ -8,7 +8,7 @@ use url::Url;
 
 use super::holdings::{Entry, Held, Holdings};
 use crate::findings::Candidate;
-use crate::job::{Found, Job, JobFile};
+use crate::job::{Aim, Found, Job, JobFile};
 use crate::scanner::{Known, Scanner};
 use crate::source::Source;
 use crate::summary::Reading;
@@ -16,6 +16,13 @@ use crate::warning::{Script, Warning};
 
 /// For reading plain addresses, once the page's time is spent.
 const LAST_ROUND_TIME: Duration = Duration::from_secs(3);
+
+/// What becomes of the scripts within the page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OwnCode {
+    Sent,
+    LeftOut,
+}
 
 pub struct Round {
     pub job: Job,
@@ -25,8 +32,16 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(scanner: &Scanner, page: &Url, base: &Url, holdings: &Holdings, time_left: Duration) -> Self {
+    pub fn new(
+        scanner: &Scanner,
+        page: &Url,
+        base: &Url,
+        holdings: &Holdings,
+        time_left: Duration,
+        own_code: OwnCode,
+    ) -> Self {
         let job = Job {
+            aim: Aim::Candidates,
             page: page.clone(),
             base: base.clone(),
             signs: holdings.signs,
@@ -45,6 +60,7 @@ impl Round {
         }
         for entry in &holdings.entries {
             let file = match entry {
+                Entry::Inline { .. } if own_code == OwnCode::LeftOut => None,
                 Entry::Inline { source, line } => Some(round.add(page, Some(*line), source)),
                 Entry::External(url) => round.job.addresses.get(url).copied().flatten(),
             };

@@ -8,7 +8,8 @@ use outcome::{Cause, Failure};
 use url::Url;
 
 use super::holdings::{Entry, Holdings};
-use super::round::Round;
+use super::plan::Plan;
+use super::round::{OwnCode, Round};
 use super::thrift;
 use crate::child::Breakdown;
 use crate::file::File;
@@ -168,7 +169,10 @@ impl PageScan {
         if !self.holdings.wanted.is_empty() {
             Step::Fetch(self.holdings.wanted.iter().map(|(url, _)| url.clone()).collect())
         } else if needs_analysis {
-            Step::Analyse
+            let Some((round, outcome)) = self.plan().recall() else { return Step::Analyse };
+            self.begin_round();
+            self.take(&round, outcome);
+            self.step()
         } else {
             Step::Done(self.findings())
         }
@@ -230,11 +234,10 @@ impl PageScan {
 
     /// Has a child process analyse the files so far, and waits for it.
     pub fn analyse(&mut self) {
-        self.progress.has_news = false;
-        self.progress.rounds += 1;
+        self.begin_round();
         while !self.progress.time_left.is_zero() {
-            let round = self.round();
-            let cost = match self.scanner.run(&round.job, &round.sources) {
+            let (round, result) = self.plan().run();
+            let cost = match result {
                 Ok(outcome) => return self.take(&round, outcome),
                 Err(Breakdown::File(file)) => {
                     round.job.files.get(file).inspect(|file| self.scanner.blame(file.hash));
@@ -245,18 +248,29 @@ impl PageScan {
             };
             self.progress.time_left = self.progress.time_left.saturating_sub(cost);
         }
-        let round = self.round();
+        let round = self.plan().round(OwnCode::Sent);
         let outcome = self.scanner.run(&round.job, &round.sources).unwrap_or_default();
         self.in_code.extend(round.candidates(outcome.found));
         self.warn(Warning::Limit(Limit::Time));
     }
 
-    fn round(&self) -> Round {
-        Round::new(&self.scanner, &self.url, &self.base, &self.holdings, self.progress.time_left)
+    fn begin_round(&mut self) {
+        self.progress.has_news = false;
+        self.progress.rounds += 1;
+    }
+
+    fn plan(&self) -> Plan<'_> {
+        Plan {
+            scanner: &self.scanner,
+            page: &self.url,
+            base: &self.base,
+            holdings: &self.holdings,
+            time_left: self.progress.time_left,
+        }
     }
 
     fn take(&mut self, round: &Round, outcome: Outcome) {
-        let Outcome { found, pointers, wishes, is_partial, limits, unparsed, time_taken } = outcome;
+        let Outcome { found, pointers, wishes, is_partial, limits, unparsed, time_taken, .. } = outcome;
         self.progress.time_left = self.progress.time_left.saturating_sub(time_taken);
         self.progress.has_fallbacks = wishes.has_fallbacks;
         if !is_partial {

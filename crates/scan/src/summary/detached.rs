@@ -6,11 +6,11 @@ use crate::knowledge::Words;
 use crate::knowledge::signs::Signs;
 use crate::shape;
 
-const WINDOWS: Words = Words::new("window self globalThis");
+pub(super) const WINDOWS: Words = Words::new("window self globalThis");
 /// By these a document loads a script, whose name may be in pieces.
 const LOADING_MEMBERS: Words = Words::new("write writeln src");
 /// None of these can make a request for a map, or hand a value to code that does.
-const HARMLESS_GLOBALS: Words = Words::new(
+pub(super) const HARMLESS_GLOBALS: Words = Words::new(
     "Array Boolean Date Error Infinity JSON Math NaN Number Object Promise RegExp String addEventListener \
      clearInterval clearTimeout console document encodeURI encodeURIComponent innerHeight innerWidth isNaN matchMedia \
      navigator parseFloat parseInt requestAnimationFrame scrollTo scrollY setInterval setTimeout \

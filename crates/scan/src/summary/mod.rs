@@ -10,6 +10,7 @@ mod detached;
 mod expressions;
 mod files;
 mod functions;
+mod names;
 mod plain;
 mod reading;
 mod statements;
@@ -19,5 +20,6 @@ mod xml;
 mod yaml;
 
 pub use cache::Summaries;
+pub use names::{SharedNames, shared_names};
 pub use reading::{Reading, summarise};
 pub use tree::{Atom, BUNDLE_BYTES, CallForm, Comparison, Function, List, Node, NodeId, Summary, UNKNOWN, Visited};

@@ -1,7 +1,8 @@
 //! The outcomes of earlier analyses, so that scripts which many pages share are not followed again for each.
 //!
 //! An outcome is kept under its program's files and under what it read of the page's address. An analysis depends on
-//! nothing else, so a page that is answered from here gets what it would have got anyway.
+//! nothing else, so a page that is answered from here gets what it would have got anyway. The parent asks by the files
+//! that it would send, and the child again once parsing has shown which of them count.
 
 use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
@@ -45,8 +46,8 @@ impl Memory {
     }
 
     pub fn keep(&mut self, program: u128, page: &PageAddress, outcome: &Outcome) {
+        let Some(reads) = outcome.reads.clone() else { return };
         let Ok(outcome) = postcard::to_stdvec(outcome) else { return };
-        let reads = page.reads();
         let mut all = self.0.remove(&program).map(|(_, all)| all).unwrap_or_default();
         all.truncate(OUTCOMES_FOR_A_PROGRAM - 1);
         all.insert(0, Earlier { digest: page.digest(&reads), reads, outcome });
@@ -67,7 +68,7 @@ mod tests {
         let page = PageAddress::new(&first, &first);
         page.folder();
         let mut memory = Memory::default();
-        memory.keep(1, &page, &Outcome::default());
+        memory.keep(1, &page, &Outcome { reads: Some(page.reads()), ..Outcome::default() });
         assert!(memory.recall(1, &PageAddress::new(&beside, &beside)).is_some());
         assert!(memory.recall(1, &PageAddress::new(&elsewhere, &elsewhere)).is_none());
         assert!(memory.recall(2, &page).is_none());
