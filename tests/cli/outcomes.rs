@@ -70,6 +70,19 @@ fn an_error_in_place_of_a_config_is_outlasted() {
 }
 
 #[test]
+fn a_broken_script_that_all_pages_share_is_waited_for_once() {
+    let site = Site::new(|request| match request.path() {
+        "/" => page("Town", ["/a", "/b", "/c"]),
+        "/map.js" => Reply::empty(503),
+        "/robots.txt" | "/sitemap.xml" => Reply::empty(404),
+        _ => page_with_script("/map.js"),
+    });
+    Deepsonde::new().ok(&["crawl", &site.url("/")]);
+    let visits: usize = ["/a", "/b", "/c"].map(|path| site.hits(path)).iter().sum();
+    assert_eq!((visits, site.hits("/map.js")), (6, 7));
+}
+
+#[test]
 fn the_same_command_tries_again_at_once_unless_the_server_has_asked_for_a_pause() {
     for (trouble, found) in [(Reply::empty(503), 1), (Reply::empty(503).header("Retry-After", "600"), 0)] {
         let site = town("/map", AtFirst::new(1 + found, trouble));

@@ -1,6 +1,6 @@
 //! What all visits share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
@@ -44,6 +44,8 @@ impl Context {
 pub struct Files {
     under_way: parking_lot::Mutex<HashMap<Url, Weak<Mutex<()>>>>,
     greetings: parking_lot::Mutex<HashMap<Origin, Greeting>>,
+    /// Those that failed when they were last asked for.
+    failing: parking_lot::Mutex<HashSet<Url>>,
     pub heavy_pages: Semaphore,
 }
 
@@ -57,7 +59,12 @@ pub struct Greeting {
 
 impl Default for Files {
     fn default() -> Self {
-        Self { under_way: Default::default(), greetings: Default::default(), heavy_pages: Semaphore::new(HEAVY_PAGES) }
+        Self {
+            under_way: Default::default(),
+            greetings: Default::default(),
+            failing: Default::default(),
+            heavy_pages: Semaphore::new(HEAVY_PAGES),
+        }
     }
 }
 
@@ -75,6 +82,21 @@ impl Files {
             Greeting { began: Instant::now(), ended }
         };
         greetings.entry(file.origin()).or_insert_with(begin).clone()
+    }
+
+    pub fn is_failing(&self, url: &Url) -> bool {
+        self.failing.lock().contains(url)
+    }
+
+    pub fn note_answer<T, E>(&self, url: &Url, answer: &Result<T, E>) {
+        let mut failing = self.failing.lock();
+        if failing.len() >= REMEMBERED_FILES {
+            failing.clear();
+        }
+        match answer {
+            Ok(_) => failing.remove(url),
+            Err(_) => failing.insert(url.clone()),
+        };
     }
 
     /// Pages that want the same file wait for the first, and then find it in the scanner's cache.

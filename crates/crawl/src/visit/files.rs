@@ -67,9 +67,11 @@ async fn fetch_file(context: &Context, page: &Page, url: &Url) -> Result<scan::F
     }
     let request = Request::new(url.clone(), Purpose::Crawl);
     let ask = || async { file_in(context.fetcher.fetch(&request).await) };
-    // Two seconds bring no dead host back.
-    let failure_of = |file: &Result<_, Failure>| file.as_ref().err().filter(|it| !it.cause.may_be_ours()).cloned();
-    retry::briefly(ask, failure_of).await
+    // Two seconds bring no dead host back, nor a script that they have not brought back for an earlier page.
+    let may_return = |failure: &&Failure| !failure.cause.may_be_ours() && !context.files.is_failing(url);
+    let answer = retry::briefly(ask, |file: &Result<_, Failure>| file.as_ref().err().filter(may_return).cloned()).await;
+    context.files.note_answer(url, &answer);
+    answer
 }
 
 fn file_in(answer: Result<Response, FetchError>) -> Result<scan::File, Failure> {
