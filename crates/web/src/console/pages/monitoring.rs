@@ -78,7 +78,7 @@ fn render_rules(caller: &Caller) -> Shown {
         @for watch in &watches {
             tr {
                 td.address { (watch.place) }
-                td data-label="Every" { (watch.seconds) " s" }
+                td data-label="Every" { (watch.seconds as f64 / 60.0) " min" }
                 td data-label="Services" { (ui::count(watch.services)) }
                 (undo("/api/watches", watch.place.to_string(), "Stop", "It is no longer watched."))
             }

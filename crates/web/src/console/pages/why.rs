@@ -24,7 +24,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
         (heading("Why", "How an address was reached, what it answered, and what stopped it.", html! {}))
         .stack {
             form.card role="search" {
-                .fields {
+                .filters {
                     (field("Address or host", html! { input type="text" name="url" value=(typed) required placeholder="https://maps.example.org/"; }, ""))
                     button.primary { "Explain" }
                 }
