@@ -48,6 +48,7 @@ class MapServers:
 
     seconds: float = 0
     fails: Callable[[str], bool] = lambda path: False
+    failure: int = 503
     port: int = field(default_factory=rig.free_port)
     waiting: int = 0
     most_waiting: int = 0
@@ -61,7 +62,7 @@ class MapServers:
         if path == "/robots.txt":
             return 404, b""
         if self.fails(path):
-            return 503, b""
+            return self.failure, b""
         if "getmap" in target.lower():
             return 200, PICTURES[zlib.crc32(target.encode()) % len(PICTURES)]
         return 200, DESCRIPTION.format(title="Atlas" if "atlas" in path else host + path).encode()
@@ -121,7 +122,8 @@ def stored_bytes(data: Path) -> int:
 
 
 def year(_: Path) -> bool:
-    with MapServers().served() as servers:
+    # A 503 would be asked again after two seconds, on each of the days.
+    with MapServers(failure=404).served() as servers:
         urls = [servers.url(host, f"/maps/{host}") for host in range(YEAR_SERVICES)]
         with catalogue_of(urls) as data:
             before, day = stored_bytes(data), 0
