@@ -138,7 +138,7 @@ impl Asker<'_> {
             ..Request::new(url, self.purpose)
         };
         let response = self.fetcher.fetch(&request).await?;
-        match tokio::task::block_in_place(|| ogc::read(&response.body, response.content_type())) {
+        match crate::in_turn(|| ogc::read(&response.body, response.content_type())).await {
             Ok(service) => Ok((service, response)),
             Err(error) => {
                 Err(response.retry_after().map_or_else(|| Failure::of_answer(error, response.status), Failure::Busy))

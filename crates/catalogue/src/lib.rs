@@ -4,6 +4,7 @@
 //! A [`Checker`] does the same again when that is due, and tries whether layers draw.
 
 mod alarm;
+mod blocking;
 mod check_summary;
 mod clients;
 mod connections;
@@ -24,6 +25,7 @@ mod tagging;
 mod trial;
 mod views;
 
+pub use blocking::in_turn;
 pub use check_summary::{Change, CheckSummary};
 pub use clients::{ClientRecipes, RecipeChoice, client_recipes};
 pub use describe::{Described, describe, describe_address};

@@ -10,11 +10,11 @@ use ogc::Drawing;
 use outcome::{Cause, Failure, Outcome, Prospect, retry};
 use secrets::mask_addresses;
 use store::{Alarm, Check, Db, Ending, Event, HOUR, Health, State, Store, StoredLayer, StoredService, Trial};
-use tokio::task::block_in_place;
 use url::Url;
 
 use crate::alarm::{self, UNTIL_CONFIRMATION, Verdict};
 use crate::describe::{Described, describe};
+use crate::in_turn;
 use crate::{Entry, Tagger, register, trial};
 
 /// A watched service that was checked less long ago has only one more layer tried.
@@ -58,7 +58,7 @@ impl Checker<'_> {
     /// Fails where our own settings or database keep the service from being asked, which says nothing of it.
     pub async fn check(&self, service: i64) -> Result<Checked, Failure> {
         let gone = || Failure::new(Cause::Removed, "the service is removed from the catalogue");
-        let before = self.read(|db| db.service(service))?.ok_or_else(gone)?;
+        let before = self.read(|db| db.service(service)).await?.ok_or_else(gone)?;
         let answer = self.ask(&before).await?;
         let trials = match answer.health.state.is_reachable() {
             true => self.try_layers(&before, answer.entry.as_ref()).await?,
@@ -67,8 +67,8 @@ impl Checker<'_> {
         Ok(Checked { before, answer, trials })
     }
 
-    fn read<T>(&self, query: impl FnMut(&Db) -> store::Result<T>) -> Result<T, Failure> {
-        block_in_place(|| self.store.read(query)).map_err(|error| Failure::new(Cause::Database, error))
+    async fn read<T>(&self, query: impl FnMut(&Db) -> store::Result<T>) -> Result<T, Failure> {
+        in_turn(|| self.store.read(query)).await.map_err(|error| Failure::new(Cause::Database, error))
     }
 
     async fn ask(&self, before: &StoredService) -> Result<Answer, Failure> {
@@ -81,7 +81,7 @@ impl Checker<'_> {
                     None => described.health.clone(),
                 };
                 let milliseconds = Some(described.elapsed.as_millis() as i64);
-                let entry = Some(block_in_place(|| Entry::new(described, self.tagger)));
+                let entry = Some(in_turn(|| Entry::new(described, self.tagger)).await);
                 Answer { health, milliseconds, entry, failure: None }
             }
             Ok(_) => {
@@ -113,7 +113,7 @@ impl Checker<'_> {
     }
 
     async fn try_layers(&self, before: &StoredService, entry: Option<&Entry>) -> Result<Vec<Tried>, Failure> {
-        let stored = self.read(|db| db.layers(before.id))?;
+        let stored = self.read(|db| db.layers(before.id)).await?;
         let (service, mut layers) = match entry {
             Some(entry) => as_described(before, stored, entry),
             None => (before.clone(), stored),

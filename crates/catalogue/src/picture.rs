@@ -3,7 +3,8 @@
 use std::io::Cursor;
 
 use fetch::{FetchError, Purpose, Request, Response};
-use image::{ImageReader, Limits, RgbaImage};
+use image::buffer::ConvertBuffer;
+use image::{DynamicImage, ImageReader, Limits, RgbaImage};
 use ogc::ReadError;
 use tokio::sync::Semaphore;
 use url::Url;
@@ -23,10 +24,15 @@ pub fn picture_request(url: Url, purpose: Purpose) -> Request {
 }
 
 pub async fn read_image(response: &Response) -> Result<RgbaImage, Failure> {
+    look_at_image(response, |image| image).await
+}
+
+/// The image is let go before the next is decoded, unless `look` keeps it.
+pub async fn look_at_image<T>(response: &Response, look: impl FnOnce(RgbaImage) -> T) -> Result<T, Failure> {
     let _turn = DECODING.acquire().await;
     tokio::task::block_in_place(|| {
         if let Some(image) = decode(&response.body).filter(|_| response.is_success()) {
-            return Ok(image);
+            return Ok(look(image));
         }
         Err(match ogc::read(&response.body, response.content_type()) {
             Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => {
@@ -50,7 +56,12 @@ pub fn decode(bytes: &[u8]) -> Option<RgbaImage> {
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
     reader.limits(limits);
-    Some(reader.decode().ok()?.into_rgba8())
+    // The general conversion goes through floating point.
+    Some(match reader.decode().ok()? {
+        DynamicImage::ImageRgb8(image) => image.convert(),
+        DynamicImage::ImageLuma8(image) => image.convert(),
+        other => other.into_rgba8(),
+    })
 }
 
 /// One opaque colour can be real data close up; only the usual backgrounds count as blank.

@@ -1,16 +1,15 @@
 //! What one request for a picture brings.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use fetch::{FetchError, Fetcher, Purpose, Response};
 use image::RgbaImage;
 use ogc::ReadError;
-use tokio::task::block_in_place;
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Failure;
-use crate::picture::{is_blank, is_missing_tile, picture_request, read_image};
+use crate::picture::{is_blank, is_missing_tile, look_at_image, picture_request};
 
 /// A server that asks for a longer pause is left alone until the next check.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -54,20 +53,17 @@ pub async fn ask(fetcher: &Fetcher, url: &Url, is_tile: bool) -> Answer {
         Ok(response) => response,
         Err(error) => return Answer::Refused(Refusal { failure: error.into(), complaint: None }),
     };
-    match read_image(&response).await {
-        Ok(image) => {
-            block_in_place(|| if is_blank(&image) { Answer::Blank } else { Answer::Picture(likeness(&image)) })
-        }
+    let judge = |image| if is_blank(&image) { Answer::Blank } else { Answer::Picture(likeness(&image)) };
+    match look_at_image(&response, judge).await {
+        Ok(answer) => answer,
         Err(_) if is_tile && is_missing_tile(&response) => Answer::NoTile { status: response.status },
-        Err(failure) => Answer::Refused(Refusal { complaint: block_in_place(|| complaint(&response)), failure }),
+        Err(failure) => Answer::Refused(Refusal { complaint: crate::in_turn(|| complaint(&response)).await, failure }),
     }
 }
 
 fn likeness(image: &RgbaImage) -> Likeness {
-    let mut hasher = DefaultHasher::new();
-    image.as_raw().hash(&mut hasher);
     let first = image.pixels().next();
-    Likeness { digest: hasher.finish() as u32, is_one_colour: image.pixels().all(|pixel| Some(pixel) == first) }
+    Likeness { digest: xxh3_64(image.as_raw()) as u32, is_one_colour: image.pixels().all(|pixel| Some(pixel) == first) }
 }
 
 fn complaint(response: &Response) -> Option<String> {

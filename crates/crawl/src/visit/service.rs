@@ -1,12 +1,11 @@
 //! A candidate: asked for its description, which may lead to the rest of its server.
 
-use catalogue::{Described, Entry, Failure};
+use catalogue::{Described, Entry, Failure, in_turn};
 use fetch::Purpose;
 use ogc::{Endpoint, Kind};
 use outcome::{Cause, Prospect};
 use secrets::Shown;
 use store::{Evidence, Lead, Queued, Task};
-use tokio::task::block_in_place;
 
 use super::Visit;
 use crate::context::Context;
@@ -22,7 +21,7 @@ pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint) -> Vi
     let is_named = matches!(here.task, Task::Service(_));
     // `add` neither harvests a catalogue nor looks for the rest of a server, so those are read even if known.
     let is_wanted_anyway = queued.was_visited || here.typed_at.is_some() || is_named && endpoint.kind == Kind::Csw;
-    if !is_wanted_anyway && block_in_place(|| context.store.read(|db| db.is_validated(&endpoint))).unwrap_or(false) {
+    if !is_wanted_anyway && in_turn(|| context.store.read(|db| db.is_validated(&endpoint))).await.unwrap_or(false) {
         return Visit::read(queued);
     }
     let purpose = if is_named { Purpose::Service } else { Purpose::Crawl };
@@ -42,7 +41,7 @@ pub async fn visit(context: &Context, queued: &Queued, endpoint: Endpoint) -> Vi
         return visit;
     }
     let tagger = context.tagger.read().clone();
-    Visit { entry: Some(Box::new(block_in_place(|| Entry::new(described, &tagger)).asked_at(endpoint))), ..visit }
+    Visit { entry: Some(Box::new(in_turn(|| Entry::new(described, &tagger)).await.asked_at(endpoint))), ..visit }
 }
 
 fn expect_siblings(context: &Context, described: &Described, visit: &mut Visit) {
