@@ -31,6 +31,7 @@ def portal(servers, tmp_path_factory):
     )
     program.run("add", f"{servers.mapserver}/?map=landcover&SERVICE=WMS", "wells.xml")
     program.run("watch", servers.mapserver, "--every", "1h")
+    program.run("check", servers.mapserver)
     program.start("serve", "--listen", f"127.0.0.1:{port}")
 
     def is_listening():
