@@ -4,16 +4,27 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use scan::Scanner;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
 /// The first argument with which this program analyses scripts for its parent.
 pub const SCAN_WORKER: &str = "--scan-worker";
 
+/// For 48 name look-ups and the turns of blocking work. Under load, tokio would start hundreds, each with its own heap.
+const THREADS_FOR_CHECKS: usize = 64;
+
 pub fn runtime() -> Result<Runtime> {
+    start(&mut Builder::new_multi_thread())
+}
+
+pub fn runtime_for_checks() -> Result<Runtime> {
+    start(Builder::new_multi_thread().max_blocking_threads(THREADS_FOR_CHECKS))
+}
+
+fn start(threads: &mut Builder) -> Result<Runtime> {
     // Each connection takes a file descriptor, and many systems start a program with only 1,024.
     let _ = rlimit::increase_nofile_limit(1 << 16);
-    Runtime::new().context("cannot start threads")
+    threads.enable_all().build().context("cannot start threads")
 }
 
 pub fn scanner() -> Result<Arc<Scanner>> {

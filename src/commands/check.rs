@@ -40,7 +40,7 @@ impl Args {
         let layers_per_service = self.layers.unwrap_or(settings.layers_per_check());
         let options = Options { layers_per_service, ..Options::unfocused(Errand::Checks) };
         let crawler = Crawler::new(store.clone(), fetcher.clone(), process::scanner()?, options)?;
-        let runtime = process::runtime()?;
+        let runtime = process::runtime_for_checks()?;
         let stop = process::stop_signal(&runtime);
         let mark = crawl::queue_checks(&store, self.selection())?;
         let checked = discovery::watch(crawler, &runtime, &stop, describe, |_| Ok(()));

@@ -29,6 +29,10 @@ pub async fn read_image(response: &Response) -> Result<RgbaImage, Failure> {
 
 /// The image is let go before the next is decoded, unless `look` keeps it.
 pub async fn look_at_image<T>(response: &Response, look: impl FnOnce(RgbaImage) -> T) -> Result<T, Failure> {
+    // Handing the thread's other tasks on would cost more than so small a picture does.
+    if let Some(image) = decode_up_to(&response.body, SIZE).filter(|_| response.is_success()) {
+        return Ok(look(image));
+    }
     let _turn = DECODING.acquire().await;
     tokio::task::block_in_place(|| {
         if let Some(image) = decode(&response.body).filter(|_| response.is_success()) {
@@ -52,8 +56,12 @@ pub fn is_missing_tile(response: &Response) -> bool {
 }
 
 pub fn decode(bytes: &[u8]) -> Option<RgbaImage> {
+    decode_up_to(bytes, MAX_SIDE)
+}
+
+fn decode_up_to(bytes: &[u8], side: u32) -> Option<RgbaImage> {
     let mut limits = Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    (limits.max_image_width, limits.max_image_height) = (Some(side), Some(side));
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
     reader.limits(limits);
     // The general conversion goes through floating point.

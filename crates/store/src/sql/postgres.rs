@@ -31,6 +31,10 @@ impl Connection {
     }
 
     pub fn script(&self, sql: &str) -> Result<()> {
+        // A prepared `SELECT *` is refused once its table has other columns.
+        if sql.contains("ALTER TABLE") {
+            self.prepared.borrow_mut().clear();
+        }
         Ok(wait(self.client.batch_execute(sql))?)
     }
 
