@@ -134,7 +134,8 @@ def test_squid_lets_an_unknown_site_through_then_blocks_it_until_an_editor_corre
     (tmp_path / "key").write_text(deepsonde.run("filters", "add", "library"))
     (tmp_path / "settings.toml").write_text("[sources]\nuse = []\n")
     flags = ["--listen", PORTAL, "--proxy", "http://127.0.0.1:80", "--settings", "settings.toml"]
-    server = deepsonde.start("run", *flags)
+    # Behind a proxy, a name without a public suffix counts as private.
+    server = deepsonde.start("run", *flags, "--allow-private")
 
     helper = (
         f"{BINARY} squid-helper --server http://127.0.0.1:{PORTAL} --key-file {tmp_path}/key --copy {tmp_path}/copy"
