@@ -8,7 +8,6 @@ import json
 import mimetypes
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
@@ -21,7 +20,7 @@ from importlib import import_module
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
-from rig import BINARY, SHARED, Row, objects, run_parts
+from rig import BINARY, SHARED, Row, isolate, objects, run_parts
 
 sys.path.append(str(SHARED / "score"))
 site_root: Callable[[Row, Path, Path], Path | None] = import_module("apps").site_root
@@ -137,8 +136,5 @@ def articles(folder: Path) -> bool:
 if __name__ == "__main__":
     if "CLONES" not in os.environ:
         sys.exit(f"Set CLONES to a folder with the real pages and applications: see {SHARED / 'apps/README.md'}")
-    if len(socket.if_nameindex()) > 1:
-        os.execvp(
-            "unshare", ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, *sys.argv]
-        )
+    isolate()
     sys.exit(run_parts({part.__name__: part for part in [requests, speed, applications, articles]}, __doc__))
