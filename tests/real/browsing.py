@@ -1,33 +1,47 @@
-"""Chromium, logged in to the console."""
+"""Chromium with a page that is watched for faults, a login to the console, and the checks of axe-core."""
 
 import contextlib
 import shutil
 
+from conftest import ROOT
 from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "several plain words"
 OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+AXE = ROOT / "crates/web/node_modules/axe-core/axe.min.js"
 expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
-def console(deepsonde, portal, role):
-    """A new user's page. It fails on a script error, a breach of the content policy, or a request to another host."""
-    deepsonde.run("users", "add", role, "--role", role, input=PASSWORD)
+def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE.split())
-        page, faults = browser.new_page(base_url=portal, viewport={"width": 1280, "height": 800}), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((portal, "data:")) or faults.append(request.url))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE.split())
+
+
+@contextlib.contextmanager
+def watched_page(browser, portal, width=1280, height=800, **options):
+    """It fails on a script error, a breach of the content policy, or a request to another host."""
+    page, faults = browser.new_page(base_url=portal, viewport={"width": width, "height": height}, **options), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith((portal, "data:")) or faults.append(request.url))
+    with contextlib.closing(page):
+        yield page
+    assert not faults
+
+
+@contextlib.contextmanager
+def console(deepsonde, portal, role):
+    """The watched page of a new user."""
+    deepsonde.run("users", "add", role, "--role", role, input=PASSWORD)
+    with chromium() as browser, watched_page(browser, portal) as page:
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto("/console")
         page.get_by_label("Name").fill(role)
         page.get_by_label("Password").fill(PASSWORD)
         press(page, "Log in")
         yield page
-        assert not faults
 
 
 def press(page, button):
@@ -38,3 +52,22 @@ def press(page, button):
 
 def expect_message(page, text):
     expect(page.locator(".toast")).to_contain_text(text)
+
+
+def axe_findings(page):
+    """The serious and critical findings of axe-core on the page as it stands, in the light and the dark theme."""
+    assert AXE.exists(), "run `npm ci` in crates/web"
+    page.evaluate(f"() => {{ {AXE.read_text()} }}")
+    findings = []
+    # Only colours differ between the themes.
+    for theme, rules in [("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}), ("light", {})]:
+        page.emulate_media(color_scheme=theme)
+        options = rules | {"resultTypes": ["violations"], "preload": False}
+        violations = page.evaluate("async (options) => (await axe.run(options)).violations", options)
+        findings += [
+            f"{page.url}, {theme}: {rule['help']}: {node['html'][:200]}"
+            for rule in violations
+            for node in rule["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ]
+    return findings
