@@ -2,10 +2,10 @@ use anyhow::Result;
 use clap::Subcommand;
 use sites::{CategoryChange, CategoryView, Sites};
 
-use super::editor::{open, user};
+use super::editor::{EditArgs, open, user};
 use super::lists::with_progress;
 use crate::output;
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// The tree of site categories
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ struct Common {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@ use anyhow::Result;
 use ogc::BBox;
 use operations::corrections::{self, Change};
 
-use super::editor::user;
+use super::editor::{EditArgs, NamesStore, user};
 use crate::output;
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// Correct the title or box of a layer or service; the correction outlasts every new reading
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, group = "change", conflicts_with_all = ["title", "bbox"])]
     reset: bool,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 impl Args {

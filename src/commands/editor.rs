@@ -2,10 +2,42 @@
 
 use anyhow::Result;
 use sites::Sites;
+use sites::seen::{Seen, Unchanged};
+use store::Store;
 
 use crate::settings::{Settings, StoreArgs};
 
-pub fn open(store: &StoreArgs, settings: &Settings) -> Result<Sites> {
+/// The store of a command that changes what others may be changing too.
+#[derive(clap::Args)]
+pub struct EditArgs {
+    /// Change nothing unless this version, from `deepsonde version-of`, still holds
+    #[arg(long, value_name = "VERSION")]
+    if_version: Option<Seen>,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+pub trait NamesStore {
+    fn open(&self, settings: &Settings) -> Result<Store>;
+}
+
+impl NamesStore for StoreArgs {
+    fn open(&self, settings: &Settings) -> Result<Store> {
+        StoreArgs::open(self, settings)
+    }
+}
+
+impl NamesStore for EditArgs {
+    fn open(&self, settings: &Settings) -> Result<Store> {
+        let store = self.store.open(settings)?;
+        Ok(match self.if_version.clone() {
+            Some(seen) => store.provided(Unchanged::since(seen)),
+            None => store,
+        })
+    }
+}
+
+pub fn open(store: &impl NamesStore, settings: &Settings) -> Result<Sites> {
     Ok(Sites::new(store.open(settings)?))
 }
 

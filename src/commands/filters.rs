@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use sites::{FilterView, IssuedKey};
 
-use super::editor::{open, user};
+use super::editor::{EditArgs, open, user};
 use crate::output::{self, Form, FormArgs, count};
 use crate::settings::{Settings, StoreArgs};
 
@@ -57,7 +57,7 @@ struct Named {
     /// The installation's name
     name: String,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 impl Args {

@@ -37,6 +37,7 @@ mod tags;
 mod terms;
 mod train;
 mod users;
+mod version_of;
 mod watch;
 mod why;
 
@@ -91,6 +92,7 @@ enum Command {
     Filters(filters::Args),
     SquidHelper(squid_helper::Args),
     Audit(audit::Args),
+    VersionOf(version_of::Args),
     Users(users::Args),
     Serve(serve::Args),
     Run(run::Args),
@@ -136,6 +138,7 @@ impl Cli {
             Command::Filters(args) => args.run(&settings),
             Command::SquidHelper(args) => args.run(&settings),
             Command::Audit(args) => args.run(&settings),
+            Command::VersionOf(args) => args.run(&settings),
             Command::Users(args) => args.run(&settings),
             Command::Serve(args) => args.run(&settings),
             Command::Run(args) => args.run(&settings),

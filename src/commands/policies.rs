@@ -3,9 +3,9 @@ use clap::Subcommand;
 use sites::Sites;
 use sites::policy::{AllowEntryView, Block, NewAllowEntry, PolicyChange, PolicyView, UnblockRequestView};
 
-use super::editor::{open, user};
+use super::editor::{EditArgs, open, user};
 use crate::output::{self, Form, FormArgs, count};
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// What filters block for each group of people, and the exceptions
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ struct Common {
     #[command(flatten)]
     print: FormArgs,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 #[derive(clap::Args)]

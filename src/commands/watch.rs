@@ -2,9 +2,9 @@ use anyhow::Result;
 use operations::watches::{self, Interval, WatchView};
 use store::Place;
 
-use super::editor::user;
+use super::editor::{EditArgs, NamesStore, user};
 use crate::output::{self, FormArgs};
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// Check services often, and send an alert when one fails or recovers
 ///
@@ -23,7 +23,7 @@ pub struct Args {
     #[command(flatten)]
     form: FormArgs,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 impl Args {

@@ -235,6 +235,7 @@ fn the_openapi_description_has_every_route_with_its_role_and_its_fields() {
             let path = route.path.replace("{host}", "127.0.0.2").replace("{name}", GAMBLING).replace("{id}", &page);
             let path = if route.path == "/api/examples/{id}" { "/api/examples/1".into() } else { path };
             let path = path.replace("/api/why", "/api/why?url=http://maps.example/");
+            let path = path.replace("/api/version", "/api/version?of=settings");
             assert_described(&document, schema, &root.get(&path), route.path);
         }
     }

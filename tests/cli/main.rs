@@ -60,5 +60,6 @@ mod statements;
 mod subscriptions;
 mod survey;
 mod usage;
+mod versions;
 mod watching;
 mod why;

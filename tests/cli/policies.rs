@@ -231,10 +231,11 @@ fn a_form_keeps_deleted_categories_and_never_overwrites_a_later_change() {
     let served = Served::new(&deepsonde);
     let root = Client::in_role(&deepsonde, &served, "administrator");
     run(&deepsonde, "categories delete games");
-    let change = json!({"categories": ["news"], "suffixes": [], "version": 1});
-    let changed = root.ok("PATCH /api/policies/pupils", change.clone());
+    let change = json!({"categories": ["news"], "suffixes": []});
+    let seeing = root.with("if-match", root.get("/api/version?of=policy:pupils")["version"].as_str().unwrap());
+    let changed = seeing.ok("PATCH /api/policies/pupils", change.clone());
     assert_eq!([&changed["categories"], &changed["deleted_categories"]], [&json!(["news"]), &json!(["games"])]);
-    root.call("PATCH /api/policies/pupils", change).refuses(400, "meanwhile");
+    seeing.call("PATCH /api/policies/pupils", change).refuses(412, "has changed");
     assert!(root.page("/console/policies").contains("Deleted categories block nothing: games."));
 
     root.ok("POST /api/allow-entries", json!({"address": "news.test", "policy": "pupils"}));

@@ -40,6 +40,7 @@ mod renaming;
 mod review;
 mod search;
 pub mod secrets;
+pub mod seen;
 mod settings;
 mod sources;
 pub mod survey;

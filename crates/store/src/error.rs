@@ -18,6 +18,9 @@ pub enum Error {
     TooNew { found: i64, known: i64 },
     #[error("the work was ended, since nobody waits for its result")]
     Interrupted,
+    /// A [`Proviso`](crate::Proviso) no longer holds.
+    #[error("{0}, so nothing was saved; look at it again, then repeat your change")]
+    Moved(String),
     #[error("{0}")]
     Refused(String),
 }

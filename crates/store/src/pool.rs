@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::folder::{Folder, WorkerLock};
-use crate::{Db, Error, Result};
+use crate::proviso::Provided;
+use crate::{Db, Error, Proviso, Result};
 
 const IDLE_CONNECTIONS: usize = 4;
 /// How long work waits for a database server that has gone away.
@@ -18,6 +19,7 @@ pub struct Store {
     pool: Arc<Pool>,
     /// Whether a write returns only when it would outlast a power cut.
     waits_for_disk: bool,
+    provided: Option<Arc<Provided>>,
 }
 
 struct Pool {
@@ -34,7 +36,7 @@ impl Store {
         let folder = Folder::open(folder)?;
         let server = database.map(Into::into);
         let pool = Arc::new(Pool { folder, server, idle: Mutex::default(), writer: Mutex::default() });
-        let store = Self { pool, waits_for_disk: true };
+        let store = Self { pool, waits_for_disk: true, provided: None };
         let db = store.connect()?;
         db.migrate(|format| store.prepare_upgrade(format))?;
         store.pool.idle.lock().push(db);
@@ -44,6 +46,11 @@ impl Store {
     /// For writes that nobody is told of, and whose work is simply done again if a power cut takes the last of them.
     pub fn for_repeatable_work(self) -> Self {
         Self { waits_for_disk: false, ..self }
+    }
+
+    /// For one change, which is refused unless the proviso holds when it begins.
+    pub fn provided(self, proviso: Arc<dyn Proviso>) -> Self {
+        Self { provided: Some(Arc::new(Provided::new(proviso))), ..self }
     }
 
     fn prepare_upgrade(&self, format: i64) -> Result<()> {
@@ -115,8 +122,12 @@ impl Store {
             let db = writer.take().map_or_else(|| self.connect(), Ok)?;
             db.prepare_writes(self.waits_for_disk)?;
             db.begin_write()?;
-            let result = work(&db)?;
+            let result = match &self.provided {
+                Some(provided) => provided.run(&db, &mut work)?,
+                None => work(&db)?,
+            };
             db.script("COMMIT")?;
+            self.provided.iter().for_each(|provided| provided.committed());
             *writer = Some(db);
             Ok(result)
         })

@@ -1,58 +1,10 @@
 // The console's forms, keys and category pickers.
 
-import { send } from "./calls.js";
 import { find, findAll } from "./dom.js";
-import { show, showAfterLoading, showFailure, showKept, showSecret } from "./messages.js";
+import { showKept } from "./messages.js";
+import { onEachShowing, refresh } from "./refresh.js";
+import { submit } from "./saving.js";
 import "./threshold.js";
-
-/**
- * Puts the answer's fields in place of `{field}`.
- * @param {string} template
- * @param {Record<string, unknown>} answer
- * @param {(text: string) => string} escape
- */
-function fill(template, answer, escape = String) {
-  const words = (/** @type {unknown} */ value) => (Array.isArray(value) ? value.join(", ") || "no category" : String(value));
-  return template.replace(/\{(\w+)\}/g, (whole, field) => (field in answer ? escape(words(answer[field])) : whole));
-}
-
-/**
- * Says whether the page is being left.
- * @param {HTMLFormElement} form
- * @param {Response} response
- */
-async function follow(form, response) {
-  if (response.headers.get("Content-Type")?.startsWith("text/html")) {
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    find(document, ".workspace", HTMLElement).replaceWith(find(page, ".workspace", HTMLElement));
-    return false;
-  }
-  const { done, next, undo, secret, stay } = form.dataset;
-  const answer = response.status === 204 ? {} : await response.json();
-  const message = { text: fill(done ?? "", answer), details: answer.reasons, undo };
-  if (stay !== undefined) {
-    show(message);
-    return false;
-  }
-  if (secret) await showSecret(secret, answer[secret]);
-  if (done) showAfterLoading(message);
-  if (next) location.assign(fill(next, answer, encodeURIComponent));
-  else location.reload();
-  return true;
-}
-
-/** @param {HTMLFormElement} form */
-async function submit(form) {
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  form.querySelector(".failure")?.remove();
-  form.ariaBusy = "true";
-  try {
-    if (await follow(form, await send(form))) return;
-  } catch (error) {
-    showFailure(form, error);
-  }
-  form.ariaBusy = null;
-}
 
 /**
  * Shows the categories whose names hold what is typed, and gives the best match.
@@ -89,7 +41,7 @@ function pressInFinder(event, input) {
  */
 function press(event) {
   const { target, key } = event;
-  if (!(target instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!(target instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
   if (target instanceof HTMLInputElement && target.matches("[data-find]")) return pressInFinder(event, target);
   const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
   if (isTyping || (key === "Enter" && target.matches("a, button:not([data-untick]), summary"))) return;
@@ -110,6 +62,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target instanceof HTMLInputElement && target.matches("[data-find]")) narrow(target);
+  if (target instanceof Element) target.closest("form")?.removeAttribute("data-saved");
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -123,8 +76,10 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("keydown", press);
 // A page that comes back from the browser's history would show what has since changed, with its form still busy.
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+addEventListener("pageshow", ({ persisted }) => persisted && refresh().catch(() => location.reload()));
 
-const sidebar = find(document, ".sidebar", HTMLElement);
-sidebar.scrollLeft = (findAll(sidebar, "[aria-current]")[0]?.offsetLeft ?? 0) - sidebar.clientWidth / 3;
+onEachShowing(() => {
+  const sidebar = find(document, ".sidebar", HTMLElement);
+  sidebar.scrollLeft = (findAll(sidebar, "[aria-current]")[0]?.offsetLeft ?? 0) - sidebar.clientWidth / 3;
+});
 showKept();

@@ -1,6 +1,7 @@
 // Moves the threshold's line through the plot of precision and recall.
 
 import { find, findAll } from "./dom.js";
+import { onEachShowing } from "./refresh.js";
 
 /** @typedef {{ threshold: number, precision: number, recall: number }} Point */
 
@@ -37,4 +38,4 @@ function bringToLife(plot) {
   });
 }
 
-findAll(document, ".plot:has([type=range])").forEach(bringToLife);
+onEachShowing(() => findAll(document, ".plot:has([type=range])").forEach(bringToLife));

@@ -1,6 +1,7 @@
 // Follows a running training, and shows its result when it ends.
 
 import { ask, explain, find } from "./dom.js";
+import { onEachShowing, refresh } from "./refresh.js";
 
 const PAUSE_MILLISECONDS = 700;
 
@@ -9,13 +10,13 @@ async function follow(card) {
   const status = find(card, "[role=status]", HTMLElement);
   try {
     const { running, step, progress } = await (await ask("/api/training")).json();
-    if (!running) return location.reload();
+    if (!running) return await refresh();
     status.textContent = step;
     find(card, "progress", HTMLProgressElement).value = progress;
   } catch (error) {
     status.textContent = explain(error);
   }
-  setTimeout(follow, PAUSE_MILLISECONDS, card);
+  if (card.isConnected) setTimeout(follow, PAUSE_MILLISECONDS, card);
 }
 
-document.querySelectorAll("[data-training]").forEach(follow);
+onEachShowing(() => document.querySelectorAll("[data-training]").forEach(follow));

@@ -48,6 +48,7 @@ impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
         match error {
             store::Error::Refused(reason) => Self::bad_request(reason),
+            store::Error::Moved(_) => Self::new(StatusCode::PRECONDITION_FAILED, error),
             store::Error::Interrupted => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
             store::Error::DiskFull => Self::new(StatusCode::INSUFFICIENT_STORAGE, "the portal's disk is full"),
             error => Self::internal(error),

@@ -7,9 +7,9 @@ use sites::{Sites, Threshold};
 use tables::term_list::{self, Term, Weight};
 use topics::Profile;
 
-use crate::commands::editor::{open, user};
+use crate::commands::editor::{EditArgs, open, user};
 use crate::output::{self, count};
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// Add, reweight or ban terms, or set the threshold, in a draft; a new name starts a profile
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Edit {
     #[arg(long, value_name = "NUMBER|auto", value_parser = threshold, allow_negative_numbers = true, group = "change")]
     threshold: Option<Threshold>,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 /// Make a draft from an exported profile, or add a list of terms to one
@@ -41,7 +41,7 @@ pub struct Import {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 fn weighted_term(text: &str) -> Result<Term, String> {

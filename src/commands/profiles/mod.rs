@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sites::Sites;
 
-use super::editor::{open, user};
+use super::editor::{EditArgs, open, user};
 use crate::output::{self, FormArgs, count};
 use crate::settings::{Settings, StoreArgs};
 pub use views::{print_preview, print_summaries};
@@ -48,13 +48,13 @@ enum Action {
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
         #[command(flatten)]
-        store: StoreArgs,
+        store: EditArgs,
     },
     /// Take a profile out of use; its versions stay
     Withdraw {
         name: String,
         #[command(flatten)]
-        store: StoreArgs,
+        store: EditArgs,
     },
     /// Make an earlier version the draft
     Restore {
@@ -62,7 +62,7 @@ enum Action {
         /// A version that `show` lists
         version: u32,
         #[command(flatten)]
-        store: StoreArgs,
+        store: EditArgs,
     },
 }
 

@@ -3,9 +3,9 @@ use sites::{SiteChange, SiteView, Sites};
 
 use super::words::print_site;
 use crate::Usage;
-use crate::commands::editor::{open, user};
+use crate::commands::editor::{EditArgs, open, user};
 use crate::output::{self, FormArgs};
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Named {
@@ -14,7 +14,7 @@ pub struct Named {
     #[command(flatten)]
     print: FormArgs,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 #[derive(clap::Args)]

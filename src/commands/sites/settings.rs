@@ -1,9 +1,9 @@
 use anyhow::Result;
 use sites::SettingsChange;
 
-use crate::commands::editor::{open, user};
+use crate::commands::editor::{EditArgs, open, user};
 use crate::output;
-use crate::settings::{Settings, StoreArgs};
+use crate::settings::Settings;
 
 /// Show or change how sites are surveyed
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    store: StoreArgs,
+    store: EditArgs,
 }
 
 impl Args {

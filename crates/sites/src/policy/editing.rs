@@ -23,7 +23,6 @@ pub struct PolicyView {
     /// These block nothing until they are restored.
     pub deleted_categories: Vec<String>,
     pub suffixes: Vec<String>,
-    pub version: u32,
 }
 
 /// What is left out stays as it is.
@@ -37,8 +36,6 @@ pub struct PolicyChange {
     pub suffixes: Option<Vec<String>>,
     pub add_suffixes: Vec<String>,
     pub remove_suffixes: Vec<String>,
-    /// The change is refused if the policy no longer has this version.
-    pub version: Option<u32>,
 }
 
 fn find(db: &Db, name: &str) -> Result<Option<Policy>> {
@@ -61,7 +58,6 @@ fn view(policy: &Policy, tree: &Tree) -> PolicyView {
         categories: tree.names(policy.categories.iter().copied()),
         deleted_categories: deleted_categories(policy, tree),
         suffixes: policy.suffixes.clone(),
-        version: policy.version,
     }
 }
 
@@ -115,12 +111,6 @@ fn not_named(policy: &Policy, kind: &str, name: &str) -> Error {
 }
 
 fn save(db: &Db, user: &str, before: &Policy, change: &PolicyChange) -> Result<PolicyView> {
-    if change.version.is_some_and(|seen| seen != before.version) {
-        return Err(Error::Invalid(format!(
-            "someone has changed {:?} meanwhile; look at it afresh, and make your change again",
-            before.name
-        )));
-    }
     let tree = Tree::load(db)?;
     let after = Policy {
         categories: changed_categories(before, change, &tree)?,

@@ -98,6 +98,10 @@ impl Db {
         self.list("SELECT record FROM unblock_requests WHERE site = $1", &values![site], Row::record)
     }
 
+    pub fn has_unblock_request(&self, id: i64) -> Result<bool> {
+        Ok(!self.rows("SELECT id FROM unblock_requests WHERE id = $1", &values![id])?.is_empty())
+    }
+
     pub fn count_unblock_requests(&self, since: i64) -> Result<i64> {
         self.number("SELECT COUNT(*) FROM unblock_requests WHERE asked_at >= $1", &values![since])
     }

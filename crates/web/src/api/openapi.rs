@@ -4,7 +4,7 @@ use axum::Json;
 use search::Facet;
 use serde_json::{Value, json};
 
-use crate::{BaseUrl, Problem};
+use crate::{BaseUrl, Problem, console};
 
 /// Each is an OpenAPI document, or some of one.
 const PARTS: &[&str] = &[
@@ -12,6 +12,7 @@ const PARTS: &[&str] = &[
     include_str!("inventory.json"),
     include_str!("../console/api/openapi.json"),
     include_str!("../console/api/policies.openapi.json"),
+    include_str!("../console/api/versions.openapi.json"),
 ];
 
 pub async fn description(BaseUrl(base): BaseUrl) -> Result<Json<Value>, Problem> {
@@ -20,6 +21,10 @@ pub async fn description(BaseUrl(base): BaseUrl) -> Result<Json<Value>, Problem>
         merge(&mut document, serde_json::from_str(part).map_err(Problem::internal)?);
     }
     merge(&mut document, json!({"paths": {"/api/search": {"get": {"parameters": Facet::ALL.map(filter)}}}}));
+    for route in console::routes().filter(console::takes_versions).filter(|route| route.path.starts_with("/api/")) {
+        let operation = json!({"parameters": [{"$ref": "#/components/parameters/IfMatch"}]});
+        merge(&mut document, json!({"paths": {route.path: {route.method.as_str().to_lowercase(): operation}}}));
+    }
     Ok(Json(document))
 }
 

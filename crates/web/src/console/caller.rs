@@ -1,15 +1,20 @@
 //! What the console's handlers take and give.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::ops::Deref;
+use std::sync::Arc;
 
+use accounts::Accounts;
 use axum::Json;
 use axum::extract::{FromRequestParts, Query};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sites::Results;
+use sites::seen::{Seen, Subject, Unchanged};
+use sites::{Results, Sites};
+use store::Store;
 
 use crate::api::refuse_unknown;
 use crate::{BaseUrl, Parameters, Portal, Problem, Visitor};
@@ -22,6 +27,10 @@ pub type Done = Result<StatusCode, Problem>;
 pub struct Caller {
     portal: Portal,
     pub visitor: Visitor,
+    // These stand in for the portal's own, and refuse a change if the version that the request names has moved.
+    pub store: Store,
+    pub sites: Sites,
+    pub accounts: Accounts,
 }
 
 impl Deref for Caller {
@@ -36,7 +45,17 @@ impl FromRequestParts<Portal> for Caller {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Infallible> {
-        Ok(Self { portal: portal.clone(), visitor: parts.extensions.get().cloned().unwrap_or_default() })
+        let store = match parts.extensions.get::<Arc<Unchanged>>() {
+            Some(unchanged) => portal.store.clone().provided(unchanged.clone()),
+            None => portal.store.clone(),
+        };
+        Ok(Self {
+            portal: portal.clone(),
+            visitor: parts.extensions.get().cloned().unwrap_or_default(),
+            sites: portal.sites.through(store.clone()),
+            accounts: Accounts::new(store.clone()),
+            store,
+        })
     }
 }
 
@@ -44,6 +63,24 @@ impl Caller {
     /// For the audit log.
     pub fn name(&self) -> &str {
         &self.visitor.name
+    }
+
+    /// The version for a page's forms, to be asked for before what they show.
+    pub fn seen(&self, subject: Subject) -> Result<Seen, Problem> {
+        Ok(self.sites.seen(subject)?)
+    }
+
+    /// Each of a list's items with its version. The list is read for its names, and again once their versions are known.
+    pub fn each_seen<T, E: Into<Problem>>(
+        &self,
+        list: impl Fn() -> Result<Vec<T>, E>,
+        subject: impl Fn(&T) -> Subject,
+    ) -> Result<Vec<(T, Seen)>, Problem> {
+        let subjects = list().map_err(Into::into)?.into_iter().map(|item| subject(&item));
+        let mut versions =
+            subjects.map(|it| Ok((it.to_string(), self.seen(it)?))).collect::<Result<HashMap<_, _>, Problem>>()?;
+        let with_version = |item: T| versions.remove(&subject(&item).to_string()).map(|seen| (item, seen));
+        Ok(list().map_err(Into::into)?.into_iter().filter_map(with_version).collect())
     }
 
     /// Runs work that blocks.

@@ -7,6 +7,8 @@ mod api;
 mod caller;
 mod pages;
 mod routes;
+mod versions;
 
 use caller::Caller;
 pub(crate) use routes::routes;
+pub(crate) use versions::takes_versions;

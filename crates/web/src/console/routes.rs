@@ -5,7 +5,7 @@ use axum::http::Method;
 use super::api::{
     accounts, administration, categories, curation, lists, operations, policies, profiles, review, sites,
 };
-use super::pages;
+use super::{pages, versions};
 use crate::shares::Work;
 use crate::{Access, Role, Route, login};
 
@@ -17,6 +17,7 @@ pub fn routes() -> impl Iterator<Item = Route> {
     [for_people(), of_sites(), of_policies(), of_categories(), of_curation(), of_administration(), of_accounts()]
         .into_iter()
         .flatten()
+        .map(versions::heeded_by)
 }
 
 fn for_people() -> Vec<Route> {
@@ -162,6 +163,7 @@ fn of_curation() -> Vec<Route> {
 
 fn of_administration() -> Vec<Route> {
     vec![
+        Route::new(Method::GET, "/api/version", EDITOR, versions::current),
         Route::new(Method::GET, "/api/audit", EDITOR, administration::audit_log),
         Route::new(Method::GET, "/api/audit/actions", EDITOR, administration::actions),
         Route::new(Method::PUT, "/api/audit/actions", ADMINISTRATOR, administration::choose_actions),

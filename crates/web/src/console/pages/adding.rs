@@ -1,6 +1,7 @@
 //! Adding sites, one at a time or from a list.
 
 use maud::html;
+use sites::seen::Subject;
 
 use super::Shown;
 use super::forms::{Call, field, submit};
@@ -8,6 +9,10 @@ use super::frame::heading;
 use crate::console::Caller;
 
 pub async fn page(caller: Caller) -> Shown {
+    caller.run(render).await
+}
+
+fn render(caller: &Caller) -> Shown {
     let one = Call::new("POST", "/api/sites")
         .next("/console/sites/{host}")
         .done("{host} is added, and waits for its survey.");
@@ -20,8 +25,8 @@ pub async fn page(caller: Caller) -> Shown {
                 (field("Annotation", html! { textarea name="annotation" rows="2" maxlength="2000" {} }, ""))
                 (submit("Add the site"))
             }))
-            (super::site_lists::import_form("/console/sites?sort=changed&descending=true"))
+            (super::site_lists::import_form("/console/sites?sort=changed&descending=true", &caller.seen(Subject::Lists)?))
         }
     };
-    caller.run(|it| it.frame("/sites", "Add sites", body)).await
+    caller.frame("/sites", "Add sites", body)
 }

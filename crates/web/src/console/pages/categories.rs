@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use sites::CategoryView;
+use sites::seen::Seen;
 
 use super::Shown;
 use super::forms::{Call, category_select, field, submit};
@@ -47,9 +48,10 @@ fn render(caller: &Caller) -> Shown {
 }
 
 /// The forms on a category's own page. `api` is its path in the API.
-pub(super) fn renaming(category: &CategoryView, api: &str, mut others: Vec<CategoryView>) -> Markup {
+pub(super) fn renaming(category: &CategoryView, api: &str, seen: &Seen, mut others: Vec<CategoryView>) -> Markup {
     others.retain(|other| other.name != category.name && !other.deleted);
-    let call = |action: &str| Call::new("POST", format!("{api}/{action}")).next("/console/categories/{name}");
+    let call =
+        |action: &str| Call::new("POST", format!("{api}/{action}")).seen(seen).next("/console/categories/{name}");
     let question = format!(
         "Merge {0} into the other? Filters that block {0} then block both. This cannot be undone.",
         category.name

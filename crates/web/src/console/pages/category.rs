@@ -3,6 +3,7 @@
 use axum::extract::Path;
 use maud::{Markup, html};
 use serde_json::json;
+use sites::seen::{Seen, Subject};
 use sites::{CategoryView, ProfileView, TermWeight};
 
 use super::forms::{Call, category_select, field};
@@ -20,6 +21,7 @@ struct Working<'a> {
     profile: ProfileView,
     /// The draft's path in the API.
     api: &'a str,
+    seen: Seen,
     is_editable: bool,
 }
 
@@ -28,21 +30,26 @@ pub async fn page(caller: Caller, Path(name): Path<String>) -> Shown {
 }
 
 fn render(caller: &Caller, name: &str) -> Shown {
+    let seen = caller.seen(Subject::Category(name.into()))?;
+    let draft_seen = caller.seen(Subject::Draft(name.into()))?;
     let category = caller.sites.category(name)?;
     let api = below("/api/categories", &category.name);
     let lead = html! { (profile_badges(&category)) " " (category.description) };
     let restore = Call::new("POST", format!("{api}/restore"));
     if category.deleted {
-        let actions =
-            html! { @if caller.edits() { (restore.done("The category is restored.").button("primary", "Restore")) } };
+        let actions = html! { @if caller.edits() { (restore.seen(&seen).done("The category is restored.").button("primary", "Restore")) } };
         let advice = html! { p { "Lists and filters do not see it. Its profile, its examples and the decisions for it are kept." } };
         let body = html! { (heading(&category.name, lead, actions)) .card { (ui::empty("This category is deleted", advice)) } };
         return caller.frame("/categories", &category.name, body);
     }
     let draft_api = format!("{api}/draft");
-    let working =
-        Working { profile: caller.sites.category_profile(name)?.into(), api: &draft_api, is_editable: caller.edits() };
-    let delete = Call::new("DELETE", &api).done("The category is deleted.").undo(restore);
+    let working = Working {
+        profile: caller.sites.category_profile(name)?.into(),
+        api: &draft_api,
+        seen: draft_seen,
+        is_editable: caller.edits(),
+    };
+    let delete = Call::new("DELETE", &api).seen(&seen).done("The category is deleted.").undo(restore);
     let delete = delete.confirm(format!("Delete {}? Filters stop blocking its sites.", category.name));
     let body = html! {
         (heading(&category.name, lead, html! { a.button href=(filtered("/console/arrivals", "category", &category.name)) { "New arrivals" } (downloads(&category)) @if caller.edits() { (delete.button("danger", "Delete")) } }))
@@ -57,8 +64,8 @@ fn render(caller: &Caller, name: &str) -> Shown {
             .stack { (working.threshold()) (working.learned_terms()) }
             .stack {
                 (working.typed_terms())
-                @if caller.edits() { (settings(&category, &api, caller.sites.categories()?)) }
-                @if caller.edits() { (super::categories::renaming(&category, &api, caller.sites.categories()?)) }
+                @if caller.edits() { (settings(&category, &api, &seen, caller.sites.categories()?)) }
+                @if caller.edits() { (super::categories::renaming(&category, &api, &seen, caller.sites.categories()?)) }
             }
         }
     };
@@ -78,7 +85,10 @@ fn downloads(category: &CategoryView) -> Markup {
 }
 
 fn draft_notice(category: &CategoryView, working: &Working<'_>) -> Markup {
-    let discard = Call::new("DELETE", working.api).confirm("Discard the draft?").done("The draft is discarded.");
+    let discard = Call::new("DELETE", working.api)
+        .seen(&working.seen)
+        .confirm("Discard the draft?")
+        .done("The draft is discarded.");
     let message = html! {
         .row.apart {
             span { b { "This is a draft. " } "No site and no filter is affected until it is published." }
@@ -95,7 +105,7 @@ fn draft_notice(category: &CategoryView, working: &Working<'_>) -> Markup {
 
 impl Working<'_> {
     fn edit(&self) -> Call {
-        Call::new("PATCH", self.api).done(SAVED)
+        Call::new("PATCH", self.api).seen(&self.seen).done(SAVED)
     }
 
     fn threshold(&self) -> Markup {
@@ -148,7 +158,7 @@ impl Working<'_> {
         let typed = &self.profile.typed;
         let banned = &self.profile.banned;
         let terms = typed.iter().map(|it| (&it.term, Some(it.weight))).chain(banned.iter().map(|term| (term, None)));
-        let import = || Call::new("POST", format!("{}/terms", self.api)).done(SAVED);
+        let import = || Call::new("POST", format!("{}/terms", self.api)).seen(&self.seen).done(SAVED);
         let hint = "One a line, if you like with a weight or “ban” after a comma. A * stands for any letters.";
         html! {
             section.card {
@@ -191,7 +201,7 @@ impl Working<'_> {
     }
 }
 
-fn settings(category: &CategoryView, api: &str, mut others: Vec<CategoryView>) -> Markup {
+fn settings(category: &CategoryView, api: &str, seen: &Seen, mut others: Vec<CategoryView>) -> Markup {
     others.retain(|other| other.name != category.name);
     let parent = category_select(
         "parent",
@@ -209,5 +219,5 @@ fn settings(category: &CategoryView, api: &str, mut others: Vec<CategoryView>) -
         (field("Least number of pages", least_pages, "With 0, two are needed, unless the site has only one."))
         .row { button { "Save" } }
     };
-    Call::new("PATCH", api).done("The category is saved.").form("card", fields)
+    Call::new("PATCH", api).seen(seen).done("The category is saved.").form("card", fields)
 }

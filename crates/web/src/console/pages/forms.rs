@@ -3,15 +3,17 @@
 use maud::{Markup, Render, html};
 use serde_json::Value;
 use sites::CategoryView;
+use sites::seen::Seen;
 
 /// With more categories than there are digit keys, a field to find them by is offered.
 const DIGIT_KEYS: usize = 9;
 
-/// A request to the API, and what follows it. By default the page is loaded again.
+/// A request to the API, and what follows it. By default the page is brought up to date.
 #[derive(Default)]
 pub struct Call {
     route: String,
     body: Option<String>,
+    version: Option<String>,
     question: Option<String>,
     done: Option<String>,
     next: Option<String>,
@@ -28,6 +30,11 @@ impl Call {
     /// What is sent besides the fields.
     pub fn body(self, body: Value) -> Self {
         Self { body: Some(body.to_string()), ..self }
+    }
+
+    /// The call is refused if what the page shows has changed since.
+    pub fn seen(self, seen: &Seen) -> Self {
+        Self { version: Some(seen.to_string()), ..self }
     }
 
     pub fn confirm(self, question: impl Into<String>) -> Self {
@@ -62,7 +69,7 @@ impl Call {
         html! {
             // Should the script not run, POST keeps what was typed out of the address.
             form class=(class) method="post" autocomplete="off" data-call=(self.route) data-body=[self.body]
-                data-confirm=[self.question] data-done=[self.done] data-next=[self.next] data-undo=[self.undo]
+                data-version=[self.version] data-confirm=[self.question] data-done=[self.done] data-next=[self.next] data-undo=[self.undo]
                 data-secret=[self.secret] data-stay[self.stays] { (content) }
         }
     }

@@ -68,7 +68,7 @@ impl Caller {
         let to_review = self.sites.review_lengths(&sites::ReviewQuery::default())?.total() as i64
             + self.sites.count_unblock_requests()?;
         let body = html! {
-            .console {
+            .console data-user=(self.name()) {
                 nav.sidebar aria-label="Console" {
                     @for (group, entries) in GROUPS {
                         h2 { (group) }

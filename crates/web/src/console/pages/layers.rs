@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use search::{Facet, Query};
 use serde_json::json;
 use sites::Results;
+use sites::seen::{Seen, Subject};
 use store::{Corrected, Tags};
 use topics::land_cover::{CLASSES, Role};
 
@@ -71,6 +72,9 @@ fn row(layer: &LayerSummary, caller: &Caller) -> Markup {
 
 pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
     let render = move |it: &Caller| {
+        let tags_seen = it.seen(Subject::Tags(id.clone()))?;
+        let layer_seen = it.seen(Subject::Correction(id.clone()))?;
+        let service_seen = it.seen(Subject::Correction(store::public_id(find_layer(it, &id)?.0.id)))?;
         let (service, stored) = find_layer(it, &id)?;
         let layer = LayerSummary::new(&service, &stored);
         let is_edited = it.store.read(|db| db.has_edited_tags(stored.id))?;
@@ -78,15 +82,15 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
         let api = format!("/api/layers/{}/tags", layer.id);
         let actions = html! {
             a.button href={ "/layers/" (layer.id) } { "See it in the catalogue" }
-            @if is_edited { (Call::new("DELETE", &api).done("The layer has its computed tags again.").button("", "Go back to computed tags")) }
+            @if is_edited { (Call::new("DELETE", &api).seen(&tags_seen).done("The layer has its computed tags again.").button("", "Go back to computed tags")) }
         };
         let body = html! {
             (heading(layer.label(), html! { "A layer of " (service.label()) }, actions))
             .split.wide {
-                (Call::new("PUT", &api).body(json!({"classes": []})).done("The tags are saved, also for the layer's mirrors.").form("card", fields(&layer.tags, origin)))
+                (Call::new("PUT", &api).seen(&tags_seen).body(json!({"classes": []})).done("The tags are saved, also for the layer's mirrors.").form("card", fields(&layer.tags, origin)))
                 .stack {
-                    (correction("layer", &layer.id, stored.corrected.as_deref(), stored.layer.label()))
-                    (correction("service", &layer.service, service.corrected.as_deref(), service.label()))
+                    (correction("layer", &layer.id, &layer_seen, stored.corrected.as_deref(), stored.layer.label()))
+                    (correction("service", &layer.service, &service_seen, service.corrected.as_deref(), service.label()))
                     section.card {
                         h2 { "What the service says" }
                         @if let Some(description) = &layer.description { p.prose dir="auto" { (ui::shortened(description, 1500)) } }
@@ -105,7 +109,7 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
 }
 
 /// An empty field leaves its value as it is.
-fn correction(noun: &str, id: &str, corrected: Option<&Corrected>, title: &str) -> Markup {
+fn correction(noun: &str, id: &str, seen: &Seen, corrected: Option<&Corrected>, title: &str) -> Markup {
     let api = format!("/api/corrections/{id}");
     let own = corrected.map(|corrected| corrected.correction.clone()).unwrap_or_default();
     let fields = html! {
@@ -116,8 +120,8 @@ fn correction(noun: &str, id: &str, corrected: Option<&Corrected>, title: &str) 
     html! {
         section.card {
             .row { h2 { "Correct the " (noun) } @if corrected.is_some() { (ui::badge(Tone::Warning, "Corrected")) } }
-            (Call::new("PUT", &api).done("The correction is saved.").form("stack", fields))
-            @if corrected.is_some() { (Call::new("DELETE", &api).done("The correction is taken back.").button("", "Go back to what the service says")) }
+            (Call::new("PUT", &api).seen(seen).done("The correction is saved.").form("stack", fields))
+            @if corrected.is_some() { (Call::new("DELETE", &api).seen(seen).done("The correction is taken back.").button("", "Go back to what the service says")) }
         }
     }
 }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use operations::report::Line;
 use operations::{removals, watches};
 use sites::Results;
+use sites::seen::Subject;
 
 use super::Shown;
 use super::forms::{Call, field, select, submit};
@@ -67,12 +68,13 @@ pub async fn rules(caller: Caller) -> Shown {
 }
 
 fn render_rules(caller: &Caller) -> Shown {
+    let seen = caller.seen(Subject::Watches)?;
     let watches = watches::list(&caller.store)?;
     let removals = removals::list(&caller.store)?;
     let place =
         || field("Address or host", html! { input name="place" required placeholder="maps.example.org"; }, PLACE_HINT);
-    let undo = |collection: &str, place: String, label: &str, done: &str| {
-        html! { td.number { @if caller.edits() { (Call::new("DELETE", below(collection, &place)).done(done).button("quiet small", label)) } } }
+    let undo = |call: Call, label: &str| {
+        html! { td.number { @if caller.edits() { (call.button("quiet small", label)) } } }
     };
     let watch_rows = html! {
         @for watch in &watches {
@@ -80,7 +82,7 @@ fn render_rules(caller: &Caller) -> Shown {
                 td.address { (watch.place) }
                 td data-label="Every" { (watch.seconds as f64 / 60.0) " min" }
                 td data-label="Services" { (ui::count(watch.services)) }
-                (undo("/api/watches", watch.place.to_string(), "Stop", "It is no longer watched."))
+                (undo(Call::new("DELETE", below("/api/watches", &watch.place.to_string())).seen(&seen).done("It is no longer watched."), "Stop"))
             }
         }
     };
@@ -89,7 +91,7 @@ fn render_rules(caller: &Caller) -> Shown {
             tr {
                 td.address { (removal.place) }
                 td.fine data-label="Removed" { (ui::time(&removal.removed)) }
-                (undo("/api/removals", removal.place.to_string(), "Restore", "Services restored: {services}."))
+                (undo(Call::new("DELETE", below("/api/removals", &removal.place.to_string())).done("Services restored: {services}."), "Restore"))
             }
         }
     };
@@ -108,7 +110,7 @@ fn render_rules(caller: &Caller) -> Shown {
             }
             @if caller.edits() {
                 .stack {
-                    (Call::new("POST", "/api/watches").done("Services watched: {services}.").form("card", html! {
+                    (Call::new("POST", "/api/watches").seen(&seen).done("Services watched: {services}.").form("card", html! {
                         h2 { "Watch" } (place()) (field("Check every", select("every", "5m", INTERVALS), "")) (submit("Watch"))
                     }))
                     (Call::new("POST", "/api/removals").done("Services removed: {services}.").form("card", html! {

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use serde_json::json;
 use sites::CategoryView;
 use sites::policy::{AllowEntryView, PolicyView};
+use sites::seen::{Seen, Subject};
 
 use super::Shown;
 use super::forms::{Call, Shortcuts, category_picker, field, select, submit};
@@ -34,7 +35,7 @@ pub async fn allowed(caller: Caller, asked: Asked) -> Shown {
 }
 
 fn render(caller: &Caller, base: &str) -> Shown {
-    let policies = caller.sites.policies()?;
+    let policies = caller.each_seen(|| caller.sites.policies(), |it| Subject::Policy(it.name.clone()))?;
     let categories = caller.sites.categories()?;
     let editable = caller.visitor.is_at_least(Role::Administrator).then_some(&categories[..]);
     let create = Call::new("POST", "/api/policies").body(json!({"categories": []})).done("{name} is made.");
@@ -45,7 +46,7 @@ fn render(caller: &Caller, base: &str) -> Shown {
                 @if policies.is_empty() {
                     .card { (ui::empty("No policies yet", html! { p { "An administrator makes one, and names it in the filter's settings." } })) }
                 }
-                @for policy in &policies { (card(policy, editable, base)) }
+                @for (policy, seen) in &policies { (card(policy, seen, editable, base)) }
             }
             @if editable.is_some() {
                 (create.form("card", html! {
@@ -68,9 +69,9 @@ fn rule_fields(all: &[CategoryView], categories: &[String], suffixes: &[String])
 }
 
 /// With the categories to choose from, it can be changed.
-fn card(policy: &PolicyView, choices: Option<&[CategoryView]>, base: &str) -> Markup {
+fn card(policy: &PolicyView, seen: &Seen, choices: Option<&[CategoryView]>, base: &str) -> Markup {
     let api = below("/api/policies", &policy.name);
-    let change = Call::new("PATCH", &api).body(json!({"categories": [], "version": policy.version}));
+    let change = Call::new("PATCH", &api).seen(seen);
     let question = format!(
         "Remove {} with its allow entries? Squid refuses all requests of an ACL that names only it.",
         policy.name
@@ -89,7 +90,7 @@ fn card(policy: &PolicyView, choices: Option<&[CategoryView]>, base: &str) -> Ma
                             @for (format, label) in LISTS { a href={ (download) "&format=" (format) } download={ (policy.name) "." (format) } { (label) } }
                         }
                     }
-                    @if choices.is_some() { (Call::new("DELETE", &api).confirm(question).done("The policy is removed.").button("danger small", "Remove")) }
+                    @if choices.is_some() { (Call::new("DELETE", &api).seen(seen).confirm(question).done("The policy is removed.").button("danger small", "Remove")) }
                 }
             }
             @if !policy.deleted_categories.is_empty() {
@@ -119,6 +120,7 @@ fn card(policy: &PolicyView, choices: Option<&[CategoryView]>, base: &str) -> Ma
 fn render_allowed(caller: &Caller, asked: &Asked) -> Shown {
     let policy = asked.text("policy");
     let wanted = asked.text("q").trim().to_lowercase();
+    let seen = caller.seen(Subject::AllowEntries)?;
     let entries = caller.sites.allow_entries(policy)?.into_iter();
     let entries = entries.filter(|entry| entry.address.to_lowercase().contains(&wanted));
     let found = sites::Results::of(entries.skip(asked.offset).take(asked.limit + 1).collect(), asked.limit);
@@ -136,11 +138,11 @@ fn render_allowed(caller: &Caller, asked: &Asked) -> Shown {
                     button { "Show" }
                 }
                 @if found.items.is_empty() { (ui::empty("No allow entries", html! { p { "None has been made, or none matches." } })) }
-                @else { (ui::table("Allow entries", &["Address", "For", "Ends", ""], html! { @for entry in &found.items { (row(entry, caller.edits())) } })) }
+                @else { (ui::table("Allow entries", &["Address", "For", "Ends", ""], html! { @for entry in &found.items { (row(entry, &seen, caller.edits())) } })) }
                 (pager(asked, &found))
             }
             @if caller.edits() {
-                (Call::new("POST", "/api/allow-entries").done("{effect}").form("card", html! {
+                (Call::new("POST", "/api/allow-entries").seen(&seen).done("{effect}").form("card", html! {
                     h2 { "Allow an address" }
                     (field("Site, subdomain or path", html! { input name="address" required maxlength="500" placeholder="example.org/lessons"; }, "A path works only where the filter sees paths."))
                     (field("For", select("policy", policy, choices("Everyone")), ""))
@@ -154,9 +156,10 @@ fn render_allowed(caller: &Caller, asked: &Asked) -> Shown {
     caller.frame("/allowed", "Allowed", body)
 }
 
-fn row(entry: &AllowEntryView, is_editable: bool) -> Markup {
+fn row(entry: &AllowEntryView, seen: &Seen, is_editable: bool) -> Markup {
     let remove = Call::new("DELETE", format!("/api/allow-entries/{}", entry.id));
-    let remove = remove.confirm(format!("Remove the entry for {}?", entry.address)).done("The entry is removed.");
+    let remove =
+        remove.seen(seen).confirm(format!("Remove the entry for {}?", entry.address)).done("The entry is removed.");
     html! {
         tr {
             td {

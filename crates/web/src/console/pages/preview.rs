@@ -2,6 +2,7 @@
 
 use axum::extract::Path;
 use maud::{Markup, html};
+use sites::seen::Subject;
 use sites::{OtherChange, PreviewedSite};
 
 use super::Shown;
@@ -18,6 +19,7 @@ pub async fn page(caller: Caller, Path(name): Path<String>) -> Shown {
 }
 
 fn render(caller: &Caller, name: &str) -> Shown {
+    let seen = caller.seen(Subject::Draft(name.into()))?;
     let category = caller.sites.category(name)?;
     let preview = caller.sites.preview(name)?;
     let title = format!("Preview of {}", category.name);
@@ -25,7 +27,7 @@ fn render(caller: &Caller, name: &str) -> Shown {
     let publish = Call::new("POST", format!("{}/draft/publish", below("/api/categories", &category.name))).next(&back);
     let actions = html! {
         a.button href=(back) { "Back to the profile" }
-        @if category.draft { (publish.done("The draft is published; sites are being classified again.").button("primary", "Publish")) }
+        @if category.draft { (publish.seen(&seen).done("The draft is published; sites are being classified again.").button("primary", "Publish")) }
     };
     let lead = format!(
         "The draft, tried on {} with {}.",

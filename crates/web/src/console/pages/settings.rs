@@ -2,6 +2,7 @@
 
 use maud::html;
 use serde_json::json;
+use sites::seen::Subject;
 
 use super::Shown;
 use super::forms::{Call, field, submit};
@@ -13,6 +14,7 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
+    let (survey_seen, actions_seen) = (caller.seen(Subject::Settings)?, caller.seen(Subject::LoggedActions)?);
     let survey = caller.sites.settings()?;
     let actions = caller.sites.logged_actions()?;
     let numbers = [
@@ -42,7 +44,7 @@ fn render(caller: &Caller) -> Shown {
     let body = html! {
         (heading("Settings", "They count at once, for every process that uses this store.", html! {}))
         .split {
-            (choose.form("card", html! {
+            (choose.seen(&actions_seen).form("card", html! {
                 h2 #logged { "What the audit log records" }
                 .two-columns {
                     @for it in &actions {
@@ -51,7 +53,7 @@ fn render(caller: &Caller) -> Shown {
                 }
                 .row { button.primary { "Save the choice" } span.fine { "A change to this choice is always logged." } }
             }))
-            (Call::new("PATCH", "/api/survey-settings").done("The settings are saved.").form("card", html! {
+            (Call::new("PATCH", "/api/survey-settings").seen(&survey_seen).done("The settings are saved.").form("card", html! {
                 h2 { "Surveys" }
                 @for (name, value, label, hint) in numbers { (field(label, html! { input name=(name) type="number" min="0" required value=(value); }, hint)) }
                 (submit("Save the settings"))

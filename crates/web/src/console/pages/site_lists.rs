@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use sites::ListView;
+use sites::seen::{Seen, Subject};
 
 use super::Shown;
 use super::forms::{Call, field, select, submit};
@@ -19,10 +20,11 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let mut lists = caller.sites.lists()?;
+    let all_seen = caller.seen(Subject::Lists)?;
+    let mut lists = caller.each_seen(|| caller.sites.lists(), |it| Subject::List(it.name.clone()))?;
     // Subscriptions need watching, so they come first; then the latest.
     lists.reverse();
-    lists.sort_by_key(|list| list.address.is_none());
+    lists.sort_by_key(|(list, _)| list.address.is_none());
     let body = html! {
         (heading("Lists", "A site has the categories of all lists that hold it. A removed list takes only its own with it.", html! {}))
         .split.wide[caller.edits()].whole[!caller.edits()] {
@@ -30,12 +32,12 @@ fn render(caller: &Caller) -> Shown {
                 @if lists.is_empty() {
                     .card { (ui::empty("No lists yet", html! { p { "Subscribe to one, such as UT1, or import a file." } })) }
                 }
-                @for list in &lists { (card(caller, list)) }
+                @for (list, seen) in &lists { (card(caller, list, seen)) }
             }
             @if caller.edits() {
                 .stack {
-                    @if caller.visitor.is_at_least(Role::Administrator) { (subscription_form()) }
-                    (import_form("/console/lists"))
+                    @if caller.visitor.is_at_least(Role::Administrator) { (subscription_form(&all_seen)) }
+                    (import_form("/console/lists", &all_seen))
                 }
             }
         }
@@ -43,7 +45,7 @@ fn render(caller: &Caller) -> Shown {
     caller.frame("/lists", "Lists", body)
 }
 
-fn card(caller: &Caller, list: &ListView) -> Markup {
+fn card(caller: &Caller, list: &ListView, seen: &Seen) -> Markup {
     let sites = filtered("/console/sites", "list", &list.name);
     let categories = html! {
         @for (name, entries) in &list.categories { tr { td dir="auto" { (name) } td.number data-label="Sites" { (ui::count(*entries as i64)) } } }
@@ -56,7 +58,7 @@ fn card(caller: &Caller, list: &ListView) -> Markup {
                     (badge(Tone::Plain, if list.address.is_some() { "Subscription" } else { "Import" }))
                     @if list.loaded.is_none() { (badge(Tone::Warning, "Not fully loaded")) }
                 }
-                @if caller.edits() { .row { (actions(list)) } }
+                @if caller.edits() { .row { (actions(list, seen)) } }
             }
             @if let Some(problem) = &list.problem { (notice(Tone::Warning, ui::sentence(problem))) }
             @if let Some(address) = &list.address { p.fine.address { (address) } }
@@ -76,16 +78,16 @@ fn card(caller: &Caller, list: &ListView) -> Markup {
     }
 }
 
-fn actions(list: &ListView) -> Markup {
+fn actions(list: &ListView, seen: &Seen) -> Markup {
     let api = below("/api/lists", &list.name);
     let question = format!("Remove {}? Filters stop blocking the sites that no other source names.", list.name);
-    let remove = Call::new("DELETE", &api).confirm(question).done("{list} is removed.");
+    let remove = Call::new("DELETE", &api).seen(seen).confirm(question).done("{list} is removed.");
     let force = Call::new("POST", format!("{api}/renew?force=true"))
         .confirm("Take the download however short it is? Filters stop blocking the sites that it lacks.");
     html! {
         @if list.address.is_some() {
             (Call::new("POST", format!("{api}/renew")).done(COUNTS).button("small", "Renew now"))
-            @if list.problem.is_some() { (force.done(COUNTS).button("small", "Force")) }
+            @if list.problem.is_some() { (force.seen(seen).done(COUNTS).button("small", "Force")) }
         }
         (remove.button("danger small", if list.address.is_some() { "Unsubscribe" } else { "Take back" }))
     }
@@ -98,8 +100,8 @@ fn naming_fields() -> Markup {
     }
 }
 
-fn subscription_form() -> Markup {
-    Call::new("POST", "/api/lists").done(COUNTS).form("card", html! {
+fn subscription_form(seen: &Seen) -> Markup {
+    Call::new("POST", "/api/lists").seen(seen).done(COUNTS).form("card", html! {
         h2 { "Subscribe" }
         (field("Name", html! { input name="name" required maxlength="80" placeholder="ut1"; }, "Also the category of a list that names none."))
         (field("Address", html! { input name="address" type="url"; }, "A UT1 archive, a hosts file, Adblock rules or plain domains. For ut1, leave it empty."))
@@ -117,8 +119,8 @@ fn subscription_form() -> Markup {
 }
 
 /// `next` is the page that shows the result.
-pub(super) fn import_form(next: &str) -> Markup {
-    Call::new("POST", "/api/site-lists").next(next).done(COUNTS).form("card", html! {
+pub(super) fn import_form(next: &str, seen: &Seen) -> Markup {
+    Call::new("POST", "/api/site-lists").seen(seen).next(next).done(COUNTS).form("card", html! {
         h2 { "Import a file" }
         (field("File", html! { input type="file" data-file required; }, "A CSV file with the columns site and category, a UT1 archive, or a list of sites."))
         (field("Its category", html! { input name="category" data-optional maxlength="80"; }, "For a hosts file, Adblock rules or plain domains."))

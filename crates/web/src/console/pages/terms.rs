@@ -4,6 +4,7 @@ use axum::extract::Path;
 use maud::{Markup, html};
 use serde_json::json;
 use sites::TermQuery;
+use sites::seen::{Seen, Subject};
 use topics::{ListedTerm, TermKind};
 
 use super::Shown;
@@ -20,6 +21,7 @@ pub async fn page(caller: Caller, Path(name): Path<String>, asked: Asked) -> Sho
 }
 
 fn render(caller: &Caller, name: &str, asked: &Asked) -> Shown {
+    let seen = caller.seen(Subject::Draft(name.into()))?;
     let category = caller.sites.category(name)?;
     let found = asked.query::<TermQuery>()?.of(&caller.sites.category_profile(name)?)?;
     let draft = caller.edits().then(|| format!("{}/draft", below("/api/categories", &category.name)));
@@ -28,7 +30,7 @@ fn render(caller: &Caller, name: &str, asked: &Asked) -> Shown {
     let lead = format!(
         "{version} A weight that you give replaces all that was learned about the words which the term matches."
     );
-    let rows = html! { @for term in &found.items { (row(term, draft.as_deref())) } };
+    let rows = html! { @for term in &found.items { (row(term, draft.as_deref(), &seen)) } };
     let body = html! {
         (heading(&title, lead, html! { a.button href=(below("/console/categories", &category.name)) { "Back to the profile" } }))
         form.card role="search" {
@@ -51,7 +53,7 @@ fn render(caller: &Caller, name: &str, asked: &Asked) -> Shown {
 }
 
 /// `draft` is its path in the API, for a user who may edit it.
-fn row(ListedTerm { term, kind, weight }: &ListedTerm, draft: Option<&str>) -> Markup {
+fn row(ListedTerm { term, kind, weight }: &ListedTerm, draft: Option<&str>, seen: &Seen) -> Markup {
     let (tone, label) = match kind {
         TermKind::Typed => (Tone::Accent, "Yours"),
         TermKind::Banned => (Tone::Bad, "Banned"),
@@ -59,7 +61,7 @@ fn row(ListedTerm { term, kind, weight }: &ListedTerm, draft: Option<&str>) -> M
         TermKind::Stem => (Tone::Plain, "Stem"),
         TermKind::Fragment => (Tone::Plain, "Fragment"),
     };
-    let edit = |draft: &str| Call::new("PATCH", draft).done("The draft is saved.");
+    let edit = |draft: &str| Call::new("PATCH", draft).seen(seen).done("The draft is saved.");
     let weight = (weight * 1e3).round() / 1e3;
     let (action, label_of_action) = match kind {
         TermKind::Typed | TermKind::Banned => (json!({"forget": [term]}), "Take back"),

@@ -1,6 +1,7 @@
 //! Training in the background, and how its drafts did.
 
 use maud::{Markup, html};
+use sites::seen::Subject;
 use sites::{CategoryView, Trained, Training};
 use topics::MIN_EXAMPLES;
 
@@ -16,6 +17,7 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
+    let seen = caller.seen(Subject::Drafts)?;
     let training = caller.sites.training();
     let mut categories = caller.sites.categories()?;
     categories.retain(|category| !category.deleted);
@@ -25,7 +27,7 @@ fn render(caller: &Caller) -> Shown {
     let actions = html! {
         @if caller.edits() && !training.running && !categories.is_empty() {
             @if categories.iter().any(|category| category.draft) {
-                (publish.done("The drafts are published; sites are being classified again.").button("", format!("Publish {drafts}")))
+                (publish.seen(&seen).done("The drafts are published; sites are being classified again.").button("", format!("Publish {drafts}")))
             }
             (Call::new("POST", "/api/training").button("primary", "Train"))
         }

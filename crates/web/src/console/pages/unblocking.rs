@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use serde_json::json;
 use sites::Results;
 use sites::policy::UnblockRequestView;
+use sites::seen::Subject;
 
 use super::Shown;
 use super::forms::{Call, field, select};
@@ -27,7 +28,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     let body = html! {
         (heading("Requests to unblock", "The most asked for first. Allowing changes no category and trains no profile.", html! {}))
         @if found.items.is_empty() { .card { (ui::empty("No requests", html! { p { "They come from the block page." } })) } }
-        @for request in &found.items { section.card { (decision(request)) } }
+        @for request in &found.items { section.card { (decision(caller, request)?) } }
         (pager(asked, &found))
     };
     caller.frame("/review", "Requests to unblock", body)
@@ -43,20 +44,21 @@ pub(super) fn waiting(caller: &Caller) -> Result<Markup, Problem> {
                     h2 { (ui::counted(requests.len(), "request")) " to unblock" }
                     @if requests.len() > SHOWN_IN_REVIEW { a href="/console/review/requests" { "See all" } }
                 }
-                @for request in requests.iter().take(SHOWN_IN_REVIEW) { .stack.evidence { (decision(request)) } }
+                @for request in requests.iter().take(SHOWN_IN_REVIEW) { .stack.evidence { (decision(caller, request)?) } }
             }
         }
     })
 }
 
-fn decision(request: &UnblockRequestView) -> Markup {
+fn decision(caller: &Caller, request: &UnblockRequestView) -> Result<Markup, Problem> {
+    let seen = caller.seen(Subject::Request(request.id.to_string()))?;
     let allow = Call::new("POST", "/api/allow-entries").body(json!({"note": "Asked for on the block page"}));
     let decline = Call::new("DELETE", format!("/api/unblock-requests/{}", request.id)).done("The request is declined.");
     let page = Some((request.address.as_str(), "Only this path")).filter(|_| request.address != request.host);
     let places = page.into_iter().chain([(request.host.as_str(), "The host and its subdomains")]);
     let policy = request.policy.as_deref();
     let whom = policy.map(|name| (name, name)).into_iter().chain([("", "Everyone")]);
-    html! {
+    Ok(html! {
         .row.apart {
             .row {
                 b.address { (request.address) }
@@ -70,13 +72,13 @@ fn decision(request: &UnblockRequestView) -> Markup {
         }
         @for message in &request.messages { p.address dir="auto" { q { (message) } } }
         .row.ends {
-            (allow.done("{effect}").form("row ends", html! {
+            (allow.seen(&seen).done("{effect}").form("row ends", html! {
                 (field("Allow", select("address", &request.address, places), ""))
                 (field("For", select("policy", policy.unwrap_or_default(), whom), ""))
                 (field("End", select("until", "", ENDS), ""))
                 button.primary { "Allow" }
             }))
-            (decline.button("", "Decline"))
+            (decline.seen(&seen).button("", "Decline"))
         }
-    }
+    })
 }

@@ -2,6 +2,7 @@
 
 use accounts::UserView;
 use maud::{Markup, html};
+use sites::seen::{Seen, Subject};
 
 use super::Shown;
 use super::account::new_password;
@@ -23,11 +24,11 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let users = caller.accounts.users()?;
+    let users = caller.each_seen(|| caller.accounts.users(), |it| Subject::User(it.name.clone()))?;
     let body = html! {
         (heading("Users", "A change of role counts at once, for sessions and API tokens alike.", html! {}))
         .split.wide {
-            .card { ul.entries { @for user in &users { (entry(user, caller)) } } }
+            .card { ul.entries { @for (user, seen) in &users { (entry(user, seen, caller)) } } }
             .stack {
                 (Call::new("POST", "/api/users").done("{name} can log in now.").form("card", html! {
                     h2 { "New user" }
@@ -46,10 +47,11 @@ fn render(caller: &Caller) -> Shown {
     caller.frame("/users", "Users", body)
 }
 
-fn entry(user: &UserView, caller: &Caller) -> Markup {
+fn entry(user: &UserView, seen: &Seen, caller: &Caller) -> Markup {
     let api = below("/api/users", &user.name);
-    let remove =
-        Call::new("DELETE", &api).confirm(format!("Remove {}, with their sessions and API tokens?", user.name));
+    let remove = Call::new("DELETE", &api)
+        .seen(seen)
+        .confirm(format!("Remove {}, with their sessions and API tokens?", user.name));
     html! {
         li {
             .row.apart {
@@ -58,7 +60,7 @@ fn entry(user: &UserView, caller: &Caller) -> Markup {
                     p.fine { @if let Some(at) = &user.logged_in { "Last logged in on " (ui::time(at)) } @else { "Has never logged in" } }
                 }
                 .row {
-                    (Call::new("PATCH", &api).done("{name} now has the role {role}.").form("row", html! {
+                    (Call::new("PATCH", &api).seen(seen).done("{name} now has the role {role}.").form("row", html! {
                         label { span.unseen { "Role of " (user.name) } (select("role", user.role.as_str(), ROLES)) }
                         button { "Save" }
                     }))
@@ -67,7 +69,7 @@ fn entry(user: &UserView, caller: &Caller) -> Markup {
             }
             details {
                 summary.fine { "Set a new password" }
-                (Call::new("PATCH", &api).done("{name} has a new password, and is logged out. Their API tokens have ended.").form("stack", html! {
+                (Call::new("PATCH", &api).seen(seen).done("{name} has a new password, and is logged out. Their API tokens have ended.").form("stack", html! {
                     (new_password(&format!("New password of {}", user.name), "password"))
                     .row { button { "Set the password" } }
                 }))
