@@ -42,6 +42,8 @@ enum Command {
     Restore(Named),
     /// Show which sites would gain or lose a category if its draft were published
     Preview(Named),
+    /// Show every draft with its authors and edits, and what publishing all of them would do to sites
+    Drafts(Common),
 }
 
 #[derive(clap::Args)]
@@ -95,6 +97,7 @@ impl Args {
             }),
             Command::Delete(named) => named.run(settings, Sites::delete_category),
             Command::Restore(named) => named.run(settings, Sites::restore_category),
+            Command::Drafts(common) => common.drafts(settings),
             Command::Preview(named) => named.preview(settings),
         }
     }
@@ -131,6 +134,20 @@ impl Named {
 }
 
 impl Common {
+    fn drafts(&self, settings: &Settings) -> Result<()> {
+        let sites = open(&self.store, settings)?;
+        let preview = crate::progress::during("Trying the drafts on surveyed sites", |_| sites.preview_drafts())?;
+        if self.json {
+            return Ok(output::json(&preview)?);
+        }
+        let drafts = preview.drafts.into_iter().map(|it| [it.category, it.authors.join(", "), it.changes.join("; ")]);
+        output::table(["draft", "authors", "changes"], drafts)?;
+        output::line(format_args!("\nTogether, on {}:", output::count(preview.sites_checked, "surveyed site")))?;
+        let effects =
+            preview.effects.into_iter().map(|it| [it.category, it.gained.len().to_string(), it.lost.len().to_string()]);
+        Ok(output::table(["category", "would gain it", "would lose it"], effects)?)
+    }
+
     fn print(&self, categories: Vec<CategoryView>) -> Result<()> {
         if categories.is_empty() {
             output::note("There are no categories yet; `deepsonde train` and `deepsonde sites import` create them.");

@@ -59,6 +59,7 @@ mod standards;
 mod statements;
 mod subscriptions;
 mod survey;
+mod typed_input;
 mod usage;
 mod versions;
 mod watching;

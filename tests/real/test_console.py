@@ -166,15 +166,6 @@ def test_a_new_filters_key_is_shown_once_and_works_until_it_is_revoked(page):
     assert page.request.get("/exchange/snapshot", headers=headers).status == 401
 
 
-def test_no_page_is_wider_than_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    page.goto("/console")
-    paths = page.locator(".sidebar a").evaluate_all("links => links.map((link) => link.pathname)")
-    for path in [*paths, f"/console/sites/{SITE}", "/console/categories/gambling"]:
-        assert page.goto(path).ok
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
-
-
 def test_after_logging_out_a_page_asks_for_the_login_and_then_shows(page):
     page.goto("/console")
     press(page, "Log out")

@@ -85,7 +85,9 @@ impl Accounts {
             tokens.retain(|it| token.is_none_or(|id| id == it.id));
             if let Some(id) = token.filter(|_| tokens.is_empty()) {
                 let name = &user.name;
-                return Err(AccountError::NotFound(format!("{name} has no token {id}; it may be revoked already")));
+                return Err(AccountError::NotFound(format!(
+                    "the user {name} has no token {id}; it may be revoked already"
+                )));
             }
             revoke(db, actor, &user, &tokens)?;
             Ok(tokens.len())

@@ -60,7 +60,9 @@ fn keep_an_administrator(db: &Db, leaving: &User) -> Result<()> {
     let is_another = |user: &User| user.role == Role::Administrator && user.id != leaving.id;
     if leaving.role == Role::Administrator && !db.users()?.iter().any(is_another) {
         let name = &leaving.name;
-        return Err(AccountError::Invalid(format!("{name} is the only administrator; make another one first")));
+        return Err(AccountError::Invalid(format!(
+            "the user {name} is the only administrator; make another one first"
+        )));
     }
     Ok(())
 }

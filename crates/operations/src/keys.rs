@@ -49,7 +49,9 @@ pub fn remove(store: &Store, user: &str, origin: &Url) -> Result<()> {
         let count = db.remove_host_keys(host)?;
         (count > 0).then(|| audit::record(db, user, "host-key.change", host, json!({"keys": count}), ())).transpose()
     })?;
-    removed.ok_or_else(|| Error::NotFound(format!("{host} has no key; `deepsonde keys list` shows the hosts that do")))
+    removed.ok_or_else(|| {
+        Error::NotFound(format!("the host {host} has no key; `deepsonde keys list` shows the hosts that do"))
+    })
 }
 
 /// For an address that was refused: how to give the key or login that it holds, since those are never kept.

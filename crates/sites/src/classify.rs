@@ -24,7 +24,7 @@ impl Sites {
             return Ok(judge.clone());
         }
         self.adopt_profiles()?;
-        let judge = self.read(|db| Ok(Judge::load(db, &Tree::load(db)?, None)?))?;
+        let judge = self.read(|db| Ok(Judge::load(db, &Tree::load(db)?, &[])?))?;
         Ok(kept.insert(Arc::new(judge)).clone())
     }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 use topics::Profile;
 
 use crate::tree::Tree;
-use crate::{Edit, Error, Result, Sites, audit, profiles};
+use crate::{Edit, Error, Result, Sites, audit, draft_views, profiles};
 
 impl Sites {
     /// The category's draft, else its published profile, else an empty one. Its `report` has the curve of precision
@@ -45,9 +45,17 @@ impl Sites {
         })
     }
 
-    /// Publishes the draft of every category that has one, and names them.
+    /// Publishes the draft of every category that has one, all at once, and names them.
     pub fn publish_all(&self, user: &str) -> Result<Vec<String>> {
-        let drafts = self.categories()?.into_iter().filter(|category| category.draft && !category.deleted);
-        drafts.map(|category| self.publish(user, &category.name).map(|()| category.name)).collect()
+        self.adopt_profiles()?;
+        self.write(|db| {
+            let tree = Tree::load(db)?;
+            let publish = |draft: store::ProfileVersion| {
+                db.mark_site_profile(&draft.name)?;
+                profiles::publish_draft(db, user, &draft.name)?;
+                Ok(tree.named(&draft.name)?.name.clone())
+            };
+            draft_views::of_categories(db, &tree)?.into_iter().map(publish).collect()
+        })
     }
 }

@@ -83,7 +83,7 @@ impl Host {
         match psl::domain_str(&host.0) {
             None if psl::suffix(host.0.as_bytes()).is_some_and(|suffix| suffix.is_known()) => {
                 Err(Error::Invalid(format!(
-                    "{host} is a public suffix, which many unrelated sites share; name one of them, such as example.{host}"
+                    "the name {host} is a public suffix, which many unrelated sites share; name one of them, such as example.{host}"
                 )))
             }
             None => Err(no_host()),
@@ -122,6 +122,17 @@ impl Host {
 impl std::fmt::Display for Host {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+/// A host as people write it. One in which Greek or Cyrillic letters could pass for Latin ones has its punycode beside it.
+pub fn readable_host(host: &str) -> String {
+    let name = store::sites::unicode_name(host);
+    let has_lookalikes = name.contains(|letter: char| ('\u{370}'..='\u{58f}').contains(&letter));
+    if has_lookalikes && name.contains(|letter: char| letter.is_ascii_alphabetic()) {
+        format!("{name} ({host})")
+    } else {
+        name
     }
 }
 

@@ -44,8 +44,8 @@ pub struct Count {
 }
 
 impl Judge {
-    /// The published profiles, with `draft` in place of its own. Those without a category are left out.
-    pub fn load(db: &Db, tree: &Tree, draft: Option<Profile>) -> store::Result<Self> {
+    /// The published profiles, with `drafts` in place of their own. Those without a category are left out.
+    pub fn load(db: &Db, tree: &Tree, drafts: &[Profile]) -> store::Result<Self> {
         let mut unmatched = db.published_profiles()?;
         let versions = review::published_versions(db, tree)?;
         let least_precision = db.survey_settings()?.least_precision;
@@ -54,7 +54,7 @@ impl Judge {
         for category in tree.live() {
             let published =
                 unmatched.iter().position(|it| is_for(&it.name, category)).map(|at| unmatched.swap_remove(at));
-            let (profile, reviewed) = match (draft.as_ref().filter(|it| is_for(&it.name, category)), published) {
+            let (profile, reviewed) = match (drafts.iter().find(|it| is_for(&it.name, category)), published) {
                 (Some(draft), published) if published.as_ref() != Some(draft) => (draft.clone(), None),
                 (_, Some(published)) => (published, review::reviewed_precision(db, &versions, category.id)?),
                 (_, None) => continue,

@@ -12,6 +12,7 @@ mod claims;
 mod classify;
 mod counterexamples;
 mod day_one;
+mod draft_views;
 mod drafts;
 mod editing;
 mod edition;
@@ -56,6 +57,7 @@ pub use audit::SYSTEM_USER;
 pub use categories::CategoryView;
 pub use counterexamples::Counterexample;
 pub use day_one::{FirstProfile, Sample};
+pub use draft_views::{Draft, DraftEffect, DraftsPreview};
 pub use editing::SiteChange;
 pub use error::{Error, Result};
 pub use example_analysis::{ExampleAnalysis, Misclassified};
@@ -64,7 +66,7 @@ pub use exchange::{Batch, BatchCategory, Installation, Receipt, Report};
 pub use explain::{Analysis, CategoryEvidence, Mark, PageExplanation, SiteExplanation, TermWeight};
 pub use export::{Folder, Format, List, Selection, Served};
 pub use handle::Sites;
-pub use host::Host;
+pub use host::{Host, readable_host};
 pub use installations::{FilterView, IssuedKey, KeyView};
 pub use lists::{
     Counts, Downloaded, Import, ImportOptions, Imported, ListView, Progress, Renewal, Source, Subscription,
@@ -84,6 +86,7 @@ pub use sources::SourceView;
 pub use store::sites::{
     ArrivalState, Decider, Naming, Obstacle, QueueLengths, Sort, Status, SurveySettings as Settings,
 };
+pub use tables::term_list::Source as TermSource;
 pub use training::{Learned, Lesson};
 pub use tree::CategoryChange;
 pub use usage::{Usage, UsageRow};

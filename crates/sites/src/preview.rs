@@ -1,9 +1,11 @@
 //! What a category's draft would change if it were published.
 
-use serde::Serialize;
-use store::sites::Page;
+use std::collections::BTreeMap;
 
-use crate::judge::{Count, Judge};
+use serde::Serialize;
+use store::sites::{Page, Site};
+
+use crate::judge::{Count, Judge, Verdict};
 use crate::review::Ruling;
 use crate::tree::Tree;
 use crate::{Result, Sites, profiles};
@@ -46,31 +48,32 @@ pub struct OtherChange {
     pub gains: bool,
 }
 
+/// One site under profiles that are not published.
+pub(crate) struct Trial {
+    pub site: Site,
+    stored: Vec<Page>,
+    /// As these profiles score them.
+    pages: Vec<Page>,
+    verdict: Verdict,
+    /// Whether it gains or loses each category that changes.
+    pub changes: BTreeMap<i64, bool>,
+}
+
 impl Sites {
     /// The sites that would gain or lose the category if its draft were published.
     pub fn preview(&self, category: &str) -> Result<Preview> {
         self.adopt_profiles()?;
-        let (tree, category, judge, sites) = self.read(|db| {
+        let (tree, category, judge) = self.read(|db| {
             let tree = Tree::load(db)?;
             let category = tree.named(category)?.clone();
-            let judge = Judge::load(db, &tree, Some(profiles::editable(db, &category.name)?))?;
-            Ok((tree, category, judge, db.surveyed_sites(PREVIEW_PAGES + 1)?))
+            let judge = Judge::load(db, &tree, &[profiles::editable(db, &category.name)?])?;
+            Ok((tree, category, judge))
         })?;
         let waits_for_review = !judge.trusted.contains(&category.id);
         let mut preview = Preview { category: category.name.clone(), waits_for_review, ..Preview::default() };
-        for site in &sites {
-            if preview.pages_checked >= PREVIEW_PAGES {
-                break;
-            }
-            let stored = self.store.read(|db| db.pages_of(site.id))?;
-            let before = Count::of(&category, &stored).pages;
-            let pages = stored.into_iter().map(|page| self.score(&judge, page)).collect::<Result<Vec<Page>>>()?;
-            let after = Count::of(&category, &pages).pages;
+        let complete = self.try_on_sites(&judge, &tree, |Trial { site, stored, pages, verdict, mut changes }| {
+            let [before, after] = [&stored, &pages].map(|pages| Count::of(&category, pages).pages);
             let seen = PreviewedSite { host: site.host.clone(), pages: pages.len(), before, after };
-            // The very steps of a classification, so that the two cannot differ.
-            let (verdict, unable) = (judge.verdict(&pages), self.unable_to_read(&judge, &pages)?);
-            let mut changes =
-                self.store.read(|db| Ruling::on(db, &judge, &tree, site.id, &verdict, &unable))?.changes();
             match changes.remove(&category.id) {
                 Some(true) => preview.gained.push(seen),
                 Some(false) => preview.lost.push(seen),
@@ -85,8 +88,25 @@ impl Sites {
             }));
             preview.sites_checked += 1;
             preview.pages_checked += pages.len();
+        })?;
+        Ok(Preview { complete, ..preview })
+    }
+
+    /// Judges the sites that were surveyed last without storing anything, and says whether these were all.
+    pub(crate) fn try_on_sites(&self, judge: &Judge, tree: &Tree, mut take: impl FnMut(Trial)) -> Result<bool> {
+        let mut pages_checked = 0;
+        for site in self.store.read(|db| db.surveyed_sites(PREVIEW_PAGES + 1))? {
+            if pages_checked >= PREVIEW_PAGES {
+                return Ok(false);
+            }
+            let stored = self.store.read(|db| db.pages_of(site.id))?;
+            let pages = stored.iter().map(|page| self.score(judge, page.clone())).collect::<Result<Vec<Page>>>()?;
+            // The very steps of a classification, so that the two cannot differ.
+            let (verdict, unable) = (judge.verdict(&pages), self.unable_to_read(judge, &pages)?);
+            let changes = self.store.read(|db| Ruling::on(db, judge, tree, site.id, &verdict, &unable))?.changes();
+            pages_checked += pages.len();
+            take(Trial { site, stored, pages, verdict, changes });
         }
-        preview.complete = preview.sites_checked == sites.len();
-        Ok(preview)
+        Ok(true)
     }
 }

@@ -102,7 +102,8 @@ mod tests {
 
     #[test]
     fn a_mistake_in_a_list_names_its_line() {
-        let edit = Edit::of_terms(tables::term_list::read("dyke\n\nx*\n").unwrap());
+        let list = tables::term_list::read("dyke\n\nx*\n", tables::term_list::Source::File);
+        let edit = Edit::of_terms(list.unwrap().terms);
         let mistake = edit.apply(&mut Profile::new("floods")).unwrap_err().to_string();
         assert!(mistake.starts_with("line 3: the term \"x*\""), "{mistake}");
     }

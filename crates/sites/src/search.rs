@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use store::Db;
-use store::sites::{Listing, Sort, Status};
+use store::sites::{Listing, Sort, Status, unicode_name};
 
 use crate::lists::register;
 use crate::paging::{paging, period};
-use crate::tree::Tree;
+use crate::tree::{Tree, folded};
 use crate::{Error, Host, PageView, Result, Results, SiteView, Sites, lookup, sources};
 
 /// An empty text means no condition.
@@ -49,17 +49,24 @@ pub struct StatusCounts {
 }
 
 impl Query {
-    fn listing(&self, db: &Db, tree: &Tree) -> Result<Listing> {
+    fn words_and_host(&self) -> (&str, &str) {
         let q = self.q.trim();
         let is_host = self.host.trim().is_empty() && q.contains(['.', '*']) && !q.contains(' ');
-        let (words, host) = if is_host { ("", q) } else { (q, self.host.trim()) };
+        if is_host { ("", q) } else { (q, self.host.trim()) }
+    }
+
+    fn listing(&self, db: &Db, tree: &Tree) -> Result<Listing> {
+        let (words, host) = self.words_and_host();
         let date = self.date.unwrap_or(Sort::Created);
         if !matches!(date, Sort::Created | Sort::Changed | Sort::Surveyed | Sort::Reported) {
             return Err(Error::Invalid("the date must be created, changed, surveyed or reported".into()));
         }
+        let pattern = host_pattern(host);
+        let among = (!pattern.is_ascii()).then(|| db.international_sites_like(&pattern)).transpose()?;
         Ok(Listing {
             words: words.into(),
-            host: host_pattern(host),
+            host: if among.is_some() { String::new() } else { pattern },
+            among,
             site: if self.site.trim().is_empty() { None } else { Some(lookup::site(db, &self.site)?.id) },
             status: self.status,
             source: if self.list.trim().is_empty() { None } else { Some(register::named(db, &self.list)?.origin()) },
@@ -78,10 +85,13 @@ impl Query {
     }
 }
 
-/// A pasted address finds its site.
+/// A pasted address finds its site. What is typed in other letters than ASCII stays in them, as it may be only a start.
 fn host_pattern(typed: &str) -> String {
-    let whole = Host::of_typed(typed).ok().filter(|_| !typed.contains('*') && !typed.ends_with('.'));
-    whole.map_or_else(|| typed.to_lowercase(), |host| host.to_string())
+    match Host::of_typed(typed).ok().filter(|_| !typed.contains('*') && !typed.ends_with('.')) {
+        Some(host) if typed.is_ascii() => host.to_string(),
+        Some(host) => unicode_name(host.as_str()),
+        None => folded(typed),
+    }
 }
 
 impl Sites {
@@ -90,11 +100,13 @@ impl Sites {
             let tree = Tree::load(db)?;
             let listing = query.listing(db, &tree)?;
             let mut sites = db.list_sites(&listing)?;
-            if sites.is_empty() && listing.offset == 0 && !listing.host.contains('*') {
+            let (_, host) = query.words_and_host();
+            if sites.is_empty() && listing.offset == 0 && !host.contains('*') {
                 // A subdomain that is no site of its own finds those that cover it, if they meet the other conditions.
-                for site in sources::covering(db, &listing.host)? {
+                for site in sources::covering(db, host)? {
                     sites.extend(db.list_sites(&Listing {
                         host: String::new(),
+                        among: None,
                         site: Some(site.id),
                         ..listing.clone()
                     })?);

@@ -1,12 +1,12 @@
 //! Learning a profile for each category.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use store::{Db, Stage};
 use tables::term_list::{Term, Weight};
 use topics::{MIN_EXAMPLES, NO_CATEGORY, Profile};
 
-use crate::tree::{Tree, is_for};
+use crate::tree::{Tree, folded, is_for, names_in};
 use crate::{
     Edit, Error, ProfileSummary, Result, Sites, Threshold, Trained, Training, examples, profiles, text, views,
 };
@@ -39,24 +39,28 @@ fn edits_of(profile: &Profile) -> Edit {
     Edit { forget: Vec::new(), terms: typed.chain(banned).collect(), threshold: Some(threshold) }
 }
 
-/// Whether a draft's typed terms, bans or fixed threshold differ from those of the published profile.
-fn has_unpublished_edits(db: &Db, draft: &Profile) -> store::Result<bool> {
+fn have_same_edits(one: &Profile, other: &Profile) -> bool {
     let fixed = |profile: &Profile| profile.threshold_is_fixed.then_some(profile.threshold);
-    let published = profiles::in_use(db, &draft.name)?;
-    Ok(published.typed_terms() != draft.typed_terms()
-        || published.banned_terms() != draft.banned_terms()
-        || fixed(&published) != fixed(draft))
+    one.typed_terms() == other.typed_terms() && one.banned_terms() == other.banned_terms() && fixed(one) == fixed(other)
 }
 
-/// The drafts with edits that are not this user's to publish.
-fn drafts_of_others(db: &Db, user: &str, working: &[Profile]) -> store::Result<Vec<Profile>> {
-    let mut drafts = Vec::new();
-    for profile in working {
-        if has_unpublished_edits(db, profile)? && db.draft_editors(&profile.name)? != [user] {
-            drafts.push(profile.clone());
-        }
+/// What was learned, with the typed terms, bans and fixed threshold of `edited` in place of its own.
+fn with_edits_of(learned: &Profile, edited: &Profile) -> Result<Profile> {
+    let mut profile = learned.clone();
+    if !have_same_edits(learned, edited) {
+        let forget = learned.typed_terms().keys().chain(learned.banned_terms()).cloned().collect();
+        Edit { forget, ..edits_of(edited) }.apply(&mut profile)?;
     }
-    Ok(drafts)
+    Ok(profile)
+}
+
+fn has_unpublished_edits(db: &Db, draft: &Profile) -> store::Result<bool> {
+    Ok(!have_same_edits(&profiles::in_use(db, &draft.name)?, draft))
+}
+
+/// Whether saving at this stage would publish edits that are not this user's to publish.
+fn must_stay_draft(db: &Db, user: &str, stage: Stage, working: &Profile) -> store::Result<bool> {
+    Ok(stage == Stage::Published && has_unpublished_edits(db, working)? && db.draft_editors(&working.name)? != [user])
 }
 
 /// Publishes what was learned, and leaves the edits of `draft` as a draft on top of it.
@@ -65,21 +69,43 @@ fn publish_beneath(db: &Db, user: &str, learned: &Profile, draft: &Profile) -> R
     db.shelve_draft(&draft.name)?;
     profiles::save_draft(db, user, "profile.train", learned)?;
     profiles::publish_draft(db, user, &learned.name)?;
-    let mut edited = learned.clone();
-    let forget = learned.typed_terms().keys().chain(learned.banned_terms()).cloned().collect();
-    Edit { forget, ..edits_of(draft) }.apply(&mut edited)?;
-    db.save_draft(&edited)?;
+    db.save_draft(&with_edits_of(learned, draft)?)?;
     Ok(editors.iter().try_for_each(|editor| db.add_draft_editor(&draft.name, editor))?)
 }
 
-/// Training takes a while and holds no lock, and saving its result must not undo an edit made meanwhile.
-fn refuse_if_edited(db: &Db, name: &str, started_from: &[Profile]) -> Result<()> {
-    match db.working_profile(name)? {
-        Some(current) if !started_from.contains(&current) => {
-            Err(Error::Invalid(format!("{name:?} was edited during the training; train again")))
+/// Training takes a while and holds no lock, so each profile takes the name and the edits that are stored by now.
+fn save(db: &Db, user: &str, stage: Stage, learned: &[Profile], examples: usize) -> Result<Learned> {
+    let (mut saved, mut published_edits, mut kept_drafts) = (Vec::new(), Vec::new(), Vec::new());
+    let tree = Tree::load(db)?;
+    let was_merged = |it: &Profile| {
+        tree.all().iter().any(|old| old.merged_into.is_some() && is_for(&it.name, old))
+            && tree.find(&it.name).is_some_and(|now| !is_for(&it.name, now))
+    };
+    for learned in learned.iter().filter(|it| !was_merged(it)) {
+        let mut learned = learned.clone();
+        learned.name = db.profile_name(&learned.name)?;
+        let name = &learned.name;
+        let stored = db.working_profile(name)?;
+        let working = stored.clone().unwrap_or_else(|| Profile::new(name));
+        if stored.is_some() && must_stay_draft(db, user, stage, &working)? {
+            let profile = with_edits_of(&learned, &profiles::in_use(db, name)?)?;
+            publish_beneath(db, user, &profile, &working)?;
+            kept_drafts.push(name.clone());
+            saved.push(profile);
+            continue;
         }
-        _ => Ok(()),
+        let profile = with_edits_of(&learned, &working)?;
+        profiles::save_draft(db, user, "profile.train", &profile)?;
+        if stage == Stage::Published {
+            published_edits.extend(has_unpublished_edits(db, &profile)?.then(|| name.clone()));
+            profiles::publish_draft(db, user, name)?;
+        }
+        saved.push(profile);
     }
+    let versions = db.profile_versions()?;
+    let version = |profile: &Profile| versions.iter().find(|it| it.name == profile.name && it.stage == stage);
+    let summaries = saved.iter().map(|profile| ProfileSummary::new(profile, version(profile))).collect();
+    Ok(Learned { examples, profiles: saved, summaries, published_edits, kept_drafts })
 }
 
 impl Sites {
@@ -143,15 +169,22 @@ impl Sites {
         })
     }
 
-    /// A file may still use the name that a category had before it was renamed or merged.
-    fn under_present_names(&self, mut examples: Vec<topics::Example>) -> Result<Vec<topics::Example>> {
+    /// A file may still use the name that a category had before it was renamed or merged, or name several in one cell.
+    pub(crate) fn under_present_names(&self, examples: Vec<topics::Example>) -> Result<Vec<topics::Example>> {
         let tree = self.store.read(Tree::load)?;
-        for example in &mut examples {
-            if let Some(category) = tree.find(&example.category).filter(|it| !is_for(&example.category, it)) {
-                example.category = category.name.clone();
+        let in_file: BTreeSet<String> = examples.iter().map(|example| folded(&example.category)).collect();
+        let is_known = |name: &&str| tree.find(name).is_some() || in_file.contains(&folded(name));
+        let mut named = Vec::new();
+        for example in examples {
+            let cell = example.category.as_str();
+            let names = Some(names_in(cell)).filter(|names| tree.find(cell).is_none() && names.iter().any(is_known));
+            for name in names.unwrap_or_else(|| vec![cell]) {
+                let category =
+                    tree.find(name).filter(|it| !is_for(name, it)).map_or(name, |it| it.name.as_str()).into();
+                named.push(topics::Example { category, ..example.clone() });
             }
         }
-        Ok(examples)
+        Ok(named)
     }
 
     /// Saves a profile for each category that has enough examples, as a draft or published at once. What an editor
@@ -164,17 +197,13 @@ impl Sites {
             Lesson::Given { origin, examples } => (Some(origin), self.under_present_names(examples)?),
         };
         examples.extend(self.counterexamples_for(&examples)?);
-        let working = self.store.read(Db::working_profiles)?;
-        let kept = match stage {
-            Stage::Published => self.store.read(|db| drafts_of_others(db, user, &working))?,
-            _ => Vec::new(),
-        };
-        let kept_draft = |name: &str| kept.iter().find(|draft| draft.name == name);
-        let start = |profile: &Profile| match kept_draft(&profile.name) {
-            Some(draft) => self.store.read(|db| profiles::in_use(db, &draft.name)),
-            None => Ok(profile.clone()),
-        };
-        let earlier = working.iter().map(start).collect::<store::Result<Vec<_>>>()?;
+        let earlier: Vec<Profile> = self.store.read(|db| {
+            let start = |working: Profile| match must_stay_draft(db, user, stage, &working)? {
+                true => profiles::in_use(db, &working.name),
+                false => Ok(working),
+            };
+            db.working_profiles()?.into_iter().map(start).collect()
+        })?;
         let learning =
             |done: f64| self.report_step(&format!("learning from {} examples", examples.len()), 0.1 + 0.8 * done);
         learning(0.0);
@@ -185,27 +214,7 @@ impl Sites {
         if let Some(origin) = origin {
             self.add_examples(user, &origin, &examples)?;
         }
-        let (versions, published_edits) = self.write(|db| {
-            let mut published_edits = Vec::new();
-            for profile in &learned {
-                refuse_if_edited(db, &profile.name, &working)?;
-                if let Some(draft) = kept_draft(&profile.name) {
-                    publish_beneath(db, user, profile, draft)?;
-                    continue;
-                }
-                profiles::save_draft(db, user, "profile.train", profile)?;
-                if stage == Stage::Published {
-                    published_edits.extend(has_unpublished_edits(db, profile)?.then(|| profile.name.clone()));
-                    profiles::publish_draft(db, user, &profile.name)?;
-                }
-            }
-            Ok((db.profile_versions()?, published_edits))
-        })?;
-        let version = |profile: &Profile| versions.iter().find(|it| it.name == profile.name && it.stage == stage);
-        let summary = |profile: &Profile| ProfileSummary::new(profile, version(profile));
-        let kept_drafts = learned.iter().filter_map(|it| Some(kept_draft(&it.name)?.name.clone())).collect();
-        let summaries = learned.iter().map(summary).collect();
-        Ok(Learned { examples: examples.len(), profiles: learned, summaries, published_edits, kept_drafts })
+        self.write(|db| save(db, user, stage, &learned, examples.len()))
     }
 
     /// How each draft, or else each published profile, did in the training that made it.

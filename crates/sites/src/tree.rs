@@ -41,6 +41,11 @@ pub(crate) fn folded(name: &str) -> String {
     name.trim().nfc().collect::<String>().to_lowercase()
 }
 
+/// The categories that one cell of a table lists.
+pub(crate) fn names_in(cell: &str) -> Vec<&str> {
+    cell.split([',', ';', '|', '\n']).map(str::trim).filter(|name| !name.is_empty()).collect()
+}
+
 impl Tree {
     pub fn load(db: &Db) -> store::Result<Self> {
         let mut tree = Self { all: Vec::new(), by_name: HashMap::default(), children: HashMap::default() };

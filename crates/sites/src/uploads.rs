@@ -1,22 +1,25 @@
 //! Files that come through the console or the API, read as the commands read them.
 
-use tables::term_list;
+use tables::term_list::{self, Source};
 use topics::{Example, Profile};
 
 use crate::{Edit, Error, ExampleCounts, Result, Sites};
 
-fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> Result<Vec<T>> {
-    let refusal = |reason: &str| Error::Invalid(format!("the list cannot be imported: {reason}"));
-    match tables::decode(file, "it").and_then(|text| parse(&text)) {
-        Ok(rows) if rows.is_empty() => Err(refusal("it has nothing below its header")),
-        rows => rows.map_err(|error| refusal(&format!("{error:#}"))),
-    }
+fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<T>) -> Result<T> {
+    let parsed = tables::decode(file, "it").and_then(|text| parse(&text));
+    parsed.map_err(|error| Error::Invalid(format!("the list cannot be imported: {error:#}")))
+}
+
+fn some_examples(text: &str) -> anyhow::Result<Vec<[String; 2]>> {
+    let rows = tables::labelled::examples(text)?;
+    anyhow::ensure!(!rows.is_empty(), "it has nothing below its header");
+    Ok(rows)
 }
 
 impl Sites {
     /// From JSON lines or a table with `text` and `category`.
     pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<ExampleCounts> {
-        let rows = read(file, tables::labelled::examples)?.into_iter();
+        let rows = read(file, some_examples)?.into_iter();
         self.add_given_examples(
             user,
             origin,
@@ -29,8 +32,15 @@ impl Sites {
         self.accuracy_on(&tables::decode(file, "the file").map_err(|error| Error::Invalid(format!("{error:#}")))?)
     }
 
-    /// Adds a list of terms, each with or without a weight, to a category's draft.
-    pub fn import_terms(&self, user: &str, category: &str, file: &[u8]) -> Result<Profile> {
-        self.edit_draft(user, category, &Edit::of_terms(read(file, term_list::read)?))
+    /// Adds a list of terms, each with or without a weight, to a category's draft. Also says what was read as no term.
+    pub fn import_terms(
+        &self,
+        user: &str,
+        category: &str,
+        list: &[u8],
+        source: Source,
+    ) -> Result<(Profile, Vec<String>)> {
+        let list = read(list, |text| term_list::read(text, source))?;
+        Ok((self.edit_draft(user, category, &Edit::of_terms(list.terms))?, list.notes))
     }
 }

@@ -12,6 +12,8 @@ use crate::tree::Tree;
 #[derive(Clone, Debug, Serialize)]
 pub struct SiteView {
     pub host: String,
+    /// The host as people write it, where that is not in ASCII.
+    pub unicode_name: Option<String>,
     /// Where a survey starts.
     pub address: String,
     pub annotation: String,
@@ -60,6 +62,7 @@ impl SiteView {
     pub(crate) fn of(site: Site, tree: &Tree) -> Self {
         let if_ever = |at: i64| (at > 0).then(|| date_time(at));
         Self {
+            unicode_name: Some(store::sites::unicode_name(&site.host)).filter(|name| *name != site.host),
             host: site.host,
             address: Shown::of(site.address).into(),
             annotation: site.annotation,

@@ -64,8 +64,12 @@ export async function library(name) {
   return Reflect.get(globalThis, name);
 }
 
-/** @param {unknown} error */
+/**
+ * A message as a sentence. A name or address at its start stays as it is.
+ * @param {unknown} error
+ */
 export function explain(error) {
   const message = error instanceof Error ? error.message : String(error);
-  return `${message.charAt(0).toUpperCase()}${message.slice(1)}${message.endsWith(".") ? "" : "."}`;
+  const start = message.replace(/^\p{Ll}(?=[\p{Ll}']*[,;.?!]*( |$))/u, (letter) => letter.toUpperCase());
+  return `${start}${message.endsWith(".") ? "" : "."}`;
 }

@@ -59,7 +59,7 @@ pub async fn ask(
     };
     Ok(match outcome {
         Ok(block) => {
-            let body = html! { .card { p { "If it is granted, " b.address { (block.host) } " will open a few minutes later." } } };
+            let body = html! { .card { p { "If it is granted, " b.address { (sites::readable_host(&block.host)) } " will open a few minutes later." } } };
             sheet("Your request is sent", "Someone will look at it.", body).into_response()
         }
         Err(problem) => {
@@ -82,7 +82,7 @@ fn verdict(block: &Block, page: &BlockedPage) -> Page {
     let body = html! {
         .card {
             dl.facts {
-                (ui::fact("Site", Some(&block.host)))
+                (ui::fact("Site", Some(sites::readable_host(&block.host))))
                 @if !block.categories.is_empty() {
                     dt { "Category" }
                     dd.row { @for name in &block.categories { (badge(Tone::Warning, name)) } }

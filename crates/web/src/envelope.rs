@@ -92,7 +92,7 @@ async fn within_limits(request: Request, next: Next) -> Result<Response, Problem
             return Err(Problem::new(status, detail));
         }
         let text = to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
-        return Err(Problem::new(status, String::from_utf8_lossy(&text)));
+        return Err(Problem::new(status, crate::wording::plain(&String::from_utf8_lossy(&text))));
     }
     Ok(response)
 }

@@ -31,8 +31,9 @@ impl Parameters {
     }
 
     pub fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Problem> {
-        let refusal =
-            |value| Problem::bad_request(format!("{name} is \"{value}\", which is not a number that it takes"));
+        let refusal = |value| {
+            Problem::bad_request(format!("the parameter {name} is \"{value}\", which is not a number that it takes"))
+        };
         self.get(name).map(|value| value.trim().parse().map_err(|_| refusal(value))).transpose()
     }
 

@@ -87,7 +87,9 @@ impl Import {
     fn terms(&self, sites: &Sites, list: &str) -> Result<Profile> {
         let file_name = self.file.file_stem().map(|stem| stem.to_string_lossy().into_owned()).filter(|it| it != "-");
         let name = self.name.clone().or(file_name).context("the profile has no name; give one with --name")?;
-        Ok(sites.edit_profile(&user(), &name, &sites::Edit::of_terms(term_list::read(list)?))?)
+        let list = term_list::read(list, term_list::Source::File)?;
+        list.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        Ok(sites.edit_profile(&user(), &name, &sites::Edit::of_terms(list.terms))?)
     }
 }
 

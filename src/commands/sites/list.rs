@@ -82,7 +82,7 @@ impl Args {
             let confidence = site.confidence.map(|it| format!("{it:.2}")).unwrap_or_default();
             let sources = site.counting_sources().join("; ");
             [
-                site.host,
+                sites::readable_host(&site.host),
                 word(&site.status),
                 site.categories.join(", "),
                 confidence,

@@ -60,7 +60,9 @@ impl Sites {
             Some(text.trim()).filter(|text| !text.is_empty())
         }
         let (since, until) = period(&query.since, &query.until)?.unwrap_or((0, i64::MAX));
-        let user = given(&query.user);
+        // The names of users are in lower case; a command's login is as its system has it.
+        let user = given(&query.user).map(|name| if name.contains(' ') { name.into() } else { name.to_lowercase() });
+        let user = user.as_deref();
         let action = given(&query.action);
         let subject = given(&query.subject);
         action.map(check_action).transpose()?;

@@ -136,7 +136,12 @@ impl Sites {
     pub(super) fn prepare(&self, source: Source<'_>, naming: &Naming, progress: Progress<'_>) -> Result<Prepared> {
         let file = source.name();
         progress(&format!("unpacking {file}"));
-        let reading = Reading::of(Staged::of(source, self.store.folder())?, naming.category.is_some(), progress)?;
+        let categories = self.store.read(store::Db::categories)?;
+        let known = categories.iter().flat_map(|it| it.aliases.iter().chain([&it.name]));
+        let whole_names =
+            known.chain(naming.map.keys()).chain(&naming.only).map(|name| crate::tree::folded(name)).collect();
+        let staged = Staged::of(source, self.store.folder())?;
+        let reading = Reading::of(staged, naming.category.is_some(), whole_names, progress)?;
         if reading.entries.len() == 0 {
             return Err(nothing_in(&file, &[reading.unreadable.clone(), reading.notes()].concat()));
         }

@@ -11,6 +11,7 @@ use super::entries::Entries;
 use super::line::{self, Line, Unfit};
 use super::staging::{Staged, StagedFile};
 use crate::editing::start_address;
+use crate::tree::{folded, names_in};
 use crate::unpack::peek;
 use crate::{Error, Host, Result, host, text};
 
@@ -42,6 +43,10 @@ pub struct Reading {
     /// For each kind, how many lines were skipped, and the first of them.
     skipped: BTreeMap<Unfit, (usize, Vec<String>)>,
     unread: Vec<String>,
+    /// Names that have a comma or the like in them, as [`folded`] gives them.
+    whole_names: HashSet<String>,
+    /// The first cell that named several categories.
+    parted_cell: Option<String>,
 }
 
 /// A line of a file, for messages.
@@ -49,12 +54,18 @@ pub struct Reading {
 struct Place<'a>(&'a str, u64);
 
 impl Reading {
-    /// A list without names is refused unless it `has_category`.
-    pub fn of(staged: Staged, has_category: bool, progress: Progress<'_>) -> Result<Self> {
+    /// A list without names is refused unless it `has_category`. A cell that is none of the `whole_names` may list several.
+    pub fn of(
+        staged: Staged,
+        has_category: bool,
+        whole_names: HashSet<String>,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         let mut reading = Self {
             entries: Entries::for_text_of(staged.bytes),
             unread: unread_files(&staged),
             unreadable: staged.unreadable.clone(),
+            whole_names,
             ..Self::default()
         };
         let refusal = |reason: String| Error::Invalid(format!("cannot import {}: {reason}", staged.name));
@@ -85,7 +96,13 @@ impl Reading {
             let rest = (more > 0).then(|| format!("{more} more, of which each {}", kind.reason()));
             named.iter().cloned().chain(rest).collect::<Vec<_>>()
         };
-        self.skipped.iter().flat_map(of_kind).chain(self.unread.iter().cloned()).collect()
+        let parted = self.parted_cell.iter().map(|cell| {
+            format!(
+                "a cell such as {:?} counts as several categories; if it is one, create that first",
+                text::start_of(cell, 80)
+            )
+        });
+        self.skipped.iter().flat_map(of_kind).chain(self.unread.iter().cloned()).chain(parted).collect()
     }
 
     fn read_file(&mut self, file: &StagedFile, has_category: bool, progress: Progress<'_>) -> anyhow::Result<()> {
@@ -112,12 +129,25 @@ impl Reading {
         let text = tables::read_text(&file.path)?;
         let mut take = |line, site: &str, category: &str| {
             let place = Place(&file.name, line);
-            if category.is_empty() && !has_category {
+            let mut names = names_in(category);
+            if names.len() > 1 && self.whole_names.contains(&folded(category)) {
+                names = vec![category];
+            } else if names.len() > 1 {
+                self.parted_cell.get_or_insert_with(|| category.into());
+            }
+            if names.is_empty() && !has_category {
                 self.skip_line(place, site, Unfit::NoCategory);
                 return Ok(());
             }
-            let name = self.number(Some(category.to_owned()).filter(|name| !name.is_empty()).as_slice())?;
-            self.take_site(place, name, site)
+            let skipped = self.skipped();
+            for at in 0..names.len().max(1) {
+                let name = self.number(names.get(at).map(|name| (*name).to_owned()).as_slice())?;
+                self.take_site(place, name, site)?;
+                if self.skipped() > skipped {
+                    break;
+                }
+            }
+            Ok(())
         };
         match has_names || !has_category {
             true => tables::each_row(&text, COLUMNS, |line, [site, category]| take(line, site, category)),

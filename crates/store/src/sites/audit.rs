@@ -39,11 +39,44 @@ pub struct AuditFilter<'a> {
     pub descending: bool,
 }
 
+/// The form in which subjects are compared: letter case and the spelling of an international host do not count.
+fn subject_key(subject: &str) -> String {
+    super::unicode_name(&subject.to_lowercase())
+}
+
 impl Db {
+    /// Format 1 compared subjects as they were written.
+    pub(crate) fn add_subject_keys(&self) -> Result<()> {
+        self.script("ALTER TABLE audit ADD COLUMN subject_key TEXT; UPDATE audit SET subject_key = subject")?;
+        self.walk("audit", "1 = 1", |rows| {
+            for mut row in rows {
+                let subject: String = row.get("subject")?;
+                let key = subject_key(&subject);
+                if key != subject {
+                    self.execute(
+                        "UPDATE audit SET subject_key = $2 WHERE id = $1",
+                        &values![row.get::<i64>("id")?, key],
+                    )?;
+                }
+            }
+            Ok(())
+        })?;
+        self.script("CREATE INDEX audit_by_subject_key ON audit (subject_key, at, id)")
+    }
+
     pub fn add_audit_entry(&self, entry: &AuditEntry) -> Result<()> {
         let AuditEntry { at, user, action, subject, before, after } = entry;
-        let row = values![self.next_id("audit")?, *at, user, action, subject, json(before), json(after)];
-        self.execute("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7)", &row)
+        let row = values![
+            self.next_id("audit")?,
+            *at,
+            user,
+            action,
+            subject,
+            json(before),
+            json(after),
+            subject_key(subject)
+        ];
+        self.execute("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", &row)
     }
 
     /// The actions that are left out of the log.
@@ -62,7 +95,9 @@ impl Db {
         let mut sql =
             "SELECT at, actor, action, subject, old_value, new_value FROM audit WHERE at >= $3 AND at < $4".to_owned();
         let mut parameters: Vec<Value<'_>> = values![limit, offset, filter.since, filter.until].into();
-        for (column, wanted) in [("actor", filter.user), ("action", filter.action), ("subject", filter.subject)] {
+        let subject = filter.subject.map(subject_key);
+        for (column, wanted) in [("actor", filter.user), ("action", filter.action), ("subject_key", subject.as_deref())]
+        {
             if let Some(wanted) = wanted {
                 parameters.push(wanted.into());
                 sql += &format!(" AND {column} = ${}", parameters.len());

@@ -4,6 +4,7 @@
 //! A site keeps its host and is never removed, and ids have no gaps, so the place of a line gives its site's id.
 
 use super::Site;
+use super::international::{PUNYCODE, unicode_name};
 use super::listing::like;
 use crate::sql::values;
 use crate::{Db, Result};
@@ -15,7 +16,28 @@ fn block_of(site: &Site) -> i64 {
     (site.id - 1) / HOSTS_PER_BLOCK
 }
 
+fn holds_in_order(host: &str, parts: &[&str]) -> bool {
+    parts.iter().try_fold(host, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
 impl Db {
+    /// The ids of the sites whose international name starts like `pattern`, in which `*` stands for any characters.
+    pub fn international_sites_like(&self, pattern: &str) -> Result<Vec<i64>> {
+        let (start, rest) = pattern.split_once('*').unwrap_or((pattern, ""));
+        let parts: Vec<&str> = rest.split('*').collect();
+        let fits = |host: &str| unicode_name(host).strip_prefix(start).is_some_and(|rest| holds_in_order(rest, &parts));
+        let mut ids = Vec::new();
+        self.walk("host_blocks", "hosts LIKE '%xn--%'", |blocks| {
+            for mut row in blocks {
+                let (block, hosts): (i64, String) = (row.get("id")?, row.get("hosts")?);
+                let sites = (block * HOSTS_PER_BLOCK + 1..).zip(hosts.lines());
+                ids.extend(sites.filter(|(_, host)| host.contains(PUNYCODE) && fits(host)).map(|(id, _)| id));
+            }
+            Ok(())
+        })?;
+        Ok(ids)
+    }
+
     /// Takes new sites in the order of their ids.
     pub(super) fn append_hosts(&self, sites: &[&Site]) -> Result<()> {
         let row = |block: &[&Site]| {
@@ -36,9 +58,7 @@ impl Db {
         if blocks.len() > most {
             return Ok(None);
         }
-        let holds_parts = |host: &str| {
-            host.contains(longest) && parts.iter().try_fold(host, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        };
+        let holds_parts = |host: &str| host.contains(longest) && holds_in_order(host, &parts);
         let mut ids = Vec::new();
         for mut row in blocks {
             let block: i64 = row.get("id")?;

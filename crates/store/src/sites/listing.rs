@@ -26,6 +26,8 @@ pub struct Listing {
     /// The start of the host, in which `*` stands for any characters.
     pub host: String,
     pub site: Option<i64>,
+    /// Only these sites.
+    pub among: Option<Vec<i64>>,
     /// Without one, deleted and unlisted sites are left out.
     pub status: Option<Status>,
     /// Only sites of which this source says anything.
@@ -107,6 +109,10 @@ impl Listing {
             let (table, column) = date.column(subject);
             require(&format!("{table}.{column} >= ?"), since.into());
             require(&format!("{table}.{column} < ?"), until.into());
+        }
+        if let Some(sites) = &self.among {
+            // No site has the id 0, which keeps the list from being empty.
+            conditions.push(format!("s.id IN (0{})", sites.iter().map(|id| format!(",{id}")).collect::<String>()));
         }
         conditions.extend(self.source.map(Origin::condition));
         if subject == Subject::Pages {

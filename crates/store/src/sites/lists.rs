@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
 
     fn is_rare(&self) -> bool {
         let has_few = self.groups.first().is_some_and(|group| group.postings < WALK as i64);
-        self.listing.site.is_some() || has_few && self.long_walk().is_none()
+        self.listing.site.is_some() || self.listing.among.is_some() || has_few && self.long_walk().is_none()
     }
 
     fn needed(&self) -> usize {
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
         }
         let from_sites = if is_of_pages { "sites s CROSS JOIN pages p" } else { "sites s" };
         let by_site = Scan::of(from_sites, statuses, &self.groups);
-        if site.is_some() || !host.is_empty() && !host.starts_with('*') {
+        if site.is_some() || self.listing.among.is_some() || !host.is_empty() && !host.starts_with('*') {
             return self.select(&by_site);
         }
         let rarest = rarest.filter(|group| group.postings < sites || self.is_rare());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::international::{PUNYCODE, unicode_name};
 use super::postings::{Key, MAX_SITES, PAGE_SLOTS, Refiling};
 use super::{SurveyKind, Words};
 use crate::sql::{Row, json, name_of, values};
@@ -106,9 +107,15 @@ impl Site {
         }
     }
 
+    pub(super) fn words_of_name(host: &str) -> BTreeSet<Key> {
+        Words::of(host.rsplit_once('.').map_or(host, |(name, _)| name), Some("en")).0
+    }
+
     fn keys(&self) -> BTreeSet<Key> {
-        let name = self.host.rsplit_once('.').map_or(self.host.as_str(), |(name, _)| name);
-        let mut keys = Words::of(name, Some("en")).0;
+        let mut keys = Self::words_of_name(&self.host);
+        if self.host.contains(PUNYCODE) {
+            keys.extend(Self::words_of_name(&unicode_name(&self.host)));
+        }
         if !self.annotation.is_empty() {
             keys.extend(Words::of(&self.annotation, None).0);
         }

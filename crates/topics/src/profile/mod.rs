@@ -189,6 +189,10 @@ impl Profile {
         self.learned.len() + self.typed.len()
     }
 
+    pub fn learned_differs_from(&self, other: &Self) -> bool {
+        self.learned != other.learned
+    }
+
     /// Whether weights were learned, in which case they are divided by the length of the text.
     pub fn is_learned(&self) -> bool {
         !self.learned.is_empty()

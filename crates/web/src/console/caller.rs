@@ -186,7 +186,7 @@ impl Asked {
 pub fn typed<T: DeserializeOwned>(parameters: &Parameters) -> Result<T, Problem> {
     let address: Uri = parameters.href("/").parse().map_err(Problem::bad_request)?;
     let refusal = |error: &dyn std::error::Error| {
-        Problem::bad_request(format!("a parameter cannot be used: {}", error.source().unwrap_or(error)))
+        Problem::bad_request(crate::wording::of_field(&error.source().unwrap_or(error).to_string()))
     };
     Query::try_from_uri(&address).map(|Query(query)| query).map_err(|error| refusal(&error))
 }

@@ -26,9 +26,12 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// A message, which starts in lower case and has no full stop, as a sentence.
+/// A message, which starts in lower case and has no full stop, as a sentence. A name or address at its start stays as it is.
 pub fn sentence(message: &str) -> String {
-    capitalised(message) + if message.ends_with(['.', '?', '!']) { "" } else { "." }
+    let first = message.split(' ').next().unwrap_or_default().trim_end_matches([',', ';', '.', '?', '!']);
+    let is_word = first.chars().all(|letter| letter.is_lowercase() || letter == '\'');
+    let start = if is_word { capitalised(message) } else { message.into() };
+    start + if message.ends_with(['.', '?', '!']) { "" } else { "." }
 }
 
 pub fn shortened(text: &str, letters: usize) -> String {
@@ -51,6 +54,10 @@ mod tests {
     fn numbers_and_messages_read_as_people_write_them() {
         assert_eq!([counted(1, "layer"), counted(1_234_567, "layer")], ["1 layer", "1,234,567 layers"]);
         assert_eq!([sentence("échec"), sentence("why?")], ["Échec.", "Why?"]);
+        assert_eq!(
+            [sentence("co.uk is shared"), sentence("https://a.example/ fails")],
+            ["co.uk is shared.", "https://a.example/ fails."]
+        );
         assert_eq!([shortened("Größe der Stadt", 6), shortened("Größe", 5)], ["Größe…", "Größe"]);
     }
 }

@@ -31,4 +31,6 @@ pub const STEPS: &[Step] = &[
     Step::Rust(crate::Db::begin_layer_changes),
     Step::Sql(include_str!("policies.sql")),
     Step::Rust(stac::tell_from_ogc_api),
+    Step::Rust(crate::Db::add_subject_keys),
+    Step::Rust(crate::Db::file_international_names),
 ];

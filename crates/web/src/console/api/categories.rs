@@ -105,8 +105,27 @@ pub async fn edit_draft(
     caller.answer(move |it| it.sites.edit_draft(it.name(), &name, &edit.into()).map(ProfileView::from)).await
 }
 
-pub async fn import_terms(caller: Caller, Path(name): Path<String>, file: Bytes) -> Answer<ProfileView> {
-    caller.answer(move |it| it.sites.import_terms(it.name(), &name, &file).map(ProfileView::from)).await
+#[derive(Serialize)]
+pub struct ImportedTerms {
+    #[serde(flatten)]
+    profile: ProfileView,
+    reasons: Vec<String>,
+}
+
+pub async fn import_terms(
+    caller: Caller,
+    Path(name): Path<String>,
+    parameters: Parameters,
+    list: Bytes,
+) -> Answer<ImportedTerms> {
+    let source =
+        if parameters.get("typed") == Some("true") { sites::TermSource::Typed } else { sites::TermSource::File };
+    let (profile, reasons) = caller.run(move |it| it.sites.import_terms(it.name(), &name, &list, source)).await?;
+    Ok(Json(ImportedTerms { profile: profile.into(), reasons }))
+}
+
+pub async fn drafts(caller: Caller) -> Answer<sites::DraftsPreview> {
+    caller.answer(|it| it.sites.preview_drafts()).await
 }
 
 pub async fn discard_draft(caller: Caller, Path(name): Path<String>) -> Done {

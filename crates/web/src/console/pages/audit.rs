@@ -48,7 +48,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
             Err(problem) => (ui::notice(Tone::Bad, ui::sentence(&problem.detail))),
             Ok(found) if found.items.is_empty() => .card {
                 (ui::empty("No entries", html! {
-                    p { "A user or a subject must be written in full, as the log shows it." }
+                    p { "A user or a subject must be written in full, in any letter case." }
                     a.button href="/console/audit" { "Clear the filters" }
                 }))
             }

@@ -170,6 +170,7 @@ impl Working<'_> {
                 }
                 @if self.is_editable {
                     (import().form("stack", html! {
+                        input type="hidden" name="typed" value="true";
                         (field("Add terms", html! { textarea data-file rows="3" required placeholder="poker\nonline casino, 2" {} }, hint))
                         .row { button { "Add" } }
                     }))

@@ -8,6 +8,7 @@ pub mod audit;
 pub mod categories;
 pub mod category;
 pub mod crawl;
+pub mod drafts;
 mod evidence;
 pub mod example;
 pub mod examples;

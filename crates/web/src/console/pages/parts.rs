@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use sites::{CategoryView, Results, Status};
+use sites::{CategoryView, Results, Status, readable_host};
 
 use crate::Parameters;
 use crate::console::caller::Asked;
@@ -22,7 +22,9 @@ pub const STATUSES: [(Status, &str, &str, Tone); 6] = [
 
 /// The path of something in a collection, whatever its name holds.
 pub fn below(collection: &str, name: &str) -> String {
-    format!("{collection}/{}", utf8_percent_encode(name, ESCAPED))
+    // Browsers take "." and ".." for steps in the path, even when they are escaped. Names are looked up trimmed.
+    let padding = if matches!(name, "." | "..") { "%20" } else { "" };
+    format!("{collection}/{}{padding}", utf8_percent_encode(name, ESCAPED))
 }
 
 pub fn filtered(list: &str, name: &str, value: &str) -> String {
@@ -30,7 +32,7 @@ pub fn filtered(list: &str, name: &str, value: &str) -> String {
 }
 
 pub fn site_link(host: &str) -> Markup {
-    html! { a.host href=(below("/console/sites", host)) { (host) } }
+    html! { a.host href=(below("/console/sites", host)) { (readable_host(host)) } }
 }
 
 pub fn category_link(name: &str) -> Markup {

@@ -21,6 +21,7 @@ pub async fn page(caller: Caller, Path(name): Path<String>) -> Shown {
 fn render(caller: &Caller, name: &str) -> Shown {
     let seen = caller.seen(Subject::Draft(name.into()))?;
     let category = caller.sites.category(name)?;
+    let draft = caller.sites.draft(name)?;
     let preview = caller.sites.preview(name)?;
     let title = format!("Preview of {}", category.name);
     let back = below("/console/categories", &category.name);
@@ -40,6 +41,13 @@ fn render(caller: &Caller, name: &str) -> Shown {
         @if !preview.complete { (ui::notice(Tone::Warning, "These are the sites that were surveyed last; others may change too.")) }
         @if preview.waits_for_review {
             (ui::notice(Tone::Plain, "Its precision is not measured high enough, so filters get each change only after review."))
+        }
+        @if let Some(draft) = &draft {
+            section.card {
+                h2 { "What is new in it" }
+                (super::drafts::changes(draft))
+                p.fine { "By " (super::drafts::authors(draft)) ", last saved on " (ui::time(&draft.saved)) "." }
+            }
         }
         .tiles {
             (ui::tile(ui::count(preview.gained.len()), "would gain it"))

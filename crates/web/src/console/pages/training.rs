@@ -1,7 +1,6 @@
 //! Training in the background, and how its drafts did.
 
 use maud::{Markup, html};
-use sites::seen::Subject;
 use sites::{CategoryView, Trained, Training};
 use topics::MIN_EXAMPLES;
 
@@ -17,17 +16,14 @@ pub async fn page(caller: Caller) -> Shown {
 }
 
 fn render(caller: &Caller) -> Shown {
-    let seen = caller.seen(Subject::Drafts)?;
     let training = caller.sites.training();
     let mut categories = caller.sites.categories()?;
     categories.retain(|category| !category.deleted);
     let drafts = ui::counted(categories.iter().filter(|category| category.draft).count(), "draft");
-    let publish =
-        Call::new("POST", "/api/drafts/publish").confirm(format!("Publish {drafts}? Filters follow within moments."));
     let actions = html! {
         @if caller.edits() && !training.running && !categories.is_empty() {
             @if categories.iter().any(|category| category.draft) {
-                (publish.seen(&seen).done("The drafts are published; sites are being classified again.").button("", format!("Publish {drafts}")))
+                a.button href="/console/drafts" { "Preview and publish " (drafts) }
             }
             (Call::new("POST", "/api/training").button("primary", "Train"))
         }
