@@ -12,6 +12,12 @@ pub fn layers(first: usize, mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A layer's bit in its word.
+#[inline]
+pub fn of(layer: usize) -> u64 {
+    1 << (layer % WORD)
+}
+
 /// Those of a word's layers that pass a test.
 #[inline]
 pub fn keep(first: usize, word: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {

@@ -50,7 +50,6 @@ pub fn collect<'a>(
         duplicates: Vec::new(),
         last_duplicate: vec![NONE; snapshot.duplicate_sets],
         folded: HashMap::default(),
-        services_read: 0,
         inventory: Inventory::default(),
     };
     let may_match_in_part = query.allows_partial && plan.can_match_in_part();
@@ -69,10 +68,9 @@ enum Start {
 }
 
 /// A matching layer that has duplicates. They are folded when all are known.
-struct Duplicate {
+struct Duplicate<'a> {
     candidate: Candidate,
-    host: u32,
-    combination: u32,
+    block: &'a Block,
     /// The one before it in its set, or [`NONE`].
     previous: u32,
 }
@@ -84,18 +82,16 @@ struct Collector<'a> {
     among: Option<&'a Layers>,
     ranker: Order,
     total: usize,
-    duplicates: Vec<Duplicate>,
+    duplicates: Vec<Duplicate<'a>>,
     /// For each set.
     last_duplicate: Vec<u32>,
     /// By the id of the layer that is shown: the best of those folded into it, and how many they are.
     folded: HashMap<i64, (Vec<i64>, usize)>,
-    services_read: u32,
-    inventory: Inventory,
+    inventory: Inventory<'a>,
 }
 
 /// What gives the layers of one segment their scores.
 struct Scorer<'a> {
-    snapshot: &'a Snapshot,
     segment: usize,
     columns: &'a Columns,
     text: &'a TextMatches<'a>,
@@ -114,7 +110,7 @@ impl Scorer<'_> {
 
     #[inline]
     fn candidate(&self, layer: usize) -> Candidate {
-        let standing = self.snapshot.combinations[self.columns.combination[layer] as usize].standing;
+        let standing = self.columns.standings[layer];
         let fit = self.area.map_or(1.0, |area| area.fit(&self.columns.boxes[layer]));
         Candidate::new(self.text.score(layer) * standing * fit, self.columns.tie_breaks[layer], self.segment, layer)
     }
@@ -145,8 +141,7 @@ impl<'a> Collector<'a> {
                 continue;
             }
             any_matched = true;
-            let scorer =
-                Scorer { snapshot, segment: number, columns: &segment.columns, text: &text, area: area.as_ref() };
+            let scorer = Scorer { segment: number, columns: &segment.columns, text: &text, area: area.as_ref() };
             let services = segment.columns.blocks.chunk_by(|a, b| a.service == b.service);
             for blocks in services.filter(|blocks| query.service.is_none_or(|id| id == blocks[0].service)) {
                 match query.group {
@@ -160,27 +155,21 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    fn read_layers(&mut self, scorer: &Scorer<'_>, block: &Block) {
+    fn read_layers(&mut self, scorer: &Scorer<'_>, block: &'a Block) {
         let matches = scorer.matches(block);
         if matches == 0 {
             return;
         }
         let segment = &self.snapshot.segments[scorer.segment];
-        let combinations = scorer.columns.combination.as_slice();
         let first = block.first();
         let host = block.host;
         let duplicated = if self.query.unfolded { 0 } else { segment.duplicated[block.word] };
         for layer in bits::layers(first, matches & duplicated) {
             let last = &mut self.last_duplicate[segment.duplicate_set[layer] as usize];
             let previous = std::mem::replace(last, self.duplicates.len() as u32);
-            self.duplicates.push(Duplicate {
-                candidate: scorer.candidate(layer),
-                host,
-                combination: combinations[layer],
-                previous,
-            });
+            self.duplicates.push(Duplicate { candidate: scorer.candidate(layer), block, previous });
         }
-        let allowed = self.counter.count_block(block, matches & !duplicated, combinations);
+        let allowed = self.counter.count_block(block, matches & !duplicated);
         if allowed != 0 {
             self.total += allowed.count_ones() as usize;
             if self.ranker.might_take(scorer.bound(block, allowed), host) {
@@ -189,32 +178,18 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn read_products(&mut self, scorer: &Scorer<'_>, block: &Block) {
-        for layer in bits::layers(block.first(), scorer.matches(block)) {
-            self.inventory.add(
-                self.snapshot,
-                scorer.columns.combination[layer],
-                || scorer.candidate(layer),
-                block.host,
-            );
-        }
+    fn read_products(&mut self, scorer: &Scorer<'_>, block: &'a Block) {
+        self.inventory.add(block, scorer.matches(block), |layer| scorer.candidate(layer));
     }
 
     /// `passing` is only room to work in.
     fn read_service(&mut self, scorer: &Scorer<'_>, blocks: &[Block], passing: &mut Vec<(usize, u64)>) {
         let mut bound = None;
-        self.services_read += 1;
+        self.counter.start_group();
         passing.clear();
         for block in blocks {
             let matches = scorer.matches(block);
-            let mut word = 0;
-            let mut count = |combination: u32| self.counter.count_member(self.services_read, block.host, combination);
-            if matches & block.usual_layers != 0 && count(block.usual_combination) {
-                word = matches & block.usual_layers;
-            }
-            word |= bits::keep(block.first(), matches & !block.usual_layers, |layer| {
-                count(scorer.columns.combination[layer])
-            });
+            let word = if matches == 0 { 0 } else { self.counter.count_members(block, matches) };
             if word != 0 {
                 passing.push((block.first(), word));
                 bound = bound.max(Some((scorer.bound(block, word), block.host)));
@@ -232,15 +207,16 @@ impl<'a> Collector<'a> {
     fn fold_duplicates(&mut self) {
         let duplicates = std::mem::take(&mut self.duplicates);
         let mut passing = Vec::new();
-        for (set, last) in (0..).zip(std::mem::take(&mut self.last_duplicate)) {
+        for last in std::mem::take(&mut self.last_duplicate) {
+            self.counter.start_group();
             let mut best = None;
             passing.clear();
             for member in
                 std::iter::successors(duplicates.get(last as usize), |it| duplicates.get(it.previous as usize))
             {
-                if self.counter.count_member(set, member.host, member.combination) {
+                if self.counter.count_members(member.block, bits::of(member.candidate.layer())) != 0 {
                     passing.push(member.candidate);
-                    best = best.max(Some((member.candidate, member.host)));
+                    best = best.max(Some((member.candidate, member.block.host)));
                 }
             }
             self.total += usize::from(best.is_some());

@@ -1,5 +1,7 @@
 //! A layer as the index holds it: its terms weighted by BM25F, its box and its facet values.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use ogc::{Country, Reach};
 use store::{StoredLayer, StoredService};
@@ -9,8 +11,8 @@ use topics::land_cover::{Role, concepts};
 
 use crate::language::TextLanguage;
 use crate::schema::{
-    Fields, LEVELS, PRIVATE_SLOT, SAMPLE_SLOT, TOUCHES_SLOT, VALUE_SEPARATOR, concept_term, country_term, pair_term,
-    push_weighted,
+    Fields, LEVELS, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR, concept_term, country_term,
+    pair_term, push_weighted,
 };
 use crate::{Attribute, Facet};
 
@@ -122,6 +124,37 @@ pub struct ServiceDocuments<'a> {
     terms: Terms,
     language: TextLanguage<'a>,
     provider: Option<&'static Country>,
+    /// By the bits of their boxes. Most layers of a service share a few.
+    places: HashMap<[u64; 4], Rc<Place>>,
+}
+
+/// Where a box is.
+struct Place {
+    lies_in: Vec<&'static Country>,
+    /// The entries of the columns that depend on nothing else.
+    entries: [Option<String>; SLOTS],
+}
+
+impl Place {
+    fn new(reach: Reach) -> Self {
+        let countries = |slot: usize| match Facet::ALL.get(slot) {
+            Some(facet) => facet.countries_in(&reach),
+            None => (slot == usize::from(TOUCHES_SLOT)).then(|| reach.touches.clone()),
+        };
+        let entries = std::array::from_fn(|slot| Some(entry(countries(slot)?.iter().map(|it| it.code).collect())));
+        Self { lies_in: reach.lies_in, entries }
+    }
+}
+
+/// A set of values as a facet's column holds it.
+fn entry(mut values: Vec<&str>) -> String {
+    values.sort_unstable();
+    values.dedup();
+    let mut text = String::new();
+    for value in values {
+        text.extend(value.chars().map(|it| if it == VALUE_SEPARATOR { ' ' } else { it }).chain([VALUE_SEPARATOR]));
+    }
+    text
 }
 
 impl<'a> ServiceDocuments<'a> {
@@ -141,13 +174,15 @@ impl<'a> ServiceDocuments<'a> {
             terms.add_text(&record.keywords.join(", "), language, &SERVICE_TEXT);
         }
         terms.add_text(&format!("{} {address}", service.endpoint.kind.label()), language, &ADDRESS);
-        Self { service, layers, terms, language, provider: service.provider_country() }
+        Self { service, layers, terms, language, provider: service.provider_country(), places: HashMap::default() }
     }
 
-    pub fn document(&self, stored: &StoredLayer, fields: &Fields) -> TantivyDocument {
+    pub fn document(&mut self, stored: &StoredLayer, fields: &Fields) -> TantivyDocument {
         let bbox = stored.layer.bbox;
-        let reach = Reach::of(bbox, self.provider);
-        let own = self.own_terms(stored, &reach.lies_in);
+        let edges = bbox.map_or([f64::NAN; 4], Into::into).map(f64::to_bits);
+        let place =
+            self.places.entry(edges).or_insert_with(|| Place::new(Reach::of(bbox, self.provider)).into()).clone();
+        let own = self.own_terms(stored, &place.lies_in);
         let mut document = TantivyDocument::new();
         document.add_text(fields.terms, own.weighted_with(&self.terms));
         own.passages.iter().chain(&self.terms.passages).for_each(|passage| document.add_text(fields.words, passage));
@@ -155,10 +190,15 @@ impl<'a> ServiceDocuments<'a> {
         document.add_u64(fields.id, stored.id as u64);
         document.add_u64(fields.position, stored.position as u64);
         document.add_u64(fields.fold, stored.fold as u64);
-        for (field, edge) in fields.edges.into_iter().zip(bbox.map_or([f64::NAN; 4], Into::into)) {
-            document.add_u64(field, edge.to_bits());
+        for (field, edge) in fields.edges.into_iter().zip(edges) {
+            document.add_u64(field, edge);
         }
-        document.add_text(fields.facets, self.facets(stored, &reach));
+        for ((slot, field), of_place) in (0..).zip(fields.facets).zip(&place.entries) {
+            match of_place {
+                Some(entry) => document.add_text(field, entry),
+                None => document.add_text(field, self.entry(slot, stored)),
+            }
+        }
         for (field, attribute) in fields.attributes.into_iter().zip(Attribute::ALL) {
             attribute.indexed_values(self.service, stored).iter().for_each(|value| document.add_text(field, value));
         }
@@ -206,26 +246,12 @@ impl<'a> ServiceDocuments<'a> {
         terms
     }
 
-    fn facets(&self, stored: &StoredLayer, reach: &Reach) -> String {
-        let mut text = String::new();
-        let mut push = |slot: u8, value: &str| {
-            text.push(char::from(b'0' + slot));
-            text.push_str(&value.replace(VALUE_SEPARATOR, " "));
-            text.push(VALUE_SEPARATOR);
-        };
-        for facet in Facet::ALL {
-            let mut values = facet.values_of(self.service, stored, reach);
-            values.sort_unstable();
-            values.dedup();
-            values.iter().for_each(|value| push(facet as u8, value));
+    fn entry(&self, slot: u8, stored: &StoredLayer) -> String {
+        let mark = |is_marked: bool| entry(if is_marked { vec![""] } else { Vec::new() });
+        match Facet::ALL.get(usize::from(slot)) {
+            Some(facet) => entry(facet.values_of(self.service, stored).iter().map(String::as_str).collect()),
+            None if slot == SAMPLE_SLOT => mark(stored.tags.sample),
+            None => mark(slot == PRIVATE_SLOT && self.service.is_private),
         }
-        reach.touches.iter().for_each(|country| push(TOUCHES_SLOT, country.code));
-        if self.service.is_private {
-            push(PRIVATE_SLOT, "");
-        }
-        if stored.tags.sample {
-            push(SAMPLE_SLOT, "");
-        }
-        text
     }
 }

@@ -126,9 +126,9 @@ impl Facet {
         }
     }
 
-    pub(crate) fn values_of(self, service: &StoredService, layer: &StoredLayer, reach: &Reach) -> Vec<String> {
+    /// Nothing for the facets of place, which [`Self::countries_in`] answers for all layers of one box.
+    pub(crate) fn values_of(self, service: &StoredService, layer: &StoredLayer) -> Vec<String> {
         let cover = &layer.tags.cover;
-        let code = |country: &&Country| country.code.to_owned();
         match self {
             Self::Kind => vec![service.endpoint.kind.as_str().into()],
             Self::LandCover => cover.land_cover.iter().map(|role| role_name(*role).into()).collect(),
@@ -138,11 +138,18 @@ impl Facet {
             Self::Resolution => cover.resolution.iter().map(f64::to_string).collect(),
             Self::Theme => layer.tags.themes.clone(),
             Self::Year => cover.years.iter().map(u16::to_string).collect(),
-            Self::Country => reach.lies_in.iter().chain(&reach.covers).map(code).collect(),
-            Self::LiesIn => reach.lies_in.iter().map(code).collect(),
-            Self::Covers => reach.covers.iter().map(code).collect(),
+            Self::Country | Self::LiesIn | Self::Covers => Vec::new(),
             Self::State => vec![service.state_of(layer).as_str().into()],
             Self::Host => vec![service.host().into()],
+        }
+    }
+
+    pub(crate) fn countries_in(self, reach: &Reach) -> Option<Vec<&'static Country>> {
+        match self {
+            Self::Country => Some([reach.lies_in.as_slice(), &reach.covers].concat()),
+            Self::LiesIn => Some(reach.lies_in.clone()),
+            Self::Covers => Some(reach.covers.clone()),
+            _ => None,
         }
     }
 }

@@ -8,15 +8,21 @@ use foldhash::HashMap;
 use crate::counting::Counter;
 use crate::ranking::Candidate;
 use crate::results::Ranked;
-use crate::snapshot::Snapshot;
-use crate::{Facet, Query};
+use crate::snapshot::{Block, Snapshot};
+use crate::{Facet, Query, bits};
 
 /// Each costs a read of the store; further ones are only counted.
 const MIRRORS_LISTED: usize = 50;
 
-/// The matching layers with their hosts, by their combinations of facet values.
+/// The facets that decide in which rows a layer stands.
+const NAMING: [Facet; 5] = [Facet::Product, Facet::LandCover, Facet::Class, Facet::Edition, Facet::Year];
+
+/// A layer's sets for the [`NAMING`] facets.
+type Naming = [Option<u32>; NAMING.len()];
+
+/// The matching layers of known products.
 #[derive(Default)]
-pub struct Inventory(HashMap<u32, Vec<(Candidate, u32)>>);
+pub struct Inventory<'a>(HashMap<Naming, Vec<(Candidate, &'a Block)>>);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Row<'a> {
@@ -26,30 +32,39 @@ struct Row<'a> {
     /// With its length first, so that "Collection 10" follows "Collection 9".
     edition: Option<(usize, &'a str)>,
     /// With the number of its value.
-    year: Option<(&'a str, u32)>,
+    year: Option<(&'a str, usize)>,
 }
 
-impl Inventory {
-    pub fn add(&mut self, snapshot: &Snapshot, combination: u32, candidate: impl FnOnce() -> Candidate, host: u32) {
-        if values(snapshot, combination, Facet::Product).next().is_some() {
-            self.0.entry(combination).or_default().push((candidate(), host));
+impl<'a> Inventory<'a> {
+    /// The block's layers in `word`.
+    pub fn add(&mut self, block: &'a Block, word: u64, candidate: impl Fn(usize) -> Candidate) {
+        if word == 0 {
+            return;
+        }
+        let of_products = block.shares_in(Facet::Product as u8).fold(0, |layers, share| layers | share.layers);
+        for layer in bits::layers(block.first(), word & of_products) {
+            let share = |facet: Facet| block.shares_in(facet as u8).find(|share| share.layers & bits::of(layer) != 0);
+            let naming = NAMING.map(|facet| share(facet).map(|share| share.set));
+            self.0.entry(naming).or_default().push((candidate(layer), block));
         }
     }
 
     /// All rows that pass the filters, by name and year. Words put the product that fits them best first.
     pub fn rows(&self, snapshot: &Snapshot, query: &Query, counter: &mut Counter<'_>) -> Vec<Ranked> {
-        let mut combinations: BTreeMap<Row<'_>, Vec<u32>> = BTreeMap::new();
-        for combination in self.0.keys() {
-            rows_of(snapshot, *combination).for_each(|row| combinations.entry(row).or_default().push(*combination));
+        let mut namings: BTreeMap<Row<'_>, Vec<&Naming>> = BTreeMap::new();
+        for naming in self.0.keys() {
+            rows_of(snapshot, *naming).for_each(|row| namings.entry(row).or_default().push(naming));
         }
         let mut best_scores: HashMap<&str, f32> = HashMap::default();
         let mut found = Vec::new();
-        for (set, (row, combinations)) in (0..).zip(combinations) {
+        for (row, namings) in namings {
             let year = row.year.map(|(_, number)| number);
+            counter.start_group();
             let mut layers = Vec::new();
-            for combination in combinations {
-                let passes = |(_, host): &&(Candidate, u32)| counter.count_in_year(set, *host, combination, year);
-                layers.extend(self.0[&combination].iter().filter(passes).map(|(candidate, _)| *candidate));
+            for (candidate, block) in namings.into_iter().flat_map(|naming| &self.0[naming]) {
+                if counter.count_in_year(block, bits::of(candidate.layer()), year) != 0 {
+                    layers.push(*candidate);
+                }
             }
             layers.sort_unstable_by_key(|candidate| Reverse(*candidate));
             let Some((best, others)) = layers.split_first() else { continue };
@@ -72,22 +87,20 @@ impl Inventory {
 }
 
 /// A layer with a time dimension stands in a row for each of its years.
-fn rows_of(snapshot: &Snapshot, combination: u32) -> impl Iterator<Item = Row<'_>> {
-    let texts = |facet| values(snapshot, combination, facet).map(|(text, _)| text);
-    let is_map = texts(Facet::LandCover).any(|role| role == "map");
+fn rows_of(snapshot: &Snapshot, naming: Naming) -> impl Iterator<Item = Row<'_>> {
+    let [product, roles, mut classes, edition, years] = naming.map(|set| {
+        let numbers = set.into_iter().flat_map(|set| snapshot.sets.values(set));
+        numbers.map(|number| (&*snapshot.values[number].text, number)).collect::<Vec<_>>()
+    });
+    let is_map = roles.iter().any(|(role, _)| *role == "map");
+    classes.sort_unstable();
     let row = Row {
-        product: texts(Facet::Product).next().unwrap_or_default(),
-        cover: texts(Facet::Class).filter(|_| !is_map).collect(),
-        edition: texts(Facet::Edition).next().map(|edition| (edition.len(), edition)),
+        product: product.first().map_or("", |(product, _)| product),
+        cover: classes.into_iter().filter(|_| !is_map).map(|(class, _)| class).collect(),
+        edition: edition.first().map(|(edition, _)| (edition.len(), *edition)),
         year: None,
     };
-    let mut years: Vec<_> = values(snapshot, combination, Facet::Year).map(Some).collect();
+    let mut years: Vec<_> = years.into_iter().map(Some).collect();
     years.resize(years.len().max(1), None);
     years.into_iter().map(move |year| Row { year, ..row.clone() })
-}
-
-fn values(snapshot: &Snapshot, combination: u32, facet: Facet) -> impl Iterator<Item = (&str, u32)> {
-    let numbers = snapshot.combinations[combination as usize].values.iter();
-    let all = numbers.map(|number| (&snapshot.values[*number as usize], *number));
-    all.filter(move |(value, _)| value.slot == facet as u8).map(|(value, number)| (&*value.text, number))
 }

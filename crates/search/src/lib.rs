@@ -5,8 +5,8 @@
 //!
 //! Writing: `document` turns a layer into weighted terms, and `writer` files them. Reading: `loader` makes a `snapshot`
 //! of one commit, with its boxes and facets in memory; `syntax` and `plan` turn words into terms; `collect` goes through
-//! what `matching` and `area` let pass, with `counting` for the filters and `ranking` for the order. For catalogue
-//! standards, a `sieve` on each layer's `attribute`s comes first, and `sorting` may take the place of ranking.
+//! what `matching` and `area` let pass, with `filtering` and `counting` for the facets and `ranking` for the order. For
+//! catalogue standards, a `sieve` on each layer's `attribute`s comes first, and `sorting` may take the place of ranking.
 
 mod among;
 mod area;
@@ -19,6 +19,7 @@ mod document;
 mod error;
 mod facet;
 mod files;
+mod filtering;
 mod highlight;
 mod index;
 mod inventory;
@@ -32,6 +33,7 @@ mod query;
 mod ranking;
 mod results;
 mod schema;
+mod sets;
 mod sieve;
 mod snapshot;
 mod sorting;

@@ -1,19 +1,22 @@
 //! Makes snapshots, and reads each segment only once for all of them.
 
 use std::hash::Hash;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use ogc::BBox;
+use tantivy::columnar::Column;
 use tantivy::index::SegmentId;
 use tantivy::{SegmentReader, TantivyError};
 
 use crate::area::Extent;
 use crate::bits::{self, WORD};
 use crate::files::Files;
-use crate::schema::{EDGES, PRIVATE_SLOT, SAMPLE_SLOT, Stamp, VALUE_SEPARATOR, schema};
-use crate::snapshot::{Block, Columns, Combination, NONE, Segment, Snapshot, Value};
+use crate::schema::{EDGES, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, Stamp, VALUE_SEPARATOR, facet_column, schema};
+use crate::sets::{Sets, Share, Value};
+use crate::snapshot::{Block, Columns, NONE, Segment, Snapshot};
 use crate::{Facet, ranking};
 
 /// Gives keys the numbers 0, 1, 2 and so on, and keeps a thing for each.
@@ -42,7 +45,11 @@ pub struct Loader {
     /// With the number of its commit.
     latest: Option<(u64, Arc<Snapshot>)>,
     values: Numbering<Value, Value>,
-    combinations: Numbering<Vec<u32>, Combination>,
+    sets: Sets,
+    /// For each column, the numbers of its sets by their texts.
+    set_numbers: [HashMap<Box<[u8]>, u32>; SLOTS],
+    /// For each set.
+    standings: Vec<f32>,
     folds: Numbering<u64, ()>,
 }
 
@@ -89,13 +96,12 @@ impl Loader {
         }
         let duplicate_sets = mark_duplicates(&mut segments, self.folds.things.len());
         let values = self.values.things.clone();
-        let combinations = self.combinations.things.clone();
         let snapshot = Snapshot {
             cursor: stamp.cursor,
             fields,
             segments,
             values,
-            combinations,
+            sets: self.sets.clone(),
             duplicate_sets,
             files,
             places: Default::default(),
@@ -104,20 +110,7 @@ impl Loader {
     }
 
     fn columns(&mut self, reader: &SegmentReader) -> tantivy::Result<Columns> {
-        let all = |column: tantivy::columnar::Column<u64>| {
-            let mut numbers = vec![0; reader.max_doc() as usize];
-            column.first_or_default_col(0).get_range(0, &mut numbers);
-            numbers
-        };
-        let read = |name: &str| reader.fast_fields().u64(name).map(all);
-        let facets = reader.fast_fields().str("facets")?.ok_or_else(|| damage("a column is missing"))?;
-        let mut entries = Vec::new();
-        let mut texts = facets.dictionary().stream()?;
-        while texts.advance() {
-            entries.push(self.host_and_combination(&String::from_utf8_lossy(texts.key())));
-        }
-        let (hosts, combination): (Vec<u32>, _) =
-            all(facets.ords().clone()).iter().map(|at| entries[*at as usize]).unzip();
+        let read = |name: &str| reader.fast_fields().u64(name).map(|column| numbers(&column, reader));
         let [west, south, east, north] = EDGES.map(read);
         let edges = [west?, south?, east?, north?];
         let services = read("service")?;
@@ -128,71 +121,98 @@ impl Loader {
             boxes: (0..services.len()).map(bbox).collect(),
             tie_breaks: services.iter().zip(read("position")?).map(tie_break).collect(),
             folds: read("fold")?.iter().map(|fold| self.folds.number(*fold, |_| ())).collect(),
-            combination,
+            standings: vec![1.0; services.len()],
             blocks: Vec::new(),
         };
-        let owners: Vec<(u64, u32)> = services.into_iter().zip(hosts).collect();
+        let facets = (0..SLOTS).map(|slot| self.facet(reader, slot)).collect::<tantivy::Result<Vec<_>>>()?;
         let mut start = 0;
-        for run in owners.chunks(WORD).flat_map(|word| word.chunk_by(|a, b| a == b)) {
-            let word = start / WORD;
-            let own = start..start + run.len();
-            let layers = u64::MAX >> (WORD - run.len()) << (start % WORD);
-            let standings =
-                columns.combination[own.clone()].iter().map(|at| self.combinations.things[*at as usize].standing);
-            let usual_combination = commonest(&columns.combination[own.clone()]);
-            columns.blocks.push(Block {
-                word,
-                layers,
-                service: run[0].0 as i64,
-                host: run[0].1,
-                usual_combination,
-                usual_layers: bits::keep(word * WORD, layers, |layer| columns.combination[layer] == usual_combination),
-                best_standing: standings.fold(0.0, f32::max),
-                best_tie_break: columns.tie_breaks[own].iter().copied().fold(0, u32::max),
-                extent: Extent::new(&columns.boxes, word * WORD, layers),
-            });
+        for run in services.chunks(WORD).flat_map(|word| word.chunk_by(|a, b| a == b)) {
+            let block = self.block(run[0] as i64, start..start + run.len(), &facets, &mut columns);
+            columns.blocks.push(block);
             start += run.len();
         }
         Ok(columns)
     }
 
-    /// The numbers of what an entry of the facets column holds.
-    fn host_and_combination(&mut self, text: &str) -> (u32, u32) {
-        let mut values = Vec::new();
-        let mut host = 0;
-        let mut standing = 1.0;
-        let mut is_sample = false;
-        let mut is_private = false;
-        for (mark, text) in text.split_terminator(VALUE_SEPARATOR).filter_map(|value| value.split_at_checked(1)) {
-            let slot = mark.as_bytes()[0].saturating_sub(b'0').min(PRIVATE_SLOT);
-            let number = self.values.number(Value { slot, text: text.into() }, Value::clone);
-            match Facet::ALL.get(usize::from(slot)) {
-                Some(Facet::Host) => {
-                    host = number;
-                    continue;
-                }
-                Some(facet) => standing *= ranking::standing(*facet, text),
-                None if slot == PRIVATE_SLOT => is_private = true,
-                None => is_sample |= slot == SAMPLE_SLOT,
-            }
-            values.push(number);
+    /// It also works out the standings of its layers.
+    fn block(&self, service: i64, own: Range<usize>, facets: &[Vec<u32>], columns: &mut Columns) -> Block {
+        let word = own.start / WORD;
+        let layers = u64::MAX >> (WORD - own.len()) << (own.start % WORD);
+        let mut shares = Vec::new();
+        for (slot, sets) in (0..).zip(facets) {
+            add_shares(&mut shares, slot, &sets[own.clone()], own.start % WORD);
         }
-        (
-            host,
-            self.combinations.number(values, |values| Combination {
-                values: values[..].into(),
-                standing,
-                is_sample,
-                is_private,
-            }),
-        )
+        for share in &shares {
+            let standing = self.standings[share.set as usize];
+            if standing != 1.0 {
+                bits::layers(word * WORD, share.layers).for_each(|layer| columns.standings[layer] *= standing);
+            }
+        }
+        let is_counted = |share: &&Share| share.slot <= SAMPLE_SLOT;
+        shares.sort_by_key(|share| (!is_counted(&share), share.layers != layers));
+        let first_in = |slot: u8| shares.iter().find(|share| share.slot == slot);
+        let host = first_in(Facet::Host as u8).and_then(|share| self.sets.values(share.set).next());
+        Block {
+            word,
+            layers,
+            service,
+            host: host.unwrap_or_default() as u32,
+            whole_shares: shares.iter().filter(is_counted).filter(|share| share.layers == layers).count() as u16,
+            counted_shares: shares.iter().filter(is_counted).count() as u16,
+            samples: first_in(SAMPLE_SLOT).map_or(0, |share| share.layers),
+            private: first_in(PRIVATE_SLOT).map_or(0, |share| share.layers),
+            shares: shares.as_slice().into(),
+            best_standing: columns.standings[own.clone()].iter().copied().fold(0.0, f32::max),
+            best_tie_break: columns.tie_breaks[own].iter().copied().fold(0, u32::max),
+            extent: Extent::new(&columns.boxes, word * WORD, layers),
+        }
+    }
+
+    /// For each layer, the number of its set in a column, or [`NONE`].
+    fn facet(&mut self, reader: &SegmentReader, slot: usize) -> tantivy::Result<Vec<u32>> {
+        let column = reader.fast_fields().str(&facet_column(slot))?.ok_or_else(|| damage("a column is missing"))?;
+        let mut sets = Vec::new();
+        let mut texts = column.dictionary().stream()?;
+        while texts.advance() {
+            sets.push(if texts.key().is_empty() { NONE } else { self.set(slot, texts.key()) });
+        }
+        Ok(numbers(column.ords(), reader).into_iter().map(|at| sets[at as usize]).collect())
+    }
+
+    fn set(&mut self, slot: usize, entry: &[u8]) -> u32 {
+        if let Some(known) = self.set_numbers[slot].get(entry) {
+            return *known;
+        }
+        let text = String::from_utf8_lossy(entry);
+        let texts = || text.split_terminator(VALUE_SEPARATOR);
+        let standing = |facet: &Facet| texts().map(|text| ranking::standing(*facet, text)).product();
+        self.standings.push(Facet::ALL.get(slot).map_or(1.0, standing));
+        let number =
+            |text: &str| self.values.number(Value { slot: slot as u8, text: text.into() }, Value::clone) as usize;
+        let set = self.sets.add(slot as u8, texts().map(number).collect());
+        self.set_numbers[slot].insert(entry.into(), set);
+        set
     }
 }
 
-fn commonest(numbers: &[u32]) -> u32 {
-    let mut sorted = numbers.to_vec();
-    sorted.sort_unstable();
-    sorted.chunk_by(|a, b| a == b).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0])
+fn numbers(column: &Column<u64>, reader: &SegmentReader) -> Vec<u64> {
+    let mut numbers = vec![0; reader.max_doc() as usize];
+    column.clone().first_or_default_col(0).get_range(0, &mut numbers);
+    numbers
+}
+
+/// One for each set that neighbouring layers have in a column. The first of them is the bit `first` of its word.
+fn add_shares(shares: &mut Vec<Share>, slot: u8, sets: &[u32], mut first: usize) {
+    let start = shares.len();
+    for run in sets.chunk_by(|a, b| a == b) {
+        let (set, layers) = (run[0], u64::MAX >> (WORD - run.len()) << first);
+        first += run.len();
+        match shares[start..].iter_mut().find(|share| share.set == set) {
+            Some(share) => share.layers |= layers,
+            None if set != NONE => shares.push(Share { layers, set, slot }),
+            None => (),
+        }
+    }
 }
 
 /// Numbers the folds that several living layers share, and gives their count.

@@ -17,18 +17,19 @@ use topics::Languages;
 use crate::Attribute;
 
 /// Changes whenever some layer would be indexed differently, so that older indexes are rebuilt.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 /// The steps in which a term's share, from 0 to 1, is stored.
 pub const LEVELS: u8 = 32;
 pub const WEIGHTED_TOKENIZER: &str = "weighted";
-/// Stands between the values in the facets column; each starts with a character that names its facet.
+/// Ends each of a layer's values in a facet's column.
 pub const VALUE_SEPARATOR: char = '\n';
-/// The place, after those of the facets, of the countries of which a layer shows only a part.
-pub const TOUCHES_SLOT: u8 = crate::Facet::ALL.len() as u8;
-/// The place of the value that marks a sample layer.
-pub const SAMPLE_SLOT: u8 = TOUCHES_SLOT + 1;
-/// The place of the value that marks a layer of a private service.
-pub const PRIVATE_SLOT: u8 = SAMPLE_SLOT + 1;
+/// The column, after those of the facets, that marks a sample layer. It is the last one whose values are counted.
+pub const SAMPLE_SLOT: u8 = crate::Facet::ALL.len() as u8;
+/// The column of the countries of which a layer shows only a part.
+pub const TOUCHES_SLOT: u8 = SAMPLE_SLOT + 1;
+/// The column that marks a layer of a private service.
+pub const PRIVATE_SLOT: u8 = TOUCHES_SLOT + 1;
+pub const SLOTS: usize = PRIVATE_SLOT as usize + 1;
 /// Stands between a term and its languages. It sorts before all that a term can hold.
 const LANGUAGES_MARK: char = '!';
 pub const EDGES: [&str; 4] = ["west", "south", "east", "north"];
@@ -45,8 +46,8 @@ pub struct Fields {
     pub fold: Field,
     /// The bits of the box's exact edges; those of NaN without a box.
     pub edges: [Field; 4],
-    /// All facet values in one text, so that the column's dictionary holds each combination once.
-    pub facets: Field,
+    /// Each has a layer's values in one text, so that its dictionary holds each set of them once.
+    pub facets: [Field; SLOTS],
     pub attributes: [Field; Attribute::ALL.len()],
 }
 
@@ -64,10 +65,14 @@ pub fn schema() -> (Schema, Fields) {
         position: builder.add_u64_field("position", FAST),
         fold: builder.add_u64_field("fold", FAST),
         edges: EDGES.map(|edge| builder.add_u64_field(edge, FAST)),
-        facets: builder.add_text_field("facets", FAST),
+        facets: std::array::from_fn(|slot| builder.add_text_field(&facet_column(slot), FAST)),
         attributes: Attribute::ALL.map(|attribute| builder.add_text_field(&attribute.column(), FAST)),
     };
     (builder.build(), fields)
+}
+
+pub fn facet_column(slot: usize) -> String {
+    format!("facet_{slot}")
 }
 
 // No word holds the characters that start these terms.

@@ -15,6 +15,7 @@ use crate::bits::WORD;
 use crate::files::Files;
 use crate::ranking::Candidate;
 use crate::schema::{Fields, end_of_variants, languages_of};
+use crate::sets::{Sets, Share, Value};
 use crate::sorting::KnownPlaces;
 
 /// In place of a number that a layer does not have.
@@ -26,8 +27,7 @@ pub struct Snapshot {
     pub segments: Vec<Segment>,
     /// By their numbers.
     pub values: Vec<Value>,
-    /// By their numbers.
-    pub combinations: Vec<Combination>,
+    pub sets: Sets,
     pub duplicate_sets: usize,
     pub files: Files,
     pub places: KnownPlaces,
@@ -45,24 +45,6 @@ pub struct Segment {
     pub duplicate_set: Vec<u32>,
 }
 
-/// A facet's value, or the mark of a sample layer.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Value {
-    /// The facet's place in `Facet::ALL`, `TOUCHES_SLOT`, `SAMPLE_SLOT` or `PRIVATE_SLOT`.
-    pub slot: u8,
-    pub text: Arc<str>,
-}
-
-/// Values that occur together, without the host. Layers are filtered and counted by these, which are far fewer.
-#[derive(Clone)]
-pub struct Combination {
-    pub values: Arc<[u32]>,
-    /// What the score is multiplied by, whatever the query.
-    pub standing: f32,
-    pub is_sample: bool,
-    pub is_private: bool,
-}
-
 /// An entry for each layer of a segment, except in `blocks`. A service's layers follow each other.
 pub struct Columns {
     pub ids: Vec<i64>,
@@ -71,7 +53,8 @@ pub struct Columns {
     /// Orders equal scores: by service, then as the service lists them.
     pub tie_breaks: Vec<u32>,
     pub folds: Vec<u32>,
-    pub combination: Vec<u32>,
+    /// What the score is multiplied by, whatever the query.
+    pub standings: Vec<f32>,
     pub blocks: Vec<Block>,
 }
 
@@ -82,9 +65,12 @@ pub struct Block {
     pub service: i64,
     /// The number of its value.
     pub host: u32,
-    /// The commonest combination, and the layers that have it.
-    pub usual_combination: u32,
-    pub usual_layers: u64,
+    /// The sets that its layers have in all columns: first those that all of them have, last those that are not counted.
+    pub shares: Box<[Share]>,
+    pub whole_shares: u16,
+    pub counted_shares: u16,
+    pub samples: u64,
+    pub private: u64,
     pub best_standing: f32,
     pub best_tie_break: u32,
     pub extent: Extent,
@@ -133,5 +119,14 @@ impl Block {
     #[inline]
     pub fn first(&self) -> usize {
         self.word * WORD
+    }
+
+    #[inline]
+    pub fn counted_shares(&self) -> &[Share] {
+        &self.shares[..self.counted_shares.into()]
+    }
+
+    pub fn shares_in(&self, slot: u8) -> impl Iterator<Item = &Share> {
+        self.shares.iter().filter(move |share| share.slot == slot)
     }
 }

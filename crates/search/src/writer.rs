@@ -56,7 +56,7 @@ impl Writer {
     pub fn replace(&mut self, id: i64, service: Option<&StoredService>, layers: &[StoredLayer]) -> tantivy::Result<()> {
         self.writer.delete_term(Term::from_field_u64(self.fields.service, id as u64));
         let Some(service) = service else { return Ok(()) };
-        let documents = ServiceDocuments::new(service, layers);
+        let mut documents = ServiceDocuments::new(service, layers);
         for layer in layers.iter().filter(|layer| layer.listed) {
             let document = documents.document(layer, &self.fields);
             self.uncommitted_bytes +=
