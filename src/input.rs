@@ -53,7 +53,8 @@ pub fn secret(noun: &str) -> Result<String> {
             .lines()
             .next()
             .with_context(|| format!("standard input holds no {noun}; send it as one line"))?;
-        return line.with_context(|| format!("cannot read the {noun} from standard input"));
+        let line = line.with_context(|| format!("cannot read the {noun} from standard input"))?;
+        return Ok(line.trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned());
     }
     let terminal = console::Term::stderr();
     let ask = |prompt: &str| terminal.write_str(prompt).and_then(|()| terminal.read_secure_line());

@@ -24,27 +24,30 @@ struct Line {
 
 /// Hands the seeds over one by one, since a list may be far larger than memory.
 pub fn read(path: &Path, mut take: impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    let mut text = tables::open(path)?;
-    let mut start = Vec::new();
+    let (start, text) = tables::peek(tables::open(path)?, SAMPLE_BYTES)?;
+    let (sample, text) = (String::from_utf8_lossy(&start), BufReader::new(text));
     let mut any = false;
-    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
-    let sample = String::from_utf8_lossy(&start);
-    let text = BufReader::new(start.as_slice().chain(text));
     let mut take = |seed| {
         any = true;
         take(seed)
     };
-    let read = match sample.trim_start().starts_with('{') {
-        true => from_json(text, &mut take),
+    let read = tables::is_json(&sample).and_then(|is_json| match is_json {
+        true if sample.trim_start().starts_with('[') => {
+            from_json(serde_json::from_reader::<_, Vec<Line>>(text)?.into_iter().map(Ok), &mut take)
+        }
+        true => from_json(serde_json::Deserializer::from_reader(text).into_iter(), &mut take),
         false => from_table(text, &sample, &mut take),
-    };
+    });
     read.with_context(|| format!("cannot take the seeds in {}", path.display()))?;
     ensure!(any, "{} holds no web address; write one on each line", path.display());
     Ok(())
 }
 
-fn from_json(text: impl Read, take: &mut impl FnMut(Seed) -> Result<()>) -> Result<()> {
-    for line in serde_json::Deserializer::from_reader(text).into_iter() {
+fn from_json(
+    lines: impl Iterator<Item = serde_json::Result<Line>>,
+    take: &mut impl FnMut(Seed) -> Result<()>,
+) -> Result<()> {
+    for line in lines {
         let Line { url, kind } = line?;
         let url = parse_typed(&url).with_context(|| format!("\"{url}\" is no web address"))?;
         match kind {

@@ -60,6 +60,7 @@ mod statements;
 mod subscriptions;
 mod survey;
 mod typed_input;
+mod untidy_files;
 mod usage;
 mod versions;
 mod watching;

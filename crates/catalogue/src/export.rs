@@ -96,14 +96,6 @@ impl FromStr for Format {
     }
 }
 
-/// Keeps a spreadsheet from taking fetched text for a formula.
-pub fn spreadsheet_text(text: &str) -> String {
-    match text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        true => format!("'{text}"),
-        false => text.to_owned(),
-    }
-}
-
 pub struct Exporter<W: Write> {
     out: W,
     format: Format,
@@ -204,7 +196,7 @@ impl<W: Write> Exporter<W> {
 fn csv_row(columns: &str, record: &Value) -> io::Result<Vec<u8>> {
     let cells = columns.split(' ').flat_map(|column| match column {
         "bbox" => (0..4).map(|edge| cell_text(&record["bbox"][edge])).collect(),
-        _ => vec![spreadsheet_text(&cell_text(&record[column]))],
+        _ => vec![tables::spreadsheet_text(&cell_text(&record[column]))],
     });
     csv_line(cells)
 }

@@ -43,7 +43,7 @@ pub use compare::{
 pub use cover_class::{CoverClass, LegendClass, cover_class, legend_of};
 pub use data::{FilePart, describe_file};
 pub use describe::{Described, describe, describe_address};
-pub use export::{Citation, Exported, Exporter, Format, Rows, Sheet, cell_text, spreadsheet_text};
+pub use export::{Citation, Exported, Exporter, Format, Rows, Sheet, cell_text};
 pub use failure::Failure;
 pub use layer_tree::LayerTree;
 pub use lookup::{find_layer, find_service, services};

@@ -26,7 +26,9 @@ pub fn set(store: &Store, user: &str, key: HostKey) -> Result<KeyView> {
     let invalid = |message: &str| Error::Invalid(message.into());
     let origin =
         key.origin.origin().ascii_serialization().parse().map_err(|_| invalid("give the address of a host"))?;
-    let key = HostKey { origin, ..key };
+    // Spaces come along when a key is copied, but in a password they may be meant.
+    let secret = if matches!(key.carrier, Carrier::Login(_)) { key.secret.as_str() } else { key.secret.trim() };
+    let key = HostKey { origin, secret: secret.to_owned(), ..key };
     if key.secret.is_empty() {
         return Err(invalid("the key is empty; type it, or send it as one line on standard input"));
     }

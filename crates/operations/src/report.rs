@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use catalogue::spreadsheet_text;
 use serde::Serialize;
 use store::{Audience, Db, HOUR, MINUTE, Month, public_id};
+use tables::spreadsheet_text;
 
 /// Whose figures are wanted.
 #[derive(Clone, Copy, PartialEq)]

@@ -25,7 +25,6 @@ const MAX_BYTES: u64 = 32 << 30;
 const BYTES_AT_ONCE: usize = 4 << 20;
 /// A large file takes many times the timeout of a request.
 const PATIENCE: u32 = 60;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Serialize, Deserialize)]
 struct Heading {
@@ -131,20 +130,14 @@ fn add_new(db: &Db, entries: &[Entry], evidence: &Evidence) -> store::Result<Mer
 }
 
 struct Lines<'a> {
-    text: io::Take<Box<dyn BufRead + 'a>>,
+    text: io::Take<BufReader<Box<dyn Read + 'a>>>,
     number: usize,
 }
 
 impl<'a> Lines<'a> {
     fn open(file: impl Read + 'a) -> Result<Self> {
-        let mut file = BufReader::new(file);
-        let is_packed = file.fill_buf().map_err(|error| Error::Invalid(error.to_string()))?.starts_with(&GZIP_MAGIC);
-        let text: Box<dyn BufRead> = if is_packed {
-            Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(file)))
-        } else {
-            Box::new(file)
-        };
-        Ok(Self { text: text.take(MAX_BYTES), number: 0 })
+        let text = tables::unpacked(file).map_err(|error| Error::Invalid(error.to_string()))?;
+        Ok(Self { text: BufReader::new(text).take(MAX_BYTES), number: 0 })
     }
 
     fn mistake(&self, what: impl std::fmt::Display) -> Error {

@@ -38,10 +38,3 @@ pub struct Findings {
     /// If scripts were passed over for want of a sign of a map: those and the others, but for libraries and trackers.
     pub scripts_to_take_up: Vec<Url>,
 }
-
-impl Findings {
-    /// Whether a later scan of the same page may find more, because something failed that may pass.
-    pub fn is_worth_repeating(&self) -> bool {
-        self.warnings.iter().any(Warning::may_pass)
-    }
-}

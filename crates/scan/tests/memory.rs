@@ -128,7 +128,7 @@ fn a_failure_that_may_pass_is_not_remembered() {
             let scanner = Scanner::unguarded();
             let page = file(&url, markup);
             let first = scan_with(&scanner, &page, |url| trouble.clone().map(|text| file(url, text)));
-            assert!(first.is_worth_repeating() && first.files_read.is_empty(), "{first:?}");
+            assert!(first.warnings.iter().any(scan::Warning::may_pass) && first.files_read.is_empty(), "{first:?}");
             let second = scan_with(&scanner, &page, |url| Ok(file(url, "L.tileLayer.wms('/maps')")));
             assert_eq!(second.candidates.len(), 1);
             assert_eq!(second.files_read, [url.join("map.js").unwrap()]);

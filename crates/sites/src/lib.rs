@@ -48,7 +48,6 @@ pub mod survey;
 mod text;
 mod training;
 mod tree;
-pub mod unpack;
 mod uploads;
 mod usage;
 mod views;

@@ -7,7 +7,7 @@ use store::Db;
 use store::sites::{Origin, Site, Status};
 
 use crate::tree::Tree;
-use crate::{Host, Result, SiteView, Sites, claims};
+use crate::{Host, Result, SiteView, claims};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SourceView {
@@ -92,11 +92,4 @@ pub(crate) fn of_host(db: &Db, tree: &Tree, name: &str) -> Result<Vec<SourceView
 pub(crate) fn explained(db: &Db, tree: &Tree, site: Site) -> Result<SiteView> {
     let standing = crate::Standing::of(db, &site, tree)?;
     Ok(SiteView { standing, sources: of_host(db, tree, &site.host)?, ..SiteView::of(site, tree) })
-}
-
-impl Sites {
-    /// What each source says of a host or address, and of the sites that cover it.
-    pub fn explain_sources(&self, name: &str) -> Result<Vec<SourceView>> {
-        self.read(|db| of_host(db, &Tree::load(db)?, name))
-    }
 }

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use flate2::Compression;
 use flate2::read::{DeflateDecoder, DeflateEncoder};
+pub use topics::start_of;
 
 use crate::Result;
 
@@ -14,10 +15,6 @@ const SHORT_TEXT_BYTES: usize = 300;
 /// The first byte of a stored text.
 const PLAIN: u8 = 0;
 const DEFLATED: u8 = 1;
-
-pub fn start_of(text: &str, bytes: usize) -> &str {
-    text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
-}
 
 pub fn kept(text: &str) -> &str {
     start_of(text.trim(), MAX_TEXT_BYTES)
@@ -54,10 +51,5 @@ mod tests {
         for text in [String::new(), "Größe".into(), "Größe ".repeat(1000)] {
             assert_eq!(expand(&compress(&text)).unwrap(), text);
         }
-    }
-
-    #[test]
-    fn a_text_is_cut_between_characters() {
-        assert_eq!(start_of("Größe", 3), "Gr");
     }
 }

@@ -1,9 +1,19 @@
 //! Files that come through the console or the API, read as the commands read them.
 
+use std::borrow::Cow;
+
 use tables::term_list::{self, Source};
 use topics::{Example, Profile};
 
 use crate::{Edit, Error, ExampleCounts, Result, Sites};
+
+/// As much as may be uploaded plain.
+const MAX_UNPACKED_BYTES: usize = 64 << 20;
+
+fn unpacked(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    tables::unpacked_within(file, MAX_UNPACKED_BYTES)
+        .map_err(|error| Error::Invalid(format!("the file cannot be read: {error}")))
+}
 
 fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<T>) -> Result<T> {
     let parsed = tables::decode(file, "it").and_then(|text| parse(&text));
@@ -19,7 +29,7 @@ fn some_examples(text: &str) -> anyhow::Result<Vec<[String; 2]>> {
 impl Sites {
     /// From JSON lines or a table with `text` and `category`.
     pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<ExampleCounts> {
-        let rows = read(file, some_examples)?.into_iter();
+        let rows = read(&unpacked(file)?, some_examples)?.into_iter();
         self.add_given_examples(
             user,
             origin,
@@ -29,7 +39,8 @@ impl Sites {
 
     /// As [`Sites::accuracy_on`].
     pub fn accuracy_on_upload(&self, file: &[u8]) -> Result<crate::Accuracy> {
-        self.accuracy_on(&tables::decode(file, "the file").map_err(|error| Error::Invalid(format!("{error:#}")))?)
+        let text = tables::decode(&unpacked(file)?, "the file");
+        self.accuracy_on(&text.map_err(|error| Error::Invalid(format!("{error:#}")))?)
     }
 
     /// Adds a list of terms, each with or without a weight, to a category's draft. Also says what was read as no term.

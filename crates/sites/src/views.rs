@@ -3,6 +3,7 @@
 use ::secrets::Shown;
 use serde::Serialize;
 use serde_json::{Value, json};
+pub use store::date_time;
 use store::sites::{Decider, Page, Site, Status};
 
 use crate::SourceView;
@@ -51,11 +52,6 @@ pub struct PageView {
     pub created: String,
     pub changed: String,
     pub surveyed: String,
-}
-
-/// A stored time in RFC 3339.
-pub fn date_time(at: i64) -> String {
-    jiff::Timestamp::from_second(at / 1000).unwrap_or_default().to_string()
 }
 
 impl SiteView {

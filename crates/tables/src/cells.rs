@@ -37,3 +37,8 @@ pub fn place_of(heading: &str, header: &csv::StringRecord) -> Option<usize> {
     let is_called = |cell: &str, name| cell.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(name);
     heading.split('|').find_map(|name| header.iter().position(|cell| is_called(cell, name)))
 }
+
+/// What stands above and below a text that was copied from a chat or a README.
+pub fn is_code_fence(line: &str) -> bool {
+    line.starts_with("```")
+}

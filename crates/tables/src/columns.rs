@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cells::{place_of, rows};
+use crate::cells::{is_code_fence, place_of, rows};
 use crate::check_quotes;
 use crate::sniff::{Header, Layout, sniff};
 
@@ -35,7 +35,8 @@ pub fn each_row<const N: usize>(
         ensure!(namesakes == 1, "it has {namesakes} columns \"{name}\"; keep one");
     }
     for (line, row) in rows(text, separator).filter(|(line, row)| *line > header_line && *row != header) {
-        if row[0].starts_with('#') && row.iter().skip(1).all(str::is_empty) {
+        let is_remark = row[0].starts_with('#') || is_code_fence(&row[0]);
+        if is_remark && row.iter().skip(1).all(str::is_empty) {
             continue;
         }
         let fits = row.iter().skip(header.len()).all(str::is_empty);

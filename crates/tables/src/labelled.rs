@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-use crate::columns;
+use crate::{columns, is_json};
 
 /// The names that a text's column or field may have.
 pub const TEXT: &str = "text|content";
@@ -13,8 +13,7 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 
 /// Each text with its category; one that has several comes once for each.
 pub fn examples(content: &str) -> Result<Vec<[String; 2]>> {
-    let is_json = content.trim_start().starts_with(['{', '[']);
-    let rows = if is_json { rows_in_json(content)? } else { columns(content, [TEXT, CATEGORY])? };
+    let rows = if is_json(content)? { rows_in_json(content)? } else { columns(content, [TEXT, CATEGORY])? };
     let checked = |(line, [text, category]): (u64, [String; 2])| {
         let advice = "name one, or write \"none\" if the text belongs to none";
         ensure!(!category.trim().is_empty(), "line {line} has an empty category; {advice}");

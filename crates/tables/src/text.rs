@@ -1,4 +1,4 @@
-//! Files in any encoding as text.
+//! Files in any encoding, packed or not, as text.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::encoding::encoding_of;
+use crate::unpack::{START_BYTES, is_packed, peek, unpacked};
 
 /// A file that is read whole must fit in memory a few times over.
 const MAX_BYTES: u64 = 1 << 30;
@@ -36,14 +37,18 @@ pub fn read_text(path: &Path) -> Result<String> {
     decode(&bytes, &name)
 }
 
-/// The encoding is told from all of a file, so what comes through a pipe is first kept in one, up to `most` bytes.
+/// The encoding is told from all of a file, so what is packed or comes through a pipe is first kept in a plain one, up
+/// to `most` bytes.
 fn rereadable(path: &Path, most: u64) -> io::Result<File> {
-    let pipe: Box<dyn Read> = match path == Path::new("-") {
+    let source: Box<dyn Read> = match path == Path::new("-") {
         true => Box::new(io::stdin()),
-        false if path.is_file() => return File::open(path),
         false => Box::new(File::open(path)?),
     };
+    let (start, source) = peek(source, START_BYTES)?;
+    if path != Path::new("-") && path.is_file() && !is_packed(&start) {
+        return File::open(path);
+    }
     let mut kept = tempfile::tempfile()?;
-    io::copy(&mut pipe.take(most), &mut kept)?;
+    io::copy(&mut unpacked(source)?.take(most), &mut kept)?;
     kept.rewind().map(|()| kept)
 }

@@ -186,7 +186,7 @@ impl Atom {
 fn root(word: &str, script: Script) -> &str {
     let shared = |stem: &String| word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
     let length = possible_stems(word, script).iter().map(shared).filter(|&length| length >= MIN_ROOT_BYTES).min();
-    word.get(..word.floor_char_boundary(length.unwrap_or(word.len()))).unwrap_or(word)
+    crate::start_of(word, length.unwrap_or(word.len()))
 }
 
 /// Drops each match that lies within a longer one, so that "cloud forest" hides "cloud" and "Forstamt" hides "Forst".

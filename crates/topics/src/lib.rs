@@ -18,5 +18,5 @@ pub use profile::{
 };
 pub use text::{
     ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, guess_language, index_terms, index_terms_in, key_terms,
-    languages_of_country, query_words,
+    languages_of_country, query_words, start_of,
 };

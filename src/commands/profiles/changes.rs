@@ -71,8 +71,10 @@ impl Import {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let text = tables::read_text(&self.file)?;
         let sites = open(&self.store, settings)?;
-        let is_exported = text.trim_start().starts_with('{');
-        let imported = if is_exported { self.profile(&sites, &text) } else { self.terms(&sites, &text) };
+        let imported = tables::is_json(&text).and_then(|is_exported| match is_exported {
+            true => self.profile(&sites, &text),
+            false => self.terms(&sites, &text),
+        });
         report_draft(&imported.with_context(|| format!("cannot import {}", self.file.display()))?);
         Ok(())
     }

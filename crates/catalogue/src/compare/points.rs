@@ -22,7 +22,7 @@ pub struct Point {
 /// From GeoJSON, from a table with a header, or from lines of `longitude,latitude`.
 pub fn read_points(text: &str) -> Result<Vec<Point>, String> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut points = match text.trim_start().starts_with('{') {
+    let mut points = match tables::is_json(text).map_err(|error| error.to_string())? {
         true => from_geojson(text)?,
         false => from_table(text)?,
     };

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::{Value, json};
+use tables::spreadsheet_text;
 
 use super::{Compared, PointComparison};
-use crate::{Format, cell_text, spreadsheet_text};
+use crate::{Format, cell_text};
 
 const POINT_COLUMNS: [&str; 5] = ["point", "lon", "lat", "class", "agreement"];
 const LAYER_COLUMNS: [&str; 4] = ["value", "label", "class", "reason"];

@@ -1,7 +1,5 @@
 //! Sitemaps and their indexes: as XML, as an RSS or Atom feed or as plain text, packed or not.
 
-use std::io::Read;
-
 use ogc::xml::{Document, Element};
 use store::{Harvest, Paging, Task};
 use url::Url;
@@ -36,8 +34,9 @@ pub fn of_site(site: &Url, named: Vec<Url>) -> Crop {
 
 /// `url` is the address that answered.
 pub fn read(url: &Url, bytes: &[u8], owner: Owner) -> Result<Crop, String> {
-    let unpacked = bytes.starts_with(&[0x1f, 0x8b]).then(|| unpack(bytes)).transpose()?;
-    let text = ogc::xml::decode(unpacked.as_deref().unwrap_or(bytes), None);
+    let unpacked = tables::unpacked_within(bytes, MAX_BYTES)
+        .map_err(|error| format!("the sitemap cannot be unpacked ({error})"))?;
+    let text = ogc::xml::decode(&unpacked, None);
     let document = text.trim_start().starts_with('<').then(|| Document::parse(&text));
     let root = document.as_ref().map(|parsed| parsed.as_ref().map(Document::root)).transpose();
     let root = root.map_err(|error| error.to_string())?;
@@ -80,15 +79,6 @@ pub fn read(url: &Url, bytes: &[u8], owner: Owner) -> Result<Crop, String> {
     }
     crop.further = own.iter().flat_map(Seed::of).collect();
     Ok(crop)
-}
-
-fn unpack(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    let mut unpacked = Vec::new();
-    let read = flate2::read::MultiGzDecoder::new(bytes).take(MAX_BYTES as u64 + 1).read_to_end(&mut unpacked);
-    if read.map_err(|error| format!("the sitemap cannot be unpacked ({error})"))? > MAX_BYTES {
-        return Err(format!("unpacked, the sitemap is over the limit of {} MiB", MAX_BYTES >> 20));
-    }
-    Ok(unpacked)
 }
 
 /// The address of an entry. An Atom entry also links to its comments, its enclosures and itself.

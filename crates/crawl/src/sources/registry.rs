@@ -18,7 +18,6 @@ use crate::harvest::{ckan_api_of, items, recognise, service_at};
 
 /// Several times its size.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// Software that serves maps although its portals are filed under other types.
 const MAP_SOFTWARE: [&str; 9] =
     ["thredds", "erddap", "stacserver", "stacbrowser", "geoserver", "geonetwork", "geonode", "arcgishub", "pygeoapi"];
@@ -36,13 +35,7 @@ impl Reading<'_> {
         let countries = self.settings.country_codes()?;
         let body = self.get(address(&self.settings.registry_url)?).await?.successful()?.body;
         let malformed = |error: &dyn std::fmt::Display| SourceError::Malformed(error.to_string());
-        let text: Box<dyn Read + Send> = match body.starts_with(&ZSTD_MAGIC) {
-            true => {
-                Box::new(ruzstd::decoding::StreamingDecoder::new(body.as_slice()).map_err(|error| malformed(&error))?)
-            }
-            false => Box::new(body.as_slice()),
-        };
-        let mut text = text.take(MAX_UNPACKED_BYTES);
+        let mut text = tables::unpacked(body.as_slice()).map_err(|error| malformed(&error))?.take(MAX_UNPACKED_BYTES);
         let mut portals = 0;
         for line in BufReader::new(&mut text).split(b'\n') {
             let line = line.map_err(|error| malformed(&error))?;

@@ -211,7 +211,7 @@ fn read(context: &Context, queued: &Queued, page: &Page, scanned: Scanned) -> Vi
     let has_map = findings.is_map || !findings.candidates.is_empty();
     let relevant = has_map || context.options.focus.is_relevant(page);
     if !findings.candidates.is_empty() {
-        let sample = page.text.get(..page.text.floor_char_boundary(TERMS_SAMPLE_BYTES)).unwrap_or_default();
+        let sample = topics::start_of(&page.text, TERMS_SAMPLE_BYTES);
         visit.terms = topics::key_terms(&format!("{}. {sample}", page.title), TERMS_KEPT);
     }
     take_findings(context, &mut visit, page, findings);

@@ -7,7 +7,6 @@ use url::Url;
 
 use super::head::Head;
 use super::records::Record;
-use super::zstd::Frames;
 use crate::file::File;
 use crate::scanner::MAX_FILE_BYTES;
 
@@ -91,7 +90,7 @@ fn decoded(head: &Head, body: &[u8]) -> Vec<u8> {
         Some("gzip" | "x-gzip") => read_capped(MultiGzDecoder::new(&bytes[..])),
         Some("deflate") => read_capped(ZlibDecoder::new(&bytes[..])),
         Some("br") => read_capped(brotli_decompressor::Decompressor::new(&bytes[..], 1 << 14)),
-        Some("zstd") => read_capped(Frames::new(&bytes[..])),
+        Some("zstd") => read_capped(tables::ZstdFrames::new(&bytes[..])),
         _ => Vec::new(),
     };
     if unpacked.is_empty() { bytes } else { unpacked }

@@ -1,19 +1,17 @@
 //! The pages and services of a web archive, scanned in one pass.
 //!
-//! `reader` gives the `answers` in the `records` of each WARC file, whatever its `packing`. Pages go to `pages`, where
+//! `reader` gives the `answers` in the `records` of each WARC file, whatever its packing. Pages go to `pages`, where
 //! they may wait for their scripts. `services` tells the answers of map services, and `earlier` keeps answers for the
 //! revisits that stand for them.
 
 mod answers;
 mod earlier;
 mod head;
-mod packing;
 mod pages;
 mod reader;
 mod records;
 mod services;
 mod wacz;
-mod zstd;
 
 use std::io::{self, BufRead, BufReader};
 use std::rc::Rc;
@@ -27,9 +25,9 @@ use crate::findings::{Candidate, Findings};
 use crate::scanner::Scanner;
 use answers::Answer;
 use earlier::Earlier;
-pub use packing::is_archive;
 use pages::Pages;
 use reader::Reader;
+pub use reader::is_archive;
 
 /// A redirect's target is archived soon after it, and a map's tiles stand together.
 const KNOWN_REDIRECTS: usize = 10_000;
@@ -61,14 +59,14 @@ pub struct ArchiveScan<'a> {
 }
 
 impl<'a> ArchiveScan<'a> {
-    /// The input is a WARC file, plain or packed with gzip or Zstandard, or a WACZ.
+    /// The input is a WARC file, plain or packed with gzip, xz or Zstandard, or a WACZ.
     pub fn new(scanner: &Arc<Scanner>, input: impl BufRead + 'a) -> io::Result<Self> {
         Ok(Self::reading(scanner, Reader::of_stream(input)?))
     }
 
     /// As [`ArchiveScan::new`], which has to copy a WACZ before it can read it.
     pub fn of_file(scanner: &Arc<Scanner>, mut input: BufReader<std::fs::File>) -> io::Result<Self> {
-        if input.fill_buf()?.starts_with(packing::ZIP_MAGIC) && input.get_ref().metadata()?.is_file() {
+        if input.fill_buf()?.starts_with(reader::ZIP_MAGIC) && input.get_ref().metadata()?.is_file() {
             return Ok(Self::reading(scanner, Reader::of_zip(input.into_inner())?));
         }
         Self::new(scanner, input)

@@ -3,10 +3,18 @@
 use std::fs::File;
 use std::io::{self, BufRead, Read};
 
+use tables::unpacked;
+
 use super::answers::{Answer, answer_in};
-use super::packing::{ZIP_MAGIC, unpacked};
 use super::records::Records;
 use super::wacz;
+
+pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
+/// Whether a file that starts with these bytes is to be read as a web archive.
+pub fn is_archive(start: &[u8]) -> bool {
+    start.starts_with(b"WARC/") || start.starts_with(ZIP_MAGIC) || tables::is_packed(start)
+}
 
 pub struct Reader<'a> {
     current: Option<Records<'a>>,

@@ -12,7 +12,6 @@ use super::line::{self, Line, Unfit};
 use super::staging::{Staged, StagedFile};
 use crate::editing::start_address;
 use crate::tree::{folded, names_in};
-use crate::unpack::peek;
 use crate::{Error, Host, Result, host, text};
 
 const COLUMNS: [&str; 2] = ["site|domain|host|url", "category"];
@@ -106,7 +105,7 @@ impl Reading {
     }
 
     fn read_file(&mut self, file: &StagedFile, has_category: bool, progress: Progress<'_>) -> anyhow::Result<()> {
-        let (start, text) = peek(tables::open(&file.path)?, START_BYTES)?;
+        let (start, text) = tables::peek(tables::open(&file.path)?, START_BYTES)?;
         let start = String::from_utf8_lossy(&start);
         ensure!(!start.contains('\0'), "it is no text; save it as CSV or plain text");
         ensure!(

@@ -6,10 +6,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tables::Scratch;
+use tables::{Scratch, is_packed, peek, unpacked};
 
 use super::layout;
-use crate::unpack::{peek, unpacked};
 use crate::{Error, Result};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -126,6 +125,11 @@ impl Staged {
     }
 
     fn keep(&mut self, name: String, folders: &[String], content: impl Read) -> io::Result<()> {
+        // Its reader would unpack it once more, past the limit that is counted here.
+        let (start, content) = peek(content, 512)?;
+        if is_packed(&start) {
+            return Err(io::Error::other("it is packed twice; unpack it once"));
+        }
         let path = self.scratch.path().join(self.files.len().to_string());
         self.copy(content, &mut File::create(&path)?)?;
         self.files.push(StagedFile { name, folders: folders.to_vec(), path });

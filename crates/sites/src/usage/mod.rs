@@ -7,9 +7,9 @@ mod tally;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use serde::Serialize;
+use tables::{spreadsheet_text, unpacked};
 
 use crate::exchange::MAX_REPORTED;
-use crate::unpack::unpacked;
 use crate::{Error, Host, Receipt, Result, Sites};
 use lines::{Line, Reader};
 use tally::Tally;
@@ -46,9 +46,7 @@ impl Usage {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(["day", "category", "requests", "bytes"])?;
         for row in &self.rows {
-            // A spreadsheet would run such a name as a formula.
-            let guard = if row.category.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-            let category = format!("{guard}{}", row.category);
+            let category = spreadsheet_text(&row.category);
             table.write_record([&row.day, &category, &row.requests.to_string(), &row.bytes.to_string()])?;
         }
         table.flush()

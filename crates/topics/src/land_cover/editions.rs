@@ -2,7 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::evidence::{MAX_DETAIL_BYTES, MAX_TEXT_BYTES, start_of};
+use super::evidence::{MAX_DETAIL_BYTES, MAX_TEXT_BYTES};
+use crate::start_of;
 use crate::text::{Gap, Script, Words};
 
 /// The words that announce an edition's number, and how the edition is then written.

@@ -8,6 +8,7 @@ use super::{
     reading::{CLASSES_OF_A_MAP, Reading, Remainder, Subject, Verdict},
     vocabulary::{Hit, Kind, class_names},
 };
+use crate::start_of;
 
 /// No title is longer; a description says what the layer is before that, and goes on to sources and uses.
 pub const MAX_TEXT_BYTES: usize = 240;
@@ -183,10 +184,6 @@ fn describe(layer: &LayerText<'_>, own: &[(&str, Reading<'_>)], subject: Subject
 
 fn read(text: &str) -> Reading<'_> {
     Reading::new(start_of(text, MAX_TEXT_BYTES))
-}
-
-pub fn start_of(text: &str, bytes: usize) -> &str {
-    text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
 }
 
 fn first_sentence(text: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use super::{
     CLASSES,
-    evidence::{MAX_TEXT_BYTES, start_of},
+    evidence::MAX_TEXT_BYTES,
     vocabulary::{Certainty, ClassSet, Hit, Kind, VOCABULARY, class_bit},
 };
 use crate::{lexicon::keep_longest, text::Words};
@@ -12,7 +12,7 @@ const MAX_LABELS: usize = 300;
 
 /// One of [`CLASSES`]; none for "Clouds" or "Non-forest".
 pub fn class_of_label(label: &str) -> Option<&'static str> {
-    let words = Words::new(start_of(label, MAX_TEXT_BYTES));
+    let words = Words::new(crate::start_of(label, MAX_TEXT_BYTES));
     let mut hits = VOCABULARY.find(&words);
     hits.retain(|hit| matches!(hit.value.meaning.kind, Kind::Theme | Kind::Label));
     keep_longest(&mut hits);

@@ -50,7 +50,7 @@ fn in_text(text: &str, calendars: Calendars) -> Vec<u16> {
     if !text.contains(char::is_numeric) {
         return Vec::new();
     }
-    let words = Words::new(text.get(..text.floor_char_boundary(MAX_TITLE_BYTES)).unwrap_or(text));
+    let words = Words::new(crate::start_of(text, MAX_TITLE_BYTES));
     let versions: Vec<_> = (0..words.list.len()).filter_map(|word| edition_at(&words, word)).collect();
     let is_version = |word: &usize| versions.iter().any(|(_, number)| number.contains(word));
     let years = (0..words.list.len()).filter_map(|word| Some((word, year_at(&words, word, calendars)?)));

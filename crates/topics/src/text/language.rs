@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use frostem::Algorithm;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Languages, Script, Words};
 use crate::data;
@@ -103,8 +104,7 @@ pub struct Guess {
 
 impl Guess {
     pub fn of(text: &str) -> Self {
-        let start = text.get(..text.floor_char_boundary(WORDS_TO_GUESS_FROM * 20)).unwrap_or(text);
-        Language::weigh_clues(&Words::new(start))
+        Language::weigh_clues(&Words::new(super::start_of(text, WORDS_TO_GUESS_FROM * 20)))
     }
 
     /// The ISO 639-1 code of the first of its languages.
@@ -169,7 +169,10 @@ impl Language {
                 vote(ending(4).or_else(|| ending(3)).copied().unwrap_or(0), CLUE * 2 / 3);
             }
             if !written.is_ascii() {
-                let sets = written.chars().filter_map(|letter| clues.letters.get(&letter));
+                // A Mac may write an accent apart from its letter.
+                let joined =
+                    written.contains(|c| matches!(c, '\u{300}'..='\u{36F}')).then(|| written.nfc().collect::<String>());
+                let sets = joined.as_deref().unwrap_or(written).chars().filter_map(|letter| clues.letters.get(&letter));
                 vote(sets.copied().min_by_key(|set| set.count_ones()).unwrap_or(0), CLUE);
             }
         }

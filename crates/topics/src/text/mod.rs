@@ -16,3 +16,8 @@ pub use language::{Guess, Language, guess_language, languages_of_country};
 pub use languages::Languages;
 pub use stem::{possible_stems, push_stem};
 pub use words::{Gap, Words};
+
+/// At most so many bytes, cut between two characters.
+pub fn start_of(text: &str, bytes: usize) -> &str {
+    text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
+}

@@ -1,4 +1,4 @@
-//! Zstandard as archives use it: a frame for each record, and before them perhaps a dictionary that all share.
+//! Zstandard in many frames. Web archives have one for each record, and before them perhaps a dictionary that all share.
 
 use std::io::{self, BufRead, Read};
 
@@ -16,13 +16,13 @@ pub fn is_start(start: &[u8]) -> bool {
 }
 
 /// The content of all frames, one after the other.
-pub struct Frames<R> {
+pub struct ZstdFrames<R> {
     input: R,
     decoder: FrameDecoder,
     dictionary: Option<u32>,
 }
 
-impl<R: BufRead> Frames<R> {
+impl<R: BufRead> ZstdFrames<R> {
     pub fn new(input: R) -> Self {
         Self { input, decoder: FrameDecoder::new(), dictionary: None }
     }
@@ -47,7 +47,7 @@ impl<R: BufRead> Frames<R> {
     }
 }
 
-impl<R: BufRead> Read for Frames<R> {
+impl<R: BufRead> Read for ZstdFrames<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.decoder.can_collect() == 0 {
             if !self.decoder.is_finished() {
