@@ -54,12 +54,17 @@ pub fn parse(text: &str) -> Result<Vec<Part>, QueryError> {
             (true, false) => Role::ExcludedWord,
             (true, true) => Role::ExcludedPhrase,
         };
-        // At either end these are words, such as the code of Oregon.
+        // At either end an operator joins nothing. It is a word only alone, or after a comma as the code of Oregon.
+        let is_last = rest.trim_start().is_empty();
+        let follows_comma = || text.get(..span.start).is_some_and(|before| before.trim_end().ends_with(','));
         let is_operator = role == Role::Words
-            && !rest.trim_start().is_empty()
-            && (token == "NOT" || matches!(token, "OR" | "AND") && !parts.is_empty());
+            && matches!(token, "OR" | "AND" | "NOT")
+            && !(is_last && (parts.is_empty() || follows_comma()));
+        let has_parts = !parts.is_empty();
         match parts.last_mut() {
-            _ if is_operator => (branch, after_not) = (branch + usize::from(token == "OR"), token == "NOT"),
+            _ if is_operator => {
+                (branch, after_not) = (branch + usize::from(token == "OR" && has_parts), token == "NOT")
+            }
             Some(run) if in_run && role == Role::Words => run.span.end = span.end,
             _ => parts.push(Part { role, span, branch, words: Vec::new() }),
         }
@@ -93,7 +98,10 @@ mod tests {
             (Role::ExcludedWord, "test", 1),
         ];
         assert_eq!(parts(r#"land-cover 2010 -draft OR „tree cover“ -"old maps" NOT test"#), expected);
-        assert_eq!(parts("Portland - OR"), [(Role::Words, "Portland - OR", 0)]);
+        assert_eq!(parts("Portland, OR"), [(Role::Words, "Portland, OR", 0)]);
+        for unfinished in ["water OR", "OR water", "water AND", "water NOT"] {
+            assert_eq!(parts(unfinished), [(Role::Words, "water", 0)]);
+        }
         assert_eq!(parts(r#"a "never closed"#), [(Role::Words, "a", 0), (Role::Phrase, "never closed", 0)]);
     }
 
