@@ -17,16 +17,36 @@ pub enum Theme {
     Cover {
         year: u16,
     },
+    /// The cover of whichever of these years a request names.
+    Series {
+        first: u16,
+        last: u16,
+    },
     Forest,
     Elevation,
 }
 
 impl Theme {
+    /// `None` for a time that a series does not have.
+    pub fn in_time(self, time: &str) -> Option<Self> {
+        match self {
+            Self::Series { first, last } if !time.is_empty() => time
+                .get(..4)?
+                .parse()
+                .ok()
+                .filter(|year| (first..=last).contains(year))
+                .map(|year| Self::Cover { year }),
+            _ => Some(self),
+        }
+    }
+
     /// The colour at a place, and what it stands for.
     pub fn at(self, longitude: f64, latitude: f64) -> Option<(&'static str, [u8; 3])> {
         let height = noise(longitude, latitude);
         match self {
-            Self::Cover { year } => Some(CLASSES[class(height, noise(latitude + 40.0, longitude), year)]),
+            Self::Cover { year } | Self::Series { last: year, .. } => {
+                Some(CLASSES[class(height, noise(latitude + 40.0, longitude), year)])
+            }
             Self::Forest => {
                 Self::Cover { year: 2020 }.at(longitude, latitude).filter(|cover| *cover == CLASSES[FOREST])
             }

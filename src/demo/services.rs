@@ -8,12 +8,13 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::json;
 use url::Url;
 
 use super::ABSTRACT;
-use super::landscape::Theme;
+use super::landscape::{CLASSES, Theme};
 
 const EARTH_RADIUS: f64 = 6_378_137.0;
 /// Each pixel is computed.
@@ -36,6 +37,7 @@ const MAP_SERVICES: [Sample; 3] = [
             ("lc_2010", "Land cover 2010", Some(Theme::Cover { year: 2010 })),
             ("lc_2020", "Land cover 2020", Some(Theme::Cover { year: 2020 })),
             ("lc_1990", "Land cover 1990", None),
+            ("lc_annual", "Annual land cover", Some(Theme::Series { first: 2000, last: 2024 })),
             ("floresta", "Cobertura florestal 2020", Some(Theme::Forest)),
         ],
     },
@@ -72,10 +74,13 @@ pub fn routes(home: &Url) -> Router {
         router = router.route(sample.path, get(async move |query| sample.answer(&address, &Parameters::of(query))));
     }
     let export = async |query| ARCGIS_SERVICE.export(&Parameters::of(query)).unwrap_or_else(exception);
+    let identify = async |query| ARCGIS_SERVICE.identify(&Parameters::of(query)).unwrap_or_else(exception);
     router
         .route(ARCGIS_SERVICE.path, get(async || ARCGIS_SERVICE.as_json()))
         .route(&format!("{}/0", ARCGIS_SERVICE.path), get(async || ARCGIS_SERVICE.layer_as_json()))
         .route(&format!("{}/export", ARCGIS_SERVICE.path), get(export))
+        .route(&format!("{}/identify", ARCGIS_SERVICE.path), get(identify))
+        .route(&format!("{}/legend", ARCGIS_SERVICE.path), get(async || arcgis_legend()))
         .route("/legend.png", get(async || ([(CONTENT_TYPE, "image/png")], include_bytes!("site/legend.png"))))
 }
 
@@ -86,6 +91,11 @@ impl Parameters {
 
     fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", String::as_str)
+    }
+
+    /// A request to ArcGIS that names no system is in the service's own.
+    fn names_mercator(&self, name: &str) -> bool {
+        !matches!(self.get(name), "" | "4326")
     }
 
     fn numbers<const N: usize>(&self, name: &str) -> Option<[f64; N]> {
@@ -112,16 +122,21 @@ impl Window {
     fn place(&self, column: f64, row: f64) -> (f64, f64) {
         let [west, south, east, north] = self.bbox;
         let (x, y) = (west + (east - west) * column / self.size[0], north - (north - south) * row / self.size[1]);
-        match self.is_mercator {
-            true => ((x / EARTH_RADIUS).to_degrees(), (y / EARTH_RADIUS).sinh().atan().to_degrees()),
-            false => (x, y),
-        }
+        degrees([x, y], self.is_mercator)
+    }
+}
+
+fn degrees([x, y]: [f64; 2], is_mercator: bool) -> (f64, f64) {
+    match is_mercator {
+        true => ((x / EARTH_RADIUS).to_degrees(), (y / EARTH_RADIUS).sinh().atan().to_degrees()),
+        false => (x, y),
     }
 }
 
 impl Sample {
     fn answer(&self, address: &str, query: &Parameters) -> Response {
-        let theme = || self.layers.iter().find(|(name, ..)| *name == query.get("layers"))?.2;
+        let theme =
+            || self.layers.iter().find(|(name, ..)| *name == query.get("layers"))?.2?.in_time(query.get("time"));
         let answer = || match query.get("request").to_lowercase().as_str() {
             "getcapabilities" => Some(([(CONTENT_TYPE, "text/xml")], self.capabilities(address)).into_response()),
             "getmap" => self.draw(theme()?, &Window::of_wms(query)?),
@@ -129,7 +144,7 @@ impl Sample {
                 let [column] = query.numbers("i")?;
                 let [row] = query.numbers("j")?;
                 let cover = self.cover(theme()?, Window::of_wms(query)?.place(column, row));
-                Some(cover.map_or("", |(name, _)| name).into_response())
+                Some(cover.map(|(name, _)| format!("class = {name}")).unwrap_or_default().into_response())
             }
             _ => None,
         };
@@ -137,12 +152,21 @@ impl Sample {
     }
 
     fn export(&self, query: &Parameters) -> Option<Response> {
-        // A request that names no system is in the service's own.
-        let is_mercator = !matches!(query.get("bboxsr"), "" | "4326");
+        let is_mercator = query.names_mercator("bboxsr");
         self.draw(
             self.layers.first()?.2?,
             &Window { bbox: query.numbers("bbox")?, size: query.numbers("size")?, is_mercator },
         )
+    }
+
+    fn identify(&self, query: &Parameters) -> Option<Response> {
+        // The portal gives a point as two numbers, and QGIS as an object whose keys have no quotes.
+        let numbers = query.get("geometry").split(|c: char| !c.is_ascii_digit() && !".-".contains(c));
+        let mut numbers = numbers.filter_map(|number| number.parse().ok());
+        let place = degrees([numbers.next()?, numbers.next()?], query.names_mercator("sr"));
+        let (_, title, theme) = self.layers.first()?;
+        let result = |(name, _)| json!({"layerId": 0, "layerName": title, "attributes": {"Class": name}});
+        Some(Json(json!({"results": Vec::from_iter(self.cover((*theme)?, place).map(result))})).into_response())
     }
 
     fn cover(&self, theme: Theme, (longitude, latitude): (f64, f64)) -> Option<(&'static str, [u8; 3])> {
@@ -157,9 +181,7 @@ impl Sample {
             let cover = self.cover(theme, window.place(f64::from(column) + 0.5, f64::from(row) + 0.5));
             Rgba(cover.map_or([0; 4], |(_, [red, green, blue])| [red, green, blue, 255]))
         });
-        let mut png = Cursor::new(Vec::new());
-        image.write_to(&mut png, ImageFormat::Png).ok()?;
-        Some(([(CONTENT_TYPE, "image/png")], png.into_inner()).into_response())
+        Some(([(CONTENT_TYPE, "image/png")], png(&image)?).into_response())
     }
 
     fn capabilities(&self, address: &str) -> String {
@@ -169,8 +191,15 @@ impl Sample {
             <OnlineResource xlink:href="{origin}/legend.png"/></LegendURL></Style>"#
         );
         let layer = |(name, title, theme): &(&str, &str, Option<Theme>)| {
-            let style = if matches!(theme, Some(Theme::Cover { .. })) { legend.as_str() } else { "" };
-            format!(r#"<Layer queryable="1"><Name>{name}</Name><Title>{title}</Title>{style}</Layer>"#)
+            let style =
+                if matches!(theme, Some(Theme::Cover { .. } | Theme::Series { .. })) { legend.as_str() } else { "" };
+            let time = match theme {
+                Some(Theme::Series { first, last }) => format!(
+                    r#"<Dimension name="time" units="ISO8601" default="{last}-01-01">{first}-01-01/{last}-01-01/P1Y</Dimension>"#
+                ),
+                _ => String::new(),
+            };
+            format!(r#"<Layer queryable="1"><Name>{name}</Name><Title>{title}</Title>{time}{style}</Layer>"#)
         };
         let [west, south, east, north] = self.bbox;
         format!(
@@ -204,7 +233,7 @@ impl Sample {
             "mapName": self.title,
             "documentInfo": {"Title": self.title},
             "serviceDescription": ABSTRACT,
-            "capabilities": "Map",
+            "capabilities": "Map,Query",
             "supportedImageFormatTypes": "PNG32,PNG",
             "layers": layers.collect::<Vec<_>>(),
             "spatialReference": {"wkid": 4326},
@@ -212,6 +241,20 @@ impl Sample {
         });
         Json(description).into_response()
     }
+}
+
+fn png(image: &RgbaImage) -> Option<Vec<u8>> {
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png).ok()?;
+    Some(png.into_inner())
+}
+
+fn arcgis_legend() -> Response {
+    let entry = |(label, [red, green, blue]): (&str, [u8; 3])| {
+        let swatch = png(&RgbaImage::from_pixel(16, 16, Rgba([red, green, blue, 255]))).unwrap_or_default();
+        json!({"label": label, "contentType": "image/png", "imageData": BASE64_STANDARD.encode(swatch)})
+    };
+    Json(json!({"layers": [{"layerId": 0, "legend": CLASSES.map(entry)}]})).into_response()
 }
 
 fn exception() -> Response {

@@ -41,6 +41,7 @@ mod pictures;
 mod policies;
 mod portal;
 mod postgres_tls;
+mod previewing;
 mod profile_tools;
 mod profiles;
 mod proxies;

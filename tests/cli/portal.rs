@@ -7,28 +7,28 @@ use serde_json::json;
 
 use crate::support::*;
 
-const GERMANY: [f64; 4] = [10.0, 50.0, 12.0, 51.0];
+pub const GERMANY: [f64; 4] = [10.0, 50.0, 12.0, 51.0];
 const BRAZIL: [f64; 4] = [-60.0, -16.0, -52.0, -10.0];
-const GREEN: [u8; 4] = [30, 120, 60, 255];
+pub const GREEN: [u8; 4] = [30, 120, 60, 255];
 const BLUE: [u8; 4] = [20, 60, 200, 255];
 /// The tile from 11.25° to 12.66° east and from 49.84° to 50.74° north.
-const GERMAN_TILE: &str = "tiles/8/136/86";
+pub const GERMAN_TILE: &str = "tiles/8/136/86";
 
 /// A running portal, asked as a browser asks.
-struct Portal {
-    api: Served,
-    store: Deepsonde,
+pub struct Portal {
+    pub api: Served,
+    pub store: Deepsonde,
 }
 
 type Answer = ureq::http::Response<Vec<u8>>;
 
 impl Portal {
-    fn start(deepsonde: Deepsonde, command: &[&str]) -> Self {
+    pub fn start(deepsonde: Deepsonde, command: &[&str]) -> Self {
         Self { api: Served::by(&deepsonde, command), store: deepsonde }
     }
 
     /// With the one service at `/wms` of this site.
-    fn of(site: &Site, settings: &str) -> Self {
+    pub fn of(site: &Site, settings: &str) -> Self {
         let deepsonde = Deepsonde::new();
         deepsonde.settings(&format!("[portal]\n{settings}"));
         deepsonde.ok(&["add", &site.url("/wms?SERVICE=WMS")]);
@@ -36,14 +36,14 @@ impl Portal {
         Self::start(deepsonde, &["serve"])
     }
 
-    fn ask(&self, path: &str, accept: &str) -> Answer {
+    pub fn ask(&self, path: &str, accept: &str) -> Answer {
         let address = url::Url::parse(&format!("{}{path}", self.api.origin)).unwrap();
         let answer = self.api.agent.get(address.as_str()).header("accept", accept).call().unwrap();
         answer.map(|mut body| body.read_to_vec().unwrap())
     }
 
     #[track_caller]
-    fn text(&self, path: &str, status: u16) -> String {
+    pub fn text(&self, path: &str, status: u16) -> String {
         let answer = self.ask(path, "text/html");
         let text = String::from_utf8(answer.body().clone()).unwrap();
         assert_eq!(answer.status(), status, "{path}: {text}");
@@ -51,14 +51,14 @@ impl Portal {
     }
 
     #[track_caller]
-    fn tile(&self, path: &str) -> RgbaImage {
+    pub fn tile(&self, path: &str) -> RgbaImage {
         let answer = self.ask(path, "*/*");
         assert_eq!(answer.status(), 200, "{path}: {}", String::from_utf8_lossy(answer.body()));
         image::load_from_memory(answer.body()).unwrap().into_rgba8()
     }
 
     /// The identifier of the first layer that the search page links to.
-    fn layer(&self, words: &str) -> String {
+    pub fn layer(&self, words: &str) -> String {
         identifier(&self.text(&format!("/?q={words}"), 200), "/layers/")
     }
 }
@@ -68,14 +68,14 @@ fn identifier(page: &str, path: &str) -> String {
 }
 
 #[track_caller]
-fn assert_says(text: &str, parts: &[&str]) {
+pub fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "\"{part}\" is missing from: {text}");
     }
 }
 
 /// A WMS with these layers, whose other requests go to `answer`.
-fn service(layers: String, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Site {
+pub fn service(layers: String, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Site {
     let info = "<GetFeatureInfo><Format>text/html</Format></GetFeatureInfo></Request>";
     Site::new(move |request| match request.parameter("request").as_str() {
         "GetCapabilities" => {
@@ -91,7 +91,7 @@ fn atlas() -> Site {
 }
 
 /// A queryable layer over Germany, with more elements.
-fn layer_with(title: &str, elements: &str) -> String {
+pub fn layer_with(title: &str, elements: &str) -> String {
     layer("de", title, GERMANY).replace("<Layer>", "<Layer queryable=\"1\">").replace("</Layer>", elements) + "</Layer>"
 }
 
@@ -121,7 +121,9 @@ fn a_compound_is_marked_for_a_word_but_not_for_half_of_a_term() {
 
 #[test]
 fn a_legend_that_does_not_load_is_told_apart_from_none() {
-    for (status, answered, cause) in [(500, 502, "the legend did not load"), (404, 404, "offers no legend")] {
+    for (status, answered, cause) in
+        [(500, 502, "did not load"), (401, 502, "did not load (needs a login)"), (404, 404, "offers no legend")]
+    {
         let portal = Portal::of(&service(layer("de", "Forest", GERMANY), move |_| Reply::empty(status)), "");
         portal.api.refuses(&format!("/preview/{}/legend", portal.layer("forest")), answered, cause);
     }
@@ -156,7 +158,7 @@ fn a_bad_request_gets_its_cause_as_a_page_or_as_problem_details() {
     portal.api.refuses(&format!("/?q={}", "a".repeat(9000)), 400, "8192 bytes");
     portal.api.refuses("/export?format=pdf", 400, "use csv, geojson, jsonl or qgis");
     portal.api.refuses("/export?kidn=wms", 400, "no parameter \"kidn\"");
-    portal.api.refuses("/preview/1/tiles/a/0/0", 400, "`a`");
+    portal.api.refuses("/preview/1/tiles/a/0/0", 400, "(a)");
     portal.api.refuses(&format!("/preview?{}", "layer=1&".repeat(9)), 400, "up to 8 layers");
     for path in ["/layers/1", "/layers/x/qgis", "/services/1", "/preview?layer=1", "/nowhere"] {
         assert_says(&portal.text(path, 404), &["<h1>Nothing here</h1>"]);

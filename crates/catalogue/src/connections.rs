@@ -17,6 +17,17 @@ fn element(kind: Kind) -> Option<&'static str> {
     }
 }
 
+/// What QGIS calls the connections that this kind of service is among. One file holds one type.
+pub fn connection_type(kind: Kind) -> Option<&'static str> {
+    element(kind).map(|element| match element {
+        "wms" => "WMS/WMTS",
+        "wfs" => "WFS/OGC API",
+        "wcs" => "WCS",
+        "csw" => "CSW",
+        _ => "ArcGIS REST",
+    })
+}
+
 pub struct Connections {
     element: &'static str,
     /// Those left out too.
@@ -36,7 +47,13 @@ impl Connections {
     }
 
     pub fn closing(&self) -> String {
-        format!("</qgs{}Connections>", self.element.to_uppercase())
+        let remark = match self.left_out() {
+            0 => String::new(),
+            services => {
+                format!("  <!-- Services of other kinds left out: {services}. QGIS loads one kind from a file. -->\n")
+            }
+        };
+        format!("{remark}</qgs{}Connections>", self.element.to_uppercase())
     }
 
     /// How many services were of another type.

@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use ogc::{BBox, Endpoint, Kind};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::connections::Connections;
+use crate::footprint::footprint;
 use crate::{LayerSummary, ServiceSummary};
 
 // The fields of the JSON. The box takes a column for each edge.
@@ -218,12 +219,4 @@ pub fn cell_text(value: &Value) -> String {
         }
         other => other.to_string(),
     }
-}
-
-/// GeoJSON wants a shape cut in two at the antimeridian.
-fn footprint(bbox: BBox) -> Value {
-    let ring = |b: &BBox| {
-        json!([[[b.west, b.south], [b.east, b.south], [b.east, b.north], [b.west, b.north], [b.west, b.south]]])
-    };
-    json!({"type": "MultiPolygon", "coordinates": bbox.parts().iter().map(ring).collect::<Vec<_>>()})
 }

@@ -17,6 +17,7 @@ mod export;
 mod failure;
 mod feature_info;
 mod folding;
+mod footprint;
 mod layer_tree;
 mod legends;
 mod lookup;
@@ -29,6 +30,7 @@ mod statements;
 mod tag_counts;
 mod tag_editing;
 mod tagging;
+mod times;
 mod trial;
 mod views;
 
@@ -40,6 +42,7 @@ pub use compare::{
     Compared, Comparison, ComparisonSheet, PairAgreement, Point, PointComparison, Reading, comparison_format,
     read_points,
 };
+pub use connections::connection_type;
 pub use cover_class::{CoverClass, LegendClass, cover_class, legend_of};
 pub use data::{FilePart, describe_file};
 pub use describe::{Described, describe, describe_address};
@@ -55,6 +58,7 @@ pub use statements::{is_code, rejoin};
 pub use tag_counts::{TagCount, tag_counts};
 pub use tag_editing::{TagEdit, edit_tags, edited_layers};
 pub use tagging::{Tagger, retag};
+pub use times::{NoSuchTime, Times, time_step};
 pub use views::{
     ChangeView, CheckView, EventView, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, date_time,
     uptime_percent,

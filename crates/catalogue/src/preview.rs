@@ -6,16 +6,16 @@ use std::io::Cursor;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fetch::{FetchError, Fetcher, Purpose, Request, Response};
 use image::{ImageFormat, Rgba, RgbaImage};
-use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, WebTile, time_steps, with_parameters};
+use ogc::{BBox, Bounds, Crs, Drawing, Kind, ReadError, WebTile, with_parameters};
 use serde::Serialize;
 use serde_json::Value;
 use store::{State, StoredLayer, StoredService};
 use tokio::task::block_in_place;
 use url::Url;
 
-use crate::Failure;
 use crate::feature_info::{self, cut_short};
 use crate::picture::{SIZE, decode, is_blank, is_missing_tile, picture_request, read_image};
+use crate::{Failure, NoSuchTime, time_step};
 
 const MAX_TEXT_BYTES: usize = 4 << 20;
 pub(crate) const MAX_LEGEND_ENTRIES: usize = 200;
@@ -29,21 +29,18 @@ pub enum PreviewError {
     NoSuchTile,
     #[error("the file has no such range of bytes")]
     NoSuchRange,
-    #[error("this layer has no such time step; choose one that its page lists")]
-    NoSuchTime,
+    #[error(transparent)]
+    NoSuchTime(#[from] NoSuchTime),
     #[error("the place is not on the globe; give lon from -180 to 180, lat from -90 to 90, and a span above 0")]
     NoSuchPlace,
     #[error("the legend did not load ({})", .0.cause())]
-    NoLegend(FetchError),
-    #[error("no preview: {0}")]
+    NoLegend(Failure),
+    #[error(transparent)]
     Service(#[from] Failure),
 }
 
 /// What a preview of a layer can do.
 pub struct Offer {
-    pub steps: Vec<String>,
-    /// One of `steps`.
-    pub default_step: Option<String>,
     pub medium: Medium,
     /// The first and the last level at which there are vector tiles.
     pub zooms: Option<(u8, u8)>,
@@ -81,12 +78,8 @@ pub fn offer(service: &StoredService, layer: &StoredLayer) -> Option<Offer> {
     if service.endpoint.kind.is_data() {
         return crate::data::offer(service, layer);
     }
-    let drawing = proven_drawing(service, layer).filter(Drawing::is_readable)?;
-    let time = layer.layer.time().filter(|_| service.endpoint.kind != Kind::ArcGis);
-    let mut steps = time.map(time_steps).unwrap_or_default();
-    let default_step = time.and_then(|time| drawing.stated_value(time).or_else(|| time.default.clone()));
-    steps.extend(default_step.clone().filter(|step| !steps.contains(step)));
-    Some(Offer { steps, default_step, medium: Medium::Pictures, zooms: None, is_styled: false })
+    proven_drawing(service, layer).filter(Drawing::is_readable)?;
+    Some(Offer { medium: Medium::Pictures, zooms: None, is_styled: false })
 }
 
 /// A whole legend, or one swatch and its label.
@@ -105,18 +98,16 @@ pub struct Previewer<'a> {
 }
 
 impl Previewer<'_> {
+    pub(crate) fn step(&self) -> Result<Option<String>, NoSuchTime> {
+        self.time.map(|typed| time_step(self.service, self.layer, typed)).transpose()
+    }
+
     fn drawing(&self) -> Result<Drawing<'_>, PreviewError> {
         let mut drawing = proven_drawing(self.service, self.layer)
             .filter(Drawing::is_readable)
             .ok_or(PreviewError::NotOffered("pictures"))?;
-        // Servers draw their default for a time that they do not know, which would mislead.
-        let is_offered =
-            |time| offer(self.service, self.layer).is_some_and(|it| it.steps.iter().any(|own| own == time));
-        if !self.time.is_none_or(is_offered) {
-            return Err(PreviewError::NoSuchTime);
-        }
-        if let Some(step) = self.time {
-            drawing.set_time(step);
+        if let Some(step) = self.step()? {
+            drawing.set_time(&step);
         }
         Ok(drawing)
     }
@@ -174,29 +165,36 @@ impl Previewer<'_> {
             return self.legend_of_data().await;
         }
         let mut why_not = PreviewError::NotOffered("legend");
+        let is_advertised = self.layer.layer.legend_url().is_some();
+        let mut note = |failure: Failure| {
+            let is_first = matches!(why_not, PreviewError::NotOffered(_));
+            if is_first && (is_advertised || !denies_the_request(&failure)) {
+                why_not = PreviewError::NoLegend(failure);
+            }
+        };
         for url in self.drawing()?.legend_urls() {
             match async { read_image(&self.fetch_picture(url).await?).await }.await {
                 Ok(image) if image.width() * image.height() <= MAX_LEGEND_PIXELS && !is_blank(&image) => {
                     let image = BASE64_STANDARD.encode(block_in_place(|| png(&image)));
                     return Ok(vec![LegendEntry { image, label: None }]);
                 }
-                // A server that does not answer may well have one.
-                Err(Failure::Fetch(error)) if !matches!(error, FetchError::Status(..500)) => {
-                    why_not = PreviewError::NoLegend(error);
-                }
-                _ => {}
+                Ok(_) => {}
+                Err(failure) => note(failure),
             }
         }
         let mut entries = Vec::new();
         if self.service.endpoint.kind == Kind::ArcGis {
             let url = with_parameters(&self.service.endpoint.below("legend"), &[("f", "json")]);
-            let answer = self.fetch_text(url).await.unwrap_or_default();
-            entries = block_in_place(|| swatches(&answer, self.layer.layer.name.as_deref()));
+            match self.fetch_text(url).await {
+                Ok(answer) => entries = block_in_place(|| swatches(&answer, self.layer.layer.name.as_deref())),
+                Err(failure) => note(failure),
+            }
         }
         if entries.is_empty() { Err(why_not) } else { Ok(entries) }
     }
 
-    /// What the service says lies at a point, as lines of plain text. `degrees_across` is the width looked at.
+    /// What the service says lies at a point, as lines of plain text with an empty one between two features.
+    /// `degrees_across` is the width looked at.
     pub async fn info(&self, point: (f64, f64), degrees_across: f64) -> Result<Vec<String>, PreviewError> {
         if !(point.0.abs() <= 180.0 && point.1.abs() <= 90.0 && degrees_across > 0.0) {
             return Err(PreviewError::NoSuchPlace);
@@ -212,16 +210,32 @@ impl Previewer<'_> {
         let window = drawing.window(drawing.place(point, share.min(1.0), SIZE), SIZE);
         let url = window.and_then(|bounds| drawing.info_url(bounds, SIZE));
         let text = self.fetch_text(url.ok_or(PreviewError::NotOffered("feature info"))?).await?;
-        block_in_place(|| match ogc::read(text.as_bytes(), None) {
-            Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Err(Failure::from(error).into()),
-            _ => Ok(feature_info::lines(&text)),
-        })
+        let answer = block_in_place(|| feature_info::read(&text, drawing.info_format()))?;
+        // A page that stands in for the whole server stands in for its pictures too, in whatever language.
+        let picture = window.and_then(|bounds| drawing.pictures(bounds, SIZE).pop());
+        if let Some(picture) = picture.filter(|_| answer.is_doubtful) {
+            let response = self.fetch_picture(picture.url).await?;
+            if ogc::xml::decode(&response.body, response.content_type()) == text {
+                return Err(feature_info::notice().into());
+            }
+        }
+        Ok(answer.lines)
     }
 
+    /// Fails also for a report of trouble that comes with status 200.
     async fn fetch_text(&self, url: Url) -> Result<String, Failure> {
         let request = Request { max_bytes: MAX_TEXT_BYTES, ..Request::new(url, Purpose::Preview) };
         let response = self.fetcher.fetch(&request).await.and_then(Response::successful)?;
-        Ok(ogc::xml::decode(&response.body, response.content_type()).into_owned())
+        block_in_place(|| feature_info::text_of(&response))
+    }
+}
+
+/// Whether a server says that it has no such thing. One that wants a login, or does not answer, may well have it.
+fn denies_the_request(failure: &Failure) -> bool {
+    match failure {
+        Failure::Fetch(FetchError::Status(status)) => matches!(status, 400 | 404 | 405 | 410 | 501),
+        Failure::Read(error @ ReadError::Exception(_)) => !error.may_pass(),
+        _ => false,
     }
 }
 

@@ -99,6 +99,7 @@ pub struct LayerSummary {
 impl LayerSummary {
     pub fn new(service: &StoredService, stored: &StoredLayer) -> Self {
         let (reason, checked) = match (&stored.trial, service.health.state.is_reachable()) {
+            _ if stored.gone_at.is_some() => (Some("its service no longer lists it".into()), stored.gone_at),
             (Some(trial), true) => (trial.reason.clone(), Some(trial.at)),
             (None, true) => (None, None),
             (_, false) => (service.health.reason.clone(), service.health.checked_at),
@@ -125,7 +126,7 @@ impl LayerSummary {
             record_title: record.and_then(|record| record.title.clone()),
             record_origin: record.map(|record| record.origin),
             record_url: record.map(|record| record.source.clone()),
-            state: service.state_of(stored),
+            state: if stored.gone_at.is_some() { State::Gone } else { service.state_of(stored) },
             reason,
             checked: checked.map(date_time),
             tags: stored.tags.clone(),

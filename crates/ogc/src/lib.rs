@@ -23,7 +23,7 @@ mod products;
 mod reach;
 mod read;
 mod requests;
-mod time_steps;
+mod time;
 mod title;
 mod unpack;
 mod web_tile;
@@ -37,6 +37,7 @@ pub use data_address::{serialize_address, written as written_address};
 pub use drawing::{Aspect, Drawing, Picture, Place, Route, TileBlock, Way};
 pub use fingerprint::{fingerprint, years_in};
 pub use kind::{Family, Kind};
+pub use kinds::arcgis::time_extent as arcgis_time;
 pub use legends::{arcgis_legends, geoserver_legend};
 pub use model::{
     Band, Class, Contact, Dimension, Layer, LevelLimits, OnlyMap, PageHint, Service, Source, Style, TileLimits,
@@ -49,7 +50,7 @@ pub use read::{
     MAX_DESCRIPTION_BYTES, ReadError, Report, check_layer_count, file_kind, read, read_document, read_file,
 };
 pub use requests::{query_string, with_parameters};
-pub use time_steps::time_steps;
+pub use time::{Timeline, time_steps};
 pub use title::likeness;
 pub use web_tile::WebTile;
 

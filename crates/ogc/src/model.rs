@@ -45,6 +45,9 @@ pub struct Service {
     /// The side of an ArcGIS image service's pixel on the ground.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pixel_metres: Option<f64>,
+    /// The times of an ArcGIS service that has no layers to hold them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Dimension>,
     /// Whether an ArcGIS service that has tiles also draws on demand.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub exports_beside_tiles: bool,
@@ -311,6 +314,7 @@ impl Service {
             keywords: self.keywords.clone(),
             bbox: self.bbox,
             pixel_metres: self.pixel_metres,
+            dimensions: self.time.iter().cloned().collect(),
             ..Layer::default()
         }
     }

@@ -25,6 +25,8 @@ pub enum State {
     Down,
     /// Down for so long that it is asked only rarely.
     Retired,
+    /// A layer that its service no longer lists.
+    Gone,
 }
 
 impl State {
@@ -32,7 +34,8 @@ impl State {
         [Self::Up, Self::Moved, Self::Untried, Self::Exception, Self::NeedsLogin, Self::Down, Self::Retired];
 
     pub fn as_str(self) -> &'static str {
-        ["draws", "up", "untried", "moved", "blank", "exception", "needs_login", "down", "retired"][self as usize]
+        ["draws", "up", "untried", "moved", "blank", "exception", "needs_login", "down", "retired", "gone"]
+            [self as usize]
     }
 
     pub fn is_reachable(self) -> bool {

@@ -1,15 +1,17 @@
 // What lies under the previews: the built-in countries, or the operator's tiles.
 
-import { ask, colour } from "./dom.js";
+import { ask, colour, inEachTheme } from "./dom.js";
 
 /** @typedef {import("ol/Feature.js").FeatureLike} FeatureLike */
 
 /** A country is named once its main part is this many pixels across. */
 const NAMED_FROM_PIXELS = 46;
+/** Under a catalogued layer that is chosen as the base map, which may cover only a part of the world. */
+const zIndex = -2;
 
 /** @param {DOMStringMap} settings */
 export function baseLayers({ baseMap, countries }) {
-  if (baseMap) return [new ol.layer.Tile({ source: new ol.source.XYZ({ url: baseMap }) })];
+  if (baseMap) return [new ol.layer.Tile({ source: new ol.source.XYZ({ url: baseMap }), zIndex })];
 
   const [land, names] = [new ol.source.Vector(), new ol.source.Vector()];
   ask(countries ?? "").then(async (response) => {
@@ -17,11 +19,13 @@ export function baseLayers({ baseMap, countries }) {
     land.addFeatures(features);
     names.addFeatures(features.map(label));
   });
-  const style = { "fill-color": colour("land"), "stroke-color": colour("border"), "stroke-width": 0.7 };
-  return [
-    new ol.layer.VectorImage({ source: land, style, imageRatio: 1.5 }),
-    new ol.layer.Vector({ source: names, style: labelStyle(), declutter: true, className: "names" }),
-  ];
+  const ground = new ol.layer.VectorImage({ source: land, imageRatio: 1.5, zIndex });
+  const labels = new ol.layer.Vector({ source: names, declutter: true, className: "names", zIndex });
+  inEachTheme(() => {
+    ground.setStyle({ "fill-color": colour("land"), "stroke-color": colour("border"), "stroke-width": 0.7 });
+    labels.setStyle(labelStyle());
+  });
+  return [ground, labels];
 }
 
 /** @param {import("ol/Feature.js").default} country */

@@ -1,5 +1,8 @@
 // Finding, making and fetching. Fetched text only ever enters the page as text.
 
+const FIRST_PAUSE_MILLISECONDS = 100;
+const LONGEST_PAUSE_MILLISECONDS = 1500;
+
 /**
  * @template {Element} T
  * @param {ParentNode} parent
@@ -41,17 +44,45 @@ export function colour(name) {
 }
 
 /**
- * Fails with the portal's own explanation.
+ * For what is painted on a canvas, which no style sheet reaches.
+ * @param {() => void} paint Runs now, and whenever the reader changes between light and dark.
+ */
+export function inEachTheme(paint) {
+  paint();
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paint);
+}
+
+/**
+ * Fails with the portal's own explanation, and its status as the cause. While the portal waits for another server it
+ * answers 202, so that the browser's few connections stay free, and is asked again.
  * @param {string} address
  * @param {AbortSignal} [signal]
  */
 export async function ask(address, signal) {
-  const response = await fetch(address, { signal }).catch((error) => {
-    throw signal?.aborted ? error : new Error("the portal cannot be reached");
-  });
-  if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `the portal answers with status ${response.status}`);
+  for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = Math.min(1.4 * pause, LONGEST_PAUSE_MILLISECONDS)) {
+    const response = await fetch(address, { signal, headers: { Prefer: "respond-async" } }).catch((error) => {
+      throw signal?.aborted ? error : new Error("the portal cannot be reached");
+    });
+    if (!response.ok) {
+      const problem = await response.json().catch(() => ({}));
+      throw new Error(problem.detail ?? `the portal answers with status ${response.status}`, { cause: response.status });
+    }
+    if (response.status !== 202) return response;
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+}
+
+/**
+ * Whether the same request may succeed later.
+ * @param {unknown} error
+ */
+export function mayPass(error) {
+  return !(error instanceof Error && (error.cause === 400 || error.cause === 404));
+}
+
+/** @param {string} address */
+export async function askPage(address) {
+  return new DOMParser().parseFromString(await (await ask(address)).text(), "text/html");
 }
 
 /**

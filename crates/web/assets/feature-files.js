@@ -21,7 +21,7 @@ export async function loadWholeFile(preview, source, format) {
   const [response, dataProjection] = await Promise.all([ask(preview.address("file")), systemOf(preview)]);
   const features = format.readFeatures(await response.text(), { dataProjection, featureProjection: MAP_SYSTEM });
   source.addFeatures(features);
-  if (!features.some((feature) => feature.getGeometry())) preview.note = "The file has no features of its own to draw.";
+  if (!features.some((feature) => feature.getGeometry())) preview.status.note = "The file has no features of its own to draw.";
 }
 
 /**
@@ -42,7 +42,7 @@ export async function loadFlatGeobuf(preview, source) {
     if (turn !== latest) return;
     source.clear(true);
     source.addFeatures(features);
-    preview.note = features.length < MAX_FEATURES ? "" : `Only the first ${MAX_FEATURES.toLocaleString("en")} features are drawn.`;
+    preview.status.note = features.length < MAX_FEATURES ? "" : `Only the first ${MAX_FEATURES.toLocaleString("en")} features are drawn.`;
   };
 
   const header = await headerOf(deserialize, address);
@@ -56,11 +56,11 @@ export async function loadFlatGeobuf(preview, source) {
   let loaded = ol.extent.createEmpty();
   preview.follow((inView) => {
     const wanted = header.featuresCount > MAX_FEATURES ? ol.extent.getIntersection(inView, whole) : whole;
-    if (ol.extent.isEmpty(wanted) || (ol.extent.containsExtent(loaded, wanted) && !preview.note)) return;
+    if (ol.extent.isEmpty(wanted) || (ol.extent.containsExtent(loaded, wanted) && !preview.status.note)) return;
     loaded = wanted;
     const [minX, minY, maxX, maxY] = wanted === whole ? (header.envelope ?? []) : ol.proj.transformExtent(wanted, MAP_SYSTEM, system, 8);
     const read = () => show(deserialize(address, { rect: { minX, minY, maxX, maxY } }));
-    preview.attend(read).catch(() => (loaded = ol.extent.createEmpty()));
+    preview.status.attend(read).catch(() => (loaded = ol.extent.createEmpty()));
   });
 }
 

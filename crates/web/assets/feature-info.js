@@ -1,10 +1,10 @@
 // Asks the layers on the map what lies at a point.
 
 import { ask, element, explain, find } from "./dom.js";
+import { METRES_PER_DEGREE } from "./geometry.js";
 
 /** The width of the picture that the portal asks about. */
 const PIXELS_ASKED = 256;
-const METRES_PER_DEGREE = 111319.49;
 
 export class FeatureInfo {
   /** @param {import("./stage.js").Stage} stage */
@@ -18,13 +18,13 @@ export class FeatureInfo {
       if (key === "Enter" && target === currentTarget) this.open(stage.view.getCenter() ?? [0, 0]);
     });
     stage.root.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
-    stage.addEventListener("change", () => this.close());
+    stage.addEventListener("layers", () => this.close());
     find(this.panel, "button", HTMLElement).addEventListener("click", () => this.close());
   }
 
   /** @param {number[]} coordinate */
   open(coordinate) {
-    const { previews, view, isDrawing } = this.stage;
+    const { all: previews, view, isDrawing } = this.stage;
     if (previews.length === 0 || isDrawing) return;
     const [lon, lat] = ol.proj.toLonLat(coordinate);
     const span = ((view.getResolution() ?? 1) * PIXELS_ASKED) / METRES_PER_DEGREE;
@@ -32,13 +32,14 @@ export class FeatureInfo {
       const answer = element("div", element("small", "Asking…"));
       const askPortal = async () => (await ask(preview.address("info", { lon: `${lon}`, lat: `${lat}`, span: `${span}` }))).json();
       const askMap = async () => preview.attributesAt(coordinate);
-      describe(["pictures", "footprint"].includes(preview.medium) ? askPortal() : askMap()).then((lines) => answer.replaceChildren(lines));
+      describe(["pictures", "footprint"].includes(preview.medium) ? askPortal() : askMap()).then((parts) => answer.replaceChildren(...parts));
       return element("section", element("h3", preview.title), answer);
     });
     const place = element("small", `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`);
     find(this.panel, "[aria-live]", HTMLElement).replaceChildren(place, ...sections);
     this.panel.hidden = false;
     this.pin.setPosition(coordinate);
+    this.stage.reveal();
   }
 
   close() {
@@ -48,13 +49,16 @@ export class FeatureInfo {
   }
 }
 
-/** @param {Promise<string[]>} answer */
+/** @param {Promise<string[]>} answer Lines, with an empty one between two features. */
 async function describe(answer) {
   try {
     const lines = await answer;
-    return lines.length ? element("pre", lines.join("\n")) : element("small", "Nothing lies here.");
+    if (lines.length === 0) return [element("small", "Nothing lies here.")];
+    const features = lines.join("\n").split("\n\n").map((feature) => element("pre", feature));
+    if (features.length === 1) return features;
+    return features.flatMap((feature, position) => [element("small", `Feature ${position + 1}`), feature]);
   } catch (error) {
-    return element("small", explain(error));
+    return [element("small", explain(error))];
   }
 }
 

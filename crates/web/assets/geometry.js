@@ -2,7 +2,10 @@
 
 /** @typedef {[number, number, number, number]} Box West, south, east, north; west > east across the antimeridian. */
 
+export const METRES_PER_DEGREE = 111319.49079327357;
 const MAX_LATITUDE = 85.05;
+/** Zoomed out fully, the map is as wide as the world but for a pixel or so. */
+const ALL_AROUND_DEGREES = 359;
 
 /**
  * @param {string | undefined} text
@@ -21,16 +24,24 @@ export function extentOf([west, south, east, north]) {
 }
 
 /**
- * The map repeats sideways, so an extent may lie on any copy of the world.
+ * The smallest box of short numbers that holds the extent. The map repeats sideways, so that may lie on any copy of the
+ * world; and the map ends short of the poles, so its edges stand for them.
  * @param {number[]} extent
  * @returns {Box}
  */
-export function boxOf(extent) {
-  const [[west, south], [east, north]] = [extent.slice(0, 2), extent.slice(2)].map((corner) => ol.proj.toLonLat(corner));
-  const degreesWide = (ol.extent.getWidth(extent) / ol.proj.fromLonLat([180, 0])[0]) * 180;
-  const digits = degreesWide > 10 ? 1 : degreesWide > 0.5 ? 2 : 4;
-  const edges = degreesWide >= 360 ? [-180, south, 180, north] : [west, south, east, north];
-  return /** @type {Box} */ (edges.map((edge) => Number(edge.toFixed(digits))));
+export function boxOf([left, bottom, right, top]) {
+  const [from, to] = [left, right].map((x) => x / METRES_PER_DEGREE);
+  const [south, north] = [bottom, top].map((y) => ol.proj.toLonLat([0, y])[1]);
+  const scale = to - from > 10 ? 10 : to - from > 0.5 ? 100 : 10_000;
+  const [west, east] = [Math.floor(from * scale), Math.ceil(to * scale)];
+  const wrapped = (/** @type {number} */ edge) => (edge - 360 * scale * Math.floor((edge / scale + 180) / 360)) / scale;
+  const isAllAround = east - west >= ALL_AROUND_DEGREES * scale;
+  return [
+    isAllAround ? -180 : wrapped(west),
+    south <= -MAX_LATITUDE ? -90 : Math.floor(south * scale) / scale,
+    isAllAround ? 180 : -wrapped(-east),
+    north >= MAX_LATITUDE ? 90 : Math.ceil(north * scale) / scale,
+  ];
 }
 
 /** @param {number[]} extent */

@@ -1,15 +1,35 @@
-import { chosenLayers } from "./chosen.js";
-import { find } from "./dom.js";
-import { Stage, mapAddress } from "./stage.js";
+// The map of one layer, and the link that adds it to the layers on the large map.
+
+import { explain, find } from "./dom.js";
+import { keepInAddress, largeMap, stateInAddress, stateOfTab } from "./map-state.js";
+import { Stage } from "./stage.js";
 
 const stage = new Stage(find(document, ".stage", HTMLElement));
-stage.zoomTo(stage.previews[0]);
+const link = find(document, "[data-join]", HTMLAnchorElement);
+const own = { key: find(stage.tray, ".preview", HTMLElement).dataset.key ?? "", opacity: 100 };
 
-/** The link to the large map keeps the layers that are on it already. */
-function join() {
-  const keys = [...new Set([...stage.keys, ...chosenLayers()])].slice(0, Number(stage.root.dataset.mostLayers));
-  find(document, "[data-join]", HTMLAnchorElement).href = mapAddress(keys);
+function joined() {
+  const [here, there] = [stage.state, stateOfTab()];
+  const others = there.entries.filter(({ key }) => here.entries.every((entry) => entry.key !== key));
+  return { entries: [...here.entries, ...others], swipe: here.swipe };
 }
 
-join();
-stage.addEventListener("change", join);
+function record() {
+  link.href = largeMap(joined()).href;
+}
+
+link.addEventListener("click", (event) => {
+  record();
+  try {
+    stage.refuseBeyondLimit(joined().entries.filter(({ isBase }) => !isBase).length - 1);
+  } catch (error) {
+    event.preventDefault();
+    stage.say(explain(error));
+    stage.reveal();
+  }
+});
+
+await stage.restore(stateInAddress() ?? { entries: [own] });
+if (stage.all.length > 0) stage.zoomTo(stage.all[0]);
+stage.onEachChange(record);
+stage.addEventListener("change", () => keepInAddress(stage.state));

@@ -1,16 +1,20 @@
-// Keeps the totals and the crawl up to date while the page is looked at.
+// Keeps all figures up to date while the page is looked at.
 
-import { ask, findAll } from "./dom.js";
+import { askPage, findAll } from "./dom.js";
 import { localiseTimes } from "./parts.js";
 
 const PAUSE_MILLISECONDS = 5000;
+const FOCUSABLE = "a[href], [tabindex]";
 
 async function refresh() {
-  const page = new DOMParser().parseFromString(await (await ask(location.pathname)).text(), "text/html");
+  const page = await askPage(location.pathname);
   localiseTimes(page);
   for (const part of findAll(document, "[data-live]")) {
     const fresh = page.getElementById(part.id);
-    if (fresh && !fresh.isEqualNode(part) && !part.contains(document.activeElement)) part.replaceWith(fresh);
+    if (!fresh || fresh.isEqualNode(part)) continue;
+    const focused = findAll(part, FOCUSABLE).findIndex((control) => control === document.activeElement);
+    part.replaceWith(fresh);
+    findAll(fresh, FOCUSABLE)[focused]?.focus({ preventScroll: true });
   }
 }
 

@@ -61,4 +61,9 @@ for (const menu of document.querySelectorAll(".menu")) {
   menu.addEventListener("toggle", () => keepInWindow(menu));
 }
 
+// Such a form shows what its address asks. A page that comes back from the browser's history holds what was typed last.
+addEventListener("pageshow", ({ persisted }) => {
+  for (const form of document.forms) if (persisted && form.getAttribute("autocomplete") === "off" && form.hasAttribute("action")) form.reset();
+});
+
 localiseTimes(document);

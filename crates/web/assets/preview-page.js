@@ -1,17 +1,24 @@
-import { chosenLayers, rememberLayers } from "./chosen.js";
-import { explain, find } from "./dom.js";
-import { Stage, mapAddress } from "./stage.js";
+// The large map. Its address also holds the view.
+
+import { find } from "./dom.js";
+import { keepInAddress, keepInTab, stateInAddress, stateOfTab } from "./map-state.js";
+import { Stage } from "./stage.js";
 
 const stage = new Stage(find(document, ".stage", HTMLElement));
+const [lon, lat, zoom] = (new URLSearchParams(location.search).get("view") ?? "").split(",").map(Number);
 
 function record() {
-  rememberLayers(stage.keys);
-  history.replaceState(null, "", mapAddress(stage.keys));
+  keepInTab(stage.state);
+  const centre = ol.proj.toLonLat(stage.view.getCenter() ?? [0, 0]).map((degrees) => Number(degrees.toFixed(6)));
+  keepInAddress(stage.state, stage.all.length > 0 ? [...centre, stage.view.getZoom()?.toFixed(2)].join(",") : undefined);
 }
 
-if (stage.previews.length === 0 && chosenLayers().length > 0) {
-  await stage.add(chosenLayers()).catch((error) => stage.say(explain(error)));
+await stage.restore(stateInAddress() ?? stateOfTab());
+if (Math.abs(lon) <= 180 && Math.abs(lat) < 90 && zoom >= 0) {
+  stage.view.setZoom(zoom);
+  stage.view.setCenter(ol.proj.fromLonLat([lon, lat]));
+} else if (stage.all.length > 0) {
+  stage.zoomTo(stage.all[0]);
 }
-if (stage.previews.length > 0) stage.zoomTo(stage.previews[0]);
-record();
-stage.addEventListener("change", record);
+stage.onEachChange(record);
+stage.map.on("moveend", record);

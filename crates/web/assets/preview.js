@@ -1,8 +1,11 @@
 // One layer on the map, with its card: opacity, time step, legend, and what to say when nothing shows.
 
-import { ask, element, explain, find } from "./dom.js";
+import { ask, askPage, element, explain, find, mayPass } from "./dom.js";
 import { DRAWINGS } from "./drawings.js";
 import { extentOf, parseBox } from "./geometry.js";
+import { largeMap } from "./map-state.js";
+import { Status } from "./status.js";
+import { TimeControl } from "./time-control.js";
 
 /** The size of a pixel by which the standards define scale. */
 const PIXEL_METRES = 0.00028;
@@ -10,30 +13,53 @@ const PIXEL_METRES = 0.00028;
 const SCALE_MARGIN = 2;
 /** Metres to a pixel, where the world is one vector tile of 512 pixels. */
 const VECTOR_WORLD_RESOLUTION = 78271.517;
+const MAX_FEATURES_SHOWN = 10;
 const MAX_ATTRIBUTES = 40;
 const MAX_LINE_CHARACTERS = 300;
+
+/**
+ * The portal renders the card of a layer.
+ * @param {string} key
+ */
+export async function cardOf(key) {
+  return find(await askPage(largeMap({ entries: [{ key, opacity: 100 }] }).href), ".preview", HTMLElement);
+}
+
+/**
+ * @param {string} id
+ * @param {string | undefined} time
+ */
+export function keyOf(id, time) {
+  return time ? `${id}@${time}` : id;
+}
 
 export class Preview {
   /** @type {((extent: number[]) => void) | undefined} */
   loadView;
-  pending = 0;
-  failure = "";
-  /** Why nothing shows at this scale. */
-  hint = "";
-  /** What is left out at any scale. */
-  note = "";
+  /** @type {(() => void) | undefined} Asks for its tiles anew. */
+  reload;
+  /** Ends the requests for a time that is no longer shown, or a layer that is taken off. */
+  requests = new AbortController();
+  lacksLegend = false;
 
   /**
    * @param {HTMLElement} card
-   * @param {import("ol/Map.js").default} map
+   * @param {import("./stage.js").Stage} stage
+   * @param {number} opacity
    */
-  constructor(card, map) {
+  constructor(card, stage, opacity) {
     this.card = card;
-    this.map = map;
+    this.map = stage.map;
+    this.status = new Status(card);
+    if (card.dataset.gone !== undefined) this.status.note = "Its service no longer lists this layer.";
     this.medium = card.dataset.medium ?? "pictures";
     this.legend = find(card, ".legend", HTMLElement);
     this.id = card.dataset.layer ?? "";
-    this.time = card.querySelector("select");
+    const timeControls = card.querySelector(".time");
+    const cardAt = (/** @type {string} */ time) => cardOf(keyOf(this.id, time));
+    this.time = timeControls instanceof HTMLElement ? new TimeControl(timeControls, cardAt, (text) => stage.say(text)) : undefined;
+    this.time?.addEventListener("change", () => this.timeChanged());
+    this.status.refusal = this.time?.refusal ?? "";
     this.box = parseBox(card.dataset.bbox);
     this.finest = Number(card.dataset.minScale ?? 0) * PIXEL_METRES;
     this.coarsest = Number(card.dataset.maxScale ?? Infinity) * PIXEL_METRES;
@@ -44,20 +70,30 @@ export class Preview {
     /** @type {import("ol/layer/Layer.js").default} */
     this.layer = DRAWINGS[this.medium](this, `previewed-${Math.random()}`.replace(".", ""));
 
-    const opacity = find(card, "[name=opacity]", HTMLInputElement);
-    opacity.addEventListener("input", () => this.layer.setOpacity(opacity.valueAsNumber / 100));
-    this.layer.setOpacity(opacity.valueAsNumber / 100);
+    this.opacity = find(card, "[name=opacity]", HTMLInputElement);
+    this.opacity.valueAsNumber = opacity;
+    this.opacity.addEventListener("input", () => this.layer.setOpacity(this.opacity.valueAsNumber / 100));
+    this.layer.setOpacity(opacity / 100);
     if (this.medium === "pictures") this.loadLegend();
   }
 
-  /** As the address of the map page names it. */
+  /** As an address names it. */
   get key() {
-    return this.time ? `${this.id}@${this.time.value}` : this.id;
+    return keyOf(this.id, this.time?.value);
   }
 
   get title() {
     const title = find(this.card, "header a", HTMLElement).textContent ?? "";
-    return this.time ? `${title}, ${this.time.selectedOptions[0].text}` : title;
+    return this.time ? `${title}, ${this.time.label}` : title;
+  }
+
+  timeChanged() {
+    this.requests.abort();
+    this.requests = new AbortController();
+    this.status.outcomes.clear();
+    this.status.refusal = this.time?.refusal ?? "";
+    this.status.report();
+    this.reload?.();
   }
 
   /**
@@ -65,27 +101,8 @@ export class Preview {
    * @param {Record<string, string>} [parameters]
    */
   address(path, parameters) {
-    const query = new URLSearchParams({ ...parameters, ...(this.time && { time: this.time.value }) });
+    const query = new URLSearchParams({ ...parameters, ...(this.time?.value && { time: this.time.value }) });
     return `/preview/${this.id}/${path}?${query}`;
-  }
-
-  /**
-   * Shows the card busy while this runs, and says why if it fails.
-   * @template T
-   * @param {() => Promise<T>} work
-   * @param {AbortSignal} [signal]
-   */
-  async attend(work, signal) {
-    this.card.ariaBusy = String(++this.pending > 0);
-    try {
-      return await work();
-    } catch (error) {
-      if (!signal?.aborted) this.failure = explain(error);
-      throw error;
-    } finally {
-      this.card.ariaBusy = String(--this.pending > 0);
-      this.report();
-    }
   }
 
   /**
@@ -122,14 +139,18 @@ export class Preview {
   attributesAt(coordinate) {
     const pixel = this.map.getPixelFromCoordinate(coordinate);
     const features = this.map.getFeaturesAtPixel(pixel, { layerFilter: (layer) => layer === this.layer, hitTolerance: 3 });
-    if (features.length === 0) return [];
-    const attributes = Object.entries(features[0].getProperties()).filter(([name, value]) => name !== "geometry" && value !== null);
     const line = (/** @type {[string, unknown]} */ [name, value]) => `${name}: ${typeof value === "object" ? JSON.stringify(value) : value}`;
-    const lines = attributes.slice(0, MAX_ATTRIBUTES).map((attribute) => line(attribute).slice(0, MAX_LINE_CHARACTERS));
-    return lines.length ? lines : ["A feature without attributes."];
+    const described = features.slice(0, MAX_FEATURES_SHOWN).map((feature) => {
+      const attributes = Object.entries(feature.getProperties()).filter(([name, value]) => name !== "geometry" && value !== null);
+      const lines = attributes.slice(0, MAX_ATTRIBUTES).map((it) => line(it).slice(0, MAX_LINE_CHARACTERS).replaceAll("\n", " "));
+      return lines.join("\n") || "A feature without attributes.";
+    });
+    // A feature comes once for each vector tile that it reaches into.
+    return described.length ? [...new Set(described)].join("\n\n").split("\n") : [];
   }
 
   async loadLegend() {
+    this.lacksLegend = false;
     try {
       /** @type {{image: string, label: string | null}[]} */
       const entries = await (await ask(`/preview/${this.id}/legend`)).json();
@@ -139,6 +160,7 @@ export class Preview {
       };
       this.legend.replaceChildren(...entries.map(show));
     } catch (error) {
+      this.lacksLegend = mayPass(error);
       this.legend.replaceChildren(element("small", explain(error)));
     }
   }
@@ -156,15 +178,15 @@ export class Preview {
     const view = this.map.getView();
     const resolution = view.getResolution() ?? 0;
     const direction = resolution > this.coarsest ? "in" : resolution < this.finest ? "out" : null;
-    this.hint = direction ? `Zoom ${direction}: the layer does not draw at this scale.` : "";
+    this.status.hint = direction ? `Zoom ${direction}: the layer does not draw at this scale.` : "";
     if (!direction) this.loadView?.(view.calculateExtent());
-    this.report();
+    this.status.report();
   }
 
-  report() {
-    const state = find(this.card, ".state", HTMLElement);
-    state.className = `state ${this.failure ? "bad" : "warning"}`;
-    const text = this.failure || this.hint || this.note;
-    if (state.textContent !== text) state.textContent = text;
+  /** A server that has failed may be back by the time the map has moved. */
+  moved() {
+    if (this.status.failure) this.reload?.();
+    if (this.lacksLegend) this.loadLegend();
+    this.viewChanged();
   }
 }

@@ -1,10 +1,11 @@
 // Ties the results to the map: their footprints, and their Preview buttons.
 
-import { chosenLayers, rememberLayers } from "./chosen.js";
-import { colour, explain, find, findAll } from "./dom.js";
+import { colour, element, explain, find, findAll, inEachTheme } from "./dom.js";
 import { extentOf, parseBox, rectangle } from "./geometry.js";
+import { keepInAddress, keepInTab, largeMap, stateInAddress, stateOfTab } from "./map-state.js";
 import { offerDrawing, showArea } from "./search-area.js";
-import { Stage, mapAddress } from "./stage.js";
+import { tendForm } from "./search-form.js";
+import { Stage } from "./stage.js";
 
 /** A wider footprint is shown only with its result: it would be lines across the map, and pull the view far out. */
 const REGIONAL_METRES = 15_000_000;
@@ -13,19 +14,28 @@ const CLOSEST_OVERVIEW = 7;
 
 const stage = new Stage(find(document, ".stage", HTMLElement));
 const form = find(document, "form.query", HTMLFormElement);
-const area = parseBox(find(document, ".finder", HTMLElement).dataset.area);
+const finder = find(document, ".finder", HTMLElement);
+const area = parseBox(finder.dataset.area);
 const buttons = findAll(document, "[data-preview]");
+/** It follows the Preview button that was pressed last, so that the map is one key away. */
+const toMap = Object.assign(element("a", "Go to the map"), { href: "#map", className: "skip" });
 
 /** Draws them, lights each up with its result, and gives the extents of the regional ones. */
 function showFootprints() {
-  const [accent, source] = [colour("accent"), new ol.source.Vector()];
-  const stroke = (/** @type {number} */ width) => new ol.style.Stroke({ color: accent, width });
-  const lit = new ol.style.Style({ stroke: stroke(2.5), fill: new ol.style.Fill({ color: `${accent}33` }), zIndex: 1 });
+  const source = new ol.source.Vector();
+  const [thin, thick] = [1.25, 2.5].map((width) => new ol.style.Stroke({ width }));
+  const fill = new ol.style.Fill();
+  const lit = new ol.style.Style({ stroke: thick, fill, zIndex: 1 });
+  inEachTheme(() => {
+    [thin, thick].forEach((stroke) => stroke.setColor(colour("accent")));
+    fill.setColor(`${colour("accent")}33`);
+    source.changed();
+  });
   const extents = [];
   for (const hit of findAll(document, ".hit[data-bbox]")) {
     const extent = extentOf(parseBox(hit.dataset.bbox) ?? [0, 0, 0, 0]);
     const isRegional = ol.extent.getWidth(extent) < REGIONAL_METRES;
-    const [footprint, resting] = [rectangle(extent), isRegional ? new ol.style.Style({ stroke: stroke(1.25) }) : []];
+    const [footprint, resting] = [rectangle(extent), isRegional ? new ol.style.Style({ stroke: thin }) : []];
     footprint.setStyle(resting);
     for (const name of ["pointerenter", "focusin"]) hit.addEventListener(name, () => footprint.setStyle(lit));
     for (const name of ["pointerleave", "focusout"]) hit.addEventListener(name, () => footprint.setStyle(resting));
@@ -45,20 +55,21 @@ function frame(footprints) {
 
 /** @param {string} id */
 async function togglePreview(id) {
-  const shown = stage.previews.filter((preview) => preview.id === id);
+  const shown = stage.all.filter((preview) => preview.id === id);
   if (shown.length > 0) return shown.forEach((preview) => stage.remove(preview));
   try {
-    stage.zoomTo((await stage.add([id]))[0]);
+    stage.zoomTo(await stage.add(id));
   } catch (error) {
     stage.say(explain(error));
   }
-  stage.root.scrollIntoView({ block: "nearest" });
+  stage.reveal();
 }
 
 function record() {
-  rememberLayers(stage.keys);
-  for (const button of buttons) button.ariaPressed = String(stage.previews.some(({ id }) => id === button.dataset.preview));
-  Object.assign(find(stage.root, "[data-enlarge]", HTMLElement), { href: mapAddress(stage.keys), hidden: !stage.keys.length });
+  keepInTab(stage.state);
+  keepInAddress(stage.state);
+  for (const button of buttons) button.ariaPressed = String(stage.all.some(({ id }) => id === button.dataset.preview));
+  Object.assign(find(stage.root, "[data-enlarge]", HTMLElement), { href: largeMap(stage.state).href, hidden: stage.all.length === 0 });
 }
 
 // Without scripts these are links to the large map.
@@ -76,24 +87,16 @@ for (const button of buttons) {
     button.ariaBusy = "true";
     await togglePreview(button.dataset.preview ?? "");
     button.ariaBusy = null;
+    button.after(toMap);
   });
 }
 
-// The address that is shared holds only what was asked.
-form.addEventListener("formdata", ({ formData }) => {
-  if (!formData.get("bbox") || formData.get("relation") === "intersects") formData.delete("relation");
-  for (const name of ["q", "bbox"].filter((name) => !formData.get(name))) formData.delete(name);
-});
-find(form, "[name=relation]", HTMLElement).addEventListener("change", () => area && form.requestSubmit());
-
+tendForm(form, finder);
 offerDrawing(stage, form);
 if (area) showArea(stage, area);
 const footprints = showFootprints();
 frame(footprints);
-if (chosenLayers().length > 0) {
-  await stage.add(chosenLayers()).catch((error) => stage.say(explain(error)));
-  // Their cards have taken room from the map.
-  frame(footprints);
-}
-record();
-stage.addEventListener("change", record);
+await stage.restore(stateInAddress() ?? stateOfTab());
+// Cards take room from the map.
+if (stage.all.length > 0) frame(footprints);
+stage.onEachChange(record);

@@ -12,9 +12,23 @@ export class Swipe {
     this.button = find(stage.root, "[data-swipe]", HTMLElement);
     this.overlay = find(stage.root, ".swipe", HTMLElement);
     this.slider = find(this.overlay, "input", HTMLInputElement);
-    this.button.addEventListener("click", () => this.show(this.overlay.hidden));
+    this.button.addEventListener("click", () => {
+      this.show(this.overlay.hidden);
+      stage.changed();
+    });
+    this.slider.addEventListener("change", () => stage.changed());
     this.slider.addEventListener("input", () => this.show(true));
-    stage.addEventListener("change", () => this.show(!this.overlay.hidden));
+    stage.addEventListener("layers", () => this.show(!this.overlay.hidden));
+  }
+
+  /** In percent of the map's width; `undefined` while it is off. */
+  get position() {
+    return this.overlay.hidden ? undefined : this.slider.valueAsNumber;
+  }
+
+  set position(percent) {
+    this.slider.valueAsNumber = percent ?? 50;
+    this.show(percent !== undefined);
   }
 
   /** @param {boolean} isWanted */
@@ -27,6 +41,7 @@ export class Swipe {
     findAll(this.overlay, "span").forEach((label, side) => (label.textContent = previews[side]?.title ?? ""));
     // A third layer would show through under the name of one of the two.
     previews.forEach(({ layer }, position) => layer.setVisible(this.overlay.hidden || position < 2));
+    this.stage.base?.layer.setVisible(true);
     map.render();
   }
 
@@ -38,12 +53,12 @@ export class Swipe {
 
   /**
    * @param {RenderEvent} event
-   * @param {number} position
+   * @param {number} position Negative for the base map, which shows on both sides.
    */
   clip(event, position) {
     const context = /** @type {CanvasRenderingContext2D} */ (event.context);
     context.save();
-    if (this.overlay.hidden) return;
+    if (this.overlay.hidden || position < 0) return;
     const [width, height] = this.stage.map.getSize() ?? [0, 0];
     const [divider, edge] = [(width * this.slider.valueAsNumber) / 100, position === 0 ? 0 : width];
     context.beginPath();

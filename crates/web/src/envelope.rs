@@ -18,7 +18,7 @@ pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
 /// What common reverse proxies let through.
 const MAX_ADDRESS_BYTES: usize = 8192;
 /// Room for the largest import.
-const TIMEOUT: Duration = Duration::from_secs(120);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(120);
 const RETRY_AFTER_SECONDS: u32 = 5;
 /// These answer programs, some of which claim to accept HTML.
 const DATA_PATHS: [&str; 3] = ["/api/", "/csw", "/records"];

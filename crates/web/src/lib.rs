@@ -36,6 +36,7 @@ mod site_list;
 pub mod ui;
 mod upload;
 mod visitor;
+mod waiting;
 mod wording;
 mod world;
 

@@ -59,7 +59,7 @@ impl From<PreviewError> for Problem {
         match error {
             PreviewError::NotOffered(_) | PreviewError::NoSuchTile => Self::not_found(error),
             PreviewError::NoSuchRange => Self::new(StatusCode::RANGE_NOT_SATISFIABLE, error),
-            PreviewError::NoSuchTime | PreviewError::NoSuchPlace => Self::bad_request(error),
+            PreviewError::NoSuchTime(_) | PreviewError::NoSuchPlace => Self::bad_request(error),
             PreviewError::Service(_) | PreviewError::NoLegend(_) => Self::new(StatusCode::BAD_GATEWAY, error),
         }
     }

@@ -3,9 +3,11 @@
 use axum::extract::DefaultBodyLimit;
 use axum::handler::Handler;
 use axum::http::Method;
+use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
 use crate::shares::Work;
+use crate::waiting::{Waiting, answer_soon};
 use crate::{Access, Portal, envelope};
 
 pub struct Route {
@@ -39,6 +41,11 @@ impl Route {
 
     pub(crate) fn doing(self, work: Work) -> Self {
         Self { work, ..self }
+    }
+
+    /// For a route that waits for another server, which may hang.
+    pub(crate) fn relayed(self) -> Self {
+        Self { handler: self.handler.route_layer(from_fn_with_state(Waiting::default(), answer_soon)), ..self }
     }
 
     pub(crate) fn taking_files(self) -> Self {

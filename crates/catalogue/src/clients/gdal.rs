@@ -122,7 +122,14 @@ fn maps(kind: Kind, layer: &Layer, drawing: &Drawing<'_>, grid: &Grid) -> Option
         let shown = name.map(|name| format!("show:{name}")).unwrap_or_default();
         let (system, format) = (format!("EPSG:{}", drawing.crs.code), drawing.format().to_lowercase());
         let request = [("ServerUrl", address.as_str()), ("Layers", &shown), ("SRS", &system), ("ImageFormat", &format)];
-        return Some(described("AGS", &[&request[..], &[("Transparent", "true")]].concat(), drawing, grid));
+        let time = drawing.time().and_then(ogc::arcgis_time);
+        let time = time.as_deref().map(|time| ("TimeRange", time));
+        return Some(described(
+            "AGS",
+            &[&request[..], &[("Transparent", "true")], time.as_slice()].concat(),
+            drawing,
+            grid,
+        ));
     }
     let system = if drawing.is_wms_13() { "CRS" } else { "SRS" };
     let order = if drawing.is_north_first() { "yxYX" } else { "xyXY" };

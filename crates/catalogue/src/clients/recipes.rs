@@ -29,7 +29,7 @@ pub struct ClientRecipes {
 /// What of a layer is wanted.
 #[derive(Clone, Copy, Default)]
 pub struct RecipeChoice<'a> {
-    /// One of the steps that its preview offers.
+    /// One of its valid times, as [`crate::time_step`] gives it.
     pub time: Option<&'a str>,
     pub area: Option<BBox>,
 }

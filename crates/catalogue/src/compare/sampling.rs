@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use fetch::{Fetcher, Purpose, Request, Response};
-use ogc::{BBox, Drawing, Kind, PIXEL_METRES, Place, ReadError, Way, with_parameters};
+use ogc::{BBox, Drawing, Kind, PIXEL_METRES, Place, Way, with_parameters};
 use secrets::mask_addresses;
 use url::Url;
 
@@ -175,17 +175,17 @@ impl<'a> Sampler<'a> {
             "featureserver" => (format!("{}/query", self.compared.layer.layer.name.as_deref()?), ("outFields", "*")),
             _ => return None,
         };
-        Some(with_parameters(&endpoint.below(&path), &[&common[..], &[own, ("f", "json")]].concat()))
+        let time = self.compared.time.as_deref().and_then(ogc::arcgis_time);
+        let time = time.as_deref().map(|time| ("time", time));
+        Some(with_parameters(&endpoint.below(&path), &[&common[..], &[own, ("f", "json")], time.as_slice()].concat()))
     }
 
     async fn query(&self, url: Url) -> Result<Answer, Failure> {
         let request = Request { max_bytes: MAX_ANSWER_BYTES, ..Request::new(url, Purpose::Service) };
         let response = self.fetch(request).await?.successful()?;
-        in_turn(|| match ogc::read(&response.body, response.content_type()) {
-            Err(error @ (ReadError::Exception(_) | ReadError::NeedsLogin(_))) => Err(error.into()),
-            _ => Ok(answer::read(&feature_info::lines(&ogc::xml::decode(&response.body, response.content_type())))),
-        })
-        .await
+        // A page that names no field is followed by a request for the picture, which tells whether the server works.
+        in_turn(|| Ok(answer::read(&feature_info::read(&feature_info::text_of(&response)?, Some("text/html"))?.lines)))
+            .await
     }
 
     async fn fetch(&self, request: Request) -> Result<Response, Failure> {

@@ -4,7 +4,8 @@ use ogc::Kind;
 use store::{Audience, Db, Error, StoredLayer, StoredService, parse_public_id, public_id};
 
 use super::MAX_COMPARED_LAYERS;
-use crate::preview::{offer, proven_drawing};
+use crate::Times;
+use crate::preview::proven_drawing;
 
 const ID_DIGITS: usize = 16;
 const NAMESAKES_SHOWN: usize = 5;
@@ -108,18 +109,17 @@ fn find(db: &Db, name: &str, audience: Audience) -> store::Result<(StoredService
 
 /// Servers draw their default for a time that they do not know. The beginning of a step, such as its year, will do.
 fn step(service: &StoredService, layer: &StoredLayer, typed: &str) -> Result<String, String> {
-    let steps = match service.endpoint.kind {
+    if service.endpoint.kind == Kind::Stac {
         // Its items are searched by year.
-        Kind::Stac if typed.len() == 4 && typed.bytes().all(|digit| digit.is_ascii_digit()) => vec![typed.into()],
-        Kind::Stac => return Err("takes a year after the @, such as 2020".into()),
-        _ => offer(service, layer).map(|offer| offer.steps).unwrap_or_default(),
-    };
-    let mut begun = steps.iter().filter(|step| step.starts_with(typed));
-    let only = begun.next().filter(|_| begun.next().is_none());
-    steps.iter().find(|step| *step == typed).or(only).cloned().ok_or_else(|| match steps.as_slice() {
-        [] => "has no time steps; leave out the @".into(),
-        [first, .., last] | [first @ last] => {
-            format!("has no one step \"{typed:.40}\"; its steps run from {first} to {last}")
+        let is_year = typed.len() == 4 && typed.bytes().all(|digit| digit.is_ascii_digit());
+        return is_year.then(|| typed.into()).ok_or_else(|| "takes a year after the @, such as 2020".into());
+    }
+    let line = Times::of(service, layer).ok_or("has no time steps; leave out the @")?.line;
+    match (line.named_by(typed).as_slice(), line.ends()) {
+        ([only], _) => Ok(only.clone()),
+        (_, Some([first, last])) => {
+            Err(format!("has no one step \"{typed:.40}\"; its steps run from {first} to {last}"))
         }
-    })
+        (_, None) => Err(format!("has no step \"{typed:.40}\"; its page lists those that it has")),
+    }
 }

@@ -45,7 +45,7 @@ pub fn offer(service: &StoredService, stored: &StoredLayer) -> Option<Offer> {
         _ => layer.bbox.map(|_| Medium::Footprint)?,
     };
     let is_styled = service.endpoint.kind == Kind::Style && medium == Medium::VectorTiles && layer.name.is_some();
-    Some(Offer { steps: Vec::new(), default_step: None, medium, zooms: source.and_then(|it| it.zooms), is_styled })
+    Some(Offer { medium, zooms: source.and_then(|it| it.zooms), is_styled })
 }
 
 impl Previewer<'_> {
@@ -55,9 +55,7 @@ impl Previewer<'_> {
 
     /// The layer's source, if its preview comes in one of these forms.
     fn source_of(&self, media: &[Medium], what: &'static str) -> Result<&Source, PreviewError> {
-        if self.time.is_some() {
-            return Err(PreviewError::NoSuchTime);
-        }
+        self.step()?;
         let is_offered = offer(self.service, self.layer).is_some_and(|offer| media.contains(&offer.medium));
         self.layer.layer.source.as_ref().filter(|_| is_offered).ok_or(PreviewError::NotOffered(what))
     }

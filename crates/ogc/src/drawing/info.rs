@@ -16,14 +16,19 @@ const INFO_FORMATS: [&str; 6] = [
 ];
 
 impl Drawing<'_> {
+    /// The format in which a WMS is asked what lies at a point.
+    pub fn info_format(&self) -> Option<&'static str> {
+        let offered = |format: &&str| self.service.info_formats.iter().any(|own| own == format);
+        INFO_FORMATS.into_iter().find(offered).filter(|_| self.layer.queryable)
+    }
+
     /// The request for what lies at the centre of `bounds`.
     pub fn info_url(&self, bounds: Bounds, size: u32) -> Option<Url> {
         let name = self.layer.name.as_deref()?;
         if self.endpoint.kind == Kind::ArcGis {
             return Some(self.identify_url(name, bounds, size));
         }
-        let offered = |format: &&str| self.service.info_formats.iter().any(|own| own == format);
-        let format = INFO_FORMATS.into_iter().find(offered).filter(|_| self.layer.queryable)?;
+        let format = self.info_format()?;
         let size = self.allowed_size(size);
         let [column, row] = size.map(|side| (side / 2).to_string());
         let [across, down] = if self.is_wms_13() { ["I", "J"] } else { ["X", "Y"] };

@@ -10,7 +10,7 @@ const MAX_TITLE_BYTES: usize = 2000;
 const MAX_ABSTRACT_BYTES: usize = 8000;
 /// Of keywords, styles, formats and the like, for one layer.
 pub const MAX_LISTED: usize = 64;
-/// Of a longer dimension, this many values are kept at each end.
+/// Of a longer dimension that is not one of times, this many values are kept at each end.
 const DIMENSION_ENDS: usize = 250;
 
 pub fn clip(mut text: String, bytes: usize) -> String {
@@ -101,8 +101,11 @@ pub fn projected_box(bounds: Bounds, system: &str, epsg_order: bool) -> Option<B
 pub fn dimension(name: String, units: Option<String>, default: Option<String>, values: &[&str]) -> Dimension {
     let values: Vec<&str> = values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()).collect();
     let (first, rest) = values.split_at(values.len().min(DIMENSION_ENDS));
-    let kept = [first, &rest[rest.len().saturating_sub(DIMENSION_ENDS)..]].concat();
-    Dimension { name, units, default, values: tidy(&kept.join(",")).unwrap_or_default() }
+    let ends = || [first, &rest[rest.len().saturating_sub(DIMENSION_ENDS)..]].concat().join(",");
+    let is_long_series = rest.len() > DIMENSION_ENDS && name.eq_ignore_ascii_case("time");
+    let kept =
+        is_long_series.then(|| crate::time::folded(&values)).flatten().map_or_else(ends, |times| times.join(","));
+    Dimension { name, units, default, values: tidy(&kept).unwrap_or_default() }
 }
 
 pub fn is_true(value: &str) -> bool {

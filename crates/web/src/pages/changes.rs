@@ -33,7 +33,7 @@ pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Resul
                     @if asked.0.is_empty() { "in the whole catalogue." } @else { "among those of " a href=(query_href(&search)) { "your search" } "." }
                 }
             }
-            form.row.ends action="/changes" {
+            form.row.ends action="/changes" autocomplete="off" {
                 (ui::hidden_fields(&asked))
                 label.field { span { "Since" } input type="date" name="since" value=(format!("{:.10}", since.to_string())) required; }
                 button { "Show" }

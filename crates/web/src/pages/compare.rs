@@ -38,7 +38,7 @@ pub async fn page(State(portal): State<Portal>, sender: Sender, parameters: Para
             @if chosen.is_empty() && others.is_empty() {
                 (ui::empty("No land-cover maps yet", html! { p { "Once the catalogue holds some, they can be chosen here." } }))
             } @else {
-                form.card.stack action="/compare" {
+                form.card.stack action="/compare" autocomplete="off" {
                     fieldset.stack {
                         legend { b { "Layers" } }
                         @for layer in &chosen { (choice(&layer.key(), &layer.label(), layer.service.host(), true)) }
@@ -78,9 +78,9 @@ async fn other_maps(portal: &Portal, chosen: &[Compared]) -> Result<Vec<Hit>, Pr
 
 fn choice(key: &str, label: &str, host: &str, is_chosen: bool) -> Markup {
     html! {
-        label {
+        label.choice {
             input type="checkbox" name="layer" value=(key) checked[is_chosen];
-            " " span dir="auto" { (ui::shortened(label, 120)) } " " span.fine { (host) }
+            span { span dir="auto" { (ui::shortened(label, 120)) } " " span.fine { (host) } }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use ogc::{Band, Endpoint, Family, Kind, Layer, Service};
+use url::Url;
 
 use super::labels;
 use crate::ui::{self, copyable, external_link, fact};
@@ -51,4 +52,9 @@ pub fn description_link(endpoint: &Endpoint) -> Markup {
         _ => "Description",
     };
     external_link(endpoint.description_url().as_str(), name)
+}
+
+pub fn picture_link(endpoint: &Endpoint, address: Option<&Url>) -> Markup {
+    let name = if endpoint.kind == Kind::Wms { "GetMap" } else { "Sample picture" };
+    html! { @if let Some(address) = address { (external_link(address.as_str(), name)) } }
 }

@@ -21,6 +21,7 @@ pub fn state(state: State) -> (Tone, &'static str) {
         State::NeedsLogin => (Tone::Warning, "Needs a login"),
         State::Down => (Tone::Bad, "Down"),
         State::Retired => (Tone::Bad, "Long down"),
+        State::Gone => (Tone::Bad, "No longer listed"),
     }
 }
 

@@ -4,13 +4,16 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use catalogue::{ClientRecipes, LayerDetail, LayerSummary, RecipeChoice, ServiceDetail, client_recipes, offer};
+use catalogue::{
+    ClientRecipes, LayerDetail, LayerSummary, RecipeChoice, ServiceDetail, Times, client_recipes, time_step,
+};
 use maud::{Markup, html};
 use ogc::{BBox, Layer};
 use store::{StoredLayer, StoredService};
 
 use super::locator::locator;
 use super::stage::{self, card, stage};
+use super::time_field::{has_choice, range, time_field};
 use super::{data_facts, find_layer, labels, provenance, search_href, service_href};
 use crate::ui::{self, Icon, Page, Tone, badge, copyable, external_link, fact, icon, notice};
 use crate::{Parameters, Portal, Problem, Role, Visitor};
@@ -31,7 +34,8 @@ pub async fn qgis_file(
     parameters: Parameters,
 ) -> Result<impl IntoResponse, Problem> {
     let (service, layer) = portal.blocking(move |portal| find_layer(portal, &id)).await?;
-    let file = client_recipes(&service, &layer, choice(&service, &layer, &parameters)?).qgis_layer;
+    let time = chosen_time(&service, &layer, &parameters)?;
+    let file = client_recipes(&service, &layer, choice(&layer, time.as_deref(), &parameters)?).qgis_layer;
     let file =
         file.ok_or_else(|| Problem::not_found("QGIS cannot open this as a layer; choose a layer of the service"))?;
     let words = layer.layer.name.as_deref().unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric());
@@ -46,17 +50,20 @@ pub async fn qgis_file(
     ))
 }
 
-/// The time step and the area that the recipes are for.
-fn choice<'a>(
+fn chosen_time(
     service: &StoredService,
     stored: &StoredLayer,
-    parameters: &'a Parameters,
+    parameters: &Parameters,
+) -> Result<Option<String>, Problem> {
+    parameters.get("time").map(|typed| time_step(service, stored, typed)).transpose().map_err(Problem::bad_request)
+}
+
+/// The time step and the area that the recipes are for.
+fn choice<'a>(
+    stored: &StoredLayer,
+    time: Option<&'a str>,
+    parameters: &Parameters,
 ) -> Result<RecipeChoice<'a>, Problem> {
-    let time = parameters.get("time");
-    // Servers draw their default for a time that they do not know, which would mislead.
-    if time.is_some_and(|time| !offer(service, stored).is_some_and(|it| it.steps.iter().any(|step| step == time))) {
-        return Err(Problem::bad_request("this layer has no such time step; choose one that its page lists"));
-    }
     let area: Option<BBox> =
         parameters.get("bbox").map(str::parse).transpose().map_err(|why: String| Problem::bad_request(why))?;
     let extent = stored.layer.bbox.unwrap_or(BBox::WORLD);
@@ -71,7 +78,8 @@ fn render(portal: &Portal, id: &str, parameters: &Parameters, visitor: &Visitor)
     let (detail, of_service) =
         portal.store.read(|db| Ok((LayerDetail::load(db, &service, &stored)?, ServiceDetail::load(db, &service)?)))?;
     let summary = &detail.summary;
-    let choice = choice(&service, &stored, parameters)?;
+    let time = chosen_time(&service, &stored, parameters)?;
+    let choice = choice(&stored, time.as_deref(), parameters)?;
     let recipes = client_recipes(&service, &stored, choice);
     let card = card(&service, &stored, choice.time);
     let in_time = choice.time.map_or_else(Parameters::default, |time| Parameters::default().with("time", time));
@@ -203,21 +211,14 @@ fn also_offered(offers: &[LayerSummary]) -> Markup {
 }
 
 fn choice_form(service: &StoredService, stored: &StoredLayer, choice: RecipeChoice<'_>) -> Markup {
-    let offer = offer(service, stored).filter(|offer| offer.steps.len() > 1);
+    let times = Times::of(service, stored).filter(has_choice);
     html! {
-        form.row.ends action="#use" {
+        form.row.ends action="#use" autocomplete="off" {
             label.field { span { "Area" } input name="bbox" value=[choice.area] placeholder="west,south,east,north"; }
-            @if let Some(offer) = offer {
-                @let chosen = choice.time.or(offer.default_step.as_deref());
-                label.field {
-                    span { "Step" }
-                    select name="time" {
-                        @for step in &offer.steps { option value=(step) selected[chosen == Some(step)] { (step) } }
-                    }
-                }
-            }
+            @if let Some(times) = &times { label.field { span { "Step" } (time_field(times, choice.time)) } }
             button { "Apply" }
         }
+        @if let Some(range) = times.as_ref().and_then(range) { p.fine { (range) } }
     }
 }
 
@@ -233,9 +234,7 @@ fn snippets(
             h2 { "Use it" }
             .row.links {
                 (data_facts::description_link(&service.endpoint))
-                @if let Some(url) = &recipes.map_url {
-                    (external_link(url.as_str(), if service.endpoint.kind == ogc::Kind::Wms { "GetMap" } else { "Sample picture" }))
-                }
+                (data_facts::picture_link(&service.endpoint, recipes.map_url.as_ref()))
                 @if let Some(url) = layer.legend_url() { (external_link(url, "Legend")) }
             }
             (data_facts::addresses(&service.endpoint, Some(layer)))

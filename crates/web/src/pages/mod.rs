@@ -14,6 +14,7 @@ mod provenance;
 pub mod search;
 pub mod service;
 mod stage;
+mod time_field;
 mod world_maps;
 
 use store::{StoredLayer, StoredService, public_id};

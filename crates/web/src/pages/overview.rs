@@ -31,12 +31,12 @@ fn body(figures: &Figures) -> Markup {
                 (tile(count(figures.layers_with(Facet::LandCover, "map")), "Land-cover maps"))
                 (tile(count(figures.layers_with(Facet::State, "draws")), "Layers seen to draw"))
             }
-            @if catalogue.places.services == 0 {
+            .stack #figures data-live { @if catalogue.places.services == 0 {
                 .card { (empty("Nothing to count yet", html! { p { "Maps and charts appear once " code { "deepsonde crawl" } " has found a service." } })) }
             } @else {
                 (maps(figures))
                 (charts(figures))
-            }
+            } }
             (crawl_status(&figures.crawl))
         }
     }

@@ -8,7 +8,8 @@ use super::stage::{self, MAX_LAYERS, card, stage};
 use crate::ui::{Icon, Page, empty, icon};
 use crate::{Parameters, Portal, Problem};
 
-/// Each `layer` is an identifier, perhaps with `@` and a time step.
+/// Each `layer` is an identifier, perhaps with `@` and a time. One that cannot be shown leaves the others on the map,
+/// whose script says why it is missing.
 pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Result<Page, Problem> {
     if parameters.all("layer").count() > MAX_LAYERS {
         return Err(Problem::bad_request(format!("the map holds up to {MAX_LAYERS} layers; take one off first")));
@@ -21,7 +22,9 @@ pub async fn page(State(portal): State<Portal>, parameters: Parameters) -> Resul
                 Problem::bad_request(format!("\"{}\" gives no pictures; open it in QGIS instead", layer.layer.label()))
             })
         };
-        parameters.all("layer").map(load).collect::<Result<Vec<_>, _>>()
+        let loaded: Vec<_> = parameters.all("layer").chain(parameters.get("base")).map(load).collect();
+        let shows_any = loaded.iter().any(Result::is_ok);
+        loaded.into_iter().filter(|card| card.is_ok() || !shows_any).collect::<Result<Vec<_>, _>>()
     });
     let cards = cards.await?;
     let tools = html! { a.button.small href="/" { (icon(Icon::Plus)) "Add layers" } };

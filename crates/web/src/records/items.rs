@@ -98,9 +98,15 @@ fn service_link(link: &Link) -> Value {
 }
 
 /// QGIS reads only a polygon, by its first and third points. So a box across the antimeridian becomes a band around the
-/// globe, and the record's `bbox` has the exact edges.
+/// globe, a point gets the least area that makes a valid polygon, and the record's `bbox` has the exact edges.
 fn polygon(bbox: BBox) -> Value {
+    const HAIR_DEGREES: f64 = 1e-6;
+    let apart = |low: f64, high: f64, end: f64| match low < high {
+        true => (low, high),
+        false => ((low - HAIR_DEGREES).max(-end), (high + HAIR_DEGREES).min(end)),
+    };
     let BBox { west, south, east, north } =
         if bbox.west > bbox.east { BBox { west: -180.0, east: 180.0, ..bbox } } else { bbox };
+    let ((west, east), (south, north)) = (apart(west, east, 180.0), apart(south, north, 90.0));
     json!({"type": "Polygon", "coordinates": [[[west, south], [east, south], [east, north], [west, north], [west, south]]]})
 }

@@ -47,7 +47,8 @@ impl Page {
                     @if let Some(token) = visitor.csrf_token() { meta name="csrf-token" content=(token); }
                     title { (self.title) " · deepsonde" }
                     link rel="icon" href=(assets::href("icon.svg"));
-                    @for name in &self.assets {
+                    // The sizes for fingers come last, as they override all others.
+                    @for name in self.assets.iter().chain(&["touch.css"]) {
                         @if name.ends_with(".css") {
                             link rel="stylesheet" href=(assets::href(name));
                         } @else if *name == "ol.js" {

@@ -7,6 +7,7 @@ use url::Url;
 use super::ogcapi::in_json;
 use super::{Conventions, cut_path, through_last};
 use crate::drawing::{cache_route, joined};
+use crate::time::Moment;
 use crate::{Bounds, Drawing, Endpoint, Family, Kind, Layer, Route, Service, with_parameters};
 
 pub(super) const TYPES: [&str; 3] = ["mapserver", "featureserver", "imageserver"];
@@ -21,6 +22,12 @@ pub(super) const CONVENTIONS: Conventions = Conventions {
 /// `path` is in lower case.
 pub(crate) fn is_service(path: &str) -> bool {
     path.contains("/rest/") && path.split('/').any(|segment| TYPES.contains(&segment))
+}
+
+/// The value of the parameter `time` for a year, a day or a moment. An instant alone would miss what lies between two.
+pub fn time_extent(time: &str) -> Option<String> {
+    let [first, last] = Moment::read(time)?.extent()?.map(|end| end.as_millisecond());
+    Some(format!("{first},{last}"))
 }
 
 fn routes(endpoint: &Endpoint, service: &Service, layer: &Layer) -> Vec<Route> {
@@ -57,7 +64,11 @@ impl Drawing<'_> {
         let mut parameters = vec![("bbox", bbox), ("bboxSR", &system), ("imageSR", &system), ("size", size)];
         parameters.extend([("format", format.as_str()), ("transparent", "true")]);
         parameters.extend(shown.as_deref().map(|layers| ("layers", layers)));
-        Some(with_parameters(&self.map_address()?, &parameters))
+        Some(self.in_time(with_parameters(&self.map_address()?, &parameters)))
+    }
+
+    fn in_time(&self, url: Url) -> Url {
+        self.time().and_then(time_extent).map_or_else(|| url.clone(), |time| with_parameters(&url, &[("time", &time)]))
     }
 
     pub(crate) fn identify_url(&self, name: &str, bounds: Bounds, size: u32) -> Url {
@@ -67,6 +78,9 @@ impl Drawing<'_> {
         let place = [("geometry", &*point), ("sr", &system), ("mapExtent", &extent), ("imageDisplay", &display)];
         let rest =
             [("geometryType", "esriGeometryPoint"), ("tolerance", "3"), ("returnGeometry", "false"), ("f", "json")];
-        with_parameters(&self.endpoint.below("identify"), &[&place[..], &rest, &[("layers", &layers)]].concat())
+        self.in_time(with_parameters(
+            &self.endpoint.below("identify"),
+            &[&place[..], &rest, &[("layers", &layers)]].concat(),
+        ))
     }
 }

@@ -44,6 +44,7 @@ pub fn read(json: &Value) -> Result<Option<Service>, ReadError> {
         max_size: ["maxImageWidth", "maxImageHeight"].map(|name| json[name].as_f64().and_then(fields::side)),
         pixel_metres: native.as_ref().and_then(|crs| pixel_metres(json, crs, bbox?)),
         native_crs: native.filter(|crs| crs.code > 0).map(|crs| crs.authority_name()),
+        time: time(json).filter(|_| json_list(&json["layers"]).is_empty()),
         exports_beside_tiles: cache.is_some() && !has_only_tiles(json),
         tile_matrix_sets: cache.into_iter().collect(),
         leads: if is_listing { entries(json) } else { other_protocols(json) },
@@ -134,7 +135,9 @@ fn extent(envelope: &Value, service: &Value) -> Option<BBox> {
 
 fn time(json: &Value) -> Option<Dimension> {
     let moment = |at: usize| jiff::Timestamp::from_millisecond(json["timeInfo"]["timeExtent"][at].as_i64()?).ok();
-    Some(Dimension { name: "time".into(), values: format!("{}/{}", moment(0)?, moment(1)?), ..Dimension::default() })
+    // A service of live data leaves its end open.
+    let end = moment(1).map_or_else(|| "..".into(), |end| end.to_string());
+    Some(Dimension { name: "time".into(), values: format!("{}/{end}", moment(0)?), ..Dimension::default() })
 }
 
 fn has_only_tiles(json: &Value) -> bool {

@@ -5,6 +5,7 @@ pub mod read;
 use url::Url;
 
 use super::{Conventions, cut_path};
+use crate::time::Moment;
 use crate::{Drawing, Family, Kind, Route, with_parameters};
 
 pub(super) const CONVENTIONS: Conventions = Conventions {
@@ -19,10 +20,17 @@ pub(super) fn in_json(url: &Url) -> Url {
     with_parameters(url, &[("f", "json")])
 }
 
+/// The parameter takes no bare year or day, so these become intervals.
+fn datetime(time: &str) -> String {
+    let period = Moment::read(time).filter(|moment| !moment.has_clock()).and_then(|moment| moment.extent());
+    period.map_or_else(|| time.into(), |[first, last]| format!("{first}/{last}"))
+}
+
 impl Drawing<'_> {
     pub(crate) fn collection_map_url(&self, bbox: &str, width: &str, height: &str) -> Option<Url> {
         let mut parameters = vec![("bbox", bbox), ("width", width), ("height", height), ("f", "png")];
-        parameters.extend(self.time().map(|time| ("datetime", time)));
+        let time = self.time().map(datetime);
+        parameters.extend(time.as_deref().map(|time| ("datetime", time)));
         Some(with_parameters(&self.layer.image_url.as_ref()?.parse().ok()?, &parameters))
     }
 }

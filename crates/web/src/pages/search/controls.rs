@@ -1,15 +1,24 @@
 //! What changes a search: the form, the filters, the grouping; and the export menu.
 
-use catalogue::Format;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use catalogue::{Format, connection_type};
 use maud::{Markup, html};
-use ogc::{Country, Relation};
+use ogc::{Country, Kind, Relation};
 use search::{Facet, FacetCounts, Group, Query, QueryError, Results};
 use store::StoredService;
 
 use crate::Parameters;
 use crate::pages::labels;
-use crate::pages::query_href;
+use crate::pages::{query_href, stage};
 use crate::ui::{self, Icon, Tone, icon};
+
+const TABLES: [(Format, &str, &str); 3] = [
+    (Format::Csv, "CSV", "for a spreadsheet"),
+    (Format::GeoJson, "GeoJSON", "with footprints"),
+    (Format::JsonLines, "JSON lines", "for scripts"),
+];
 
 /// It shows what was typed, even where that is a mistake.
 pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
@@ -19,7 +28,7 @@ pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
     let area = marks("bbox");
     let relation = parameters.get("relation").and_then(|name| name.parse().ok()).unwrap_or_default();
     html! {
-        form.query action="/" role="search" {
+        form.query action="/" role="search" autocomplete="off" {
             .words {
                 (icon(Icon::Search))
                 input type="search" name="q" value=[parameters.get("q")] aria-label="Words" dir="auto"
@@ -37,7 +46,7 @@ pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
                 datalist #countries { @for country in Country::all() { option value=(country.name()) {} } }
             }
             @if let Some(mistake) = mistake { #mistake { (refusal(mistake)) } }
-            (ui::hidden_fields(&parameters.without(&["q", "bbox", "relation", "offset", wrong.unwrap_or_default()])))
+            (ui::hidden_fields(&parameters.without(&["q", "bbox", "relation", "offset", wrong.unwrap_or_default()]).without(&stage::PARAMETERS)))
         }
     }
 }
@@ -114,11 +123,14 @@ fn menu(query: &Query, FacetCounts { facet, values }: &FacetCounts) -> Markup {
     }
 }
 
-pub fn summary(query: &Query, results: &Results) -> Markup {
+pub fn summary(query: &Query, results: &Results, took: Duration) -> Markup {
     let export = Query { limit: search::DEFAULT_LIMIT, ..query.at_offset(0) }.to_query_string();
     html! {
         .summary {
-            h2 { (ui::counted(results.total, query.group.noun())) }
+            .found {
+                h2 { (ui::counted(results.total, query.group.noun())) }
+                " " span.fine { "in " (format!("{:.3}", took.as_secs_f64().max(0.001))) " s" }
+            }
             nav.tabs aria-label="Grouping" {
                 @for (label, group) in ["Layers", "Services", "Products"].into_iter().zip(Group::ALL) {
                     a href=(query_href(&Query { group, ..query.at_offset(0) }))
@@ -128,11 +140,11 @@ pub fn summary(query: &Query, results: &Results) -> Markup {
             details.menu {
                 summary.button.small.quiet { (icon(Icon::Download)) "Export" }
                 ul.options {
-                    @for format in Format::ALL {
-                        @let (name, purpose) = format_label(format);
+                    @for (format, name, purpose) in TABLES {
                         li { a href={ "/export?format=" (format.as_str()) "&" (export) } { (name) " " span.fine { (purpose) } } }
                     }
                     li { a href={ "/export?cite=true&" (export) } { "CSV to cite " span.fine { "with date, version and query" } } }
+                    (connections(query, results))
                     li { a href={ "/changes?" (export) } { "What has changed " span.fine { "since a day" } } }
                 }
             }
@@ -140,11 +152,27 @@ pub fn summary(query: &Query, results: &Results) -> Markup {
     }
 }
 
-fn format_label(format: Format) -> (&'static str, &'static str) {
-    match format {
-        Format::Csv => ("CSV", "for a spreadsheet"),
-        Format::GeoJson => ("GeoJSON", "with footprints"),
-        Format::JsonLines => ("JSON lines", "for scripts"),
-        Format::Qgis => ("QGIS connections", "WMS, or the kind chosen"),
+/// QGIS loads one type of connections from a file, so each type among the results gets a file, and the rest are named.
+fn connections(query: &Query, results: &Results) -> Markup {
+    let values = results.facets.iter().filter(|counts| counts.facet == Facet::Kind).flat_map(|counts| &counts.values);
+    let is_narrowed = query.filters.iter().any(|(facet, _)| *facet == Facet::Kind);
+    let found = values.filter(|kind| kind.count > 0 && (kind.is_chosen || !is_narrowed));
+    let mut types = BTreeMap::<_, Vec<Kind>>::new();
+    for kind in found.filter_map(|kind| kind.value.parse().ok()) {
+        types.entry(connection_type(kind)).or_default().push(kind);
+    }
+    let left_out = types.remove(&None).unwrap_or_default();
+    let href = |kinds: &[Kind]| {
+        let mut own = Query { limit: search::DEFAULT_LIMIT, ..query.at_offset(0) };
+        own.narrow(Facet::Kind, kinds.iter().map(Kind::to_string));
+        format!("/export?format={}&{}", Format::Qgis.as_str(), own.to_query_string())
+    };
+    html! {
+        @for (name, kinds) in &types {
+            li { a href=(href(kinds)) { "QGIS connections " span.fine { (name.unwrap_or_default()) } } }
+        }
+        @if let Some(kinds) = labels::some_of(&left_out.into_iter().map(Kind::label).collect::<Vec<_>>(), 8) {
+            li.remark { "No QGIS connections for " (kinds) "; use the QGIS button of each result." }
+        }
     }
 }

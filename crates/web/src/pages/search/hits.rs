@@ -1,6 +1,6 @@
 //! One result: a layer, or a service with its matching layers.
 
-use catalogue::{LayerSummary, client_recipes, offer};
+use catalogue::{LayerSummary, RecipeChoice, client_recipes, offer};
 use maud::{Markup, html};
 use records::ProductRow;
 use search::{Facet, Group, Highlighter, Hit, Query};
@@ -8,7 +8,7 @@ use store::{StoredLayer, StoredService, public_id};
 
 use crate::pages::locator::locator;
 use crate::pages::query_href;
-use crate::pages::{labels, layer_href, service_href};
+use crate::pages::{data_facts, labels, layer_href, service_href};
 use crate::ui::{self, Icon, Tone, badge, icon};
 
 const MIRRORS_SHOWN: usize = 6;
@@ -46,6 +46,7 @@ fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
             }
         }
         @if let Some(text) = telling_text(stored, highlighter) { p.snippet dir="auto" { (marked(&text, SNIPPET_CHARACTERS, highlighter)) } }
+        (service_facts(service, stored))
         .row.foot {
             (state(service, stored))
             (badge(Tone::Plain, service.endpoint.kind.label()))
@@ -87,6 +88,7 @@ fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
             p.source { (service.endpoint.kind.label()) " · " (ui::shortened(&service.endpoint.address(), 90)) }
         }
         @if let Some(text) = &service.about.description { p.snippet dir="auto" { (marked(text, SNIPPET_CHARACTERS, highlighter)) } }
+        (service_facts(service, &hit.layer))
         ul.members {
             @for stored in layers {
                 li {
@@ -133,6 +135,21 @@ fn product(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
     }
 }
 
+/// The size and the box of the service, its description, and a picture of this layer of it.
+fn service_facts(service: &StoredService, stored: &StoredLayer) -> Markup {
+    let picture = client_recipes(service, stored, RecipeChoice::default()).map_url;
+    html! {
+        p.source.service-facts {
+            span {
+                "Service of " (ui::counted(service.layer_count, "layer"))
+                @if let Some(bbox) = service.about.bbox { ", " (labels::extent(bbox)) }
+            }
+            (data_facts::description_link(&service.endpoint))
+            (data_facts::picture_link(&service.endpoint, picture.as_ref()))
+        }
+    }
+}
+
 fn state(service: &StoredService, stored: &StoredLayer) -> Markup {
     let summary = LayerSummary::new(service, stored);
     labels::state_badge(summary.state, summary.reason.as_deref())
@@ -145,7 +162,7 @@ fn actions(service: &StoredService, stored: &StoredLayer) -> Markup {
             @if offer(service, stored).is_some() {
                 a.button.small href={ "/preview?layer=" (id) } data-preview=(id) { (icon(Icon::Layers)) "Preview" }
             }
-            @if client_recipes(service, stored, catalogue::RecipeChoice::default()).qgis_layer.is_some() {
+            @if client_recipes(service, stored, RecipeChoice::default()).qgis_layer.is_some() {
                 a.button.small href={ (layer_href(stored.id)) "/qgis" } title="A layer file for QGIS" { (icon(Icon::Download)) "QGIS" }
             }
         }

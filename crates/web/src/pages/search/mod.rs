@@ -3,6 +3,8 @@
 mod controls;
 mod hits;
 
+use std::time::Instant;
+
 use axum::extract::State;
 use axum::http::StatusCode;
 use maud::{Markup, html};
@@ -43,11 +45,12 @@ fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &Query
         a.button.small href="/preview" data-enlarge hidden { (icon(Icon::Layers)) "Large map" }
     };
     let body = html! {
-        .finder data-area=[query.ok().and_then(|query| query.area).map(|area| area.bbox)] {
+        .finder data-area=[query.ok().and_then(|query| query.area).map(|area| area.bbox)] data-asked=[query.ok().map(Query::to_query_string)] {
             h1.unseen { "Search for map layers" }
             (controls::form(parameters, query.err()))
-            .answer data-menu-edge { (answer) }
+            a.skip href="#results" { "Skip to the results" }
             (stage(&portal.settings, tools, html! {}))
+            .answer #results tabindex="-1" data-menu-edge { (answer) }
         }
     };
     let title = parameters.get("q").map_or("Search".into(), |words| ui::shortened(words, 60));
@@ -55,7 +58,9 @@ fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &Query
 }
 
 fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
+    let began = Instant::now();
     let results = portal.index.search(query)?;
+    let took = began.elapsed();
     if results.catalogue_is_empty {
         return Ok(empty_catalogue());
     }
@@ -67,7 +72,7 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
         @if results.total == 0 {
             (nothing_found(query, &results))
         } @else {
-            (controls::summary(query, &results))
+            (controls::summary(query, &results, took))
             (remarks(query, &results))
             ol.hits { @for hit in &results.hits { (hits::hit(hit, query, &results.highlighter)) } }
             (ui::pager(current, last, |page| query_href(&query.at_offset((page - 1) * query.limit))))
