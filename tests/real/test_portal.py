@@ -4,15 +4,15 @@ import html
 import io
 import json
 import re
-import shutil
 import subprocess
 import urllib.parse
 import urllib.request
 
 import pytest
+from browsing import chromium, watched_page
 from conftest import Deepsonde, wait_until
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 CLASSES = [
     (230, 0, 77),
@@ -21,10 +21,8 @@ CLASSES = [
     (166, 166, 255),
     (0, 204, 242),
 ]
-OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 # Debian's bindings of GDAL and QGIS belong to the system's Python.
 SYSTEM_PYTHON = "/usr/bin/python3"
-expect.set_options(timeout=60_000)
 
 
 def start(program, command):
@@ -51,21 +49,14 @@ def layer_id(portal, name, kind="wms"):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE.split())
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture
 def page(browser, portal):
-    """Fails the test on a script error, a breach of the content policy, or a request to another host."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith((portal, "data:")) or faults.append(request.url))
-    yield page
-    page.close()
-    assert not faults
+    with watched_page(browser, portal) as watched:
+        yield watched
 
 
 def middles(image):
@@ -101,11 +92,12 @@ def drag_box(page, start, end):
     page.get_by_role("button", name="Draw a box").click()
     frame = page.locator(".map").bounding_box()
     start, end = [(frame["x"] + x * frame["width"], frame["y"] + y * frame["height"]) for x, y in (start, end)]
-    with page.expect_navigation():
+    with page.expect_request(lambda request: request.is_navigation_request()) as sent:
         page.mouse.move(*start)
         page.mouse.down()
         page.mouse.move(*end, steps=4)
         page.mouse.up()
+    page.wait_for_url(lambda address: address.startswith(sent.value.url))
     [box] = urllib.parse.parse_qs(urllib.parse.urlsplit(page.url).query)["bbox"]
     return [float(edge) for edge in box.split(",")]
 
@@ -239,13 +231,13 @@ os._exit(0)
 """
 
 
-def draw_in_qgis(portal, folder, layers):
+def draw_in_qgis(portal, folder, layers, script=DRAW_IN_QGIS):
     """The colours that QGIS draws from each layer's file."""
     files = [
         urllib.request.urlretrieve(f"{portal}/layers/{layer}/qgis", folder / f"{layer}.qlr")[0] for layer in layers
     ]
     environment = {"HOME": str(folder), "QT_QPA_PLATFORM": "offscreen"}
-    subprocess.run([SYSTEM_PYTHON, "-c", DRAW_IN_QGIS, *files], env=environment, check=True, timeout=300)
+    subprocess.run([SYSTEM_PYTHON, "-c", script, *files], env=environment, check=True, timeout=300)
     return [colours(f"{file}.png") for file in files]
 
 
@@ -259,3 +251,15 @@ def test_gdal_saves_the_arcgis_layer_of_the_demo(deepsonde, tmp_path):
     demo = start(deepsonde, "demo")
     subprocess.run(snippets(demo, layer_id(demo, "0", "arcgis"))["GDAL"], shell=True, cwd=tmp_path, check=True)
     assert len(colours(tmp_path / "layer.tif")) == 6
+
+
+def test_qgis_draws_and_queries_the_arcgis_layer_of_the_demo(deepsonde, tmp_path):
+    demo = start(deepsonde, "demo")
+    query = """
+    found = layer.dataProvider().identify(layer.extent().center(), QgsRaster.IdentifyFormatText, layer.extent(), 9, 9)
+    assert "Class" in str(found.results()), found.results()
+os._exit(0)"""
+    [drawn] = draw_in_qgis(
+        demo, tmp_path, [layer_id(demo, "0", "arcgis")], DRAW_IN_QGIS.replace("\nos._exit(0)", query)
+    )
+    assert len(drawn) >= 6

@@ -5,7 +5,6 @@ import io
 import json
 import math
 import re
-import shutil
 import subprocess
 import threading
 import urllib.request
@@ -15,10 +14,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from browsing import OFFLINE
+from browsing import chromium, watched_page
 from conftest import Deepsonde, wait_until
 from PIL import Image
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 from test_portal import start
 
 ORANGE = (213, 94, 0)
@@ -101,19 +100,11 @@ def portal(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
 
 @contextlib.contextmanager
 def preview(portal: str, kind: str, address: str) -> Iterator[Page]:
-    """Fails on a script error, a breach of the content policy, or a request to another host."""
     with urllib.request.urlopen(f"{portal}/export?format=jsonl&kind={kind}") as lines:
         layer = next(layer for layer in map(json.loads, lines) if address in layer["url"])
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE.split())
-        page = browser.new_page(viewport={"width": 1000, "height": 800})
-        faults: list[object] = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.extend(re.findall(".*Content Security Policy.*", message.text)))
-        page.on("request", lambda sent: faults.extend([] if sent.url.startswith((portal, "data:")) else [sent.url]))
+    with chromium() as browser, watched_page(browser, portal, 1000) as page:
         page.goto(f"{portal}/preview?layer={layer['id']}")
         yield page
-        assert not faults
 
 
 def wait_for(page: Page, colour: tuple[int, int, int]) -> None:

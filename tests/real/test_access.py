@@ -1,0 +1,75 @@
+"""Every public page passes axe-core in both themes, fits a phone, and has targets that a finger can hit."""
+
+import json
+import urllib.request
+
+import pytest
+from browsing import axe_findings, chromium, watched_page
+from conftest import Deepsonde
+from playwright.sync_api import expect
+from test_portal import layer_id, start
+
+# A link within running text is as high as its line, which the guidelines allow.
+SMALL_TARGETS = """() => [...document.querySelectorAll("a[href], button, summary, select, textarea, input")]
+  .filter((target) => target.checkVisibility())
+  .filter((target) => {
+    const line = target.closest("p, li, dd, td, div, h1, h2, h3");
+    return getComputedStyle(target).display !== "inline" || line.textContent.trim() === target.textContent.trim();
+  })
+  .map((target) => [target, (target.closest(".choice") ?? target).getBoundingClientRect()])
+  .filter(([, box]) => Math.min(box.width, box.height) < 43.5)
+  .map(([target, box]) => `${location}: ${box.width} by ${box.height}: ${target.outerHTML.slice(0, 120)}`)"""
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    program = Deepsonde(tmp_path_factory.mktemp("demo"))
+    yield start(program, "demo")
+    program.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+def screens(page, demo):
+    """Brings up each public page, and each state of the map, in turn."""
+    cover, series, broken = (layer_id(demo, name) for name in ("lc_2010", "lc_annual", "lc_1990"))
+    service = json.load(urllib.request.urlopen(f"{demo}/api/layers/{cover}"))["service"]
+    searches = ["/?q=land+covr&kind=wms&limit=3", "/?group=service", "/?group=product", "/?q=zzzz", "/?bbox=1,2"]
+    details = [f"/layers/{series}", f"/services/{service}", f"/compare?layer={cover}&layer={series}&point=-56,-13"]
+    others = ["/overview", "/changes?since=2000-01-01", "/connect", "/preview", "/login", "/nowhere"]
+    for path in [*searches, *details, *others, "/blocked?url=http://example.org/"]:
+        page.goto(path)
+        yield
+    page.goto("/?q=land+cover&limit=2")
+    page.get_by_text("Export").click()
+    yield
+    page.goto(f"/preview?layer={series}&layer={broken}&layer=0&base={cover}&swipe=50")
+    expect(page.locator(".state.bad")).to_be_visible()
+    yield
+    page.locator(".map").press("Enter")
+    expect(page.get_by_label("What lies here")).to_contain_text("class =")
+    yield
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_every_public_page_is_accessible(browser, demo, width):
+    faults = []
+    with watched_page(browser, demo, width, 740) as page:
+        for _ in screens(page, demo):
+            faults += axe_findings(page)
+            if page.evaluate("document.documentElement.scrollWidth") > width:
+                faults.append(f"{page.url} scrolls sideways")
+            if width < 640:
+                faults += page.evaluate(SMALL_TARGETS)
+    assert not faults, "\n".join(faults)
+
+
+def test_axe_reports_what_is_wrong_in_one_theme_only(browser, demo):
+    with watched_page(browser, demo) as page:
+        page.goto("/connect")
+        page.locator("h1").evaluate("heading => heading.style.color = 'black'")
+        assert [", dark: " in finding and "contrast" in finding for finding in axe_findings(page)] == [True]
