@@ -1,11 +1,18 @@
-"""Measures search: its ranking, its speed at a million layers, alone and in a crowd, and its speed beside pycsw."""
+"""Measures search: its ranking, places and spelling, and its speed at a million layers, in a crowd and beside pycsw."""
 
 import sys
 
 import rig
-from searching import crowding, pycsw, relevance, scale
+from searching import crowding, places, pycsw, relevance, scale, spelling
 
-PARTS = {"relevance": relevance.measure, "million": scale.measure, "crowded": crowding.measure, "pycsw": pycsw.measure}
+PARTS = {
+    "relevance": relevance.measure,
+    "places": places.measure,
+    "spelling": spelling.measure,
+    "million": scale.measure,
+    "crowded": crowding.measure,
+    "pycsw": pycsw.measure,
+}
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ mod inspect;
 mod keys;
 mod lists;
 mod merge;
+mod places;
 mod policies;
 mod profiles;
 mod query;
@@ -70,6 +71,7 @@ enum Command {
     Crawl(crawl::Args),
     Services(services::Args),
     Search(search::Args),
+    Places(places::Args),
     Compare(compare::Args),
     Check(check::Args),
     Watch(watch::Args),
@@ -116,6 +118,7 @@ impl Cli {
             Command::Crawl(args) => args.run(&settings),
             Command::Services(args) => args.run(&settings),
             Command::Search(args) => args.run(&settings),
+            Command::Places(args) => args.run(),
             Command::Compare(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
             Command::Watch(args) => args.run(&settings),

@@ -14,9 +14,12 @@ const VALUES_SUGGESTED: usize = 8;
 pub struct QueryArgs {
     /// Words, "phrases", beginnings* and OR; to exclude, quote the whole: 'forest -fire'
     words: Vec<String>,
-    /// west,south,east,north in degrees, or a country's name
+    /// west,south,east,north in degrees, or the name of a country, region or city
     #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true)]
     bbox: Option<String>,
+    /// The place that a name among the words means, such as "Boston, England"; `none` takes all names as words
+    #[arg(long, value_name = "PLACE|none")]
+    place: Vec<String>,
     /// How the layer's box stands to yours: intersects, contains (covers all of it) or within [default: intersects]
     #[arg(long)]
     relation: Option<String>,
@@ -90,6 +93,7 @@ impl QueryArgs {
         let filters = &self.filters;
         let values = [
             ("q", words.as_slice()),
+            ("place", &self.place),
             ("bbox", self.bbox.as_slice()),
             ("relation", self.relation.as_slice()),
             ("group", self.group.as_slice()),
@@ -127,11 +131,15 @@ pub fn current_index(store: &Store) -> Result<Index> {
 }
 
 /// Says where the results are not plainly what was asked for.
-pub fn explain(results: &Results) {
+pub fn explain(query: &Query, results: &Results) {
+    super::places::explain(query, results);
     if let Some(words) = &results.corrected {
         output::note(format_args!(
             "Searched for \"{words}\" instead; put a word in double quotes to keep its spelling."
         ));
+    }
+    if let Some(words) = &results.reading.suggestion {
+        output::note(format_args!("Did you mean \"{words}\"?"));
     }
     if results.total == 0 {
         results.facets.iter().for_each(suggest_values);

@@ -52,7 +52,7 @@ impl Args {
         } else {
             print(query, &results, &hits.collect::<Result<Vec<_>, _>>()?)?;
         }
-        explain(&results);
+        explain(query, &results);
         Ok(())
     }
 }

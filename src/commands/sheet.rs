@@ -51,7 +51,7 @@ impl SheetArgs {
             }
             Ok(())
         })?;
-        explain(&results);
+        explain(query, &results);
         Ok(())
     }
 

@@ -292,7 +292,7 @@ fn a_mistake_in_a_search_is_named() {
         ("--bbox", "1,2,3", "--bbox: a box is four numbers"),
         ("--bbox", "0,50,10,40", "south (50) lies above north (40)"),
         ("--bbox", "0,0,200,10", "in degrees"),
-        ("--bbox", "Atlantis", "no known country"),
+        ("--bbox", "Lilliput", "no known country"),
         ("--relation", "near", "intersects, contains or within"),
         ("--land-cover", "yes", "--land-cover: \"yes\" is not one of map, related"),
         ("--year", "10", "four digits"),

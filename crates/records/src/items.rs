@@ -43,6 +43,7 @@ impl Items {
         let start = number("startindex")?.map(|start| start.saturating_sub(1));
         let mut query = Query {
             area: first("bbox").map(area).transpose()?,
+            places: search::PlaceChoice::Countries,
             allows_partial: false,
             wants_counts: false,
             limit: number("limit")?.unwrap_or(DEFAULT_ITEMS).min(MAX_LIMIT),

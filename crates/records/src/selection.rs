@@ -80,7 +80,15 @@ impl<'a> Split<'a> {
     fn query(&self, asked: &Wanted) -> Result<Query> {
         let words = Query::from_pairs([("q", self.branches.join(" OR "))])?.words;
         let (offset, limit) = (asked.offset, asked.limit);
-        Ok(Query { words, offset, limit, allows_partial: false, wants_counts: false, ..self.query.clone() })
+        Ok(Query {
+            words,
+            offset,
+            limit,
+            places: search::PlaceChoice::Countries,
+            allows_partial: false,
+            wants_counts: false,
+            ..self.query.clone()
+        })
     }
 
     fn add(&mut self, condition: &'a Condition) {

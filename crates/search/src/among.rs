@@ -9,7 +9,7 @@ use crate::collect::collect;
 use crate::loader::Loader;
 use crate::plan::Plan;
 use crate::writer::Writer;
-use crate::{Index, Query, Result, syntax};
+use crate::{Index, PlaceChoice, Query, Result, syntax};
 
 impl Index {
     /// Each mirror counts, and no word is corrected or left out.
@@ -34,7 +34,9 @@ impl Index {
                 writer.commit(cursor).map_err(|error| self.failure(error))?;
             }
         }
-        let query = strict(query);
+        // Which places the words name depends on the catalogue, and these few layers must not decide it.
+        let read = self.search(&Query { limit: 0, ..strict(query) })?.reading;
+        let query = Query { places: PlaceChoice::Only(read.places_read().collect()), ..strict(query) };
         let parts = syntax::parse(&query.words)?;
         let found = writer.commit(cursor).and_then(|()| writer.finish()).and_then(|()| {
             let snapshot = Loader::default().load(folder)?;

@@ -2,6 +2,7 @@
 //!
 //! The layers of a service mostly lie together, so the [`Extent`] of a block of them often settles both at once.
 
+use gazetteer::Place;
 use ogc::{BBox, Relation};
 
 use crate::{Area, bits};
@@ -40,6 +41,18 @@ impl Extent {
         let least_area = own().map(|bbox| area(bbox.width(), bbox.height())).fold(f32::MAX, f32::min);
         Self { plain, crossing, outer: bound(f64::min, f64::max), inner: bound(f64::max, f64::min), least_area }
     }
+
+    /// The layers whose box could meet this one.
+    #[inline]
+    pub fn maybe_meeting(&self, bbox: &BBox) -> u64 {
+        self.crossing | if self.outer.intersects(bbox) { self.plain } else { 0 }
+    }
+
+    /// Whether some box could have fewer square degrees.
+    #[inline]
+    pub fn may_have_one_below(&self, area: f64) -> bool {
+        self.crossing != 0 || f64::from(self.least_area) < area
+    }
 }
 
 pub struct AreaTest {
@@ -49,11 +62,20 @@ pub struct AreaTest {
     parts: Vec<BBox>,
     relation: Relation,
     area: f32,
+    /// A layer must have some of this place itself, and not only of its box.
+    place: Option<Place>,
 }
 
 impl AreaTest {
     pub fn new(asked: BBox, relation: Relation) -> Self {
-        Self { asked, region: asked, parts: asked.parts(), relation, area: area(asked.width(), asked.height()) }
+        Self {
+            asked,
+            region: asked,
+            parts: asked.parts(),
+            relation,
+            area: area(asked.width(), asked.height()),
+            place: None,
+        }
     }
 
     /// A country's box only ranks, since `counting` filters by its outline.
@@ -62,7 +84,11 @@ impl AreaTest {
             Some(_) => {
                 Self { region: BBox::WORLD, parts: vec![BBox::WORLD], ..Self::new(area.bbox, Relation::Intersects) }
             }
-            None => Self::new(area.bbox, relation),
+            None if relation == Relation::Within => {
+                Self { place: area.place, ..Self::new(area.with_margin(1.0), relation) }
+            }
+            None if relation == Relation::Contains => Self::new(area.with_margin(-1.0), relation),
+            None => Self { place: area.place, ..Self::new(area.bbox, relation) },
         }
     }
 
@@ -78,7 +104,9 @@ impl AreaTest {
             true if self.holds_for_edges(least_likely) => (extent.plain, extent.crossing),
             true => (0, extent.plain | extent.crossing),
         };
-        word & sure | bits::keep(first, word & unsure, |layer| self.relation.holds(&boxes[layer], &self.region))
+        let kept =
+            word & sure | bits::keep(first, word & unsure, |layer| self.relation.holds(&boxes[layer], &self.region));
+        self.place.as_ref().map_or(kept, |place| keep_touching(place, boxes, first, kept))
     }
 
     /// The relation edge by edge, without taking west beyond east for a crossing of the antimeridian.
@@ -127,6 +155,17 @@ impl AreaTest {
         };
         area(width.max(0.0), (layer.north.min(asked.north) - layer.south.max(asked.south)).max(0.0))
     }
+}
+
+fn keep_touching(place: &Place, boxes: &[BBox], first: usize, word: u64) -> u64 {
+    // Neighbouring layers mostly have the same box.
+    let mut last = (BBox::WORLD, true);
+    bits::keep(first, word, |layer| {
+        if boxes[layer] != last.0 {
+            last = (boxes[layer], place.touches(&boxes[layer]));
+        }
+        last.1
+    })
 }
 
 #[inline]

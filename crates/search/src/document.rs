@@ -11,8 +11,8 @@ use topics::land_cover::{Role, concepts};
 
 use crate::language::TextLanguage;
 use crate::schema::{
-    Fields, LEVELS, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR, concept_term, country_term,
-    pair_term, push_weighted,
+    Fields, LEVELS, NO_COUNTRY, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR, concept_term,
+    country_term, pair_term, push_weighted,
 };
 use crate::{Attribute, Facet};
 
@@ -48,7 +48,7 @@ const SERVICE_TEXT: Weighting = Weighting { weight: 0.15, usual_words: 30.0, max
 const ADDRESS: Weighting = Weighting { weight: 0.3, usual_words: 8.0, max_bytes: 300, has_pairs: false };
 /// The weight of "land cover" in a layer that is tagged as such a map, whatever its own words.
 const TAGGED_AS_MAP: f32 = 1.0;
-/// The weight of a country's name in a layer whose box lies in it: more than a keyword, less than the title.
+/// The weight of the term that says which country a layer lies in. Only its presence counts.
 const LIES_IN_COUNTRY: f32 = 1.5;
 
 #[derive(Default)]
@@ -240,8 +240,8 @@ impl<'a> ServiceDocuments<'a> {
         if cover.land_cover == Some(Role::Map) {
             terms.add(&concept_term("land_cover"), TAGGED_AS_MAP);
         }
-        for country in lies_in {
-            terms.add(&country_term(country.code), LIES_IN_COUNTRY);
+        for code in lies_in.iter().map(|country| country.code).chain(lies_in.is_empty().then_some(NO_COUNTRY)) {
+            terms.add(&country_term(code), LIES_IN_COUNTRY);
         }
         terms
     }

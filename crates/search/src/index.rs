@@ -161,6 +161,7 @@ impl Index {
                 hits: Vec::new(),
                 facets: found.facets,
                 corrected: plan.corrected,
+                reading: plan.reading,
                 is_partial: found.is_partial,
                 hidden_samples: found.hidden_samples,
                 catalogue_is_empty: snapshot.layer_count() == 0,

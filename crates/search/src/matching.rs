@@ -8,15 +8,11 @@ use crate::plan::{Branch, Clause, Plan};
 use crate::schema::LEVELS;
 use crate::snapshot::{Block, Segment, Snapshot};
 
-/// The share of a country's box that a layer must cover to count as being of that country.
-const COVERS_COUNTRY: f64 = 0.7;
-
 /// How much of the query a match must have.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Demand {
     All,
-    /// All phrases, and half of the words. Countries do not count: whatever lies in one is no answer to a question
-    /// about something in it.
+    /// All places and phrases, and half of the words.
     Half,
 }
 
@@ -25,13 +21,22 @@ pub struct TextMatches<'a> {
     demand: Demand,
     /// For each clause, a byte for each layer: how much the layer has of it. Empty where no layer has anything.
     lanes: Vec<Vec<u8>>,
+    /// For each branch, the candidates that meet its places.
+    placed: Vec<Vec<u64>>,
+    /// A byte for each layer: how well it fits the places. Empty for a query without any.
+    fits: Vec<u8>,
+    /// What a match has without any word, where some need none.
+    least_score: f32,
     /// The living layers that match, as bits.
     pub layers: Vec<u64>,
 }
 
 impl<'a> TextMatches<'a> {
     pub fn new(plan: &'a Plan, demand: Demand) -> Self {
-        Self { plan, demand, lanes: vec![Vec::new(); plan.clauses.len()], layers: Vec::new() }
+        let needs_words = plan.branches.as_ref().is_some_and(|branches| branches.iter().all(Branch::has_words));
+        let lanes = vec![Vec::new(); plan.clauses.len()];
+        let least_score = f32::from(!needs_words);
+        Self { plan, demand, lanes, placed: Vec::new(), fits: Vec::new(), least_score, layers: Vec::new() }
     }
 
     /// Turns to another segment, and gives whether any of the `candidates` in it matches.
@@ -40,29 +45,108 @@ impl<'a> TextMatches<'a> {
         for (clause, lane) in self.plan.clauses.iter().zip(&mut self.lanes) {
             fill(lane, clause, segment, number)?;
         }
+        self.find_places(segment, candidates);
+        self.layers = self.meeting(snapshot, number, candidates, true)?;
+        Ok(self.layers.iter().any(|word| *word != 0))
+    }
+
+    /// Those of the `candidates` last read that meet all of the query but its plain words: its places, its phrases and
+    /// its exclusions.
+    #[allow(dead_code)]
+    pub fn meeting_all_but_words(
+        &self,
+        snapshot: &Snapshot,
+        number: usize,
+        candidates: &[u64],
+    ) -> tantivy::Result<Vec<u64>> {
+        self.meeting(snapshot, number, candidates, false)
+    }
+
+    fn meeting(
+        &self,
+        snapshot: &Snapshot,
+        number: usize,
+        candidates: &[u64],
+        needs_words: bool,
+    ) -> tantivy::Result<Vec<u64>> {
+        let reader = &snapshot.segments[number].reader;
         let having_phrase =
-            |words: &[String], among: &[u64]| phrase::layers_with(words, among, &segment.reader, snapshot.fields.words);
-        self.layers = if self.plan.branches.is_some() { vec![0; candidates.len()] } else { candidates.into() };
-        for branch in self.plan.branches.iter().flatten() {
-            let mut met = self.having_words(branch, segment, candidates);
+            |words: &[String], among: &[u64]| phrase::layers_with(words, among, reader, snapshot.fields.words);
+        let mut layers = if self.plan.branches.is_some() { vec![0; candidates.len()] } else { candidates.into() };
+        for (branch, placed) in self.plan.branches.iter().flatten().zip(&self.placed) {
+            let mut met = self.having_words(branch, if needs_words { &branch.words } else { &[] }, placed);
             for phrase in &branch.phrases {
                 met = having_phrase(&phrase.words, &met)?;
             }
-            self.layers.iter_mut().zip(met).for_each(|(word, met)| *word |= met);
+            layers.iter_mut().zip(met).zip(candidates).for_each(|((word, met), candidates)| *word |= met & candidates);
         }
         for clause in &self.plan.excluded {
             let lane = self.lanes[*clause].as_chunks().0;
-            self.layers.iter_mut().zip(lane).for_each(|(word, bytes)| *word &= !bits::of_bytes(bytes));
+            layers.iter_mut().zip(lane).for_each(|(word, bytes)| *word &= !bits::of_bytes(bytes));
         }
         for words in &self.plan.excluded_phrases {
-            let excluded = having_phrase(words, &self.layers)?;
-            self.layers.iter_mut().zip(excluded).for_each(|(word, excluded)| *word &= !excluded);
+            let excluded = having_phrase(words, &layers)?;
+            layers.iter_mut().zip(excluded).for_each(|(word, excluded)| *word &= !excluded);
         }
-        Ok(self.layers.iter().any(|word| *word != 0))
+        Ok(layers)
+    }
+
+    /// Within a branch the worst of a layer's fits counts, and among branches the best.
+    fn find_places(&mut self, segment: &Segment, candidates: &[u64]) {
+        let combined = |pick: fn(u8, u8) -> u8| {
+            move |mut all: Vec<u8>, own: Vec<u8>| {
+                all.iter_mut().zip(own).for_each(|(all, own)| *all = pick(*all, own));
+                all
+            }
+        };
+        let plan = self.plan;
+        let branches = || plan.branches.iter().flatten();
+        let fits_of = |branch: &Branch| {
+            let each =
+                branch.places.iter().map(|place| place.fits(segment, &self.lanes, candidates, branch.has_words()));
+            each.reduce(combined(u8::min))
+        };
+        let fits: Vec<Option<Vec<u8>>> = branches().map(fits_of).collect();
+        let as_bits = |fits: &Vec<u8>| fits.as_chunks().0.iter().map(bits::of_bytes).collect();
+        self.placed = fits.iter().map(|fits| fits.as_ref().map_or_else(|| candidates.into(), as_bits)).collect();
+        self.fits = fits.into_iter().flatten().reduce(combined(u8::max)).unwrap_or_default();
+        // In "lakes OR rivers Kenya", lakes fit wherever they lie.
+        let has_places = !self.fits.is_empty();
+        for branch in branches().filter(|branch| has_places && branch.places.is_empty()) {
+            let having = self.having_words(branch, &branch.words, candidates);
+            for (layer, fit) in self.fits.iter_mut().enumerate() {
+                if *fit == 0 || having[layer / WORD] >> (layer % WORD) & 1 == 1 {
+                    *fit = u8::MAX;
+                }
+            }
+        }
     }
 
     #[inline]
     pub fn score(&self, layer: usize) -> f32 {
+        self.word_score(layer) * self.place_fit(layer)
+    }
+
+    /// No layer of the block has a higher score.
+    #[inline]
+    pub fn best_score(&self, block: &Block) -> f32 {
+        self.best_word_score(block) * self.best_place_fit(block)
+    }
+
+    /// How well a layer fits the places, up to 1; and 1 for a query without any. It holds for layers without the words too.
+    #[inline]
+    pub fn place_fit(&self, layer: usize) -> f32 {
+        self.fits.get(layer).map_or(1.0, |fit| f32::from(*fit) / f32::from(u8::MAX))
+    }
+
+    #[inline]
+    pub fn best_place_fit(&self, block: &Block) -> f32 {
+        if self.fits.is_empty() { 1.0 } else { f32::from(greatest(&self.fits, block)) / f32::from(u8::MAX) }
+    }
+
+    /// The names of places add nothing to it.
+    #[inline]
+    pub fn word_score(&self, layer: usize) -> f32 {
         let score = self.sum(|lane| lane[layer]);
         match (self.demand, self.plan.branches.as_deref()) {
             (Demand::Half, Some([Branch { words, .. }])) => {
@@ -73,54 +157,49 @@ impl<'a> TextMatches<'a> {
         }
     }
 
-    /// No layer of the block has a higher score.
     #[inline]
-    pub fn best_score(&self, block: &Block) -> f32 {
-        let start = block.first() + block.layers.trailing_zeros() as usize;
-        let end = block.first() + WORD - block.layers.leading_zeros() as usize;
-        self.sum(|lane| lane[start..end].iter().copied().fold(0, u8::max))
+    pub fn best_word_score(&self, block: &Block) -> f32 {
+        self.sum(|lane| greatest(lane, block))
     }
 
     #[inline]
     fn sum(&self, amount: impl Fn(&[u8]) -> u8) -> f32 {
-        if self.plan.branches.is_none() {
-            return 1.0;
-        }
-        let filled = self.plan.clauses.iter().zip(&self.lanes).filter(|(_, lane)| !lane.is_empty());
-        filled.map(|(clause, lane)| clause.weight * f32::from(amount(lane))).sum::<f32>() / f32::from(u8::MAX)
+        let counted =
+            self.plan.clauses.iter().zip(&self.lanes).filter(|(it, lane)| it.weight > 0.0 && !lane.is_empty());
+        let sum: f32 = counted.map(|(clause, lane)| clause.weight * f32::from(amount(lane))).sum();
+        self.least_score + sum / f32::from(u8::MAX)
     }
 
-    /// The candidates that have the words of a branch, in whatever order.
-    fn having_words(&self, branch: &Branch, segment: &Segment, candidates: &[u64]) -> Vec<u64> {
+    /// The candidates that have these words and those of the branch's phrases, in whatever order.
+    fn having_words(&self, branch: &Branch, words: &[usize], candidates: &[u64]) -> Vec<u64> {
         let having = |clause: usize, at: usize| self.lanes[clause].as_chunks().0.get(at).map_or(0, bits::of_bytes);
         let having_all = |clauses: &[usize], at: usize, word: u64| {
             clauses.iter().fold(word, |word, clause| if word == 0 { 0 } else { word & having(*clause, at) })
         };
-        let has_only_places = branch.words.is_empty() && branch.phrases.is_empty();
-        let mut at_least = vec![0; branch.words.len().div_ceil(2) + 1];
+        let mut at_least = vec![0; words.len().div_ceil(2) + 1];
         let meet = |(at, word): (usize, &u64)| {
             let word = branch.phrases.iter().fold(*word, |word, phrase| having_all(&phrase.clauses, at, word));
-            if self.demand == Demand::Half {
-                // The layers that have no word, at least one, at least two, and so on.
-                at_least.fill(0);
-                at_least[0] = word;
-                for own in branch.words.iter().map(|clause| having(*clause, at)) {
-                    (1..at_least.len()).rev().for_each(|count| at_least[count] |= at_least[count - 1] & own);
-                }
-                return at_least[at_least.len() - 1];
+            if self.demand == Demand::All {
+                return having_all(words, at, word);
             }
-            branch.places.iter().fold(having_all(&branch.words, at, word), |word, (clauses, country)| {
-                let named = having_all(clauses, at, word);
-                let covers = |layer: usize| {
-                    let bbox = &segment.columns.boxes[layer];
-                    bbox.intersects(country)
-                        && bbox.overlap(country) >= COVERS_COUNTRY * country.width() * country.height()
-                };
-                named | if has_only_places { 0 } else { bits::keep(at * WORD, word & !named, covers) }
-            })
+            // The layers that have no word, at least one, at least two, and so on.
+            at_least.fill(0);
+            at_least[0] = word;
+            for own in words.iter().map(|clause| having(*clause, at)) {
+                (1..at_least.len()).rev().for_each(|count| at_least[count] |= at_least[count - 1] & own);
+            }
+            at_least[at_least.len() - 1]
         };
         candidates.iter().enumerate().map(meet).collect()
     }
+}
+
+/// The greatest byte from the block's first layer to its last.
+#[inline]
+fn greatest(lane: &[u8], block: &Block) -> u8 {
+    let start = block.first() + block.layers.trailing_zeros() as usize;
+    let end = block.first() + WORD - block.layers.leading_zeros() as usize;
+    lane[start..end].iter().copied().fold(0, u8::max)
 }
 
 fn fill(lane: &mut Vec<u8>, clause: &Clause, segment: &Segment, number: usize) -> tantivy::Result<()> {

@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
-use ogc::{BBox, Country};
+use gazetteer::Place;
 use topics::{Form, QueryWord};
 
-use crate::schema::{concept_term, country_term, pair_term};
+use crate::footprint::Footprint;
+use crate::mentions::{self, Mention};
+use crate::namesakes::Judge;
+use crate::placing::Wanted;
+use crate::schema::{NO_COUNTRY, concept_term, country_term, pair_term};
 use crate::snapshot::{Postings, Snapshot};
+use crate::spelling::{self, Correction};
 use crate::syntax::{Part, Role};
-use crate::{Highlighter, Query, spelling, syntax};
+use crate::{Highlighter, PlaceName, Query, Reading, syntax};
 
 // What a term is worth beside the word as it was typed.
 const STEM: f32 = 0.8;
@@ -26,11 +31,9 @@ const MIN_JOINED_BYTES: usize = 7;
 const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
 /// A shorter stem is often some other word.
 const MIN_SURE_STEM_BYTES: usize = 5;
-/// As in "United States of America".
-const MAX_WORDS_OF_COUNTRY: usize = 4;
 
-/// A plain word that no layer has: its bytes in the query, and its folded form.
-type UnknownWord = (Range<usize>, String);
+/// A plain word that no layer has: its bytes in the query, and the word.
+type UnknownWord = (Range<usize>, QueryWord);
 /// Terms, each with what it is worth beside the word as it was typed.
 type Alternatives = Vec<(Form, f32)>;
 
@@ -51,8 +54,13 @@ pub struct Phrase {
 pub struct Branch {
     pub words: Vec<usize>,
     pub phrases: Vec<Phrase>,
-    /// Words that name a country, with its box: a layer that covers the country need not have them.
-    pub places: Vec<(Vec<usize>, BBox)>,
+    pub places: Vec<Wanted>,
+}
+
+impl Branch {
+    pub fn has_words(&self) -> bool {
+        !self.words.is_empty() || !self.phrases.is_empty()
+    }
 }
 
 #[derive(Default)]
@@ -64,6 +72,7 @@ pub struct Plan {
     pub excluded: Vec<usize>,
     pub excluded_phrases: Vec<Vec<String>>,
     pub corrected: Option<String>,
+    pub reading: Reading,
     pub highlighter: Highlighter,
 }
 
@@ -76,6 +85,7 @@ enum StopWords {
 
 struct Planner<'a> {
     snapshot: &'a Snapshot,
+    query: &'a Query,
     plan: Plan,
     unknown: Vec<UnknownWord>,
 }
@@ -83,22 +93,32 @@ struct Planner<'a> {
 impl Plan {
     pub fn new(query: &Query, parts: &[Part], snapshot: &Snapshot) -> tantivy::Result<Self> {
         let text = query.words.as_str();
-        let Planner { plan, unknown, .. } = Planner::read(text, parts, snapshot)?;
+        let Planner { plan, unknown, .. } = Planner::read(query, text, parts, snapshot)?;
         if !query.allows_partial {
             return Ok(plan);
         }
         let mut corrected = text.to_owned();
+        let mut suggested = text.to_owned();
         for (span, word) in unknown.into_iter().rev() {
-            if let Some(meant) = spelling::correction(snapshot, &word)? {
-                corrected.replace_range(span, &meant);
+            match spelling::correction(snapshot, &word, text.get(span.clone()).unwrap_or_default())? {
+                Some(Correction::Sure(meant)) => {
+                    [&mut corrected, &mut suggested]
+                        .into_iter()
+                        .for_each(|text| text.replace_range(span.clone(), &meant));
+                }
+                Some(Correction::Possible(meant)) => suggested.replace_range(span, &meant),
+                None => {}
             }
         }
-        // Planned again, because the corrected words may be a term of the vocabulary.
+        let suggestion = (suggested != corrected).then_some(suggested);
+        // Planned again, because the corrected words may be a term of the vocabulary, or a place.
         let Some(parts) = (corrected != text).then(|| syntax::parse(&corrected).ok()).flatten() else {
-            return Ok(plan);
+            return Ok(Self { reading: Reading { suggestion, ..plan.reading }, ..plan });
         };
-        let plan = Planner::read(&corrected, &parts, snapshot)?.plan;
-        Ok(Self { corrected: Some(corrected), ..plan })
+        let again = Planner::read(query, &corrected, &parts, snapshot)?.plan;
+        let has_same_places = again.reading.places_read().eq(plan.reading.places_read());
+        let subject = if has_same_places { plan.reading.subject } else { again.reading.subject.clone() };
+        Ok(Self { corrected: Some(corrected), reading: Reading { suggestion, subject, ..again.reading }, ..again })
     }
 
     pub fn has_phrases(&self) -> bool {
@@ -107,13 +127,13 @@ impl Plan {
 
     /// Whether asking for half of the words would ask for less, and still for something.
     pub fn can_match_in_part(&self) -> bool {
-        matches!(self.branches.as_deref(), Some([only]) if !only.words.is_empty() && only.words.len() + only.places.len() > 1)
+        matches!(self.branches.as_deref(), Some([only]) if only.words.len() > 1)
     }
 }
 
 impl<'a> Planner<'a> {
-    fn read(text: &str, parts: &[Part], snapshot: &'a Snapshot) -> tantivy::Result<Self> {
-        let mut planner = Self { snapshot, plan: Plan::default(), unknown: Vec::new() };
+    fn read(query: &'a Query, text: &str, parts: &[Part], snapshot: &'a Snapshot) -> tantivy::Result<Self> {
+        let mut planner = Self { snapshot, query, plan: Plan::default(), unknown: Vec::new() };
         for parts in parts.chunk_by(|a, b| a.branch == b.branch) {
             let wanted = || parts.iter().filter(|part| matches!(part.role, Role::Words | Role::Phrase));
             let has_no_others = wanted().flat_map(|part| &part.words).all(|word| word.is_stop);
@@ -126,6 +146,8 @@ impl<'a> Planner<'a> {
                     Role::Phrase => {
                         let exact = part.words.iter().map(|word| vec![written(word.folded.clone(), 1.0)]).collect();
                         let clauses = planner.add_words(&part.words, exact)?;
+                        planner.add_pairs(&part.words)?;
+                        planner.add_to_subject(own_text);
                         branch.phrases.push(Phrase { words: folded(&part.words), clauses });
                     }
                     Role::ExcludedWord | Role::ExcludedPhrase => planner.exclude(part, own_text)?,
@@ -139,7 +161,61 @@ impl<'a> Planner<'a> {
         if parts.is_empty() && text.contains(|c: char| !c.is_whitespace() && c != '*') {
             planner.plan.branches = Some(Vec::new());
         }
+        planner.add_unnamed_places()?;
         Ok(planner)
+    }
+
+    /// Those that the query has chosen and its words do not name hold for every branch.
+    fn add_unnamed_places(&mut self) -> tantivy::Result<()> {
+        for &place in self.query.places.chosen() {
+            if self.plan.reading.places_read().any(|read| read == place) {
+                continue;
+            }
+            self.plan.reading.places.push(PlaceName {
+                words: String::new(),
+                place: Some(place),
+                near: false,
+                others: Vec::new(),
+            });
+            let wanted = self.wanted(place, false, Vec::new())?;
+            let branches = self.plan.branches.get_or_insert_with(|| vec![Branch::default()]);
+            branches.iter_mut().for_each(|branch| branch.places.push(wanted.clone()));
+        }
+        Ok(())
+    }
+
+    fn wanted(&mut self, place: Place, is_near: bool, name: Vec<usize>) -> tantivy::Result<Wanted> {
+        let mut lying_in = |code: &str| -> tantivy::Result<usize> {
+            Ok(self.add(Clause { weight: 0.0, terms: self.look_up(&[written(country_term(code), 1.0)])? }))
+        };
+        let [of_its_country, of_no_country] = [lying_in(place.country_code)?, lying_in(NO_COUNTRY)?];
+        Ok(Wanted { footprint: Footprint::new(place, is_near), name, of_its_country, of_no_country })
+    }
+
+    fn add_to_subject(&mut self, text: &str) {
+        let subject = &mut self.plan.reading.subject;
+        for word in text.split(|c: char| c.is_whitespace() || c == '*').filter(|it| it.contains(char::is_alphanumeric))
+        {
+            subject.extend([if subject.is_empty() { "" } else { " " }, word]);
+        }
+    }
+
+    /// The mentions in a run that are read as places. The rest of the run is added to the subject.
+    fn read_places(&mut self, text: &str, words: &[QueryWord]) -> tantivy::Result<Vec<(Mention, Place)>> {
+        let judge = Judge { snapshot: self.snapshot, query: self.query, text, words };
+        let mut places = Vec::new();
+        let mut subject_start = 0;
+        for mention in mentions::find(text, words) {
+            let Some(name) = judge.read(&mention)? else { continue };
+            if let Some(place) = name.place {
+                self.add_to_subject(text.get(subject_start..words[mention.lead.start].span.start).unwrap_or_default());
+                subject_start = mention.span(words).end;
+                places.push((mention, place));
+            }
+            self.plan.reading.places.push(name);
+        }
+        self.add_to_subject(text.get(subject_start..).unwrap_or_default());
+        Ok(places)
     }
 
     fn exclude(&mut self, part: &Part, text: &str) -> tantivy::Result<()> {
@@ -182,17 +258,19 @@ impl<'a> Planner<'a> {
             }
             self.add_bonus(concept_term(id), CONCEPT_BONUS)?;
         }
-        let countries = countries(text, words);
-        for (run, country) in &countries {
-            terms[run.clone()].iter_mut().for_each(|own| own.push(written(country_term(country.code), SYNONYM)));
-            is_understood[run.clone()].fill(true);
-        }
+        let places = self.read_places(text, words)?;
+        // In Chinese and Japanese, a pair of characters can be half of the name and half of another word.
+        let is_of_place = |at: usize| {
+            let own = &words[at].span;
+            places.iter().any(|(it, _)| words[it.lead.start].span.start < own.end && own.start < it.span(words).end)
+        };
+        (0..words.len()).for_each(|at| is_understood[at] |= is_of_place(at));
         for ((word, terms), is_understood) in words.iter().zip(&mut terms).zip(is_understood) {
             let is_head = is_beginning(word, text) || may_head_compounds(word);
             let completions = if is_head { spelling::completions(self.snapshot, &word.folded)? } else { Vec::new() };
             if !is_understood && completions.is_empty() && !self.any_occurs(terms)? {
                 let span = part.span.start + word.span.start..part.span.start + word.span.end;
-                self.unknown.push((span, word.folded.clone()));
+                self.unknown.push((span, word.clone()));
             }
             terms.extend(
                 completions.into_iter().filter(|term| *term != word.folded).map(|term| written(term, COMPLETION)),
@@ -201,9 +279,19 @@ impl<'a> Planner<'a> {
 
         let clauses = self.add_words(words, terms)?;
         let is_needed = |at: &usize| stop_words == StopWords::Needed || !words[*at].is_stop;
-        let is_place = |at: &usize| countries.iter().any(|(run, _)| run.contains(at));
-        branch.words.extend((0..words.len()).filter(|at| is_needed(at) && !is_place(at)).map(|at| clauses[at]));
-        branch.places.extend(countries.into_iter().map(|(run, country)| (clauses[run].into(), country.bbox)));
+        let numbers: Vec<usize> = (0..words.len()).collect();
+        for run in numbers.chunk_by(|a, b| is_of_place(*a) == is_of_place(*b)) {
+            if is_of_place(run[0]) {
+                run.iter().for_each(|at| self.plan.clauses[clauses[*at]].weight = 0.0);
+            } else {
+                branch.words.extend(run.iter().filter(|at| is_needed(at)).map(|at| clauses[*at]));
+                self.add_pairs(&words[run[0]..run[0] + run.len()])?;
+            }
+        }
+        for (mention, place) in places {
+            let name = mention.name.filter(is_needed).map(|at| clauses[at]).collect();
+            branch.places.push(self.wanted(place, mention.cue == mentions::Cue::Near, name)?);
+        }
         Ok(())
     }
 
@@ -218,10 +306,11 @@ impl<'a> Planner<'a> {
                 alternatives.into_iter().for_each(|(term, _)| self.plan.highlighter.add(term));
             }
         }
-        for pair in words.windows(2) {
-            self.add_bonus(pair_term(&pair[0].folded, &pair[1].folded), PAIR_BONUS)?;
-        }
         Ok(clauses)
+    }
+
+    fn add_pairs(&mut self, words: &[QueryWord]) -> tantivy::Result<()> {
+        words.windows(2).try_for_each(|pair| self.add_bonus(pair_term(&pair[0].folded, &pair[1].folded), PAIR_BONUS))
     }
 
     fn add_bonus(&mut self, term: String, share: f32) -> tantivy::Result<()> {
@@ -284,20 +373,4 @@ fn is_beginning(word: &QueryWord, text: &str) -> bool {
 
 fn may_head_compounds(word: &QueryWord) -> bool {
     word.folded.chars().all(char::is_alphabetic) && word.folded.chars().count() >= MIN_COMPOUND_HEAD_LETTERS
-}
-
-/// The runs of words that are a country's name, the longest first. Codes are left out: "DE" and "in" are words too.
-fn countries(text: &str, words: &[QueryWord]) -> Vec<(Range<usize>, &'static Country)> {
-    let mut found = Vec::new();
-    let mut start = 0;
-    while start < words.len() {
-        let named = |end: usize| {
-            let name = text.get(words[start].span.start..words[end - 1].span.end)?;
-            Some((start..end, Country::named(name).filter(|_| name.len() > 3)?))
-        };
-        let longest = (start + 1..=words.len().min(start + MAX_WORDS_OF_COUNTRY)).rev().find_map(named);
-        start = longest.as_ref().map_or(start + 1, |(run, _)| run.end);
-        found.extend(longest);
-    }
-    found
 }

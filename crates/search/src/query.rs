@@ -1,10 +1,8 @@
 //! What someone asks for. Page, route and command all parse it here.
 
-use std::str::FromStr;
+use ogc::Relation;
 
-use ogc::{BBox, Country, Relation};
-
-use crate::{Facet, QueryError, syntax};
+use crate::{Area, Facet, PlaceChoice, QueryError, syntax};
 
 pub const DEFAULT_LIMIT: usize = 20;
 /// The most results on one page.
@@ -16,15 +14,7 @@ const MAX_VALUE_CHARACTERS: usize = 500;
 const USUAL_LIMIT: usize = 100;
 const USUAL_OFFSET: usize = 2000;
 const USUAL_WORDS: usize = 12;
-const NAMES: [&str; 8] = ["q", "bbox", "relation", "service", "group", "samples", "offset", "limit"];
-
-/// A box, typed as coordinates or as a country.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Area {
-    pub bbox: BBox,
-    /// The English name of the country that stands for the box.
-    pub country: Option<&'static str>,
-}
+const NAMES: [&str; 9] = ["q", "place", "bbox", "relation", "service", "group", "samples", "offset", "limit"];
 
 /// What one result stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +42,8 @@ impl Group {
 pub struct Query {
     /// `q`: words, `"phrases"`, `-exclusions`, `beginnings*` and `OR`.
     pub words: String,
+    /// `place`
+    pub places: PlaceChoice,
     /// `bbox`
     pub area: Option<Area>,
     pub relation: Relation,
@@ -79,6 +71,7 @@ impl Default for Query {
     fn default() -> Self {
         Self {
             words: String::new(),
+            places: PlaceChoice::default(),
             area: None,
             relation: Relation::default(),
             filters: Vec::new(),
@@ -138,6 +131,7 @@ impl Query {
             ("relation", (self.relation != Relation::default()).then(|| self.relation.as_str().into())),
         ];
         let filters = self.filters.iter().map(|(facet, value)| (facet.as_str(), Some(value.clone())));
+        let filters = self.places.values().map(|value| ("place", Some(value))).chain(filters);
         let after = [
             ("service", self.service.map(store::public_id)),
             ("group", (self.group != Group::Layer).then(|| self.group.as_str().into())),
@@ -200,6 +194,7 @@ impl Query {
         let number = || value.parse::<usize>().map_err(|_| format!("\"{value}\" is no whole number of 0 or more"));
         match (name, value.to_ascii_lowercase().as_str()) {
             ("q", _) => self.words = format!("{} {value}", self.words).trim_start().into(),
+            ("place", _) => self.places.add(value)?,
             ("bbox", _) => self.area = Some(value.parse()?),
             ("relation", _) => self.relation = value.parse()?,
             ("service", _) => {
@@ -232,47 +227,6 @@ impl Query {
             }
         }
         Ok(())
-    }
-}
-
-impl Area {
-    /// From the edges of a map's window, which may reach beyond the globe.
-    pub fn of_window([west, south, east, north]: [f64; 4]) -> Result<Self, String> {
-        let cut = |edge: f64, end: f64| if edge * end.signum() > end.abs() { end } else { edge };
-        format!("{},{},{},{}", cut(west, -180.0), cut(south, -90.0), cut(east, 180.0), cut(north, 90.0)).parse()
-    }
-}
-
-impl From<BBox> for Area {
-    fn from(bbox: BBox) -> Self {
-        Self { bbox, country: None }
-    }
-}
-
-impl FromStr for Area {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text.contains(|c: char| c.is_ascii_digit()) {
-            return text.parse::<BBox>().map(Self::from);
-        }
-        let country = Country::named(text).map(|country| Self { bbox: country.bbox, country: Some(country.name()) });
-        country.ok_or_else(|| {
-            format!(
-                "\"{text}\" is no known country; give a country's name or west,south,east,north, such as -74,-34,-34,6"
-            )
-        })
-    }
-}
-
-/// Parses to the same area again.
-impl std::fmt::Display for Area {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let BBox { west, south, east, north } = self.bbox;
-        match self.country {
-            Some(name) => f.write_str(name),
-            None => write!(f, "{west},{south},{east},{north}"),
-        }
     }
 }
 

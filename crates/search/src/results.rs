@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use store::{Db, StoredLayer, StoredService};
 
-use crate::{Facet, Highlighter};
+use crate::{Facet, Highlighter, Reading};
 
 pub struct Results {
     /// Results on all pages: layers with their duplicates folded, or what else the query groups by.
@@ -16,6 +16,7 @@ pub struct Results {
     pub facets: Vec<FacetCounts>,
     /// The words that were searched for instead, if the typed ones occur nowhere.
     pub corrected: Option<String>,
+    pub reading: Reading,
     /// No layer has all the words, so these have only some.
     pub is_partial: bool,
     /// Sample layers of server software that match, and that `samples=true` would show.

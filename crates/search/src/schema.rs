@@ -17,7 +17,7 @@ use topics::Languages;
 use crate::Attribute;
 
 /// Changes whenever some layer would be indexed differently, so that older indexes are rebuilt.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 /// The steps in which a term's share, from 0 to 1, is stored.
 pub const LEVELS: u8 = 32;
 pub const WEIGHTED_TOKENIZER: &str = "weighted";
@@ -80,6 +80,9 @@ pub fn facet_column(slot: usize) -> String {
 pub fn concept_term(id: &str) -> String {
     format!("#{id}")
 }
+
+/// In place of a code, for the maps of a continent, an ocean or the world.
+pub const NO_COUNTRY: &str = "-";
 
 pub fn country_term(code: &str) -> String {
     format!("@{code}")

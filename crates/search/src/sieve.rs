@@ -12,7 +12,7 @@ use crate::error::check_interrupt;
 use crate::matching::{Demand, TextMatches};
 use crate::plan::Plan;
 use crate::snapshot::Snapshot;
-use crate::{Attribute, Query, syntax};
+use crate::{Attribute, PlaceChoice, Query, syntax};
 
 /// Values are in lower case. An attribute with several passes if one of them does.
 pub enum Sieve<'a> {
@@ -51,7 +51,12 @@ impl Sieve<'_> {
                 })
             }
             Self::Words(words) => {
-                let query = Query { words: (*words).into(), allows_partial: false, ..Query::default() };
+                let query = Query {
+                    words: (*words).into(),
+                    places: PlaceChoice::Countries,
+                    allows_partial: false,
+                    ..Query::default()
+                };
                 // Whoever builds the sieve has refused too many words.
                 let plan = Plan::new(&query, &syntax::parse(words).unwrap_or_default(), snapshot)?;
                 let mut text = TextMatches::new(&plan, Demand::All);

@@ -17,6 +17,6 @@ pub use profile::{
     BUILT_IN_PROFILES, Classifier, Explanation, ListedTerm, NO_CATEGORY, Part, Profile, ProfileError, TermKind,
 };
 pub use text::{
-    ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, guess_language, index_terms, index_terms_in, key_terms,
-    languages_of_country, query_words, start_of,
+    ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, folded, guess_language, index_terms, index_terms_in,
+    key_terms, languages_of_country, query_words, start_of,
 };

@@ -3,6 +3,7 @@
 import { colour, element, explain, find, findAll, inEachTheme } from "./dom.js";
 import { extentOf, parseBox, rectangle } from "./geometry.js";
 import { keepInAddress, keepInTab, largeMap, stateInAddress, stateOfTab } from "./map-state.js";
+import { suggestPlaces } from "./places.js";
 import { offerDrawing, showArea } from "./search-area.js";
 import { tendForm } from "./search-form.js";
 import { Stage } from "./stage.js";
@@ -92,8 +93,10 @@ for (const button of buttons) {
 }
 
 tendForm(form, finder);
+suggestPlaces(form);
 offerDrawing(stage, form);
 if (area) showArea(stage, area);
+for (const { dataset } of findAll(document, "[data-place]")) showArea(stage, parseBox(dataset.place) ?? [0, 0, 0, 0]);
 const footprints = showFootprints();
 frame(footprints);
 await stage.restore(stateInAddress() ?? stateOfTab());

@@ -43,6 +43,8 @@ static FILES: &[(&str, &[u8])] = &[
     own!("overview-page.js"),
     own!("parts.css"),
     own!("parts.js"),
+    own!("places.css"),
+    own!("places.js"),
     own!("preview-page.js"),
     own!("preview.js"),
     own!("refresh.js"),

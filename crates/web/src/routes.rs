@@ -42,6 +42,7 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::POST, "/api/compare", Catalogue, api::compare::compare),
         Route::new(Method::GET, "/api/layers/{id}", Catalogue, api::catalogue::layer),
         Route::new(Method::GET, "/api/overview", Catalogue, api::catalogue::overview).expensive(),
+        Route::new(Method::GET, "/api/places", Catalogue, api::places::places),
         Route::new(Method::GET, "/api/search", Catalogue, api::search::search),
         Route::new(Method::GET, "/api/services", Catalogue, api::catalogue::services).expensive(),
         Route::new(Method::GET, "/api/services/{id}", Catalogue, api::catalogue::service),

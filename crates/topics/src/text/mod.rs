@@ -15,7 +15,7 @@ pub use key_terms::key_terms;
 pub use language::{Guess, Language, guess_language, languages_of_country};
 pub use languages::Languages;
 pub use stem::{possible_stems, push_stem};
-pub use words::{Gap, Words};
+pub use words::{Gap, Words, folded};
 
 /// At most so many bytes, cut between two characters.
 pub fn start_of(text: &str, bytes: usize) -> &str {

@@ -137,6 +137,11 @@ impl<'a> Words<'a> {
     }
 }
 
+/// What all spellings of a name share: its folded words between single spaces. Capitals start no word here.
+pub fn folded(name: &str) -> String {
+    Words::new(&name.to_lowercase()).folded_text.trim().into()
+}
+
 #[inline]
 fn char_at(text: &str, at: usize) -> Option<char> {
     match text.as_bytes().get(at)? {

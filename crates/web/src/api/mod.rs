@@ -7,6 +7,7 @@ pub mod health;
 pub mod metrics;
 pub mod openapi;
 mod paging;
+pub mod places;
 pub mod search;
 
 use crate::{Parameters, Problem};

@@ -17,6 +17,7 @@ pub struct Answer {
     #[serde(flatten)]
     listing: Listing<ResultRow>,
     corrected: Option<String>,
+    reading: search::Reading,
     partial: bool,
     hidden_samples: usize,
     facets: BTreeMap<&'static str, Vec<Count>>,
@@ -44,6 +45,7 @@ pub async fn search(
         Ok(Answer {
             listing: Listing::new(&format!("{base}/api/search"), &query, results.total, hits),
             corrected: results.corrected,
+            reading: results.reading,
             partial: results.is_partial,
             hidden_samples: results.hidden_samples,
             facets: results.facets.into_iter().map(counts).collect(),

@@ -42,7 +42,7 @@ pub fn form(parameters: &Parameters, mistake: Option<&QueryError>) -> Markup {
                     }
                 }
                 input name="bbox" value=[parameters.get("bbox")] list="countries" aria-label="Area" autocomplete="off"
-                    placeholder="Country or W,S,E,N" title="A country, or west,south,east,north in degrees" aria-invalid=[area.0] aria-describedby=[area.1];
+                    placeholder="Place or W,S,E,N" title="A country, region or city, or west,south,east,north in degrees" aria-invalid=[area.0] aria-describedby=[area.1];
                 datalist #countries { @for country in Country::all() { option value=(country.name()) {} } }
             }
             @if let Some(mistake) = mistake { #mistake { (refusal(mistake)) } }

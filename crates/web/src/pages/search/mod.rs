@@ -2,6 +2,7 @@
 
 mod controls;
 mod hits;
+mod reading;
 
 use std::time::Instant;
 
@@ -54,7 +55,7 @@ fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &Query
         }
     };
     let title = parameters.get("q").map_or("Search".into(), |words| ui::shortened(words, 60));
-    Page::new(title, body).with(&stage::ASSETS).with(&["search.css", "search-page.js"])
+    Page::new(title, body).with(&stage::ASSETS).with(&["search.css", "places.css", "search-page.js"])
 }
 
 fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
@@ -69,6 +70,7 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
     let last = results.total.div_ceil(query.limit);
     Ok(html! {
         (controls::filters(query, &results, service.as_ref()))
+        (reading::reading(query, &results))
         @if results.total == 0 {
             (nothing_found(query, &results))
         } @else {
