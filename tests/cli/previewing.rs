@@ -119,6 +119,25 @@ fn feature_info_keeps_features_apart_and_takes_no_notice_for_a_value() {
 }
 
 #[test]
+fn a_browser_waits_for_a_slow_server_without_a_connection_and_the_server_is_asked_once() {
+    let is_stuck = Arc::new(AtomicBool::new(false));
+    let stuck = is_stuck.clone();
+    let site = service(layer("de", "Forest", GERMANY), move |_| {
+        wait_until("the server may answer", || !stuck.load(Ordering::SeqCst));
+        picture(GREEN)
+    });
+    let portal = Portal::of(&site, "");
+    let tile = format!("{}/preview/{}/{GERMAN_TILE}", portal.api.origin, portal.layer("forest"));
+    let status = || portal.api.agent.get(&tile).header("prefer", "respond-async").call().unwrap().status();
+    let before = site.hits("/wms");
+    is_stuck.store(true, Ordering::SeqCst);
+    assert_eq!([status(), status()], [202, 202]);
+    is_stuck.store(false, Ordering::SeqCst);
+    wait_until("the tile has come", || status() == 200);
+    assert_eq!(site.hits("/wms"), before + 1);
+}
+
+#[test]
 fn a_layer_that_its_service_has_dropped_no_longer_draws() {
     let is_dropped = Arc::new(AtomicBool::new(false));
     let dropped = is_dropped.clone();

@@ -55,16 +55,37 @@ def screens(page, demo):
     yield
 
 
+def pages_without_layers(page):
+    for path in ["/", "/overview", "/compare", "/blocked", "/blocked?url=%20:"]:
+        page.goto(path)
+        yield
+    page.goto("/blocked?policy=pupils&url=http://poker.example.org/")
+    yield
+    page.get_by_role("button", name="Ask to unblock it").click()
+    expect(page.get_by_text("Your request is sent")).to_be_visible()
+    yield
+
+
+def faults_of(page):
+    width = page.viewport_size["width"]
+    is_too_wide = page.evaluate("document.documentElement.scrollWidth") > width
+    small_targets = page.evaluate(SMALL_TARGETS) if width < 640 else []
+    return axe_findings(page) + small_targets + ([f"{page.url} scrolls sideways"] if is_too_wide else [])
+
+
 @pytest.mark.parametrize("width", [1280, 360])
-def test_every_public_page_is_accessible(browser, demo, width):
-    faults = []
+def test_every_page_of_the_catalogue_is_accessible(browser, demo, width):
     with watched_page(browser, demo, width, 740) as page:
-        for _ in screens(page, demo):
-            faults += axe_findings(page)
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                faults.append(f"{page.url} scrolls sideways")
-            if width < 640:
-                faults += page.evaluate(SMALL_TARGETS)
+        faults = [fault for _ in screens(page, demo) for fault in faults_of(page)]
+    assert not faults, "\n".join(faults)
+
+
+def test_an_empty_catalogue_and_the_block_page_are_accessible(browser, deepsonde):
+    (deepsonde.folder / "sites.csv").write_text("site,category\npoker.example.org,gambling\n")
+    deepsonde.run("sites", "import", "sites.csv")
+    deepsonde.run("policies", "add", "pupils", "--category", "gambling")
+    with watched_page(browser, start(deepsonde, "serve"), 360, 740) as page:
+        faults = [fault for _ in pages_without_layers(page) for fault in faults_of(page)]
     assert not faults, "\n".join(faults)
 
 

@@ -161,7 +161,9 @@ def test_packed_examples_are_imported(page):
     page.goto("/console/examples")
     packed = gzip.compress(b'{"text": "A lesson in packing", "category": "school"}')
     form = page.locator("form", has=page.get_by_role("button", name="Import", exact=True))
-    form.locator("[type=file]").set_input_files({"name": "e.jsonl.gz", "mimeType": "application/gzip", "buffer": packed})
+    form.locator("[type=file]").set_input_files(
+        {"name": "e.jsonl.gz", "mimeType": "application/gzip", "buffer": packed}
+    )
     click(page, "Import")
     expect_message(page, "New examples: 1")
 

@@ -6,7 +6,7 @@ import urllib.parse
 import atlas
 import pytest
 from atlas import BLUE, BROWN, map_picture, wait_for_colour
-from browsing import chromium, watched_page
+from browsing import axe_findings, chromium, watched_page
 from conftest import wait_until
 from playwright.sync_api import expect
 from test_portal import start
@@ -103,6 +103,12 @@ def test_the_address_holds_the_layers_their_opacity_and_the_swipe(page, browser,
             expect(own.get_by_label("Opacity").last).to_have_value("40")
             expect(own.get_by_label("Position of the swipe")).to_have_value("70")
             wait_for_colour(own, BROWN)
+
+
+def test_results_of_a_service_with_a_short_name_and_a_typed_time_pass_axe(page, world):
+    page.goto("/?q=radar")
+    preview(page, "Radar")
+    assert axe_findings(page) == []
 
 
 def test_an_unknown_layer_leaves_the_others_on_the_map(page, world):

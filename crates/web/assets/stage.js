@@ -139,7 +139,8 @@ export class Stage extends EventTarget {
   /** @param {number[]} extent */
   fit(extent, closestZoom = 15) {
     this.map.updateSize();
-    this.view.fit(extent, { size: this.map.getSize(), padding: [48, 36, 36, 36], maxZoom: closestZoom });
+    const belowTools = 18 + find(this.root, ".ol-zoom-in", HTMLElement).offsetHeight;
+    this.view.fit(extent, { size: this.map.getSize(), padding: [belowTools, 36, 36, 36], maxZoom: closestZoom });
   }
 
   /** @param {Preview} preview */

@@ -23,12 +23,20 @@ pub(crate) struct Moment<'a> {
     ending: &'a str,
     /// Whether it is a day without hyphens.
     is_compact: bool,
+    /// Whether a space stands before the hour.
+    is_spaced: bool,
 }
 
 impl<'a> Moment<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
         if text.len() == 8 && text.bytes().all(|digit| digit.is_ascii_digit()) {
-            return Some(Self { at: text.parse().ok()?, precision: DAY, ending: "", is_compact: true });
+            return Some(Self {
+                at: text.parse().ok()?,
+                precision: DAY,
+                ending: "",
+                is_compact: true,
+                is_spaced: false,
+            });
         }
         let fits = |&(own, model): &(u8, u8)| match model {
             b'T' => b"Tt ".contains(&own),
@@ -40,7 +48,7 @@ impl<'a> Moment<'a> {
         let is_whole = [YEAR, MONTH, DAY, HOUR, MINUTE, SECOND].contains(&precision)
             && ending.bytes().next().is_none_or(|first| b".Zz+-".contains(&first));
         let at = format!("{digits}{}", EARLIEST.get(precision..)?).parse().ok().filter(|_| is_whole)?;
-        Some(Self { at, precision, ending, is_compact: false })
+        Some(Self { at, precision, ending, is_compact: false, is_spaced: digits.contains(' ') })
     }
 
     /// Another time in the same spelling.
@@ -94,12 +102,13 @@ impl<'a> Moment<'a> {
     /// To the second and with a zone, which is the form that all servers take.
     pub fn in_full(self) -> Self {
         let ending = if matches!(self.ending, "" | "z") { "Z" } else { self.ending };
-        Self { precision: SECOND, ending, is_compact: false, ..self }
+        Self { precision: SECOND, ending, is_compact: false, is_spaced: false, ..self }
     }
 
     /// Another time, written as this one is.
     pub fn spell(&self, at: DateTime) -> String {
         let digits = format!("{:.*}", self.precision, at.to_string());
+        let digits = if self.is_spaced { digits.replace('T', " ") } else { digits };
         if self.is_compact { digits.replace('-', "") } else { digits + self.ending }
     }
 

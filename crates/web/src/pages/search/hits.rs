@@ -142,10 +142,16 @@ fn service_facts(service: &StoredService, stored: &StoredLayer) -> Markup {
         p.source.service-facts {
             span {
                 "Service of " (ui::counted(service.layer_count, "layer"))
-                @if let Some(bbox) = service.about.bbox { ", " (labels::extent(bbox)) }
+                @match service.about.bbox {
+                    Some(bbox) if bbox == ogc::BBox::WORLD => ", world-wide",
+                    Some(bbox) => { ", " (labels::extent(bbox)) }
+                    None => {}
+                }
             }
-            (data_facts::description_link(&service.endpoint))
-            (data_facts::picture_link(&service.endpoint, picture.as_ref()))
+            span.requests {
+                (data_facts::description_link(&service.endpoint))
+                (data_facts::picture_link(&service.endpoint, picture.as_ref()))
+            }
         }
     }
 }
