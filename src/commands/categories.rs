@@ -165,7 +165,7 @@ impl Common {
             let profile: Vec<&str> = stages.into_iter().filter_map(|(has, stage)| has.then_some(stage)).collect();
             [
                 name,
-                it.sites.to_string(),
+                it.all_sites.to_string(),
                 it.examples.to_string(),
                 profile.join(", "),
                 format!("{} %", it.share),

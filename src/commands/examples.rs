@@ -2,14 +2,14 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use sites::{Counterexample, ExampleAnalysis, ExampleView, Misclassified};
+use sites::{Counterexample, ExampleAnalysis, ExampleOrigin, ExampleQuery, ExampleView, Misclassified};
 
 use super::editor::{open, user};
 use crate::output::{self, FormArgs, PartArgs, count};
 use crate::settings::{Settings, StoreArgs};
 use crate::texts;
 
-/// List and analyse the stored training examples, and add counter-examples
+/// Search, analyse, correct and remove the stored training examples, and add counter-examples
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -18,8 +18,24 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the examples, the newest first
-    List(Listing),
+    /// List or search the examples, the newest first
+    List {
+        /// Words or parts of words, all of which must be in the text or its origin
+        #[arg(value_name = "WORD")]
+        words: Vec<String>,
+        /// Only those from this file, site or page, as `origins` shows it
+        #[arg(long)]
+        origin: Option<String>,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// List the files, sites and pages that examples have come from
+    Origins {
+        #[command(flatten)]
+        print: FormArgs,
+        #[command(flatten)]
+        store: StoreArgs,
+    },
     /// List the examples that the drafts, or else the published profiles, get wrong, the gravest first
     Misclassified(Listing),
     /// Show which terms of one example count for and against a category
@@ -47,9 +63,22 @@ enum Action {
         #[command(flatten)]
         store: StoreArgs,
     },
-    /// Remove an example
-    Remove {
+    /// Correct an example's label
+    Set {
         id: i64,
+        /// The category that it belongs to, or `none`
+        #[arg(long, value_name = "NAME")]
+        category: String,
+        #[command(flatten)]
+        store: StoreArgs,
+    },
+    /// Remove an example, or all that came from one file
+    Remove {
+        #[arg(required_unless_present = "origin")]
+        id: Option<i64>,
+        /// Remove all from this file, site or page, as `origins` shows it
+        #[arg(long, conflicts_with = "id")]
+        origin: Option<String>,
         #[command(flatten)]
         store: StoreArgs,
     },
@@ -71,10 +100,22 @@ struct Listing {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         match self.action {
-            Action::List(Listing { category, part, print, store }) => {
-                let found = open(&store, settings)?.examples(&category.unwrap_or_default(), part.offset, part.limit)?;
+            Action::List { words, origin, listing: Listing { category, part, print, store } } => {
+                let query = ExampleQuery {
+                    q: words.join(" "),
+                    category: category.unwrap_or_default(),
+                    origin: origin.unwrap_or_default(),
+                    offset: part.offset,
+                    limit: part.limit,
+                };
+                let found = open(&store, settings)?.examples(&query)?;
                 let row = |it: ExampleView| [it.id.to_string(), label(&it), it.origin, it.excerpt];
                 output::part(found, part.offset, print.form(), ["example", "category", "origin", "text"], row)?;
+            }
+            Action::Origins { print, store } => {
+                let origins = open(&store, settings)?.example_origins()?;
+                let row = |it: ExampleOrigin| [it.examples.to_string(), it.origin];
+                output::list_or(origins, print.form(), ["examples", "origin"], row, "There are no examples yet.")?;
             }
             Action::Misclassified(Listing { category, part, print, store }) => {
                 let (sites, category) = (open(&store, settings)?, category.unwrap_or_default());
@@ -104,7 +145,17 @@ impl Args {
                     count(added, "new counter-example")
                 ));
             }
-            Action::Remove { id, store } => {
+            Action::Set { id, category, store } => {
+                let ExampleView { id, category, .. } =
+                    open(&store, settings)?.relabel_example(&user(), id, &category)?;
+                output::note(format_args!("It is now example {id}, of {category}; `deepsonde train` learns from it."));
+            }
+            Action::Remove { id: None, origin, store } => {
+                let removed = open(&store, settings)?.remove_examples_from(&user(), &origin.unwrap_or_default())?;
+                let removed = count(removed, "example");
+                output::note(format_args!("Removed {removed}; profiles forget them at the next `deepsonde train`."));
+            }
+            Action::Remove { id: Some(id), store, .. } => {
                 open(&store, settings)?.remove_example(&user(), id)?;
                 output::note("Removed the example; profiles forget it at the next `deepsonde train`.");
             }

@@ -105,16 +105,11 @@ fn list(filters: Vec<FilterView>, form: Form) -> Result<()> {
     let row = |it: FilterView| {
         let keys: Vec<String> =
             it.keys.iter().filter(|key| key.revoked.is_none()).map(|key| key.id.to_string()).collect();
-        let state = match (it.up_to_date, &it.committed, &it.listed) {
-            (true, ..) => "up to date",
-            (false, None, Some(_)) => "takes lists",
-            _ => "behind",
-        };
         [
             it.name,
             keys.join(", "),
             it.batch_size.to_string(),
-            state.into(),
+            it.state.in_words().into(),
             it.committed.max(it.listed).unwrap_or_else(|| "never".into()),
         ]
     };

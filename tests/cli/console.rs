@@ -97,7 +97,7 @@ fn imported_examples_are_trained_in_the_background_into_drafts_with_a_curve() {
     let table = format!("My examples\n\nText;Category\n{rows}");
     let added =
         editor.send("POST", "/api/example-lists?name=saved.csv", encoding_rs::WINDOWS_1252.encode(&table).0).json();
-    assert_eq!(added, json!({"added": 16, "by_category": {"Bets/Odds": 8, "Küche": 8}}));
+    assert_eq!(added, json!({"added": 16, "by_category": {"Bets/Odds": 8, "Küche": 8}, "replaced": 0}));
     editor.send("POST", "/api/example-lists", "text,category\nAn atlas,maps\n").refuses(400, "a topic of the crawl");
     assert_eq!(editor.ok("POST /api/training", json!({}))["running"], true);
     assert_eq!(texts(finished()["trained"].as_array().unwrap(), "category"), ["Bets/Odds", "Küche"]);

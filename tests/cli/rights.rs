@@ -16,7 +16,7 @@ const CATALOGUE: &str = "/ /connect /export /layers /metrics /overview /preview 
                          /changes /compare /api/changes /api/compare /api/layers /api/overview /api/search /api/services";
 const FOR_EDITORS: &str = "/api/audit /api/categories/{name}/draft /console/add-sites /console/audit \
                            /console/categories/{name}/preview /console/layers/{id} /console/review /console/usage \
-                           /api/unblock-requests /api/version /api/drafts /console/drafts";
+                           /api/unblock-requests /api/undo-steps /api/version /api/drafts /console/drafts";
 const FOR_ADMINISTRATORS: &str = "/api/filters /api/users /console/filters /console/settings /console/users";
 
 /// The policy, stated apart from the table of routes: a new route is closed unless it is named above.

@@ -21,6 +21,8 @@ pub struct CategoryView {
     pub least_pages: u32,
     /// Its own, without those of the categories below it.
     pub sites: i64,
+    /// With those of the categories below it, each site once.
+    pub all_sites: i64,
     pub examples: i64,
     pub published: bool,
     pub draft: bool,
@@ -34,6 +36,7 @@ impl Sites {
         self.read(|db| {
             let tree = Tree::load(db)?;
             let tallies = db.tallies()?;
+            let by_branch = crate::branch_counts::sites_by_branch(db, &tree)?;
             let examples = db.example_counts()?;
             let profiles = db.profile_versions()?;
             let path = |category: &Category| {
@@ -54,6 +57,7 @@ impl Sites {
                     share: category.share,
                     least_pages: category.least_pages,
                     sites: tallies.get(&category.id).copied().unwrap_or(0),
+                    all_sites: by_branch.get(&category.id).copied().unwrap_or(0),
                     examples: examples.get(&category.id).copied().unwrap_or(0),
                     published: has(store::Stage::Published),
                     draft: has(store::Stage::Draft),

@@ -32,6 +32,12 @@ pub(crate) fn combined(claims: &[Claim]) -> Vec<i64> {
     categories_of(claims.iter().filter(|claim| claim.origin >= lowest))
 }
 
+/// The categories that filters would get without an editor's decision.
+pub(crate) fn without_editor(mut claims: Vec<Claim>) -> Vec<i64> {
+    claims.retain(|claim| claim.origin != Origin::Editor);
+    combined(&claims)
+}
+
 /// The categories that one source gives, in rising order; `None` if it says nothing.
 pub(crate) fn said_by(claims: &[Claim], origin: Origin) -> Option<Vec<i64>> {
     let own = || claims.iter().filter(move |claim| claim.origin == origin);
@@ -138,6 +144,23 @@ pub(crate) fn settle(site: &mut Site, claims: &[Claim]) {
     } else if !claims.is_empty() {
         site.status = Status::Classified;
     }
+}
+
+pub(crate) fn delete(site: &mut Site) {
+    (site.status, site.next_survey, site.due_at) = (Status::Deleted, None, None);
+}
+
+/// Brings a deleted site back, and leaves any other as it is.
+pub(crate) fn undelete(site: &mut Site, claims: &[Claim]) {
+    if site.status != Status::Deleted {
+        return;
+    }
+    if site.pages > 0 {
+        (site.next_survey, site.due_at) = (Some(SurveyKind::Recheck), Some(store::now()));
+    }
+    site.status = Status::Approved;
+    settle(site, claims);
+    site.revive();
 }
 
 fn leave_to_profiles(site: &mut Site) {

@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::error::at_most;
 use crate::tree::Tree;
+use crate::undo::{self, Deed, State};
 use crate::{Error, Host, Result, SiteView, Sites, audit, claims, examples, lookup, review, sources, views};
 
 /// What is left out stays as it is.
@@ -49,7 +50,10 @@ fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange)
         if site.status == Status::Deleted {
             return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
         }
-        let categories = tree.ids(names)?;
+        let mut categories = tree.ids(names)?;
+        // Nobody is asked about a deleted category, which is to have its sites again when it is restored.
+        categories.extend(site.categories.iter().filter(|id| tree.get(**id).is_none()));
+        categories.sort_unstable();
         review::record_decision(db, user, tree, site, &categories)?;
         claims::set(db, site, Origin::Editor, &categories)?;
         site.teaches = (site.pages == 0).then(|| site.categories.clone());
@@ -94,6 +98,11 @@ impl Sites {
 
     /// Adds a site and plans its first survey, which starts at `name` if that is a URL.
     pub fn create_site(&self, user: &str, name: &str, details: &SiteChange) -> Result<SiteView> {
+        self.add(user, name, details, Some(Deed::Add))
+    }
+
+    /// Without a `deed`, it is no step to undo.
+    fn add(&self, user: &str, name: &str, details: &SiteChange, deed: Option<Deed>) -> Result<SiteView> {
         let host = if details.categories.is_some() { Host::of_whole_site(name) } else { Host::of_typed(name) }?;
         self.adopt_profiles()?;
         self.write(|db| {
@@ -106,9 +115,12 @@ impl Sites {
             let tree = Tree::load(db)?;
             let id = before.as_ref().map_or_else(|| db.next_site_id(), |site| Ok(site.id))?;
             let mut site = Site::new(id, host.as_str(), store::now());
+            let unknown = || Site { status: Status::Unlisted, next_survey: None, ..site.clone() };
+            let state = State::of(db, &before.clone().unwrap_or_else(unknown))?;
             site.address = start_address(name, &site.host).unwrap_or(site.address);
             apply(db, user, &tree, &mut site, details)?;
-            audit::record(db, user, "site.add", &site.host, (), views::logged(&site, &tree))?;
+            audit::record(db, user, Deed::Add.action(), &site.host, (), views::logged(&site, &tree))?;
+            deed.map(|deed| undo::remember(db, user, &tree, deed, &state, &site)).transpose()?;
             db.save_site(before.as_ref(), &site)?;
             sources::explained(db, &tree, site)
         })
@@ -119,7 +131,8 @@ impl Sites {
         if change.categories.is_some() {
             Host::refuse_page(name)?;
         }
-        self.edit(user, "site.change", name, |db, tree, site| apply(db, user, tree, site, change))
+        let deed = if change.categories.is_some() { Deed::Decide } else { Deed::Describe };
+        self.edit(user, deed, name, |db, tree, site| apply(db, user, tree, site, change))
     }
 
     /// Takes back the decision of an editor or a list, with the example that it made.
@@ -127,7 +140,7 @@ impl Sites {
         Host::refuse_page(name)?;
         self.edit(
             user,
-            "site.change",
+            Deed::Release,
             name,
             |db, _, site| {
                 if site.status == Status::Approved { release(db, site) } else { Ok(()) }
@@ -137,36 +150,26 @@ impl Sites {
         self.site(name)
     }
 
-    /// Filters forget it, and no report, link or list brings it back.
+    /// Filters forget it, its examples no longer count, and no report, link or list brings it back.
     pub fn delete_site(&self, user: &str, name: &str) -> Result<SiteView> {
         Host::refuse_page(name)?;
-        self.edit(user, "site.delete", name, |_, _, site| {
-            site.status = Status::Deleted;
-            site.next_survey = None;
-            site.due_at = None;
+        self.edit(user, Deed::Delete, name, |_, _, site| {
+            claims::delete(site);
             Ok(())
         })
     }
 
     pub fn restore_site(&self, user: &str, name: &str) -> Result<SiteView> {
         Host::refuse_page(name)?;
-        self.edit(user, "site.restore", name, |db, _, site| {
-            if site.status == Status::Deleted {
-                if site.pages > 0 {
-                    site.next_survey = Some(SurveyKind::Recheck);
-                    site.due_at = Some(store::now());
-                }
-                site.status = Status::Approved;
-                claims::settle(site, &db.claims_of(site.id)?);
-                site.revive();
-            }
+        self.edit(user, Deed::Restore, name, |db, _, site| {
+            claims::undelete(site, &db.claims_of(site.id)?);
             Ok(())
         })
     }
 
     /// Has the site surveyed among the first, starting at `name` if that is a URL.
     pub fn request_survey(&self, user: &str, name: &str) -> Result<SiteView> {
-        self.edit(user, "site.change", name, |db, _, site| {
+        self.edit(user, Deed::Describe, name, |db, _, site| {
             if site.status == Status::Deleted {
                 return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
             }
@@ -181,7 +184,7 @@ impl Sites {
     /// As [`Sites::request_survey`], but a site that is not known is added.
     pub fn survey_or_add(&self, user: &str, name: &str) -> Result<SiteView> {
         match self.request_survey(user, name) {
-            Err(Error::NotFound(_)) => self.create_site(user, name, &SiteChange::default()),
+            Err(Error::NotFound(_)) => self.add(user, name, &SiteChange::default(), None),
             requested => requested,
         }
     }
@@ -189,7 +192,7 @@ impl Sites {
     fn edit(
         &self,
         user: &str,
-        action: &str,
+        deed: Deed,
         name: &str,
         change: impl Fn(&Db, &Tree, &mut Site) -> Result<()>,
     ) -> Result<SiteView> {
@@ -197,6 +200,7 @@ impl Sites {
         self.write(|db| {
             let tree = Tree::load(db)?;
             let before = lookup::exact_site(db, name)?;
+            let state = State::of(db, &before)?;
             let mut site = before.clone();
             change(db, &tree, &mut site)?;
             let old = views::logged(&before, &tree);
@@ -204,7 +208,8 @@ impl Sites {
             if old != new {
                 site.changed_at = store::now();
             }
-            audit::record(db, user, action, &site.host, old, new)?;
+            audit::record(db, user, deed.action(), &site.host, old, new)?;
+            undo::remember(db, user, &tree, deed, &state, &site)?;
             db.save_site(Some(&before), &site)?;
             sources::explained(db, &tree, site)
         })

@@ -10,6 +10,9 @@ pub enum Error {
     /// What was asked for cannot be done as it stands.
     #[error("{0}")]
     Invalid(String),
+    /// Doing it would wipe out what someone else has decided meanwhile.
+    #[error("{0}")]
+    Conflict(String),
     #[error("the key is unknown or revoked; make one with `deepsonde filters key`")]
     BadKey,
     #[error("cannot {verb} {}: {reason}", path.display())]

@@ -8,7 +8,7 @@ use topics::{Classifier, Explanation};
 
 use crate::judge::{Count, Judge};
 use crate::tree::Tree;
-use crate::{Error, Host, PageView, Result, SiteView, Sites, Version, lookup, profiles, sources, text};
+use crate::{Error, Host, PageView, Result, SiteView, Sites, Version, claims, lookup, profiles, sources, text};
 
 const TERMS_FOR: usize = 15;
 const TERMS_AGAINST: usize = 8;
@@ -23,6 +23,9 @@ pub struct SiteExplanation {
     /// The categories that it would have with the verdict that waits for review.
     #[serde(skip)]
     pub to_approve: Vec<String>,
+    /// The categories that lists and profiles give it, which filters get if an editor's decision is taken back.
+    #[serde(skip)]
+    pub without_editor: Vec<String>,
     /// Each category that a page belongs to or comes near, the one with most pages first.
     pub evidence: Vec<CategoryEvidence>,
     pub pages: Vec<PageView>,
@@ -117,8 +120,9 @@ impl Sites {
         let pages = pages.into_iter().map(|page| PageView::of(page, &site.host, &tree)).collect();
         let covers = Host::of_typed(name).ok().map(|host| host.to_string()).filter(|host| *host != site.host);
         let to_approve = tree.names(self.store.read(|db| crate::review::to_approve(db, site.id))?);
+        let without_editor = tree.names(claims::without_editor(self.store.read(|db| db.claims_of(site.id))?));
         let site = self.read(|db| sources::explained(db, &tree, site.clone()))?;
-        Ok(SiteExplanation { site, covers, to_approve, evidence, pages })
+        Ok(SiteExplanation { site, covers, to_approve, without_editor, evidence, pages })
     }
 
     /// For one category, or with an empty name the page's best.

@@ -22,11 +22,18 @@ pub struct Sites {
     pub(crate) judge: Arc<Mutex<Option<Arc<Judge>>>>,
     pub(crate) training: Arc<Mutex<Training>>,
     pub(crate) list_tags: Arc<crate::export::Tags>,
+    pub(crate) desks: Arc<crate::review::Desks>,
 }
 
 impl Sites {
     pub fn new(store: Store) -> Self {
-        Self { store, judge: Arc::default(), training: Arc::default(), list_tags: Arc::default() }
+        Self {
+            store,
+            judge: Arc::default(),
+            training: Arc::default(),
+            list_tags: Arc::default(),
+            desks: Arc::default(),
+        }
     }
 
     pub fn store(&self) -> &Store {

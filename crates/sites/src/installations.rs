@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 use store::Db;
-use store::sites::Filter;
+use store::sites::{Filter, FilterKey};
 
 use crate::error::{at_most, within};
 use crate::{Error, Result, Sites, audit, exchange, secrets, views};
@@ -22,11 +22,46 @@ pub struct FilterView {
     /// When it last committed its position.
     pub committed: Option<String>,
     pub up_to_date: bool,
+    pub state: FilterState,
     /// When it last asked for an exported list, to within some minutes.
     pub listed: Option<String>,
     /// What its ACLs have lately named that is no category or policy.
     pub unknown_names: Vec<String>,
     pub keys: Vec<KeyView>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FilterState {
+    /// It gets no more changes, whatever it has so far.
+    NoValidKey,
+    NeverConnected,
+    /// It asks for exported lists, and follows no changes.
+    TakesLists,
+    Behind,
+    UpToDate,
+}
+
+impl FilterState {
+    fn of(filter: &Filter, keys: &[FilterKey], end: store::Cursor) -> Self {
+        match (filter.committed_at, filter.listed_at) {
+            _ if keys.iter().all(|key| key.revoked_at.is_some()) => Self::NoValidKey,
+            (None, None) => Self::NeverConnected,
+            (None, Some(_)) => Self::TakesLists,
+            _ if filter.committed == end => Self::UpToDate,
+            _ => Self::Behind,
+        }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::NoValidKey => "no valid key",
+            Self::NeverConnected => "never connected",
+            Self::TakesLists => "takes lists",
+            Self::Behind => "behind",
+            Self::UpToDate => "up to date",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +100,9 @@ impl Sites {
         self.read(|db| {
             let end = exchange::feed_end(db)?;
             let view = |filter: Filter| {
-                let keys = db.filter_keys(filter.id)?.into_iter().map(|key| KeyView {
+                let keys = db.filter_keys(filter.id)?;
+                let state = FilterState::of(&filter, &keys, end);
+                let keys = keys.into_iter().map(|key| KeyView {
                     id: key.id,
                     created: views::date_time(key.created_at),
                     revoked: key.revoked_at.map(views::date_time),
@@ -75,7 +112,8 @@ impl Sites {
                     name: filter.name,
                     batch_size: filter.batch_size,
                     committed: filter.committed_at.map(views::date_time),
-                    up_to_date: filter.committed == end,
+                    up_to_date: state == FilterState::UpToDate,
+                    state,
                     listed: filter.listed_at.map(views::date_time),
                     unknown_names: filter.unknown_names.filter(|_| is_recent).unwrap_or_default(),
                     keys: keys.collect(),
@@ -91,6 +129,12 @@ impl Sites {
         let size = checked_size(batch_size.unwrap_or(DEFAULT_BATCH_SIZE))?;
         if name.is_empty() || name.contains(char::is_control) {
             return Err(Error::Invalid("a filter needs a name on one line, such as \"library\"".into()));
+        }
+        // In an address, browsers take these for steps in the path.
+        if matches!(name.as_str(), "." | "..") {
+            return Err(Error::Invalid(format!(
+                "a filter cannot be called {name:?}; give it a name such as \"library\""
+            )));
         }
         self.write(|db| {
             if db.filters()?.iter().any(|filter| filter.name == name) {

@@ -7,6 +7,7 @@
 //! The crawler carries out what [`survey`] plans. [`filter`] is the far end of the exchange, and needs no store.
 
 pub mod audit;
+mod branch_counts;
 mod categories;
 mod claims;
 mod classify;
@@ -18,6 +19,7 @@ mod editing;
 mod edition;
 mod error;
 mod example_analysis;
+mod example_search;
 mod examples;
 mod exchange;
 mod explain;
@@ -48,6 +50,7 @@ pub mod survey;
 mod text;
 mod training;
 mod tree;
+mod undo;
 mod uploads;
 mod usage;
 mod views;
@@ -60,13 +63,14 @@ pub use draft_views::{Draft, DraftEffect, DraftsPreview};
 pub use editing::SiteChange;
 pub use error::{Error, Result};
 pub use example_analysis::{ExampleAnalysis, Misclassified};
-pub use examples::{ExampleCounts, ExampleView};
+pub use example_search::{ExampleOrigin, ExampleQuery};
+pub use examples::{AddedExamples, ExampleView};
 pub use exchange::{Batch, BatchCategory, Installation, Receipt, Report};
 pub use explain::{Analysis, CategoryEvidence, Mark, PageExplanation, SiteExplanation, TermWeight};
 pub use export::{Folder, Format, List, Selection, Served};
 pub use handle::Sites;
 pub use host::{Host, readable_host};
-pub use installations::{FilterView, IssuedKey, KeyView};
+pub use installations::{FilterState, FilterView, IssuedKey, KeyView};
 pub use lists::{
     Counts, Downloaded, Import, ImportOptions, Imported, ListView, Progress, Renewal, Source, Subscription,
     UT1_ADDRESS, mapping,
@@ -78,7 +82,7 @@ pub use profile_views::{ProfileHistory, ProfileSummary, ProfileView, TermQuery};
 pub use profiles::Version;
 pub use progress::{Trained, Training};
 pub use renaming::Merged;
-pub use review::{Accuracy, ArrivalQuery, ArrivalView, CategoryAccuracy, ReviewQuery, Share, Standing};
+pub use review::{Accuracy, ArrivalQuery, ArrivalView, CategoryAccuracy, ReviewQuery, Share, Standing, Turn};
 pub use search::{Query, StatusCounts};
 pub use settings::SettingsChange;
 pub use sources::SourceView;
@@ -88,5 +92,6 @@ pub use store::sites::{
 pub use tables::term_list::Source as TermSource;
 pub use training::{Learned, Lesson};
 pub use tree::CategoryChange;
+pub use undo::{StepView, Undone};
 pub use usage::{Usage, UsageRow};
 pub use views::{PageView, SiteView, date_time};

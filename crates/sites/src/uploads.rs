@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use tables::term_list::{self, Source};
 use topics::{Example, Profile};
 
-use crate::{Edit, Error, ExampleCounts, Result, Sites};
+use crate::{AddedExamples, Edit, Error, Result, Sites};
 
 /// As much as may be uploaded plain.
 const MAX_UNPACKED_BYTES: usize = 64 << 20;
@@ -28,7 +28,7 @@ fn some_examples(text: &str) -> anyhow::Result<Vec<[String; 2]>> {
 
 impl Sites {
     /// From JSON lines or a table with `text` and `category`.
-    pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<ExampleCounts> {
+    pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<AddedExamples> {
         let rows = read(&unpacked(file)?, some_examples)?.into_iter();
         self.add_given_examples(
             user,

@@ -102,7 +102,7 @@ impl Db {
     /// Gives the credential its id, and clears away the sessions that have run out.
     pub fn add_credential(&self, credential: &Credential) -> Result<i64> {
         let Credential { owner, hash, label, created_at, expires_at, .. } = credential;
-        let id = self.next_id("credentials")?;
+        let id = self.take_numbers("credentials", 1)?;
         self.execute("DELETE FROM credentials WHERE expires_at <= $1", &values![*created_at])?;
         let row = values![id, *owner, hash, label.as_ref(), *created_at, *expires_at];
         self.execute("INSERT INTO credentials VALUES ($1, $2, $3, $4, $5, $6)", &row).map(|()| id)

@@ -23,6 +23,7 @@ mod layer_pages;
 mod layers;
 mod licence;
 mod migrations;
+mod numbers;
 mod place;
 mod pool;
 mod profiles;

@@ -13,6 +13,9 @@ import { adoptSession, askForLogin, tokenOf } from "./login.js";
 /** The version that a call named is no longer the stored one. */
 export class Moved extends Error {}
 
+/** What the page offered can no longer be done, since someone else has decided. */
+export class Conflict extends Error {}
+
 /** @type {Record<string, RegExp>} */
 const SEPARATORS = { lines: /\n/, words: /,/, numbers: /[,\s]/ };
 
@@ -81,7 +84,7 @@ export async function call(route, content = {}) {
   }
   if (response.status === 403 && (await adoptSession())) return call(route, content);
   const problem = await response.json().catch(() => ({}));
-  const Failure = response.status === 412 ? Moved : Error;
+  const Failure = { 409: Conflict, 412: Moved }[response.status] ?? Error;
   throw new Failure(problem.detail ?? `the portal answers with status ${response.status}`);
 }
 

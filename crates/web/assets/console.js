@@ -48,8 +48,9 @@ function press(event) {
   const control = findAll(document, "[data-key]").find((it) => it.dataset.key === key);
   if (!control) return;
   event.preventDefault();
-  // A key that is held down must not decide on sites that nobody has seen.
-  if (event.repeat) return;
+  // A key that is held down must not decide on sites that nobody has seen, nor any key act on a page that is
+  // about to be replaced: it would undo the step before the one that is being saved.
+  if (event.repeat || document.querySelector("form[aria-busy]")) return;
   if (control.matches("[type=search]")) control.focus();
   else control.click();
 }

@@ -1,7 +1,7 @@
 // Sends a form, and shows what came of it.
 
-import { send, versionOf } from "./calls.js";
-import { findAll } from "./dom.js";
+import { Conflict, send, versionOf } from "./calls.js";
+import { explain, findAll } from "./dom.js";
 import { unsavedForms } from "./input.js";
 import { refreshAndShow, show, showAfterLoading, showFailure, showSecret } from "./messages.js";
 import { showPage } from "./refresh.js";
@@ -94,7 +94,9 @@ export async function submit(form) {
   try {
     if (await follow(form, await saveInTurn(form))) return;
   } catch (error) {
-    showFailure(form, error);
+    form.ariaBusy = null;
+    if (error instanceof Conflict) await refreshAndShow({ text: explain(error), failed: true });
+    else showFailure(form, error);
   }
   form.ariaBusy = null;
 }

@@ -90,6 +90,7 @@ impl From<sites::Error> for Problem {
         match error {
             sites::Error::NotFound(_) => Self::not_found(error),
             sites::Error::Invalid(_) => Self::bad_request(error),
+            sites::Error::Conflict(_) => Self::new(StatusCode::CONFLICT, error),
             sites::Error::BadKey => Self::new(StatusCode::UNAUTHORIZED, error),
             sites::Error::File { .. } => Self::internal(error),
             sites::Error::Store(error) => error.into(),

@@ -8,6 +8,7 @@ mod settings;
 mod setup;
 mod show;
 mod survey;
+mod undo;
 mod usage;
 mod words;
 
@@ -40,6 +41,7 @@ enum Command {
     Delete(edit::Named),
     /// Bring a deleted site back
     Restore(edit::Named),
+    Undo(undo::Args),
     Survey(survey::Args),
     Arrivals(arrivals::Args),
     Accuracy(accuracy::Args),
@@ -60,6 +62,7 @@ impl Args {
             Command::Release(args) => args.run(settings, Sites::release_site),
             Command::Delete(args) => args.run(settings, Sites::delete_site),
             Command::Restore(args) => args.run(settings, Sites::restore_site),
+            Command::Undo(args) => args.run(settings),
             Command::Survey(args) => args.run(settings),
             Command::Arrivals(args) => args.run(settings),
             Command::Accuracy(args) => args.run(settings),

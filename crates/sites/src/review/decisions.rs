@@ -79,6 +79,22 @@ pub(crate) fn forget_decision(db: &Db, site: &mut Site) -> store::Result<()> {
     replace_reviews(db, &published_versions(db, &Tree::load(db)?)?, site.id, &before, &after)
 }
 
+/// Puts back what was known of a site's reviews before a change that is undone.
+pub(crate) fn restore_reviews(
+    db: &Db,
+    tree: &Tree,
+    site: i64,
+    arrivals: &[Arrival],
+    is_overruled: Option<bool>,
+) -> store::Result<()> {
+    db.change_findings(site, |findings| findings.is_overruled = is_overruled)?;
+    let mut restored: Vec<Arrival> =
+        arrivals.iter().map(|it| Arrival { category: tree.current(it.category), ..it.clone() }).collect();
+    restored.sort_by_key(|it| it.category);
+    restored.dedup_by_key(|it| it.category);
+    replace_reviews(db, &published_versions(db, tree)?, site, &db.arrivals_of(site)?, &restored)
+}
+
 /// Where the reviews win or lose a profile its trust, all sites are ruled on again.
 fn replace_reviews(
     db: &Db,

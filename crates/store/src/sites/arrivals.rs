@@ -25,7 +25,7 @@ pub enum ArrivalState {
     Added,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arrival {
     pub site: i64,
     pub category: i64,

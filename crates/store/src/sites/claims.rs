@@ -3,6 +3,8 @@
 //! A claim's id is its source, its site and its category in one number. So the claims of a list form one range, in the
 //! order of their sites, and need no index of their own.
 
+use serde::{Deserialize, Serialize};
+
 use super::postings::{Key, MAX_SITES, PAGE_SLOTS};
 use crate::sql::{Row, values};
 use crate::{Db, Result};
@@ -12,7 +14,7 @@ const IDS_PER_SITE: i64 = 4096;
 const IDS_PER_SOURCE: i64 = (MAX_SITES + 1) * IDS_PER_SITE;
 
 /// In rising rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Origin {
     /// A verdict of the profiles that waits for review, and that filters do not get.
     Held,
@@ -22,7 +24,7 @@ pub enum Origin {
     Editor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Claim {
     pub origin: Origin,
     /// Or [`Claim::NONE`].

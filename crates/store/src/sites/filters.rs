@@ -83,7 +83,7 @@ impl Db {
     }
 
     pub fn add_filter_key(&self, filter: i64, hash: &str, now: i64) -> Result<i64> {
-        let id = self.next_id("filter_keys")?;
+        let id = self.take_numbers("filter_keys", 1)?;
         self.execute("INSERT INTO filter_keys VALUES ($1, $2, $3, $4, NULL)", &values![id, filter, hash, now])?;
         Ok(id)
     }

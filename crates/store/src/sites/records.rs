@@ -42,7 +42,7 @@ pub enum Decider {
     Editor,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub id: i64,
     pub host: String,
@@ -230,6 +230,8 @@ impl Db {
         let sql =
             "INSERT INTO tallies VALUES {rows} ON CONFLICT (id) DO UPDATE SET sites = tallies.sites + excluded.sites";
         self.in_bulk(sql, tallies.into_iter().filter(|(_, by)| *by != 0).map(|(id, by)| values![id, by]))?;
+        let lost = changes.iter().filter_map(|(before, _)| Some((before.as_ref()?.verdict()?, -1)));
+        self.change_overlaps(lost.chain(changes.iter().filter_map(|(_, after)| Some((after.verdict()?, 1)))))?;
         self.announce(Topic::Site, &announced)
     }
 
@@ -238,6 +240,12 @@ impl Db {
         let sql = "SELECT host, CASE WHEN status IN ('classified', 'approved') THEN categories END AS verdict
                    FROM sites WHERE id IN {ids}";
         self.for_ids(sql, ids)?.iter_mut().map(|row| Ok((row.get("host")?, row.json("verdict")?))).collect()
+    }
+
+    /// The ids of those of these distinct hosts that are sites, in no order.
+    pub fn site_ids(&self, hosts: &[&str]) -> Result<Vec<i64>> {
+        let rows = hosts.iter().map(|host| values![*host]);
+        self.in_bulk("SELECT id FROM sites WHERE host IN ({rows})", rows)?.iter_mut().map(Row::only).collect()
     }
 
     /// The hosts that filters know under this category.

@@ -80,7 +80,7 @@ impl Db {
     }
 
     pub fn next_site_list_id(&self) -> Result<i64> {
-        self.next_id("site_lists")
+        self.take_numbers("site_lists", 1)
     }
 
     pub fn save_site_list(&self, list: &SiteList) -> Result<()> {
@@ -88,7 +88,7 @@ impl Db {
         self.execute(sql, &values![list.id, json(list)])
     }
 
-    /// Its claims must be gone, since its id may be used again.
+    /// Its claims must be gone.
     pub fn remove_site_list(&self, id: i64) -> Result<()> {
         self.execute("DELETE FROM site_lists WHERE id = $1", &values![id])
     }

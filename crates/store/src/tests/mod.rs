@@ -2,6 +2,7 @@
 
 mod frontier;
 mod migrations;
+mod numbers;
 mod rows;
 mod site_facts;
 mod uptime;

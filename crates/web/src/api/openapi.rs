@@ -11,6 +11,7 @@ const PARTS: &[&str] = &[
     include_str!("openapi.json"),
     include_str!("inventory.json"),
     include_str!("../console/api/openapi.json"),
+    include_str!("../console/api/corrections.openapi.json"),
     include_str!("../console/api/policies.openapi.json"),
     include_str!("../console/api/versions.openapi.json"),
 ];

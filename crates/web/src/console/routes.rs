@@ -3,7 +3,7 @@
 use axum::http::Method;
 
 use super::api::{
-    accounts, administration, categories, curation, lists, operations, policies, profiles, review, sites,
+    accounts, administration, categories, curation, examples, lists, operations, policies, profiles, review, sites,
 };
 use super::{pages, versions};
 use crate::shares::Work;
@@ -39,7 +39,7 @@ fn for_people() -> Vec<Route> {
         Route::new(Method::GET, "/console/why", VIEWER, pages::why::page),
         Route::new(Method::GET, "/console/report", VIEWER, pages::monitoring::report).expensive(),
         Route::new(Method::GET, "/console/watches", VIEWER, pages::monitoring::rules),
-        Route::new(Method::GET, "/console/examples", VIEWER, pages::examples::page),
+        Route::new(Method::GET, "/console/examples", VIEWER, pages::examples::page).expensive(),
         Route::new(Method::GET, "/console/examples/{id}", VIEWER, pages::example::page),
         Route::new(Method::GET, "/console/misclassified", VIEWER, pages::examples::misclassified).expensive(),
         Route::new(Method::GET, "/console/filters", ADMINISTRATOR, pages::filters::page),
@@ -71,6 +71,8 @@ fn of_sites() -> Vec<Route> {
         Route::new(Method::GET, "/api/sites/{host}/explanation", VIEWER, sites::explanation),
         Route::new(Method::POST, "/api/sites/{host}/restore", EDITOR, sites::restore),
         Route::new(Method::POST, "/api/sites/{host}/survey", EDITOR, sites::survey),
+        Route::new(Method::POST, "/api/sites/{host}/undo", EDITOR, review::undo),
+        Route::new(Method::GET, "/api/undo-steps", EDITOR, review::undo_steps),
         Route::new(Method::GET, "/api/site-counts", VIEWER, sites::counts),
         Route::new(Method::GET, "/api/site-lists", VIEWER, policies::export).expensive(),
         Route::new(Method::POST, "/api/site-lists", EDITOR, lists::import).taking_files(),
@@ -131,10 +133,13 @@ fn of_categories() -> Vec<Route> {
         Route::new(Method::GET, "/api/misclassified-examples", VIEWER, profiles::misclassified).expensive(),
         Route::new(Method::GET, "/api/drafts", EDITOR, categories::drafts).expensive(),
         Route::new(Method::POST, "/api/drafts/publish", EDITOR, categories::publish_all),
-        Route::new(Method::GET, "/api/examples", VIEWER, categories::examples),
-        Route::new(Method::POST, "/api/examples", EDITOR, categories::add_example),
-        Route::new(Method::DELETE, "/api/examples/{id}", EDITOR, categories::remove_example),
-        Route::new(Method::POST, "/api/example-lists", EDITOR, categories::import_examples).taking_files(),
+        Route::new(Method::GET, "/api/examples", VIEWER, examples::search).expensive(),
+        Route::new(Method::POST, "/api/examples", EDITOR, examples::add),
+        Route::new(Method::DELETE, "/api/examples", EDITOR, examples::remove_origin),
+        Route::new(Method::GET, "/api/example-origins", VIEWER, examples::origins),
+        Route::new(Method::PATCH, "/api/examples/{id}", EDITOR, examples::relabel),
+        Route::new(Method::DELETE, "/api/examples/{id}", EDITOR, examples::remove),
+        Route::new(Method::POST, "/api/example-lists", EDITOR, examples::import).taking_files(),
         Route::new(Method::GET, "/api/training", VIEWER, categories::training),
         Route::new(Method::POST, "/api/training", EDITOR, categories::start_training),
     ]

@@ -6,6 +6,8 @@ mod facts;
 mod fingerprints;
 mod frontier;
 mod monitoring;
+mod numbers;
+mod overlaps;
 mod site_facts;
 mod stac;
 
@@ -33,4 +35,8 @@ pub const STEPS: &[Step] = &[
     Step::Rust(stac::tell_from_ogc_api),
     Step::Rust(crate::Db::add_subject_keys),
     Step::Rust(crate::Db::file_international_names),
+    Step::Rust(numbers::spend_used),
+    Step::Rust(overlaps::count),
+    Step::Sql(include_str!("steps.sql")),
+    Step::Sql("CREATE INDEX examples_by_checksum ON examples (checksum)"),
 ];

@@ -1,13 +1,13 @@
-//! Categories, their profiles, examples and training.
+//! Categories, their profiles and training.
 
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
-use sites::{CategoryChange, CategoryView, ExampleCounts, ExampleView, Preview, ProfileEdit, ProfileView, Training};
+use sites::{CategoryChange, CategoryView, Preview, ProfileEdit, ProfileView, Training};
 
 use crate::Parameters;
-use crate::console::caller::{All, Answer, Asked, Caller, Done, Part};
+use crate::console::caller::{All, Answer, Caller, Done};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,13 +21,6 @@ pub struct NewCategory {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct NewExample {
-    text: String,
-    category: String,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct NewName {
     name: String,
 }
@@ -36,19 +29,6 @@ pub struct NewName {
 #[serde(deny_unknown_fields)]
 pub struct Merge {
     into: String,
-}
-
-/// The examples that were not stored before.
-#[derive(Serialize)]
-pub struct Added {
-    added: usize,
-    by_category: ExampleCounts,
-}
-
-impl From<ExampleCounts> for Added {
-    fn from(by_category: ExampleCounts) -> Self {
-        Self { added: by_category.values().sum(), by_category }
-    }
 }
 
 pub async fn list(caller: Caller) -> Answer<All<CategoryView>> {
@@ -142,29 +122,6 @@ pub async fn publish(caller: Caller, Path(name): Path<String>) -> Done {
 
 pub async fn publish_all(caller: Caller) -> Answer<All<String>> {
     caller.answer(|it| it.sites.publish_all(it.name()).map(All::from)).await
-}
-
-pub async fn examples(caller: Caller, asked: Asked) -> Answer<Part<ExampleView>> {
-    let asked = asked.taking(&["category"])?;
-    let find = move |it: &Caller| {
-        it.sites.examples(asked.text("category"), asked.offset, Some(asked.limit)).map(|found| asked.part(found))
-    };
-    caller.answer(find).await
-}
-
-pub async fn add_example(caller: Caller, Json(NewExample { text, category }): Json<NewExample>) -> Answer<Added> {
-    let example = [topics::Example::new(text, category)];
-    caller.answer(move |it| it.sites.add_given_examples(it.name(), "typed text", &example).map(Added::from)).await
-}
-
-pub async fn import_examples(caller: Caller, parameters: Parameters, file: Bytes) -> Answer<Added> {
-    caller
-        .answer(move |it| it.sites.import_examples(it.name(), &super::origin(&parameters), &file).map(Added::from))
-        .await
-}
-
-pub async fn remove_example(caller: Caller, Path(id): Path<i64>) -> Done {
-    caller.perform(move |it| it.sites.remove_example(it.name(), id)).await
 }
 
 pub async fn training(caller: Caller) -> Json<Training> {

@@ -4,6 +4,7 @@ pub mod accounts;
 pub mod administration;
 pub mod categories;
 pub mod curation;
+pub mod examples;
 pub mod lists;
 pub mod operations;
 pub mod policies;

@@ -1,11 +1,14 @@
-//! The review queue, new arrivals, and the accuracy that reviews measure.
+//! The review queue, undo, new arrivals, and the accuracy that reviews measure.
 
 use axum::Json;
 use axum::body::Bytes;
+use axum::extract::Path;
 use serde::{Deserialize, Serialize};
-use sites::{Accuracy, ArrivalView, SiteView};
+use sites::{Accuracy, ArrivalView, SiteView, StepView, Undone};
 
-use crate::console::caller::{Answer, Asked, Caller, Part};
+use crate::Parameters;
+use crate::api::refuse_unknown;
+use crate::console::caller::{All, Answer, Asked, Caller, Part};
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +19,16 @@ pub struct Sample {
 pub async fn queue(caller: Caller, asked: Asked) -> Answer<Part<SiteView>> {
     let query = asked.clone().taking(&["category", "sample"])?.query()?;
     caller.answer(move |it| it.sites.review_queue(&query).map(|found| asked.part(found))).await
+}
+
+pub async fn undo_steps(caller: Caller) -> Answer<All<StepView>> {
+    caller.answer(|it| it.sites.undo_steps(it.name()).map(All::from)).await
+}
+
+pub async fn undo(caller: Caller, Path(host): Path<String>, parameters: Parameters) -> Answer<Undone> {
+    refuse_unknown(&parameters, &["step"])?;
+    let step = parameters.number("step")?;
+    caller.answer(move |it| it.sites.undo(it.name(), Some(&host), step)).await
 }
 
 pub async fn arrivals(caller: Caller, asked: Asked) -> Answer<Part<ArrivalView>> {

@@ -95,7 +95,7 @@ fn row(category: &CategoryView) -> Markup {
                 }
             }
             td { (profile_badges(category)) }
-            td.number data-label="Sites" { (number("/console/sites", category.sites)) }
+            td.number data-label="Sites" { (number("/console/sites", category.all_sites)) }
             td.number data-label="Examples" { (number("/console/examples", category.examples)) }
         }
     }

@@ -2,10 +2,11 @@
 
 use axum::extract::Path;
 use maud::html;
+use serde_json::json;
 use sites::ExampleAnalysis;
 
-use super::examples::{label, remove};
-use super::forms::{category_select, field};
+use super::examples::{NONE, label, origin_link, remove};
+use super::forms::{Call, category_select, field};
 use super::frame::heading;
 use super::{Shown, evidence};
 use crate::Parameters;
@@ -19,16 +20,26 @@ pub async fn page(caller: Caller, Path(id): Path<i64>, parameters: Parameters) -
 fn render(caller: &Caller, id: i64, category: &str) -> Shown {
     let ExampleAnalysis { example, analysis } = caller.sites.analyse_example(id, category)?;
     let title = format!("Example {id}");
-    let lead = html! { (label(&example)) " " span.address { (ui::shortened(&example.origin, 100)) } " · " (example.added_by) " · " (ui::time(&example.added)) };
+    let lead = html! { (label(&example)) " " span.address { (origin_link(&example)) } " · " (example.added_by) " · " (ui::time(&example.added)) };
     let actions =
         html! { @if caller.edits() { (remove(&example).next("/console/examples").button("danger", "Remove")) } };
+    let categories = caller.sites.categories()?;
+    let relabel = Call::new("PATCH", format!("/api/examples/{id}"))
+        .body(json!({"category": example.category}))
+        .done("It is now an example of {category}.")
+        .next("/console/examples/{id}");
+    let correction = html! {
+        h2 { "Correct the label" }
+        (field("It belongs to", category_select("category", &example.category, &[NONE], &categories), "The profiles learn this at the next training."))
+        .row { button { "Save" } }
+    };
     let choice = html! {
-        (field("Explain for", category_select("category", category, &[("", "Its own category")], &caller.sites.categories()?), "By the draft, where there is one."))
+        (field("Explain for", category_select("category", category, &[("", "Its own category")], &categories), "By the draft, where there is one."))
         .row { button { "Explain" } }
     };
     let body = html! {
         (heading(&title, lead, actions))
-        .split.wide.aside-first { (evidence::text(&analysis)) .stack { (evidence::score(&analysis, choice)) } }
+        .split.wide.aside-first { (evidence::text(&analysis)) .stack { (evidence::score(&analysis, choice)) @if caller.edits() { (relabel.form("card", correction)) } } }
     };
     caller.frame("/examples", &title, body)
 }

@@ -1,17 +1,18 @@
 //! The texts that profiles are trained on.
 
 use maud::{Markup, html};
-use sites::{CategoryView, ExampleView, Misclassified};
+use sites::{CategoryView, ExampleQuery, ExampleView, Misclassified};
 use topics::NO_CATEGORY;
 
 use super::Shown;
 use super::forms::{Call, category_select, field, submit};
 use super::frame::heading;
 use super::parts::{below, filtered, pager};
+use crate::Problem;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge};
 
-const NONE: (&str, &str) = (NO_CATEGORY, "None of the categories");
+pub(super) const NONE: (&str, &str) = (NO_CATEGORY, "None of the categories");
 
 pub async fn page(caller: Caller, asked: Asked) -> Shown {
     caller.run(move |it| render(it, &asked)).await
@@ -20,17 +21,21 @@ pub async fn page(caller: Caller, asked: Asked) -> Shown {
 fn render(caller: &Caller, asked: &Asked) -> Shown {
     let category = asked.text("category");
     let categories = caller.sites.categories()?;
-    let found = caller.sites.examples(category, asked.offset, Some(asked.limit))?;
+    let query: ExampleQuery = asked.query()?;
+    let found = caller.sites.examples(&query)?;
     let actions = html! {
-        (filter(category, &[("", "All examples"), NONE], &categories))
         a.button href=(filtered("/console/misclassified", "category", if category == NO_CATEGORY { "" } else { category })) { "Misclassified" }
     };
     let body = html! {
         (heading("Examples", "What training learns from. Reviewed sites arrive here by themselves.", actions))
         .split.wide[caller.edits()].whole[!caller.edits()].aside-first {
             .stack {
+                (search(&query, &categories))
+                @if !query.origin.is_empty() { (of_origin(&query.origin, asked, caller)?) }
                 .card {
-                    @if found.items.is_empty() {
+                    @if found.items.is_empty() && !query.q.is_empty() {
+                        (ui::empty("No example has these words", html! { p { "Try fewer words, or a part of one." } }))
+                    } @else if found.items.is_empty() {
                         (ui::empty("No examples here", html! { p { "A few dozen texts for each category make a usable profile." } }))
                     } @else {
                         ul.entries { @for example in &found.items { (entry(example, None, caller)) } }
@@ -44,6 +49,39 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     caller.frame("/examples", "Examples", body)
 }
 
+fn search(query: &ExampleQuery, categories: &[CategoryView]) -> Markup {
+    html! {
+        form.card role="search" {
+            .filters {
+                (field("Words", html! { input type="search" name="q" value=(query.q) placeholder="In the text or its origin" dir="auto"; }, ""))
+                (field("Category", category_select("category", &query.category, &[("", "All examples"), NONE], categories), ""))
+                @if !query.origin.is_empty() { input type="hidden" name="origin" value=(query.origin); }
+                button.primary { "Search" }
+            }
+        }
+    }
+}
+
+/// Says that only one file's, site's or page's examples are shown, and offers to remove them.
+fn of_origin(origin: &str, asked: &Asked, caller: &Caller) -> Result<Markup, Problem> {
+    let count = caller.sites.example_origins()?.iter().find(|it| it.origin == origin).map_or(0, |it| it.examples);
+    let all = ui::counted(count, "example");
+    let remove = Call::new("DELETE", filtered("/api/examples", "origin", origin))
+        .confirm(format!("Remove {all} from {origin}, in every category?"))
+        .done("Examples removed: {removed}. The profiles forget them at the next training.")
+        .next("/console/examples");
+    let content = html! {
+        .row.apart {
+            span { (all) " came from " b.address { (origin) } "." }
+            .row {
+                a.button.small href=(asked.parameters.without(&["origin", "offset"]).href(&asked.path)) { "Show every origin" }
+                @if caller.edits() && count > 0 { (remove.button("danger small", "Remove them all")) }
+            }
+        }
+    };
+    Ok(ui::notice(Tone::Plain, content))
+}
+
 pub async fn misclassified(caller: Caller, asked: Asked) -> Shown {
     caller.run(move |it| render_misclassified(it, &asked)).await
 }
@@ -55,7 +93,7 @@ fn render_misclassified(caller: &Caller, asked: &Asked) -> Shown {
     let lead =
         "What the drafts, or else the published profiles, get wrong, the gravest first. Often the label is wrong.";
     let body = html! {
-        (heading(title, lead, filter(category, &[("", "All profiles")], &caller.sites.categories()?)))
+        (heading(title, lead, filter(category, &caller.sites.categories()?)))
         .card {
             @if found.items.is_empty() { (ui::empty("No example is misclassified", html! {})) }
             ul.entries { @for it in &found.items { (entry(&it.example, Some(it), caller)) } }
@@ -65,10 +103,10 @@ fn render_misclassified(caller: &Caller, asked: &Asked) -> Shown {
     caller.frame("/examples", title, body)
 }
 
-fn filter(category: &str, other: &[(&str, &str)], categories: &[CategoryView]) -> Markup {
+fn filter(category: &str, categories: &[CategoryView]) -> Markup {
     html! {
         form.row {
-            label { span.unseen { "Category" } (category_select("category", category, other, categories)) }
+            label { span.unseen { "Category" } (category_select("category", category, &[("", "All profiles")], categories)) }
             button { "Show" }
         }
     }
@@ -80,6 +118,10 @@ pub(super) fn label(example: &ExampleView) -> Markup {
         NO_CATEGORY => badge(Tone::Plain, NO_CATEGORY),
         category => badge(Tone::Accent, category),
     }
+}
+
+pub(super) fn origin_link(example: &ExampleView) -> Markup {
+    html! { a href=(filtered("/console/examples", "origin", &example.origin)) title="All examples from here" { (ui::shortened(&example.origin, 60)) } }
 }
 
 pub(super) fn remove(example: &ExampleView) -> Call {
@@ -100,10 +142,10 @@ fn entry(example: &ExampleView, mistake: Option<&Misclassified>, caller: &Caller
                         (badge(Tone::Warning, format!("{} by {}", if it.accepted { "Accepted" } else { "Missed" }, it.profile)))
                         span.fine { (format!("Score {:.2}, threshold {:.2}", it.score, it.threshold)) @if it.held_out { ", before it was learned" } }
                     }
-                    span.fine.address { (ui::shortened(&example.origin, 60)) " · " (example.added_by) " · " (ui::time(&example.added)) }
+                    span.fine.address { (origin_link(example)) " · " (example.added_by) " · " (ui::time(&example.added)) }
                 }
                 .row {
-                    a.button.quiet.small href=(analysis) { "Analyse" }
+                    a.button.quiet.small href=(analysis) { @if caller.edits() { "Analyse or correct" } @else { "Analyse" } }
                     @if caller.edits() { (remove(example).button("quiet small", "Remove")) }
                 }
             }
@@ -113,8 +155,8 @@ fn entry(example: &ExampleView, mistake: Option<&Misclassified>, caller: &Caller
 }
 
 fn forms(category: &str, categories: &[CategoryView]) -> Markup {
-    let done = "New examples: {added}.";
-    let hint = "CSV or JSON lines with text and category. New categories are created.";
+    let done = "New examples: {added}. Earlier labels replaced: {replaced}.";
+    let hint = "CSV or JSON lines with text and category. New categories are created. A stored text gets the labels that it has in the file.";
     html! {
         .stack {
             (Call::new("POST", "/api/example-lists").done(done).form("card", html! {
@@ -129,7 +171,7 @@ fn forms(category: &str, categories: &[CategoryView]) -> Markup {
                 .row { button { "Add" } }
             }))
             @if !category.is_empty() && category != NO_CATEGORY {
-                (Call::new("POST", format!("{}/counterexamples", below("/api/categories", category))).done(done).form("card", html! {
+                (Call::new("POST", format!("{}/counterexamples", below("/api/categories", category))).done("New counter-examples: {added}.").form("card", html! {
                     h2 { "Add a counter-example" }
                     (field(&format!("A text that is not {category}"), html! { textarea name="text" rows="4" required dir="auto" {} }, "Other categories do not learn from it."))
                     .row { button { "Add" } }

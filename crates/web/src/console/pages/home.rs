@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use sites::audit::Query;
-use sites::{CategoryView, StatusCounts};
+use sites::{CategoryView, ReviewQuery, StatusCounts};
 
 use super::frame::heading;
 use super::parts::filtered;
@@ -22,18 +22,19 @@ fn render(caller: &Caller) -> Shown {
     let mut categories = caller.sites.categories()?;
     categories.retain(|category| !category.deleted);
     let total = counts.new + counts.classified + counts.approved + counts.unreachable;
+    let to_review = caller.sites.review_lengths(&ReviewQuery::default())?.total() as i64;
     let latest = Query { limit: Some(CHANGES_SHOWN), ..Query::default() };
     let changes = caller.edits().then(|| caller.sites.audit_log(&latest)).transpose()?;
     let actions = html! {
         @if caller.edits() {
             a.button href="/console/add-sites" { "Add sites" }
-            @if counts.classified > 0 { a.button.primary href="/console/review" { "Start reviewing" } }
+            @if to_review > 0 { a.button.primary href="/console/review" { "Start reviewing" } }
         }
     };
     let body = html! {
         (heading("Summary", "Web sites in categories, for content filters.", actions))
         @if caller.edits() && (total == 0 || categories.iter().all(|it| !it.published)) { (first_steps(&categories, total)) }
-        (tiles(&counts, total))
+        (tiles(&counts, total, to_review, caller))
         @if counts.new > 0 && counts.surveying == 0 {
             p.fine { "Sites are surveyed while " code { "deepsonde run" } " is running, or once by " code { "deepsonde sites survey" } "." }
         }
@@ -50,14 +51,15 @@ fn render(caller: &Caller) -> Shown {
     caller.frame("", "Console", body)
 }
 
-fn tiles(counts: &StatusCounts, total: i64) -> Markup {
+fn tiles(counts: &StatusCounts, total: i64, to_review: i64, caller: &Caller) -> Markup {
+    let queue = if caller.edits() { "/console/review" } else { "/console/sites?status=classified" };
     let waiting = match counts.surveying {
         0 => "waiting for a survey".into(),
         busy => format!("waiting; {busy} being surveyed"),
     };
     let parts = [
         (total, "sites", "/console/sites"),
-        (counts.classified, "to review", "/console/sites?status=classified"),
+        (to_review, "to review", queue),
         (counts.approved, "approved", "/console/sites?status=approved"),
         (counts.new, &waiting, "/console/sites?status=new"),
         (counts.unreachable, "unreachable", "/console/sites?status=unreachable"),
@@ -92,12 +94,12 @@ fn first_steps(categories: &[CategoryView], sites: i64) -> Markup {
 }
 
 fn by_category(mut categories: Vec<CategoryView>) -> Markup {
-    categories.retain(|category| category.sites > 0);
-    categories.sort_by_key(|category| std::cmp::Reverse(category.sites));
+    categories.retain(|category| category.all_sites > 0);
+    categories.sort_by_key(|category| std::cmp::Reverse(category.all_sites));
     let bar = |it: &CategoryView| {
         (
             html! { a href=(filtered("/console/sites", "category", &it.name)) dir="auto" { (it.name) } },
-            it.sites as usize,
+            it.all_sites as usize,
         )
     };
     html! {

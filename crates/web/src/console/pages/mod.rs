@@ -31,6 +31,7 @@ pub mod site_lists;
 pub mod terms;
 pub mod training;
 pub mod unblocking;
+mod undo;
 pub mod usage;
 pub mod users;
 pub mod why;

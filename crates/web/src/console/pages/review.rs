@@ -2,12 +2,13 @@
 
 use maud::{Markup, html};
 use serde_json::json;
-use sites::{CategoryView, ReviewQuery, SiteExplanation, SiteView};
+use sites::seen::{Seen, Subject};
+use sites::{CategoryView, ReviewQuery, SiteExplanation, SiteView, readable_host};
 
 use super::forms::{Call, Shortcuts, category_picker, category_select};
 use super::frame::heading;
 use super::parts::{below, category_badges, meter, percent, site_link};
-use super::{Shown, evidence};
+use super::{Shown, evidence, undo};
 use crate::Problem;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone};
@@ -22,7 +23,7 @@ const KEYS: [(&str, &str); 8] = [
     ("j", "Skip"),
     ("k", "Go back"),
     ("d", "Delete the site"),
-    ("u", "Undo"),
+    ("u", "Undo, one step at a time"),
 ];
 
 pub async fn page(caller: Caller, asked: Asked) -> Shown {
@@ -32,7 +33,6 @@ pub async fn page(caller: Caller, asked: Asked) -> Shown {
 fn render(caller: &Caller, asked: &Asked) -> Shown {
     let query: ReviewQuery = asked.query()?;
     let lengths = caller.sites.review_lengths(&query)?;
-    let offset = asked.offset.min(lengths.total().saturating_sub(1));
     let categories = caller.sites.categories()?;
     let choice = html! {
         form.row {
@@ -41,16 +41,28 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
             button { "Show" }
         }
     };
-    let queue = caller.sites.review_queue(&ReviewQuery { offset, limit: Some(QUEUE_SHOWN), ..query })?.items;
-    let Some(first) = queue.first() else {
-        return caller.frame("/review", "Review", nothing_left(choice, super::unblocking::waiting(caller)?));
+    let turn = caller.sites.review_turn(caller.name(), &query, asked.parameters.get("site"), QUEUE_SHOWN)?;
+    let steps = caller.sites.undo_steps(caller.name())?;
+    // The site whose decision is undone comes up again, wherever it stands in the queue.
+    let undo = html! {
+        @if let Some(step) = steps.first() {
+            (undo::call(step).next(asked.parameters.with("site", &step.host).href(&asked.path)).form("action", html! {
+                button data-key="u" title={ (step.host) ": " (step.change) } { "Undo" kbd aria-hidden="true" { "u" } }
+            }))
+        }
     };
+    let Some(&(place, ref first)) = turn.sites.first() else {
+        let body = nothing_left(html! { (choice) (undo) }, super::unblocking::waiting(caller)?);
+        return caller.frame("/review", "Review", html! { (body) (undo::card(&steps)) });
+    };
+    let seen = caller.seen(Subject::Site(first.host.clone()))?;
     let explanation = caller.sites.explain_site(&first.host)?;
-    let at = |offset: usize| asked.parameters.with("offset", offset).href(&asked.path);
+    let at = |place: usize| asked.parameters.without(&["site"]).with("offset", place).href(&asked.path);
     let moves = html! {
         (choice)
-        @if offset > 0 { a.button href=(at(offset - 1)) data-key="k" { "Back" kbd aria-hidden="true" { "k" } } }
-        @if queue.len() > 1 { a.button href=(at(offset + 1)) data-key="j" { "Skip" kbd aria-hidden="true" { "j" } } }
+        (undo)
+        @if let Some(place) = turn.previous { a.button href=(at(place)) data-key="k" { "Back" kbd aria-hidden="true" { "k" } } }
+        @if let Some((place, _)) = turn.sites.get(1) { a.button href=(at(*place)) data-key="j" { "Skip" kbd aria-hidden="true" { "j" } } }
     };
     let order = match lengths.held {
         0 => "the least sure first".into(),
@@ -58,15 +70,18 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     };
     let lead = format!(
         "Site {} of {}, {order}. Each decision becomes a training example.",
-        ui::count(offset + 1),
-        ui::count(lengths.total())
+        ui::count(place + 1),
+        ui::count(lengths.total().max(place + 1))
     );
     let body = html! {
         (heading("Review", lead, moves))
         (super::unblocking::waiting(caller)?)
+        @if let Some(colleague) = &turn.shared_with {
+            (ui::notice(Tone::Warning, format!("{colleague} has this site open too. Only the first decision is taken.")))
+        }
         .split.wide {
             .stack {
-                (decision(&explanation, &categories))
+                (decision(&explanation, &seen, &categories))
                 @if !explanation.pages.is_empty() {
                     (evidence::of_site(&explanation))
                     (sample(caller, &explanation)?)
@@ -74,7 +89,8 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
                 }
             }
             .stack {
-                (upcoming(&queue, |place| at(offset + place)))
+                (upcoming(&turn.sites, at))
+                (undo::card(&steps))
                 section.card.keys {
                     h2 { "Keys" }
                     dl.facts { @for (key, meaning) in KEYS { dt { kbd { (key) } } dd { (meaning) } } }
@@ -82,7 +98,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
             }
         }
     };
-    caller.frame("/review", &format!("Review {}", first.host), body)
+    caller.frame("/review", &format!("Review {}", readable_host(&first.host)), body)
 }
 
 fn nothing_left(choice: Markup, requests: Markup) -> Markup {
@@ -93,12 +109,13 @@ fn nothing_left(choice: Markup, requests: Markup) -> Markup {
     html! { (heading("Review", "New arrivals, the least sure first.", choice)) @if requests.0.is_empty() { .card { (ui::empty("Nothing to review", advice)) } } @else { (requests) } }
 }
 
-fn decision(explanation: &SiteExplanation, categories: &[CategoryView]) -> Markup {
+fn decision(explanation: &SiteExplanation, seen: &Seen, categories: &[CategoryView]) -> Markup {
     let site = &explanation.site;
     let api = below("/api/sites", &explanation.site.host);
     let likely: Vec<&String> = explanation.evidence.iter().map(|evidence| &evidence.category).collect();
-    let approve = Call::new("PATCH", &api).body(json!({"categories": []})).done("{host} is approved: {categories}.");
-    let delete = Call::new("DELETE", &api).done("{host} is deleted.").undo(Call::new("POST", format!("{api}/restore")));
+    let approve =
+        Call::new("PATCH", &api).seen(seen).body(json!({"categories": []})).done("{host} is approved: {categories}.");
+    let delete = Call::new("DELETE", &api).seen(seen).done("{host} is deleted.");
     html! {
         section.card.verdict {
             .row.apart {
@@ -116,7 +133,7 @@ fn decision(explanation: &SiteExplanation, categories: &[CategoryView]) -> Marku
             }
             @if let Some(problem) = &site.problem { p.fine.address { "The last survey: " (problem) } }
             (evidence::standing(site))
-            (approve.undo(Call::new("DELETE", format!("{api}/decision"))).form("stack", html! {
+            (approve.form("stack", html! {
                 (category_picker(categories, &explanation.to_approve, &likely, Shortcuts::Digits))
                 .row {
                     button.primary data-key="Enter" { "Approve" kbd aria-hidden="true" { "Enter" } }
@@ -144,15 +161,15 @@ fn sample(caller: &Caller, explanation: &SiteExplanation) -> Result<Markup, Prob
     })
 }
 
-fn upcoming(queue: &[SiteView], href: impl Fn(usize) -> String) -> Markup {
+fn upcoming(queue: &[(usize, SiteView)], href: impl Fn(usize) -> String) -> Markup {
     html! {
         section.card {
             h2 { "Queue" }
             ol.queue {
-                @for (place, site) in queue.iter().enumerate() {
+                @for (at, (place, site)) in queue.iter().enumerate() {
                     @let confidence = site.confidence.unwrap_or_default();
-                    li aria-current=[(place == 0).then_some("true")] {
-                        a.host href=(href(place)) { (site.host) }
+                    li aria-current=[(at == 0).then_some("true")] {
+                        a.host href=(href(*place)) { (readable_host(&site.host)) }
                         span.fine.number { @if site.confidence.is_some() { (percent(confidence)) } }
                         (category_badges(site.standing.held.as_ref().unwrap_or(&site.categories)))
                         (meter(confidence, Tone::Accent))

@@ -4,12 +4,13 @@ use axum::extract::Path;
 use maud::{Markup, html};
 use serde_json::json;
 use sites::audit::Query;
-use sites::{CategoryView, Decider, SiteExplanation, SiteView, Status};
+use sites::seen::{Seen, Subject};
+use sites::{CategoryView, Decider, SiteExplanation, SiteView, Status, readable_host};
 
 use super::forms::{Call, Shortcuts, category_picker, field};
 use super::frame::heading;
 use super::parts::{below, category_badges, filtered, percent, site_link, status_badge};
-use super::{Shown, audit, evidence};
+use super::{Shown, audit, evidence, undo};
 use crate::console::Caller;
 use crate::ui::{self, Tone, fact, notice};
 
@@ -20,22 +21,25 @@ pub async fn page(caller: Caller, Path(host): Path<String>) -> Shown {
 }
 
 fn render(caller: &Caller, host: &str) -> Shown {
+    // The name that is asked for may be a subdomain of the site.
+    let seen = &caller.seen(Subject::Site(caller.sites.site(host)?.host))?;
     let explanation = caller.sites.explain_site(host)?;
     let site = &explanation.site;
     let api = below("/api/sites", &explanation.site.host);
     let is_editable = caller.edits() && site.status != Status::Deleted;
     let latest = Query { subject: site.host.clone(), limit: Some(CHANGES_SHOWN), ..Query::default() };
     let changes = caller.edits().then(|| caller.sites.audit_log(&latest)).transpose()?;
+    let steps = if caller.edits() { caller.sites.undo_steps(caller.name())? } else { Vec::new() };
     let lead = html! { span.badges { (status_badge(site.status)) (category_badges(&site.categories)) } };
     let body = html! {
-        (heading(&site.host, lead, html! { @if caller.edits() { (actions(site, &api)) } }))
+        (heading(&readable_host(&site.host), lead, html! { @if caller.edits() { (actions(site, &api, seen)) } }))
         @if let Some(problem) = &site.problem { (notice(Tone::Warning, html! { b { "The last survey brought nothing. " } (ui::sentence(problem)) })) }
         @if let Some(subdomain) = &explanation.covers { (notice(Tone::Plain, html! { b { (subdomain) } " is no site of its own. This site covers it." })) }
         (evidence::standing(site))
         .split.wide {
             .stack {
                 @if !site.sources.is_empty() { (sources(site)) }
-                @if is_editable { (decision(&explanation, &api, &caller.sites.categories()?)) }
+                @if is_editable { (decision(&explanation, &api, seen, &caller.sites.categories()?)) }
                 @if explanation.pages.is_empty() {
                     .card { (ui::empty("No pages", html! { p { "Pages, and the reasons for a category, come with a survey." } })) }
                 } @else {
@@ -45,17 +49,23 @@ fn render(caller: &Caller, host: &str) -> Shown {
             }
             .stack {
                 (facts(site))
-                @if is_editable { (details(site, &api)) }
+                @if is_editable { (details(site, &api, seen)) }
                 @if let Some(changes) = changes {
                     section.card {
                         .row.apart { h2 { "History" } a.fine href=(filtered("/console/audit", "subject", &site.host)) { "Audit log" } }
                         (audit::timeline(&changes.items, audit::Telling::Difference))
+                        @if let Some(step) = steps.iter().find(|step| step.host == site.host) {
+                            .row.apart {
+                                span.fine dir="auto" { "Your last change: " (step.change) }
+                                (undo::call(step).button("small", "Undo it"))
+                            }
+                        }
                     }
                 }
             }
         }
     };
-    caller.frame("/sites", &site.host, body)
+    caller.frame("/sites", &readable_host(&site.host), body)
 }
 
 fn sources(site: &SiteView) -> Markup {
@@ -84,23 +94,29 @@ fn sources(site: &SiteView) -> Markup {
     }
 }
 
-fn actions(site: &SiteView, api: &str) -> Markup {
-    let restore = Call::new("POST", format!("{api}/restore"));
+fn actions(site: &SiteView, api: &str, seen: &Seen) -> Markup {
+    let restore = Call::new("POST", format!("{api}/restore")).seen(seen);
     html! {
         @if site.status == Status::Deleted {
             (restore.done("The site is restored.").button("primary", "Restore"))
         } @else {
-            (Call::new("POST", format!("{api}/survey")).done("The site is among the next to be surveyed.").button("", "Survey again"))
-            (Call::new("DELETE", api).done("The site is deleted, and filters forget it.").undo(restore).button("danger", "Delete"))
+            (Call::new("POST", format!("{api}/survey")).seen(seen).done("The site is among the next to be surveyed.").button("", "Survey again"))
+            (Call::new("DELETE", api).seen(seen).done("The site is deleted, and filters forget it.").undo(undo::latest_on(&site.host)).button("danger", "Delete"))
         }
     }
 }
 
-fn decision(explanation: &SiteExplanation, api: &str, categories: &[CategoryView]) -> Markup {
+fn decision(explanation: &SiteExplanation, api: &str, seen: &Seen, categories: &[CategoryView]) -> Markup {
     let site = &explanation.site;
     let likely: Vec<&String> = explanation.evidence.iter().map(|evidence| &evidence.category).collect();
-    let approve = Call::new("PATCH", api).body(json!({"categories": []})).done("{host} is approved: {categories}.");
-    let release = Call::new("DELETE", format!("{api}/decision")).done("Your decision is taken back.");
+    let approve =
+        Call::new("PATCH", api).seen(seen).body(json!({"categories": []})).done("{host} is approved: {categories}.");
+    let approve = approve.undo(undo::latest_on(&site.host));
+    let release = Call::new("DELETE", format!("{api}/decision"))
+        .seen(seen)
+        .confirm(release_question(explanation))
+        .done("The decision is taken back. Filters now get: {categories}.")
+        .undo(undo::latest_on(&site.host));
     html! {
         section.card {
             .row.apart {
@@ -113,6 +129,19 @@ fn decision(explanation: &SiteExplanation, api: &str, categories: &[CategoryView
             }))
         }
     }
+}
+
+/// Says what filters would stop blocking, since the site may have no other source.
+fn release_question(SiteExplanation { site, without_editor, .. }: &SiteExplanation) -> String {
+    let lost: Vec<&str> =
+        site.categories.iter().filter(|it| !without_editor.contains(it)).map(String::as_str).collect();
+    let left = if without_editor.is_empty() { "no category".into() } else { without_editor.join(", ") };
+    let mut question =
+        format!("Take back the decision on {}? Lists and profiles give it {left}.", readable_host(&site.host));
+    if !lost.is_empty() {
+        question += &format!(" Filters will stop blocking it as {}.", lost.join(", "));
+    }
+    question
 }
 
 fn facts(site: &SiteView) -> Markup {
@@ -138,11 +167,11 @@ fn facts(site: &SiteView) -> Markup {
     }
 }
 
-fn details(site: &SiteView, api: &str) -> Markup {
+fn details(site: &SiteView, api: &str, seen: &Seen) -> Markup {
     let fields = html! {
         (field("Annotation", html! { textarea name="annotation" rows="2" maxlength="2000" dir="auto" { (site.annotation) } }, ""))
         (field("Surveys start at", html! { input name="address" type="url" required value=(site.address); }, ""))
         .row { button { "Save" } }
     };
-    Call::new("PATCH", api).done("The site is saved.").form("card", fields)
+    Call::new("PATCH", api).seen(seen).done("The site is saved.").form("card", fields)
 }
