@@ -1,21 +1,26 @@
-//! A usage report as an SVG picture: stacked bars by day, for requests and for bytes.
+//! A usage report as an SVG picture: stacked bars by day, for requests and for bytes. Each request counts
+//! once, so a site with several categories is drawn under all their names together.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Usage, UsageRow};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::{Share, Usage};
 
 /// Okabe and Ito's colours, which people with weak colour vision can tell apart; the last is for "others".
 const COLOURS: [&str; 8] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999"];
-const OTHERS: &str = "(others)";
+pub(super) const OTHERS: &str = "(others)";
 const LEFT: f64 = 70.0;
 const WIDTH: f64 = 620.0;
 const HEIGHT: f64 = 190.0;
-const DAY_LABELS: usize = 7;
+const DAY_LABELS: i32 = 7;
+const LEGEND_LETTERS: usize = 28;
 
 struct Panel {
     title: &'static str,
     top: f64,
-    amount: fn(&UsageRow) -> u64,
+    amount: fn(&Share) -> u64,
 }
 
 const PANELS: [Panel; 2] = [
@@ -52,9 +57,10 @@ impl Usage {
         PANELS.iter().for_each(|panel| svg += &self.panel(panel, &series));
         for (at, (name, colour)) in series.iter().zip(COLOURS).enumerate() {
             let y = 40 + 22 * at;
-            let name = escaped(&name.chars().take(28).collect::<String>());
+            let cut = if name.chars().count() > LEGEND_LETTERS { "…" } else { "" };
+            let start = escaped(&name.chars().take(LEGEND_LETTERS).collect::<String>());
             svg += &format!("<rect x=\"710\" y=\"{y}\" width=\"14\" height=\"14\" fill=\"{colour}\"/>");
-            svg += &format!("<text x=\"730\" y=\"{}\">{name}</text>\n", y + 11);
+            svg += &format!("<text x=\"730\" y=\"{}\">{start}{cut}<title>{}</title></text>\n", y + 11, escaped(name));
         }
         svg + "</svg>\n"
     }
@@ -62,9 +68,9 @@ impl Usage {
     /// The categories with most requests, and one for the rest.
     fn series(&self) -> Vec<&str> {
         let mut totals = BTreeMap::<&str, u64>::new();
-        self.rows.iter().for_each(|row| *totals.entry(&row.category).or_default() += row.requests);
+        self.shares.iter().for_each(|share| *totals.entry(&share.categories).or_default() += share.requests);
         let mut names: Vec<&str> = totals.keys().copied().collect();
-        names.sort_by_key(|name| std::cmp::Reverse(totals[name]));
+        names.sort_by_key(|name| (*name == OTHERS, std::cmp::Reverse(totals[name])));
         if names.len() > COLOURS.len() {
             names.splice(COLOURS.len() - 1.., [OTHERS]);
         }
@@ -72,11 +78,10 @@ impl Usage {
     }
 
     fn panel(&self, panel: &Panel, series: &[&str]) -> String {
-        let days: BTreeSet<&str> = self.rows.iter().map(|row| row.day.as_str()).collect();
-        let mut stacks: BTreeMap<&str, Vec<f64>> = days.iter().map(|day| (*day, vec![0.0; series.len()])).collect();
-        for row in &self.rows {
-            let at = series.iter().position(|name| *name == row.category).unwrap_or(series.len() - 1);
-            stacks.entry(&row.day).and_modify(|stack| stack[at] += (panel.amount)(row) as f64);
+        let mut stacks = BTreeMap::<Date, Vec<f64>>::new();
+        for share in &self.shares {
+            let at = series.iter().position(|name| *name == share.categories).unwrap_or(series.len() - 1);
+            stacks.entry(share.day).or_insert_with(|| vec![0.0; series.len()])[at] += (panel.amount)(share) as f64;
         }
         let step = grid_step(stacks.values().map(|stack| stack.iter().sum()).fold(0.0, f64::max));
         let bottom = panel.top + HEIGHT;
@@ -93,14 +98,17 @@ impl Usage {
                 short(value)
             );
         }
-        let slot = WIDTH / stacks.len().max(DAY_LABELS) as f64;
-        for (at, (day, stack)) in stacks.iter().enumerate() {
-            let (x, mut y) = (LEFT + slot * at as f64, bottom);
+        let (Some(&first), Some(&last)) = (stacks.keys().next(), stacks.keys().next_back()) else { return svg };
+        // A day without requests keeps its place.
+        let days = (last - first).get_days() + 1;
+        let slot = WIDTH / f64::from(days.max(DAY_LABELS));
+        for (day, stack) in &stacks {
+            let (x, mut y) = (LEFT + slot * f64::from((*day - first).get_days()), bottom);
             for ((amount, name), colour) in
                 stack.iter().zip(series).zip(COLOURS).filter(|((amount, _), _)| **amount > 0.0)
             {
                 let left = x + slot * 0.1;
-                let width = slot * 0.8;
+                let width = (slot * 0.8).max(1.0);
                 let height = amount * scale;
                 let name = escaped(name);
                 y -= height;
@@ -109,13 +117,10 @@ impl Usage {
                      <title>{day}, {name}: {amount}</title></rect>\n"
                 );
             }
-            if at % stacks.len().div_ceil(DAY_LABELS) == 0 {
-                svg += &format!(
-                    "<text x=\"{:.1}\" y=\"{}\" text-anchor=\"middle\">{day}</text>\n",
-                    x + slot / 2.0,
-                    bottom + 18.0
-                );
-            }
+        }
+        for at in (0..days).step_by(days.unsigned_abs().div_ceil(DAY_LABELS.unsigned_abs()) as usize) {
+            let (x, day) = (LEFT + slot * (f64::from(at) + 0.5), first.saturating_add(at.days()));
+            svg += &format!("<text x=\"{x:.1}\" y=\"{}\" text-anchor=\"middle\">{day}</text>\n", bottom + 18.0);
         }
         svg
     }

@@ -6,6 +6,7 @@ mod tally;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
+use jiff::civil::Date;
 use serde::Serialize;
 use tables::{spreadsheet_text, unpacked};
 
@@ -29,6 +30,18 @@ pub struct Usage {
     pub unknown_sites: Vec<String>,
     /// What the report leaves out, in sentences.
     pub notes: Vec<String>,
+    /// For the chart, in which each request must count once.
+    #[serde(skip)]
+    shares: Vec<Share>,
+}
+
+/// One day's traffic to the sites that have just these categories.
+#[derive(Clone, Debug)]
+struct Share {
+    day: Date,
+    categories: String,
+    requests: u64,
+    bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -139,7 +152,7 @@ impl Sites {
                 .notes
                 .push(format!("Of the unknown sites, only the {} most requested are kept.", sums.unknown_sites.len()));
         }
-        Ok(Usage { rows: sums.rows, unknown_sites: sums.unknown_sites, ..usage })
+        Ok(Usage { rows: sums.rows, shares: sums.shares, unknown_sites: sums.unknown_sites, ..usage })
     }
 
     /// Queues the unknown sites of a filter's log, as if the filter had reported them.

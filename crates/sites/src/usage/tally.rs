@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use jiff::civil::Date;
 
-use super::UsageRow;
+use super::chart::OTHERS;
 use super::lines::Request;
+use super::{Share, UsageRow};
 use crate::tree::Tree;
 use crate::{Error, Host, Result, Sites};
 
 /// Hosts are looked up, and then forgotten, once they take this much memory. Till then a repeated one costs nothing.
-const WAITING_BYTES: usize = 4 << 20;
+const WAITING_BYTES: usize = 6 << 20;
 const NAMES_AT_ONCE: usize = 2500;
 /// A year of eighty categories.
 const MAX_ROWS: usize = 30_000;
@@ -45,12 +46,15 @@ pub struct Tally<'a> {
     waiting: HashMap<(Host, Date), Traffic>,
     waiting_bytes: usize,
     totals: HashMap<(Date, Heading), Traffic>,
+    /// By all the headings of a site together. None stand for the sets that came after there were too many.
+    shares: HashMap<(Date, Vec<Heading>), Traffic>,
     unknown: HashMap<Host, u64>,
     has_dropped_sites: bool,
 }
 
 pub struct Sums {
     pub rows: Vec<UsageRow>,
+    pub shares: Vec<Share>,
     /// The most requested first.
     pub unknown_sites: Vec<String>,
     pub has_dropped_sites: bool,
@@ -64,13 +68,15 @@ impl<'a> Tally<'a> {
             waiting: HashMap::default(),
             waiting_bytes: 0,
             totals: HashMap::default(),
+            shares: HashMap::default(),
             unknown: HashMap::default(),
             has_dropped_sites: false,
         })
     }
 
     pub fn add(&mut self, Request { day, host, bytes }: Request) -> Result<()> {
-        let size = host.as_str().len() + size_of::<((Host, Date), Traffic)>();
+        let names_above = host.as_str().bytes().filter(|byte| *byte == b'.').count();
+        let size = host.as_str().len() + size_of::<((Host, Date), Traffic)>() + names_above * size_of::<&str>();
         let traffic = self.waiting.entry((host, day)).or_default();
         self.waiting_bytes += if traffic.requests == 0 { size } else { 0 };
         traffic.add(Traffic { requests: 1, bytes });
@@ -90,7 +96,12 @@ impl<'a> Tally<'a> {
             if let Some(site) = host.site().filter(|_| found.is_empty()) {
                 *self.unknown.entry(site).or_default() += traffic.requests;
             }
-            headings.into_iter().for_each(|heading| self.totals.entry((day, heading)).or_default().add(traffic));
+            headings.iter().for_each(|heading| self.totals.entry((day, *heading)).or_default().add(traffic));
+            let mut share = (day, Vec::from_iter(headings));
+            if share.1.len() > 1 && self.shares.len() >= MAX_ROWS && !self.shares.contains_key(&share) {
+                share.1.clear();
+            }
+            self.shares.entry(share).or_default().add(traffic);
             if self.totals.len() > MAX_ROWS {
                 return Err(Error::Invalid(format!(
                     "the report would have more than {MAX_ROWS} rows of a day and a category; take a shorter period"
@@ -103,14 +114,21 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Of all entries that cover a waiting host. A host may have a hundred names above it, so they go in parts.
+    /// Of all entries that cover a waiting host. Names and then ids are asked for in their order: a large store does
+    /// not fit its cache, and would be read again for nearly each of them.
     fn verdicts(&self) -> Result<HashMap<String, Vec<i64>>> {
-        let mut names = self.waiting.keys().flat_map(|(host, _)| host.lineage()).peekable();
+        let mut names: Vec<&str> = self.waiting.keys().flat_map(|(host, _)| host.lineage()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut ids = Vec::new();
+        for part in names.chunks(NAMES_AT_ONCE) {
+            ids.extend(self.sites.store.snapshot(|db| db.site_ids(part))?);
+        }
+        ids.sort_unstable();
         let mut verdicts = HashMap::default();
-        while names.peek().is_some() {
-            let part: BTreeSet<&str> = names.by_ref().take(NAMES_AT_ONCE).collect();
-            let sites = self.sites.store.read(|db| db.sites_named(part.iter().copied()))?;
-            verdicts.extend(sites.iter().filter_map(|site| Some((site.host.clone(), site.verdict()?.to_vec()))));
+        for part in ids.chunks(NAMES_AT_ONCE) {
+            let found = self.sites.store.snapshot(|db| db.verdicts(part))?;
+            verdicts.extend(found.into_iter().filter_map(|(host, verdict)| Some((host, verdict?))));
         }
         Ok(verdicts)
     }
@@ -138,7 +156,13 @@ impl<'a> Tally<'a> {
             bytes,
         };
         let rows = sorted.into_iter().map(row).collect();
+        let share = |((day, headings), Traffic { requests, bytes }): (&(Date, Vec<Heading>), &Traffic)| {
+            let names = Vec::from_iter(BTreeSet::from_iter(headings.iter().copied().map(name)));
+            let categories = if names.is_empty() { OTHERS.into() } else { names.join(" + ") };
+            Share { day: *day, categories, requests: *requests, bytes: *bytes }
+        };
+        let shares = self.shares.iter().map(share).collect();
         let unknown_sites = self.most_requested().into_iter().map(|(site, _)| site.to_string()).collect();
-        Ok(Sums { rows, unknown_sites, has_dropped_sites: self.has_dropped_sites })
+        Ok(Sums { rows, shares, unknown_sites, has_dropped_sites: self.has_dropped_sites })
     }
 }

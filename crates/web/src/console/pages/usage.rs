@@ -70,6 +70,7 @@ fn figures(usage: &Usage) -> Result<Markup, Problem> {
                 a.button href={ "data:text/csv;charset=utf-8," (percent_encode(&csv, NON_ALPHANUMERIC)) } download="usage.csv" { (ui::icon(Icon::Download)) "CSV" }
             }
             (ui::table("Usage", &["Day", "Category", "#Requests", "#Bytes"], rows))
+            p.fine { "Here a request to a site with several categories counts for each of them. The chart counts it once." }
         }
     })
 }
