@@ -1,5 +1,7 @@
 // Small comforts for the parts that all pages share. Every page works without them.
 
+import "./days.js";
+
 const COPIED_MILLISECONDS = 1500;
 const MENU_MARGIN = 12;
 

@@ -28,6 +28,7 @@ static FILES: &[(&str, &[u8])] = &[
     own!("catalogue.css"),
     own!("console.css"),
     own!("console.js"),
+    own!("days.js"),
     own!("dom.js"),
     own!("drawings.js"),
     own!("feature-files.js"),
