@@ -24,7 +24,12 @@ fn holds_all_of(now: &Value, then: &Value) -> bool {
 fn the_data_folder_of_every_format_opens_whole_and_restores_as_a_backup() {
     for release in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap() {
         let read = |name: &str| std::fs::read(release.as_ref().unwrap().path().join(name)).unwrap();
-        let printed: Map<String, Value> = serde_json::from_slice(&read("printed.json")).unwrap();
+        let mut printed: Map<String, Value> = serde_json::from_slice(&read("printed.json")).unwrap();
+        // Format 1 gave a draft the figures of its training even after a ban, when they no longer held.
+        let profiles = printed["profiles list --json"].as_array_mut().unwrap();
+        for draft in profiles.iter_mut().filter(|profile| profile["stage"] == "draft") {
+            (draft["precision"], draft["recall"]) = (Value::Null, Value::Null);
+        }
         let mut database = Vec::new();
         flate2::read::GzDecoder::new(&read("deepsonde.sqlite.gz")[..]).read_to_end(&mut database).unwrap();
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use store::{Db, ProfileVersion, Stage};
-use topics::{ListedTerm, Profile, Report};
+use topics::{CurvePoint, ListedTerm, Profile, Report};
 
 use crate::{Result, Results, Sites, TermWeight, paging};
 
@@ -22,7 +22,9 @@ pub struct ProfileView {
     /// The learned terms that speak most for the category, and most against it.
     pub strongest: Vec<TermWeight>,
     pub strongest_against: Vec<TermWeight>,
+    /// `None` also once terms have been edited, until the next training measures the profile again.
     pub report: Option<Report>,
+    pub edited_since_training: bool,
     /// Of its examples; none for a typed list.
     pub languages: Vec<String>,
 }
@@ -42,7 +44,8 @@ impl From<Profile> for ProfileView {
             banned: profile.banned_terms().iter().cloned().collect(),
             strongest: learned(profile.strongest(TERMS_FOR + typed.len()), TERMS_FOR),
             strongest_against: learned(profile.strongest_against(TERMS_AGAINST + typed.len()), TERMS_AGAINST),
-            report: profile.report.clone(),
+            report: profile.valid_report().cloned(),
+            edited_since_training: profile.report.is_some() && profile.is_edited_since_training(),
             languages: profile.languages().to_vec(),
         }
     }
@@ -85,8 +88,9 @@ pub struct ProfileSummary {
     pub stage: Option<Stage>,
     pub terms: usize,
     pub threshold: f64,
-    /// None for a typed list, as are precision and recall.
+    /// None for a typed list.
     pub examples: Option<usize>,
+    /// None for a typed list, and once terms have been edited since the training; as is recall.
     pub precision: Option<f64>,
     pub recall: Option<f64>,
     /// Of its examples.
@@ -95,7 +99,7 @@ pub struct ProfileSummary {
 
 impl ProfileSummary {
     pub(crate) fn new(profile: &Profile, version: Option<&ProfileVersion>) -> Self {
-        let point = profile.report.as_ref().and_then(|report| report.at(profile.threshold));
+        let point = profile.figures();
         Self {
             name: profile.name.clone(),
             version: version.map(|it| it.version),
@@ -103,7 +107,7 @@ impl ProfileSummary {
             terms: profile.term_count(),
             threshold: profile.threshold,
             examples: profile.report.as_ref().map(|report| report.examples),
-            precision: point.map(|point| point.precision),
+            precision: point.and_then(CurvePoint::precision_of_accepted),
             recall: point.map(|point| point.recall),
             languages: profile.languages().to_vec(),
         }

@@ -24,23 +24,24 @@ pub struct Trained {
     pub counterexamples: usize,
     pub terms: usize,
     pub threshold: f64,
-    pub precision: f64,
-    pub recall: f64,
+    /// `None` once terms have been edited since the training; as is recall.
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
 }
 
 impl Trained {
     pub(crate) fn of(profile: &topics::Profile) -> Option<Self> {
         let report = profile.report.as_ref()?;
         let threshold = profile.threshold;
-        let point = report.at(threshold)?;
+        let point = profile.figures();
         Some(Self {
             category: profile.name.clone(),
             examples: report.examples,
             counterexamples: report.counterexamples,
             terms: profile.term_count(),
             threshold,
-            precision: point.precision,
-            recall: point.recall,
+            precision: point.and_then(topics::CurvePoint::precision_of_accepted),
+            recall: point.map(|point| point.recall),
         })
     }
 }

@@ -3,12 +3,13 @@
 import { find, findAll } from "./dom.js";
 import { onEachShowing } from "./refresh.js";
 
-/** @typedef {{ threshold: number, precision: number, recall: number }} Point */
+/** @typedef {{ threshold: number, precision: number | null, recall: number }} Point */
 
 /** @param {HTMLElement} plot */
 function bringToLife(plot) {
   /** @type {Point[]} */
   const curve = JSON.parse(plot.dataset.curve ?? "[]");
+  const [least, most] = [Number(plot.dataset.least ?? -Infinity), Number(plot.dataset.most ?? Infinity)];
   const slider = find(plot, "[type=range]", HTMLInputElement);
   const typed = find(document, "[name=threshold]", HTMLInputElement);
   const line = find(plot, ".threshold", SVGLineElement);
@@ -17,24 +18,25 @@ function bringToLife(plot) {
   const nearest = (threshold) =>
     curve.reduce((best, point) => (Math.abs(point.threshold - threshold) < Math.abs(best.threshold - threshold) ? point : best));
 
-  /** @param {Point} point */
-  function draw(point) {
-    const place = (point.threshold - Number(slider.min)) / (Number(slider.max) - Number(slider.min));
-    for (const end of ["x1", "x2"]) line.setAttribute(end, `${100 * place}%`);
+  /** @param {number} threshold */
+  function draw(threshold) {
+    const place = (threshold - Number(slider.min)) / (Number(slider.max) - Number(slider.min));
+    for (const end of ["x1", "x2"]) line.setAttribute(end, `${100 * Math.min(Math.max(place, 0), 1)}%`);
+    const point = threshold >= least && threshold <= most ? nearest(threshold) : undefined;
     for (const name of /** @type {const} */ (["precision", "recall"])) {
-      find(plot, `.${name} b`, HTMLElement).textContent = `${Math.round(100 * point[name])}\u00a0%`;
+      const share = point?.[name] ?? null;
+      find(plot, `.${name} b`, HTMLElement).textContent = share === null ? "not measured" : `${Math.round(100 * share)}\u00a0%`;
     }
   }
 
   slider.addEventListener("input", () => {
-    const point = nearest(slider.valueAsNumber);
-    typed.valueAsNumber = point.threshold;
-    draw(point);
+    typed.valueAsNumber = nearest(slider.valueAsNumber).threshold;
+    draw(typed.valueAsNumber);
   });
   typed.addEventListener("input", () => {
     if (Number.isNaN(typed.valueAsNumber)) return;
     slider.value = typed.value;
-    draw(nearest(typed.valueAsNumber));
+    draw(typed.valueAsNumber);
   });
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
-use crate::{Guess, Languages};
+use crate::{CurvePoint, Guess, Languages, Report};
 
 /// A language in fewer of a category's examples than one in so many is a stray or a wrong guess.
 const STRAY_LANGUAGE: usize = 10;
@@ -78,13 +78,23 @@ impl Profile {
         self.typed != self.trained.typed || self.banned != self.trained.banned
     }
 
+    /// How its training went, unless terms have been edited since: those figures would be another profile's.
+    pub fn valid_report(&self) -> Option<&Report> {
+        self.report.as_ref().filter(|_| !self.is_edited_since_training())
+    }
+
+    /// The cross-validated figures of the profile as it is, at its threshold.
+    pub fn figures(&self) -> Option<CurvePoint> {
+        self.valid_report()?.at(self.threshold)
+    }
+
     /// The cross-validated precision at the present threshold, if it holds for the profile as it is.
     pub fn measured_precision(&self) -> Option<f64> {
         self.measured_precision_at(self.threshold)
     }
 
     pub fn measured_precision_at(&self, threshold: f64) -> Option<f64> {
-        let report = self.report.as_ref().filter(|_| !self.is_edited_since_training())?;
+        let report = self.valid_report()?;
         let point = report.curve.iter().rfind(|point| point.threshold <= threshold)?;
         let accepted = (point.recall * report.examples as f64 / point.precision).round();
         (accepted >= LEAST_ACCEPTED).then_some(point.precision)

@@ -55,7 +55,7 @@ fn render(caller: &Caller, name: &str) -> Shown {
         (heading(&category.name, lead, html! { a.button href=(filtered("/console/arrivals", "category", &category.name)) { "New arrivals" } (downloads(&category)) @if caller.edits() { (delete.button("danger", "Delete")) } }))
         @if category.draft { (draft_notice(&category, &working)) }
         .tiles {
-            a.tile href=(filtered("/console/sites", "category", &category.name)) { strong { (ui::count(category.sites)) } span { "sites" } }
+            a.tile href=(filtered("/console/sites", "category", &category.name)) { strong { (ui::count(category.all_sites)) } span { "sites" @if category.all_sites > category.sites { ", with the categories below" } } }
             a.tile href=(filtered("/console/examples", "category", &category.name)) { strong { (ui::count(category.examples)) } span { "stored examples" } }
             a.tile href={ (below("/console/categories", &category.name)) "/terms" } { strong { (ui::count(working.profile.terms)) } span { "terms: search and reweight" } }
             (ui::tile(format!("{}\u{a0}%", category.share), "of a site's pages needed"))
@@ -121,6 +121,8 @@ impl Working<'_> {
                     (ui::counted(report.counterexamples, "counterexample")) "."
                     @if !profile.languages.is_empty() { " Languages of the examples: " (profile.languages.join(", ")) "." }
                 }
+            } @else if profile.edited_since_training {
+                p.muted { "Terms have been edited since the training, so precision and recall are not known. " a href="/console/training" { "Train again" } " to measure them with your terms." }
             } @else {
                 p.muted { "A page belongs when the weights of its terms add up to the threshold. " a href="/console/training" { "Training" } " adds a plot of precision and recall." }
             }

@@ -46,7 +46,7 @@ fn render(caller: &Caller) -> Shown {
                 (ui::empty("Nothing to train yet", html! { a.button.primary href="/console/examples" { "Add examples" } }))
             } @else {
                 (ui::table("Categories", &headings, rows))
-                p.fine { "Cross-validated, for each draft or else published profile at its threshold." }
+                p.fine { "Cross-validated, for each draft or else published profile at its threshold. One whose terms have been edited has no figures until it is trained again." }
             }
         }
     };
@@ -79,8 +79,8 @@ fn row(category: &CategoryView, trained: Option<&Trained>, caller: &Caller) -> M
             td { (profile_badges(category)) }
             td.number data-label="Examples" { (ui::count(category.examples)) }
             td.number data-label=[trained.map(|_| "Terms")] { @if let Some(trained) = trained { (ui::count(trained.terms)) } }
-            (share("Precision", trained.map(|it| it.precision)))
-            (share("Recall", trained.map(|it| it.recall)))
+            (share("Precision", trained.and_then(|it| it.precision)))
+            (share("Recall", trained.and_then(|it| it.recall)))
             td.number { @if category.draft && caller.edits() { a href={ (below("/console/categories", &category.name)) "/preview" } { "Preview" } } }
         }
     }
