@@ -81,7 +81,7 @@ def deepsonde(tmp_path):
 
 
 @contextlib.contextmanager
-def web_site(answer):
+def web_site(answer, host="127.0.0.2"):
     """Serves `answer(path)`, a media type and a text or None, and gives the site's address."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -100,9 +100,9 @@ def web_site(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.2", 0), Handler) as server:
+    with ThreadingHTTPServer((host, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.2:{server.server_port}"
+        yield f"http://{host}:{server.server_port}"
         server.shutdown()
 
 
