@@ -22,6 +22,7 @@ TARGET = 0.9
 MARGINS = {"region": 0.1, "city": 0.5}
 # Gives a point or a line an area.
 HAIR = 1e-6
+GRID = 16
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Place:
     name: str
     country: str
     box: Box
+    # In hexadecimal, a bit for each cell of a grid over the box that belongs to some other place.
+    foreign: str
 
     def holds(self, layer: Box | None) -> bool:
         if not layer or not (self.box[0] <= layer[2] and self.box[1] <= layer[3]):
@@ -43,16 +46,25 @@ class Place:
             share *= (min(high, end + margin) - max(low, start - margin) + HAIR) / (high - low + HAIR)
         return share >= 0.5
 
+    def has_centre_of(self, layer: Box) -> bool:
+        """A region's box holds much of its neighbours."""
+        west, south, east, north = self.box
+        x, y = (layer[0] + layer[2]) / 2, (layer[1] + layer[3]) / 2
+        if not (west <= x < east and south <= y < north):
+            return False
+        cell = GRID * int(GRID * (y - south) / (north - south)) + int(GRID * (x - west) / (east - west))
+        return not int(self.foreign or "0", 16) >> (GRID * GRID - 1 - cell) & 1
+
 
 def gazetteer() -> Iterator[Place]:
     blocks = (ROOT / "crates/gazetteer/data/places.bin").read_bytes().split(b"\n\n", 1)[1]
     while blocks:
         unpacker = zlib.decompressobj()
         for line in unpacker.decompress(blocks).decode().splitlines():
-            _, kind, name, _, country, _, box, _ = line.split("\t")
+            _, kind, name, _, country, _, box, foreign = line.split("\t")
             west, south, east, north = map(float, box.split(","))
             if kind in MARGINS:
-                yield Place(kind, name, country, (west, south, east, north))
+                yield Place(kind, name, country, (west, south, east, north), foreign)
         blocks = unpacker.unused_data
 
 
@@ -69,7 +81,8 @@ def questions(layers: list[Row]) -> list[tuple[Place, list[str]]]:
     everywhere = words_of(set().union(*titles.values()))
     found = []
     for place in gazetteer():
-        here = words_of({title for box, own in titles.items() if place.holds(box) for title in own})
+        boxes = (box for box in titles if place.holds(box) and place.has_centre_of(box))
+        here = words_of({title for box in boxes for title in titles[box]})
         subjects = [word for word, count in here.items() if DEPTH <= count < everywhere[word]]
         if subjects := sorted(word for word in subjects if word not in place.name.lower()):
             found.append((place, subjects))

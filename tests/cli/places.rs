@@ -62,6 +62,13 @@ fn a_place_among_the_words_gives_what_lies_there_and_then_what_covers_it() {
 }
 
 #[test]
+fn another_hosts_map_of_the_world_comes_after_all_that_lies_in_the_place() {
+    let deepsonde = catalogue(&[("world", "Noise", WORLD)]);
+    add(&deepsonde, "city.example", &Vec::from_iter((0..9).map(|year| layer(&format!("y{year}"), "Noise", MUNICH))));
+    assert!(search(&deepsonde, &["noise Munich"]).0.ends_with(" world"));
+}
+
+#[test]
 fn layers_with_some_of_the_words_stand_in_only_from_the_place() {
     let deepsonde = wetlands();
     assert_eq!(search(&deepsonde, &["roads tolls Boston"]).0, "roads");
@@ -90,6 +97,11 @@ fn of_namesakes_the_one_with_layers_is_meant() {
         catalogue(&[("fens", "Wetlands", LINCOLNSHIRE_BOSTON), ("peaches", "Wetlands", [-85.6, 30.4, -80.8, 35.0])]);
     assert_eq!(search(&deepsonde, &["wetlands Boston"]).0, "fens");
     assert_eq!(search(&deepsonde, &["wetlands Georgia"]).0, "peaches");
+    let deepsonde = catalogue(&[("fens", "Drains", LINCOLNSHIRE_BOSTON), ("city", "Roads", BOSTON)]);
+    assert_eq!(
+        (search(&deepsonde, &["drains Boston"]).0, search(&deepsonde, &["roads Boston"]).0),
+        ("fens".into(), "city".into())
+    );
 }
 
 #[test]
@@ -100,14 +112,21 @@ fn an_ordinary_word_is_a_place_only_where_something_says_so() {
         ("trees", "Forest roads", BAVARIA),
         ("streets", "Roads", BRUSSELS),
         ("firs", "Douglas fir", MASSACHUSETTS),
+        ("rivers", "Rivers", WORLD),
         ("treaty", "Ramsar sites", FLANDERS),
     ]);
     let (names, said) = search(&deepsonde, &["water reading"]);
     assert!(names == "meters" && said.contains(r#"For the place: --place "Reading, "#), "{names} {said}");
-    assert_eq!(search(&deepsonde, &["water in Reading"]).0, "mains meters", "what has the word is still found");
-    for (words, name) in
-        [("forest roads", "trees"), ("Forest Roads", "trees"), ("Douglas fir", "firs"), ("Ramsar", "treaty")]
-    {
+    for words in ["Water in Reading", "water Reading", "water reading, UK"] {
+        assert_eq!(search(&deepsonde, &[words]).0, "mains meters", "what has the word is still found");
+    }
+    for (words, name) in [
+        ("forest roads", "trees"),
+        ("Forest Roads", "trees"),
+        ("Douglas fir", "firs"),
+        ("Ramsar", "treaty"),
+        ("rivers", "rivers"),
+    ] {
         let (names, said) = search(&deepsonde, &[words]);
         assert!(names == name && !said.contains("--place none"), "{words}: {names} {said}");
     }

@@ -49,6 +49,19 @@ COMPOUNDS_OF_A_NOUN = 8
 LARGE = 200_000
 # A large place goes before an English word that is rarer than this: "Gent", and "Phoenix", which is also a listed name.
 RARE, RARE_BESIDE_A_NAME = 3.45, 4.65
+# Rare in texts, but not on maps.
+OF_THE_LAND = {
+    "anchorage",
+    "buffalo",
+    "cypress",
+    "delta",
+    "erode",
+    "mesa",
+    "rivers",
+    "riverside",
+    "slough",
+    "woodlands",
+}
 # What many countries call one of their regions.
 GENERIC = re.compile(
     "(north|south)?(east|west)?(ern)?|nord|sud|ouest|norte|sur|este|oeste|centr[eo]|(orient|occident|nacion|lit+or)ale?"
@@ -118,7 +131,7 @@ class Lexicon:
             return True
         if key in self.words["en"]:
             rare = RARE_BESIDE_A_NAME if key in self.english_names else RARE
-            return not is_renowned or self.frequencies["en"].get(key, 0) > rare
+            return not is_renowned or key in OF_THE_LAND or self.frequencies["en"].get(key, 0) > rare
         # A name is about as common in one language as in the next, and as common as the size of its place explains.
         usual = median(self.frequencies[language].get(key, 0) for language in COMPARED)
         size = math.log10(place.people + 1)

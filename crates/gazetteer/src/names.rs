@@ -154,7 +154,9 @@ mod tests {
     #[test]
     fn ordinary_words_are_marked() {
         let is_word = |name: &str| namesakes(name)[0].is_word;
-        for name in ["Orange", "Reading", "Forest", "Bath", "Essen", "Police", "Mobile", "Island", "Rivers", "Centre"] {
+        for name in
+            ["Orange", "Reading", "Forest", "Bath", "Essen", "Police", "Mobile", "Island", "Rivers", "Delta", "Centre"]
+        {
             assert!(is_word(name), "{name}");
         }
         for name in ["Boston", "Paris", "Lyon", "Berlin", "Bayern", "Espoo", "China", "New York", "North Sea", "北京"]

@@ -45,7 +45,7 @@ pub fn collect<'a>(
         query,
         counter: Counter::new(snapshot, query),
         among,
-        ranker: Order::new(snapshot, query, order)?,
+        ranker: Order::new(snapshot, query, order)?.for_places(&plan.reading),
         total: 0,
         duplicates: Vec::new(),
         last_duplicate: vec![NONE; snapshot.duplicate_sets],

@@ -17,7 +17,7 @@ const AROUND: f64 = 0.7;
 /// A layer of at most so many square degrees is about some part of the world, and says that the catalogue is too.
 const REGIONAL: f64 = 150.0;
 /// More layers in a place than these do not make it any likelier to be meant.
-const ENOUGH_LAYERS: usize = 200;
+pub const ENOUGH_LAYERS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lie {

@@ -5,7 +5,7 @@ use gazetteer::{Kind, Namesake, Place};
 use tantivy::schema::IndexRecordOption;
 use topics::{Form, QueryWord};
 
-use crate::footprint::{Census, Footprint, Lie};
+use crate::footprint::{Census, ENOUGH_LAYERS, Footprint, Lie};
 use crate::mentions::{Cue, Mention};
 use crate::schema::{country_term, pair_term};
 use crate::snapshot::Snapshot;
@@ -19,6 +19,10 @@ pub const MAX_OFFERED: usize = 5;
 /// By how many powers of e a place may be smaller than its namesake if the catalogue has layers in it, or only around it.
 const HAS_LAYERS: f64 = 4.0;
 const HAS_LAYERS_AROUND: f64 = 2.5;
+/// And by how many more if layers there have another word of the query.
+const HAS_THE_SUBJECT: f64 = 3.0;
+/// So many layers elsewhere may mention a well-known place without its name being a word of theirs.
+const FEW_USES: usize = 2;
 /// Layers with so many square degrees are no sign of where a word is used.
 const WIDE: f64 = 2000.0;
 
@@ -26,6 +30,8 @@ const WIDE: f64 = 2000.0;
 #[derive(Default)]
 struct Uses {
     here: usize,
+    /// Those of `here` that lie in it.
+    inside: usize,
     elsewhere: usize,
     worldwide: usize,
 }
@@ -57,9 +63,15 @@ impl Judge<'_> {
                         place = Some(namesake.place);
                     }
                 }
-                let is_worth_offering = |(namesake, census): &&(Namesake, Census)| {
-                    census.inside > 0 || !namesake.is_word && namesake.is_main || place.is_some() && namesake.is_main
-                };
+                let is_worth_offering =
+                    |(namesake, census): &&(Namesake, Census)| match namesake.is_word && place.is_none() {
+                        true => {
+                            census.inside > 0
+                                && namesake.is_main
+                                && (namesake.place.kind == Kind::City || self.is_capitalised(mention))
+                        }
+                        false => census.inside > 0 || namesake.is_main,
+                    };
                 (place, weighed.iter().filter(is_worth_offering).map(|(namesake, _)| namesake.place).collect())
             }
         };
@@ -98,16 +110,26 @@ impl Judge<'_> {
             };
             weighed.push((*namesake, census));
         }
-        let weight = |(namesake, census): &(Namesake, Census)| {
-            let layers = match census {
-                Census { inside: 1.., .. } => HAS_LAYERS + (census.inside.min(200) as f64).ln() / 2.0,
+        let rivals = weighed.iter().filter(|(_, census)| census.inside + census.around > 0).count();
+        let others = self.words[..mention.lead.start].iter().chain(&self.words[mention.larger.end..]);
+        let subject = others.filter(|word| rivals > 1 && !word.is_stop).max_by_key(|word| word.folded.len());
+        let mut weights = Vec::new();
+        for (namesake, census) in weighed {
+            let mut weight = (namesake.renown() as f64).ln_1p();
+            weight += match census {
+                Census { inside: 1.., .. } => HAS_LAYERS + (census.inside.min(ENOUGH_LAYERS) as f64).ln() / 2.0,
                 Census { around: 1.., .. } => HAS_LAYERS_AROUND,
                 _ => 0.0,
             };
-            (namesake.renown() as f64).ln_1p() + layers
-        };
-        weighed.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        Ok(weighed)
+            if let Some(word) = subject
+                && self.uses(word.folded.clone(), namesake.place)?.inside > 0
+            {
+                weight += HAS_THE_SUBJECT;
+            }
+            weights.push((weight, (namesake, census)));
+        }
+        weights.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(weights.into_iter().map(|(_, weighed)| weighed).collect())
     }
 
     fn is_meant(&self, mention: &Mention, namesake: &Namesake, census: Census) -> tantivy::Result<bool> {
@@ -121,11 +143,15 @@ impl Judge<'_> {
         }
         if namesake.is_word || self.is_acronym(mention) && place.kind != Kind::Country {
             let is_capitalised = self.is_capitalised(mention);
-            if has_cue && is_capitalised && (is_covered || is_well_known && namesake.is_main) {
+            // German has a capital for every noun, and a title for every word.
+            let stands_out = is_capitalised && self.text.starts_with(char::is_lowercase);
+            if stands_out && has_layers
+                || has_cue && is_capitalised && (is_covered || is_well_known && namesake.is_main)
+            {
                 return Ok(true);
             }
             // Where a word is a place's name, the layers there have it in the name of their service or their provider.
-            let Uses { here, elsewhere, worldwide } = self.uses_of_name(mention, place)?;
+            let Uses { here, elsewhere, worldwide, .. } = self.uses_of_name(mention, place)?;
             let is_used_as_name = here > elsewhere + worldwide && (is_well_known || 2 * here >= census.inside);
             let is_unused_elsewhere =
                 elsewhere + worldwide == 0 && (has_cue || is_capitalised && mention.name.start > 0);
@@ -137,11 +163,15 @@ impl Judge<'_> {
         if self.is_part_of_a_term(mention, place)? {
             return Ok(false);
         }
-        if has_layers || is_well_known && (namesake.is_main || place.kind == Kind::Country) {
+        let is_plain_name = namesake.is_main && self.is_capitalised(mention);
+        if has_layers || place.kind == Kind::Country || is_well_known && is_plain_name {
             return Ok(true);
         }
-        let Uses { here, elsewhere, worldwide } = self.uses_of_name(mention, place)?;
-        Ok(here >= elsewhere + worldwide && (is_well_known || namesake.is_main))
+        let Uses { here, elsewhere, worldwide, .. } = self.uses_of_name(mention, place)?;
+        Ok(match is_well_known && namesake.is_main {
+            true => here + FEW_USES >= elsewhere,
+            false => here >= elsewhere + worldwide && (is_well_known || namesake.is_main),
+        })
     }
 
     /// As "Douglas" is of "Douglas fir": the catalogue has it beside the same word, and only in other places.
@@ -178,7 +208,10 @@ impl Judge<'_> {
                         Lie::Unknown => {}
                         Lie::Elsewhere => uses.elsewhere += 1,
                         Lie::Around(_) | Lie::Touching if bbox.width() * bbox.height() > WIDE => uses.worldwide += 1,
-                        _ => uses.here += 1,
+                        lie => {
+                            uses.here += 1;
+                            uses.inside += usize::from(matches!(lie, Lie::Inside(_)));
+                        }
                     }
                 }
             }

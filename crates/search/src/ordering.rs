@@ -21,6 +21,13 @@ impl Order {
         })
     }
 
+    pub fn for_places(mut self, reading: &crate::Reading) -> Self {
+        if let (Self::ByScore(ranker), Some(_)) = (&mut self, reading.places_read().next()) {
+            ranker.keep_to_place();
+        }
+        self
+    }
+
     /// Whether some layer that scores no better than `bound` might be taken.
     #[inline]
     pub fn might_take(&self, bound: Candidate, host: u32) -> bool {

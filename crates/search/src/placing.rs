@@ -9,16 +9,18 @@ use crate::snapshot::Segment;
 /// The fit of a layer that lies in the place; on a city's outskirts it has less by up to the second figure.
 const INSIDE: (f32, f32) = (0.85, 0.1);
 /// The fit of a layer around the place, and the power of its size beside the place's by which that falls.
-const AROUND: (f32, f32) = (0.75, -0.1);
+const AROUND: (f32, f32) = (0.6, -0.12);
 /// What a map of a continent or the world keeps of that, and the map of a neighbouring country.
 const OF_NO_COUNTRY: f32 = 0.45;
 const OF_A_NEIGHBOUR: f32 = 0.25;
 /// Where no words are asked for, what merely covers the place matches only with this fit.
-const OF_THE_PLACE: f32 = 0.65;
+const OF_THE_PLACE: f32 = 0.52;
 // The fits of layers that match only because they name the place.
 const WITHOUT_BOX: f32 = 0.5;
-const TOUCHING: f32 = 0.35;
-const ELSEWHERE: f32 = 0.15;
+const TOUCHING: f32 = 0.25;
+const ELSEWHERE: f32 = 0.1;
+/// What any layer that does not lie elsewhere has with the name in its title.
+const NAMED: f32 = 0.7;
 /// How much of a word a title has.
 const IN_TITLE: f32 = 140.0;
 
@@ -80,7 +82,7 @@ impl Wanted {
                 let named = self.name.iter().map(|clause| amount(*clause, layer)).min().unwrap_or(0);
                 let named = (f32::from(named) / IN_TITLE).min(1.0);
                 let known = f32::from(fits[layer]) / f32::from(u8::MAX);
-                let raised = |fit: f32| fit + (INSIDE.0 - fit) * named * named;
+                let raised = |fit: f32| fit + (NAMED - fit) * named * named;
                 fits[layer] = byte(match known {
                     _ if known >= INSIDE.0 - INSIDE.1 => known + (1.0 - INSIDE.0) * named,
                     _ if known > 0.0 => raised(known),

@@ -264,7 +264,11 @@ impl<'a> Planner<'a> {
             let own = &words[at].span;
             places.iter().any(|(it, _)| words[it.lead.start].span.start < own.end && own.start < it.span(words).end)
         };
-        (0..words.len()).for_each(|at| is_understood[at] |= is_of_place(at));
+        for at in (0..words.len()).filter(|at| is_of_place(*at)) {
+            is_understood[at] = true;
+            // A name has no stem: "main" is not "Maine".
+            terms[at].retain(|(term, _)| term.text.len() >= words[at].folded.len() || !words[at].forms.contains(term));
+        }
         for ((word, terms), is_understood) in words.iter().zip(&mut terms).zip(is_understood) {
             let is_head = is_beginning(word, text) || may_head_compounds(word);
             let completions = if is_head { spelling::completions(self.snapshot, &word.folded)? } else { Vec::new() };

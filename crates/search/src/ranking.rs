@@ -78,6 +78,8 @@ pub struct Ranker {
     trailing_bar: u64,
     /// For each host, the key that its leading candidates need.
     host_bars: Vec<u64>,
+    /// Whether the best of another host comes before the rest of the first host's, however weak it is.
+    lifts_other_host: bool,
 }
 
 impl Ranker {
@@ -85,13 +87,26 @@ impl Ranker {
         // More than one host's leaders, so that the best of another host is always kept.
         let wanted = wanted.max(LEADING.len() + 1);
         let prune_at = wanted.saturating_mul(4).max(MIN_POOL);
-        Self { wanted, pool: Vec::new(), prune_at, bar: 0, trailing_bar: 0, host_bars: vec![0; hosts] }
+        Self {
+            wanted,
+            pool: Vec::new(),
+            prune_at,
+            bar: 0,
+            trailing_bar: 0,
+            host_bars: vec![0; hosts],
+            lifts_other_host: true,
+        }
     }
 
     /// Makes room at once for all that it may keep of so many, since a pool that grows is copied over and over.
     pub fn with_room_for(mut self, candidates: usize) -> Self {
         self.pool.reserve_exact(self.prune_at.min(candidates));
         self
+    }
+
+    /// One host often has all that lies in a place, and a map of the world must not push in among those.
+    pub fn keep_to_place(&mut self) {
+        self.lifts_other_host = false;
     }
 
     #[inline]
@@ -116,7 +131,7 @@ impl Ranker {
         let first_trailing =
             placed().find(|(_, place)| usize::from(**place) >= LEADING.len()).map(|((it, _), _)| it.score());
         let other_host = self.pool.iter().find(|(_, host)| *host != self.pool[0].1).map(|(it, _)| it.score());
-        // However weak the best of another host is, it comes before the rest of the first host's.
+        let other_host = other_host.filter(|_| self.lifts_other_host);
         let trailing = other_host.zip(first_trailing).map_or(TRAILING, |(other, own)| TRAILING.min(0.99 * other / own));
         let factors = places.into_iter().map(|place| *LEADING.get(usize::from(place)).unwrap_or(&trailing));
         // Taking the pool by value lets the order have its memory.
