@@ -26,6 +26,9 @@ pub struct QueryArgs {
     /// One result for each service, or for each land-cover product, edition and year [default: layer]
     #[arg(long, value_name = "layer|service|product")]
     group: Option<String>,
+    /// The best match first, or what was first seen last [default: best]
+    #[arg(long, value_name = "best|newest")]
+    sort: Option<String>,
     /// Include the sample layers that servers ship with
     #[arg(long)]
     samples: bool,
@@ -60,7 +63,7 @@ struct Filters {
     /// One of your published profiles
     #[arg(long)]
     theme: Vec<String>,
-    /// A year that the layer shows
+    /// A year that the layer shows, also within a period such as 2018-2021
     #[arg(long)]
     year: Vec<String>,
     /// A country that the layer lies in or covers
@@ -72,6 +75,18 @@ struct Filters {
     /// A country that the layer shows whole
     #[arg(long, value_name = "COUNTRY")]
     covers: Vec<String>,
+    /// `open` for any open licence, or one such as CC-BY-4.0
+    #[arg(long, alias = "license", value_name = "open|ID")]
+    licence: Vec<String>,
+    /// Only layers whose data can be downloaded, and not just drawn
+    #[arg(long)]
+    downloadable: bool,
+    /// The organisation that offers it: its name, or words of its name
+    #[arg(long, value_name = "NAME")]
+    provider: Vec<String>,
+    /// When it entered the catalogue: since a day, as in 2026-03-01; in 2026-03-01..2026-03-31; or in the last days, as in 7d
+    #[arg(long, value_name = "WHEN")]
+    first_seen: Option<String>,
     /// How it answered last, such as draws or down
     #[arg(long)]
     state: Vec<String>,
@@ -91,6 +106,7 @@ impl QueryArgs {
     pub fn query(&self) -> Result<Query, Usage> {
         let words = [self.words.join(" ")];
         let filters = &self.filters;
+        let downloadable = filters.downloadable.then(|| true.to_string());
         let values = [
             ("q", words.as_slice()),
             ("place", &self.place),
@@ -108,6 +124,11 @@ impl QueryArgs {
             ("country", &filters.country),
             ("lies_in", &filters.lies_in),
             ("covers", &filters.covers),
+            ("licence", &filters.licence),
+            ("downloadable", downloadable.as_slice()),
+            ("provider", &filters.provider),
+            ("first_seen", filters.first_seen.as_slice()),
+            ("sort", self.sort.as_slice()),
             ("state", &filters.state),
             ("host", &filters.host),
             ("service", filters.service.as_slice()),

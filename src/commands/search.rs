@@ -1,4 +1,5 @@
 use anyhow::Result;
+use catalogue::Terms;
 use ogc::Endpoint;
 use search::{Group, Hit, Query, Results};
 use store::Store;
@@ -21,6 +22,9 @@ pub struct Args {
     /// Print a JSON object a line
     #[arg(long, conflicts_with_all = ["format", "output", "cite"])]
     json: bool,
+    /// Print the newest results as an Atom feed; its entries lead to the portal if `public_url` is set
+    #[arg(long, conflicts_with_all = ["json", "format", "output", "cite", "since"])]
+    feed: bool,
     #[command(flatten)]
     sheet: SheetArgs,
     #[command(flatten)]
@@ -35,6 +39,11 @@ impl Args {
         let query = Query { offset: self.offset, limit: self.limit.unwrap_or(usual_limit), ..self.query.query()? };
         let format = self.sheet.format()?;
         let store = self.store.open(settings)?;
+        if self.feed {
+            let portal = settings.portal.public_url.as_ref().map(|url| url.origin().ascii_serialization());
+            let feed = records::Feed::of(query, self.limit).document(&current_index(&store)?, portal.as_deref())?;
+            return output::to_file_or_stdout(None, |out| Ok(out.write_all(feed.as_bytes())?));
+        }
         match (self.query.since, self.sheet.is_asked_for()) {
             (Some(since), true) => changes::write(&self.sheet, &store, &query, since, format),
             (Some(since), false) => changes::print(&store, &query, since, self.json),
@@ -86,9 +95,12 @@ pub fn print(query: &Query, results: &Results, hits: &[Hit]) -> Result<()> {
             let recorded = recorded.and_then(|it| Some(format!(" [{}: {}]", it.origin.label(), it.title.as_ref()?)));
             let title = format!("{}{}{copies}", layer.layer.label(), recorded.unwrap_or_default());
             let state = service.state_of(layer).as_str();
-            [title, name, kind.to_string(), state.into(), ogc::written_address(url)]
+            let Terms { provider, licence, licence_id, .. } = Terms::of(service, Some(layer));
+            let licence = licence_id.or(licence.map(|_| "other".into())).unwrap_or_default();
+            let provider = provider.unwrap_or_default();
+            [title, name, kind.to_string(), state.into(), licence, provider, ogc::written_address(url)]
         };
-        output::table(["title", "name", "kind", "state", "address"], hits.iter().map(row))?;
+        output::table(["title", "name", "kind", "state", "licence", "provider", "address"], hits.iter().map(row))?;
     }
     output::note(match results.total {
         0 if results.catalogue_is_empty => {

@@ -128,7 +128,7 @@ fn every_filter_count_is_the_total_that_choosing_it_gives() {
             }
         }
     }
-    let facets = "class country covers host kind land_cover lies_in product resolution state year";
+    let facets = "class country covers downloadable host kind land_cover lies_in product resolution state year";
     assert_eq!(Vec::from_iter(checked).join(" "), facets);
 }
 

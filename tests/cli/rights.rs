@@ -12,7 +12,7 @@ use crate::support::*;
 const OPEN: [&str; 6] =
     ["/assets/{version}/{name}", "/robots.txt", "/api/health", "/api/openapi.json", "/login", "/blocked"];
 /// The first parts of the map catalogue's paths.
-const CATALOGUE: &str = "/ /connect /export /layers /metrics /overview /preview /services /csw /records \
+const CATALOGUE: &str = "/ /connect /export /feed /layers /metrics /overview /preview /services /csw /records \
                          /changes /compare /api/changes /api/compare /api/layers /api/overview /api/search /api/services";
 const FOR_EDITORS: &str = "/api/audit /api/categories/{name}/draft /console/add-sites /console/audit \
                            /console/categories/{name}/preview /console/layers/{id} /console/review /console/usage \

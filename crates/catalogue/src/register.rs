@@ -89,6 +89,7 @@ impl Entry {
                     .map_or(id, |name| stable_id(&format!("{server} {name}"))),
                 layer: layer.clone(),
                 corrected: None,
+                first_seen: 0,
                 changed_at: 0,
                 tags: tags.clone(),
                 statements: Vec::new(),
@@ -206,7 +207,7 @@ fn update_layers(db: &Db, service: i64, layers: Vec<StoredLayer>, now: i64) -> s
         }));
     };
     for mut layer in layers {
-        layer.changed_at = now;
+        (layer.first_seen, layer.changed_at) = (now, now);
         let filed = |it: &StoredLayer| (it.position, it.layer.parent, it.twin, it.fold);
         match before.remove(&layer.id) {
             None => note(&layer, "appeared"),

@@ -35,6 +35,35 @@ pub struct ServiceSummary {
     pub watched: bool,
     /// The pages that name it.
     pub found_in: Vec<Shown>,
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+/// Who offers a service or layer, and under which licence.
+#[derive(Serialize)]
+pub struct Terms {
+    pub provider: Option<String>,
+    /// As it is written.
+    pub licence: Option<String>,
+    /// By SPDX, where it has one.
+    pub licence_id: Option<String>,
+    pub open_licence: bool,
+    /// `service`, or the origin of the record that gives the licence.
+    pub licence_origin: Option<&'static str>,
+}
+
+impl Terms {
+    pub fn of(service: &StoredService, layer: Option<&StoredLayer>) -> Self {
+        let licence = store::licence_of(service, layer);
+        let rights = store::rights_of(service, layer);
+        Self {
+            provider: service.provider().map(Into::into),
+            licence: licence.as_ref().map(|licence| licence.text.into()),
+            licence_id: rights.expression(),
+            open_licence: rights.is_open,
+            licence_origin: licence.as_ref().map(store::Licence::origin),
+        }
+    }
 }
 
 impl ServiceSummary {
@@ -59,6 +88,7 @@ impl ServiceSummary {
             private: service.is_private,
             watched: service.watch_seconds.is_some(),
             found_in,
+            terms: Terms::of(service, None),
         })
     }
 }
@@ -80,10 +110,12 @@ pub struct LayerSummary {
     pub lies_in: Vec<&'static str>,
     pub covers: Vec<&'static str>,
     pub service_title: Option<String>,
-    pub licence: Option<String>,
-    /// `service`, or the origin of the record that gives the licence.
-    pub licence_origin: Option<&'static str>,
+    #[serde(flatten)]
+    pub terms: Terms,
     pub constraints: Option<String>,
+    pub downloadable: bool,
+    pub data_urls: Vec<Shown>,
+    pub first_seen: String,
     /// Of the most telling statement about it.
     pub record_title: Option<String>,
     pub record_origin: Option<Origin>,
@@ -120,8 +152,10 @@ impl LayerSummary {
             lies_in: reach.lies_in.iter().map(|country| country.code).collect(),
             covers: reach.covers.iter().map(|country| country.code).collect(),
             service_title: service.about.title.clone(),
-            licence: licence.as_ref().map(|licence| licence.text.into()),
-            licence_origin: licence.as_ref().map(store::Licence::origin),
+            terms: Terms::of(service, Some(stored)),
+            downloadable: service.offers_data_of(stored),
+            data_urls: stored.layer.data_links.iter().map(|link| link.url.clone()).collect(),
+            first_seen: date_time(service.first_seen_of(stored)),
             constraints: service.about.access_constraints.clone(),
             record_title: record.and_then(|record| record.title.clone()),
             record_origin: record.map(|record| record.origin),

@@ -40,8 +40,8 @@ pub use kind::{Family, Kind};
 pub use kinds::arcgis::time_extent as arcgis_time;
 pub use legends::{arcgis_legends, geoserver_legend};
 pub use model::{
-    Band, Class, Contact, Dimension, Layer, LevelLimits, OnlyMap, PageHint, Service, Source, Style, TileLimits,
-    TileMatrix, TileMatrixSet,
+    Band, Class, Contact, DataLink, Dimension, Layer, LevelLimits, OnlyMap, PageHint, Service, Source, Style,
+    TileLimits, TileMatrix, TileMatrixSet,
 };
 pub use parts::{Halt, Parts};
 pub use products::{is_sample_layer, siblings};

@@ -103,6 +103,9 @@ pub struct Layer {
     pub max_scale: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metadata_urls: Vec<String>,
+    /// Where the data behind it can be downloaded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_links: Vec<DataLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribution: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,6 +171,13 @@ pub struct Source {
     /// A tile that is likely to be there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sample: Option<WebTile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataLink {
+    pub url: secrets::Shown,
+    /// A media type as a rule.
+    pub format: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

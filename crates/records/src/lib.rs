@@ -7,6 +7,7 @@
 mod changes;
 mod condition;
 pub mod cql;
+mod feed;
 pub mod filter;
 mod items;
 mod land_cover_overview;
@@ -18,6 +19,7 @@ mod sheets;
 
 pub use changes::{ChangedLayer, Changes, Since, changes_since, sheet_for_changes};
 pub use condition::{COMPARISONS, Condition, PROPERTIES, Property};
+pub use feed::{FEED_MEDIA_TYPE, Feed};
 pub use items::{DEFAULT_ITEMS, Items};
 pub use land_cover_overview::LandCoverOverview;
 pub use product_row::{ProductRow, ResultRow};

@@ -14,7 +14,7 @@ use crate::search_result::Folded;
 pub const PRODUCT_ROWS: Rows = Rows {
     noun: Group::Product.noun(),
     columns: "product edition year land_cover classes resolution lies_in covers mirror_count mirror_ids mirror_urls \
-              mirror_names bbox",
+              mirror_names bbox mirror_providers mirror_licences",
 };
 
 /// A result as the JSON API and the command give it.
@@ -61,6 +61,8 @@ pub(crate) struct SheetRow<'a> {
     mirror_ids: Vec<&'a str>,
     mirror_urls: Vec<&'a str>,
     mirror_names: Vec<&'a str>,
+    mirror_providers: Vec<&'a str>,
+    mirror_licences: Vec<&'a str>,
 }
 
 impl ProductRow {
@@ -92,11 +94,16 @@ impl ProductRow {
     }
 
     pub(crate) fn for_sheet(&self) -> SheetRow<'_> {
+        let terms = || self.mirrors.iter().map(|mirror| &mirror.terms);
         SheetRow {
             row: self,
             mirror_ids: self.mirrors.iter().map(|mirror| mirror.id.as_str()).collect(),
             mirror_urls: self.mirrors.iter().map(|mirror| mirror.url.as_str()).collect(),
             mirror_names: self.mirrors.iter().map(|mirror| mirror.name.as_deref().unwrap_or_default()).collect(),
+            mirror_providers: terms().map(|it| it.provider.as_deref().unwrap_or_default()).collect(),
+            mirror_licences: terms()
+                .map(|it| it.licence_id.as_deref().or(it.licence.as_deref()).unwrap_or_default())
+                .collect(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A result of a search, as the route and the command give it.
 
-use catalogue::LayerSummary;
+use catalogue::{LayerSummary, Terms};
 use ogc::Kind;
 use search::Hit;
 use serde::Serialize;
@@ -26,6 +26,8 @@ pub(crate) struct Folded {
     pub name: Option<String>,
     title: Option<String>,
     state: store::State,
+    #[serde(flatten)]
+    pub terms: Terms,
 }
 
 impl Folded {
@@ -36,6 +38,7 @@ impl Folded {
             url: service.endpoint.url.clone(),
             kind: service.endpoint.kind,
             state: service.state_of(layer),
+            terms: Terms::of(service, Some(layer)),
             name: layer.layer.name.clone(),
             title: layer.layer.title.clone(),
         }

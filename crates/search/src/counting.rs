@@ -11,10 +11,10 @@ use crate::sets::Part;
 use crate::snapshot::{Block, NONE, Snapshot};
 use crate::{Facet, FacetCounts, FacetValue, Query};
 
-/// Enough for every country and year; hosts are many more.
+/// Enough for every country and year; hosts and providers are many more.
 const VALUES_LISTED: usize = 300;
-/// Hosts run into thousands, and are typed rather than picked.
-const HOSTS_LISTED: usize = 30;
+/// Hosts and providers run into thousands, and are typed rather than picked.
+const NAMES_LISTED: usize = 30;
 
 pub struct Counter<'a> {
     snapshot: &'a Snapshot,
@@ -164,20 +164,27 @@ impl<'a> Counter<'a> {
     }
 
     fn listed(&self, facet: Facet, mut found: Vec<(bool, Reverse<usize>, &str)>) -> FacetCounts {
-        let listed = self.query.filters.len().max(if facet == Facet::Host { HOSTS_LISTED } else { VALUES_LISTED });
+        let listed = self.query.filters.len().max(if matches!(facet, Facet::Host | Facet::Provider) {
+            NAMES_LISTED
+        } else {
+            VALUES_LISTED
+        });
         if found.len() > listed {
             found.select_nth_unstable(listed);
             found.truncate(listed);
         }
+        let has_chosen = found.iter().any(|(is_free, ..)| !is_free);
         found.sort_unstable_by_key(|(_, count, text)| (*count, *text));
         let value = |(is_free, Reverse(count), text): (bool, _, &str)| FacetValue {
             value: text.into(),
             count,
-            is_chosen: !is_free,
+            is_chosen: !is_free && self.query.has_filter(facet, text),
         };
         let mut values: Vec<FacetValue> = found.into_iter().map(value).collect();
         for (_, wanted) in self.query.filters.iter().filter(|(own, _)| *own == facet) {
-            if !values.iter().any(|it| it.value.eq_ignore_ascii_case(wanted)) {
+            // A part of a name has no count of its own.
+            let is_part = facet == Facet::Provider && has_chosen;
+            if !is_part && !values.iter().any(|it| it.value.eq_ignore_ascii_case(wanted)) {
                 values.push(FacetValue { value: wanted.clone(), count: 0, is_chosen: true });
             }
         }

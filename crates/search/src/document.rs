@@ -11,8 +11,8 @@ use topics::land_cover::{Role, concepts};
 
 use crate::language::TextLanguage;
 use crate::schema::{
-    Fields, LEVELS, NO_COUNTRY, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR, concept_term,
-    country_term, pair_term, push_weighted,
+    Fields, LEVELS, NO_COUNTRY, PRIVATE_SLOT, RELEASE_YEARS_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR,
+    concept_term, country_term, pair_term, push_weighted,
 };
 use crate::{Attribute, Facet};
 
@@ -147,12 +147,14 @@ impl Place {
 }
 
 /// A set of values as a facet's column holds it.
-fn entry(mut values: Vec<&str>) -> String {
+fn entry(mut values: Vec<impl AsRef<str> + Ord>) -> String {
     values.sort_unstable();
     values.dedup();
     let mut text = String::new();
     for value in values {
-        text.extend(value.chars().map(|it| if it == VALUE_SEPARATOR { ' ' } else { it }).chain([VALUE_SEPARATOR]));
+        text.extend(
+            value.as_ref().chars().map(|it| if it == VALUE_SEPARATOR { ' ' } else { it }).chain([VALUE_SEPARATOR]),
+        );
     }
     text
 }
@@ -190,6 +192,7 @@ impl<'a> ServiceDocuments<'a> {
         document.add_u64(fields.id, stored.id as u64);
         document.add_u64(fields.position, stored.position as u64);
         document.add_u64(fields.fold, stored.fold as u64);
+        document.add_u64(fields.first_seen, self.service.first_seen_of(stored) as u64);
         for (field, edge) in fields.edges.into_iter().zip(edges) {
             document.add_u64(field, edge);
         }
@@ -249,7 +252,10 @@ impl<'a> ServiceDocuments<'a> {
     fn entry(&self, slot: u8, stored: &StoredLayer) -> String {
         let mark = |is_marked: bool| entry(if is_marked { vec![""] } else { Vec::new() });
         match Facet::ALL.get(usize::from(slot)) {
-            Some(facet) => entry(facet.values_of(self.service, stored).iter().map(String::as_str).collect()),
+            Some(facet) => entry(facet.values_of(self.service, stored)),
+            None if slot == RELEASE_YEARS_SLOT && stored.tags.cover.product.is_some() => {
+                entry(stored.tags.cover.years.iter().map(u16::to_string).collect())
+            }
             None if slot == SAMPLE_SLOT => mark(stored.tags.sample),
             None => mark(slot == PRIVATE_SLOT && self.service.is_private),
         }

@@ -1,8 +1,15 @@
 //! The properties by which results are filtered and counted.
 
+use std::ops::RangeInclusive;
+
 use ogc::{Country, Kind, Reach};
-use store::{State, StoredLayer, StoredService};
-use topics::land_cover::{CLASSES, Role};
+use store::{Rights, State, StoredLayer, StoredService};
+use topics::land_cover::{CLASSES, Role, periods};
+
+/// The value that every layer with an open licence has.
+pub const OPEN_LICENCE: &str = "open";
+/// The licences whose names without a version stand for all their versions.
+const CREATIVE_COMMONS: &str = "CC-BY";
 
 const STATES: [State; 9] = [
     State::Draws,
@@ -31,12 +38,16 @@ pub enum Facet {
     Country,
     LiesIn,
     Covers,
+    /// Identifiers, and [`OPEN_LICENCE`].
+    Licence,
+    Downloadable,
     State,
+    Provider,
     Host,
 }
 
 impl Facet {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 16] = [
         Self::Kind,
         Self::LandCover,
         Self::Class,
@@ -48,7 +59,10 @@ impl Facet {
         Self::Country,
         Self::LiesIn,
         Self::Covers,
+        Self::Licence,
+        Self::Downloadable,
         Self::State,
+        Self::Provider,
         Self::Host,
     ];
 
@@ -75,7 +89,10 @@ impl Facet {
             Self::Country => ("country", "Country"),
             Self::LiesIn => ("lies_in", "Lies in"),
             Self::Covers => ("covers", "Covers"),
+            Self::Licence => ("licence", "Licence"),
+            Self::Downloadable => ("downloadable", "Download"),
             Self::State => ("state", "State"),
+            Self::Provider => ("provider", "Provider"),
             Self::Host => ("host", "Host"),
         }
     }
@@ -90,6 +107,7 @@ impl Facet {
             Self::Kind => Some(Kind::ALL.map(Kind::as_str).into()),
             Self::LandCover => Some([Role::Map, Role::Related].map(role_name).into()),
             Self::Class => Some(CLASSES.into()),
+            Self::Downloadable => Some(vec!["true", "false"]),
             Self::State => Some(STATES.map(State::as_str).into()),
             _ => None,
         }
@@ -99,7 +117,7 @@ impl Facet {
     pub(crate) fn parse_values(self, text: &str) -> Result<Vec<String>, String> {
         match self {
             // Their names may hold commas.
-            Self::Product | Self::Edition | Self::Theme => Ok(vec![text.into()]),
+            Self::Product | Self::Edition | Self::Theme | Self::Provider => Ok(vec![text.into()]),
             _ => text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(|it| self.parse_value(it)).collect(),
         }
     }
@@ -122,6 +140,10 @@ impl Facet {
             Self::Country | Self::LiesIn | Self::Covers => Country::named(text)
                 .map(|country| country.code.into())
                 .ok_or_else(|| format!("\"{text}\" is no known country; give its name or ISO code, such as BR")),
+            Self::Licence if value == OPEN_LICENCE => Ok(value),
+            Self::Licence => <[String; 1]>::try_from(store::licence_ids(text)).map(|[id]| id).map_err(|_| {
+                format!("\"{text}\" is no known licence; give {OPEN_LICENCE}, or an identifier such as CC-BY-4.0")
+            }),
             _ => Ok(value),
         }
     }
@@ -137,9 +159,12 @@ impl Facet {
             Self::Edition => cover.edition.iter().cloned().collect(),
             Self::Resolution => cover.resolution.iter().map(f64::to_string).collect(),
             Self::Theme => layer.tags.themes.clone(),
-            Self::Year => cover.years.iter().map(u16::to_string).collect(),
+            Self::Year => years_of(layer).iter().map(u16::to_string).collect(),
             Self::Country | Self::LiesIn | Self::Covers => Vec::new(),
             Self::State => vec![service.state_of(layer).as_str().into()],
+            Self::Licence => licences_of(store::rights_of(service, Some(layer))),
+            Self::Downloadable => vec![service.offers_data_of(layer).to_string()],
+            Self::Provider => service.provider().into_iter().map(Into::into).collect(),
             Self::Host => vec![service.host().into()],
         }
     }
@@ -152,6 +177,29 @@ impl Facet {
             _ => None,
         }
     }
+}
+
+/// Those that it is tagged with, and all between two of them that its words join to a period.
+fn years_of(stored: &StoredLayer) -> Vec<u16> {
+    let (layer, mut years) = (&stored.layer, stored.tags.cover.years.clone());
+    if years.is_empty() || layer.time().is_some() {
+        return years;
+    }
+    let texts =
+        layer.title.iter().chain(&layer.name).chain(stored.statements.iter().filter_map(|it| it.title.as_ref()));
+    let is_tagged = |period: &RangeInclusive<u16>| stored.tags.cover.years.contains(period.start());
+    years.extend(texts.flat_map(|text| periods(text)).filter(is_tagged).flatten());
+    years
+}
+
+fn licences_of(Rights { mut ids, is_open }: Rights) -> Vec<String> {
+    let family = |id: &String| {
+        let name = id.split(|c: char| c.is_ascii_digit()).next()?.trim_end_matches('-');
+        name.starts_with(CREATIVE_COMMONS).then(|| name.to_owned())
+    };
+    let families: Vec<String> = ids.iter().filter_map(family).collect();
+    ids.extend(families.into_iter().chain(is_open.then(|| OPEN_LICENCE.into())));
+    ids
 }
 
 fn role_name(role: Role) -> &'static str {

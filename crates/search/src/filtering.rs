@@ -1,5 +1,7 @@
 //! Which layers of a block pass the filters of a query, and which fail just one.
 
+use std::ops::Range;
+
 use ogc::{Country, Relation};
 
 use crate::schema::{SAMPLE_SLOT, SLOTS, TOUCHES_SLOT};
@@ -23,6 +25,7 @@ pub struct Filters {
     /// For each set; empty if no set matters.
     judgements: Vec<Judgement>,
     needs_country: bool,
+    first_seen: Option<Range<i64>>,
     with_private: bool,
     pub hides_samples: bool,
     /// For each column, the layers of the latest block that it rules out.
@@ -39,16 +42,7 @@ pub struct Verdict {
 
 impl Filters {
     pub fn new(snapshot: &Snapshot, query: &Query) -> Self {
-        let values_where = |is_wanted: &dyn Fn(&Value) -> bool| {
-            let numbers = snapshot.values.iter().enumerate().filter(|(_, value)| is_wanted(value));
-            bits::from_layers(snapshot.values.len(), numbers.map(|(number, _)| number))
-        };
-        let chosen = values_where(&|value| {
-            query
-                .filters
-                .iter()
-                .any(|(facet, text)| value.slot == *facet as u8 && value.text.eq_ignore_ascii_case(text))
-        });
+        let chosen = chosen_values(snapshot, query);
         let mut slots: Vec<u8> = query.filters.iter().map(|(facet, _)| *facet as u8).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -57,7 +51,7 @@ impl Filters {
         let country = query.area.and_then(|area| Country::named(area.country?));
         let country_slots = country.map_or(&[][..], |_| slots_for(query.relation));
         let in_country = country.map_or_else(Vec::new, |country| {
-            values_where(&|value| country_slots.contains(&value.slot) && *value.text == *country.code)
+            values_where(snapshot, |value| country_slots.contains(&value.slot) && *value.text == *country.code)
         });
         let sets = &snapshot.sets;
         let judge = |set: u32| Judgement {
@@ -70,6 +64,7 @@ impl Filters {
             chosen,
             slots,
             needs_country: country.is_some(),
+            first_seen: query.first_seen.as_ref().map(|period| period.times.clone()),
             with_private: query.with_private,
             hides_samples: !query.with_samples && query.service.is_none(),
             failed: [0; SLOTS],
@@ -106,6 +101,7 @@ impl Filters {
     #[inline]
     fn find_failures(&mut self, block: &Block, word: u64) -> u64 {
         let word = if self.with_private { word } else { word & !block.private };
+        let word = self.first_seen.as_ref().map_or(word, |times| word & block.seen_in(times));
         self.failed[usize::from(SAMPLE_SLOT)] = if self.hides_samples { block.samples } else { 0 };
         if self.judgements.is_empty() {
             return word;
@@ -131,6 +127,30 @@ impl Filters {
         }
         Verdict { passing: visible & !once, near: visible & once & !twice }
     }
+}
+
+/// As bits.
+fn values_where(snapshot: &Snapshot, is_wanted: impl Fn(&Value) -> bool) -> Vec<u64> {
+    let numbers = snapshot.values.iter().enumerate().filter(|(_, value)| is_wanted(value));
+    bits::from_layers(snapshot.values.len(), numbers.map(|(number, _)| number))
+}
+
+/// As bits. Words that are no provider's whole name choose all those who have them in theirs.
+fn chosen_values(snapshot: &Snapshot, query: &Query) -> Vec<u64> {
+    let mut chosen = vec![0; snapshot.values.len().div_ceil(bits::WORD)];
+    for (facet, wanted) in &query.filters {
+        let of_facet = |value: &Value| value.slot == *facet as u8;
+        let mut found = values_where(snapshot, |value| of_facet(value) && value.text.eq_ignore_ascii_case(wanted));
+        if *facet == Facet::Provider && found.iter().all(|word| *word == 0) {
+            let padded = |text: &str| format!(" {} ", topics::folded(text));
+            let words = padded(wanted);
+            found = values_where(snapshot, |value| {
+                of_facet(value) && !words.trim().is_empty() && padded(&value.text).contains(&words)
+            });
+        }
+        chosen.iter_mut().zip(found).for_each(|(all, own)| *all |= own);
+    }
+    chosen
 }
 
 /// The columns in one of which a layer needs the country.

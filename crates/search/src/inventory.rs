@@ -8,16 +8,18 @@ use foldhash::HashMap;
 use crate::counting::Counter;
 use crate::ranking::Candidate;
 use crate::results::Ranked;
+use crate::schema::RELEASE_YEARS_SLOT;
 use crate::snapshot::{Block, Snapshot};
-use crate::{Facet, Query, bits};
+use crate::{Facet, Query, Sort, bits};
 
 /// Each costs a read of the store; further ones are only counted.
 const MIRRORS_LISTED: usize = 50;
 
-/// The facets that decide in which rows a layer stands.
-const NAMING: [Facet; 5] = [Facet::Product, Facet::LandCover, Facet::Class, Facet::Edition, Facet::Year];
+/// The columns that decide in which rows a layer stands.
+const NAMING: [u8; 5] =
+    [Facet::Product as u8, Facet::LandCover as u8, Facet::Class as u8, Facet::Edition as u8, RELEASE_YEARS_SLOT];
 
-/// A layer's sets for the [`NAMING`] facets.
+/// A layer's sets in the [`NAMING`] columns.
 type Naming = [Option<u32>; NAMING.len()];
 
 /// The matching layers of known products.
@@ -43,8 +45,8 @@ impl<'a> Inventory<'a> {
         }
         let of_products = block.shares_in(Facet::Product as u8).fold(0, |layers, share| layers | share.layers);
         for layer in bits::layers(block.first(), word & of_products) {
-            let share = |facet: Facet| block.shares_in(facet as u8).find(|share| share.layers & bits::of(layer) != 0);
-            let naming = NAMING.map(|facet| share(facet).map(|share| share.set));
+            let share = |slot: u8| block.shares_in(slot).find(|share| share.layers & bits::of(layer) != 0);
+            let naming = NAMING.map(|slot| share(slot).map(|share| share.set));
             self.0.entry(naming).or_default().push((candidate(layer), block));
         }
     }
@@ -61,9 +63,11 @@ impl<'a> Inventory<'a> {
             let year = row.year.map(|(_, number)| number);
             counter.start_group();
             let mut layers = Vec::new();
+            let mut first_seen = i64::MAX;
             for (candidate, block) in namings.into_iter().flat_map(|naming| &self.0[naming]) {
                 if counter.count_in_year(block, bits::of(candidate.layer()), year) != 0 {
                     layers.push(*candidate);
+                    first_seen = first_seen.min(block.first_seen(candidate.layer()));
                 }
             }
             layers.sort_unstable_by_key(|candidate| Reverse(*candidate));
@@ -77,12 +81,13 @@ impl<'a> Inventory<'a> {
                 folded_count: others.len(),
                 year: row.year.and_then(|(year, _)| year.parse().ok()),
             };
-            found.push((row.product, ranked));
+            found.push((row.product, first_seen, ranked));
         }
-        let mut rows: Vec<_> =
-            found.into_iter().map(|(product, row)| Ranked { score: best_scores[product], ..row }).collect();
-        rows.sort_by(|a, b| b.score.total_cmp(&a.score));
-        rows
+        found.sort_by(|a, b| match query.sort {
+            Sort::Best => best_scores[b.0].total_cmp(&best_scores[a.0]),
+            Sort::Newest => b.1.cmp(&a.1),
+        });
+        found.into_iter().map(|(product, _, row)| Ranked { score: best_scores[product], ..row }).collect()
     }
 }
 

@@ -14,7 +14,9 @@ use tantivy::{SegmentReader, TantivyError};
 use crate::area::Extent;
 use crate::bits::{self, WORD};
 use crate::files::Files;
-use crate::schema::{EDGES, PRIVATE_SLOT, SAMPLE_SLOT, SLOTS, Stamp, VALUE_SEPARATOR, facet_column, schema};
+use crate::schema::{
+    EDGES, PRIVATE_SLOT, RELEASE_YEARS_SLOT, SAMPLE_SLOT, SLOTS, Stamp, VALUE_SEPARATOR, facet_column, schema,
+};
 use crate::sets::{Sets, Share, Value};
 use crate::snapshot::{Block, Columns, NONE, Segment, Snapshot};
 use crate::{Facet, ranking};
@@ -125,9 +127,10 @@ impl Loader {
             blocks: Vec::new(),
         };
         let facets = (0..SLOTS).map(|slot| self.facet(reader, slot)).collect::<tantivy::Result<Vec<_>>>()?;
+        let first_seen = read("first_seen")?;
         let mut start = 0;
         for run in services.chunks(WORD).flat_map(|word| word.chunk_by(|a, b| a == b)) {
-            let block = self.block(run[0] as i64, start..start + run.len(), &facets, &mut columns);
+            let block = self.block(run[0] as i64, start..start + run.len(), &facets, &first_seen, &mut columns);
             columns.blocks.push(block);
             start += run.len();
         }
@@ -135,12 +138,20 @@ impl Loader {
     }
 
     /// It also works out the standings of its layers.
-    fn block(&self, service: i64, own: Range<usize>, facets: &[Vec<u32>], columns: &mut Columns) -> Block {
+    fn block(
+        &self,
+        service: i64,
+        own: Range<usize>,
+        facets: &[Vec<u32>],
+        first_seen: &[u64],
+        columns: &mut Columns,
+    ) -> Block {
         let word = own.start / WORD;
         let layers = u64::MAX >> (WORD - own.len()) << (own.start % WORD);
         let mut shares = Vec::new();
         for (slot, sets) in (0..).zip(facets) {
-            add_shares(&mut shares, slot, &sets[own.clone()], own.start % WORD);
+            let sets = layers_by_value(sets, own.clone()).into_iter().filter(|(set, _)| *set != NONE);
+            shares.extend(sets.map(|(set, layers)| Share { layers, set, slot }));
         }
         for share in &shares {
             let standing = self.standings[share.set as usize];
@@ -159,6 +170,7 @@ impl Loader {
             host: host.unwrap_or_default() as u32,
             whole_shares: shares.iter().filter(is_counted).filter(|share| share.layers == layers).count() as u16,
             counted_shares: shares.iter().filter(is_counted).count() as u16,
+            arrivals: layers_by_value(first_seen, own.clone()).into_iter().map(|(at, its)| (at as i64, its)).collect(),
             samples: first_in(SAMPLE_SLOT).map_or(0, |share| share.layers),
             private: first_in(PRIVATE_SLOT).map_or(0, |share| share.layers),
             shares: shares.as_slice().into(),
@@ -187,8 +199,8 @@ impl Loader {
         let texts = || text.split_terminator(VALUE_SEPARATOR);
         let standing = |facet: &Facet| texts().map(|text| ranking::standing(*facet, text)).product();
         self.standings.push(Facet::ALL.get(slot).map_or(1.0, standing));
-        let number =
-            |text: &str| self.values.number(Value { slot: slot as u8, text: text.into() }, Value::clone) as usize;
+        let facet = if slot == usize::from(RELEASE_YEARS_SLOT) { Facet::Year as u8 } else { slot as u8 };
+        let number = |text: &str| self.values.number(Value { slot: facet, text: text.into() }, Value::clone) as usize;
         let set = self.sets.add(slot as u8, texts().map(number).collect());
         self.set_numbers[slot].insert(entry.into(), set);
         set
@@ -201,18 +213,19 @@ fn numbers(column: &Column<u64>, reader: &SegmentReader) -> Vec<u64> {
     numbers
 }
 
-/// One for each set that neighbouring layers have in a column. The first of them is the bit `first` of its word.
-fn add_shares(shares: &mut Vec<Share>, slot: u8, sets: &[u32], mut first: usize) {
-    let start = shares.len();
-    for run in sets.chunk_by(|a, b| a == b) {
-        let (set, layers) = (run[0], u64::MAX >> (WORD - run.len()) << first);
+/// Each value that a column has for some layers of one word, with the layers that have it.
+fn layers_by_value<T: Copy + PartialEq>(column: &[T], own: Range<usize>) -> Vec<(T, u64)> {
+    let mut found: Vec<(T, u64)> = Vec::new();
+    let mut first = own.start % WORD;
+    for run in column[own].chunk_by(|a, b| a == b) {
+        let layers = u64::MAX >> (WORD - run.len()) << first;
         first += run.len();
-        match shares[start..].iter_mut().find(|share| share.set == set) {
-            Some(share) => share.layers |= layers,
-            None if set != NONE => shares.push(Share { layers, set, slot }),
-            None => (),
+        match found.iter_mut().find(|(value, _)| *value == run[0]) {
+            Some((_, known)) => *known |= layers,
+            None => found.push((run[0], layers)),
         }
     }
+    found
 }
 
 /// Numbers the folds that several living layers share, and gives their count.

@@ -1,9 +1,9 @@
 //! The two ways in which matches find their places.
 
-use crate::Query;
 use crate::ranking::{Candidate, Ranker};
 use crate::snapshot::Snapshot;
-use crate::sorting::{SortKey, Sorter};
+use crate::sorting::{Direction, SortKey, Sorter};
+use crate::{Attribute, Group, Query, Sort};
 
 pub enum Order {
     ByScore(Ranker),
@@ -13,6 +13,13 @@ pub enum Order {
 impl Order {
     pub fn new(snapshot: &Snapshot, query: &Query, keys: &[SortKey]) -> tantivy::Result<Self> {
         Ok(match keys {
+            [] if query.sort == Sort::Newest && query.group == Group::Service => {
+                let key = SortKey { attribute: Attribute::Created, direction: Direction::Descending };
+                return Self::new(snapshot, query, &[key]);
+            }
+            [] if query.sort == Sort::Newest => {
+                Self::ByAttributes(Sorter::newest_first(snapshot, query.offset, query.limit))
+            }
             [] => Self::ByScore(
                 Ranker::new(query.offset.saturating_add(query.limit), snapshot.values.len())
                     .with_room_for(snapshot.layer_count()),

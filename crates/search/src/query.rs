@@ -2,7 +2,7 @@
 
 use ogc::Relation;
 
-use crate::{Area, Facet, PlaceChoice, QueryError, syntax};
+use crate::{Area, Facet, Period, PlaceChoice, QueryError, syntax};
 
 pub const DEFAULT_LIMIT: usize = 20;
 /// The most results on one page.
@@ -14,7 +14,8 @@ const MAX_VALUE_CHARACTERS: usize = 500;
 const USUAL_LIMIT: usize = 100;
 const USUAL_OFFSET: usize = 2000;
 const USUAL_WORDS: usize = 12;
-const NAMES: [&str; 9] = ["q", "place", "bbox", "relation", "service", "group", "samples", "offset", "limit"];
+const NAMES: [&str; 11] =
+    ["q", "place", "bbox", "relation", "service", "first_seen", "group", "sort", "samples", "offset", "limit"];
 
 /// What one result stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +39,14 @@ impl Group {
     }
 }
 
+/// Which results come first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Best,
+    /// By when they were first seen.
+    Newest,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     /// `q`: words, `"phrases"`, `-exclusions`, `beginnings*` and `OR`.
@@ -51,7 +60,10 @@ pub struct Query {
     pub filters: Vec<(Facet, String)>,
     /// `service`: only this service's layers.
     pub service: Option<i64>,
+    /// `first_seen`: only the layers that entered the catalogue then.
+    pub first_seen: Option<Period>,
     pub group: Group,
+    pub sort: Sort,
     /// `samples=true`: also the samples that server software ships with.
     pub with_samples: bool,
     /// Each mirror of a layer is a result of its own. No parameter sets it.
@@ -76,7 +88,9 @@ impl Default for Query {
             relation: Relation::default(),
             filters: Vec::new(),
             service: None,
+            first_seen: None,
             group: Group::Layer,
+            sort: Sort::Best,
             with_samples: false,
             unfolded: false,
             with_private: false,
@@ -134,6 +148,8 @@ impl Query {
         let filters = self.places.values().map(|value| ("place", Some(value))).chain(filters);
         let after = [
             ("service", self.service.map(store::public_id)),
+            ("first_seen", self.first_seen.as_ref().map(Period::to_string)),
+            ("sort", (self.sort == Sort::Newest).then(|| "newest".into())),
             ("group", (self.group != Group::Layer).then(|| self.group.as_str().into())),
             ("samples", self.with_samples.then(|| "true".into())),
             ("offset", (self.offset > 0).then(|| self.offset.to_string())),
@@ -205,6 +221,10 @@ impl Query {
                 let refusal = || format!("\"{value}\" is not one of layer, service, product");
                 self.group = Group::ALL.into_iter().find(|group| group.as_str() == choice).ok_or_else(refusal)?;
             }
+            ("first_seen", _) => self.first_seen = Some(value.parse()?),
+            ("sort", "best") => self.sort = Sort::Best,
+            ("sort", "newest") => self.sort = Sort::Newest,
+            ("sort", _) => return Err(format!("\"{value}\" is not one of best, newest")),
             ("samples", choice @ ("true" | "false")) => self.with_samples = choice == "true",
             ("samples", _) => return Err(format!("\"{value}\" is not one of true, false")),
             ("offset", _) => self.offset = number()?,

@@ -17,7 +17,7 @@ use topics::Languages;
 use crate::Attribute;
 
 /// Changes whenever some layer would be indexed differently, so that older indexes are rebuilt.
-const FORMAT: u32 = 5;
+const FORMAT: u32 = 6;
 /// The steps in which a term's share, from 0 to 1, is stored.
 pub const LEVELS: u8 = 32;
 pub const WEIGHTED_TOKENIZER: &str = "weighted";
@@ -27,8 +27,10 @@ pub const VALUE_SEPARATOR: char = '\n';
 pub const SAMPLE_SLOT: u8 = crate::Facet::ALL.len() as u8;
 /// The column of the countries of which a layer shows only a part.
 pub const TOUCHES_SLOT: u8 = SAMPLE_SLOT + 1;
+/// The column of the years that a product's layer names, without those in between. Its values are those of `Year`.
+pub const RELEASE_YEARS_SLOT: u8 = TOUCHES_SLOT + 1;
 /// The column that marks a layer of a private service.
-pub const PRIVATE_SLOT: u8 = TOUCHES_SLOT + 1;
+pub const PRIVATE_SLOT: u8 = RELEASE_YEARS_SLOT + 1;
 pub const SLOTS: usize = PRIVATE_SLOT as usize + 1;
 /// Stands between a term and its languages. It sorts before all that a term can hold.
 const LANGUAGES_MARK: char = '!';
@@ -44,6 +46,7 @@ pub struct Fields {
     pub id: Field,
     pub position: Field,
     pub fold: Field,
+    pub first_seen: Field,
     /// The bits of the box's exact edges; those of NaN without a box.
     pub edges: [Field; 4],
     /// Each has a layer's values in one text, so that its dictionary holds each set of them once.
@@ -64,6 +67,7 @@ pub fn schema() -> (Schema, Fields) {
         id: builder.add_u64_field("id", FAST),
         position: builder.add_u64_field("position", FAST),
         fold: builder.add_u64_field("fold", FAST),
+        first_seen: builder.add_u64_field("first_seen", FAST),
         edges: EDGES.map(|edge| builder.add_u64_field(edge, FAST)),
         facets: std::array::from_fn(|slot| builder.add_text_field(&facet_column(slot), FAST)),
         attributes: Attribute::ALL.map(|attribute| builder.add_text_field(&attribute.column(), FAST)),

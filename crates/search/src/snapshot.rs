@@ -1,5 +1,6 @@
 //! One commit of the index, with what every query reads of every layer held in plain arrays.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ogc::BBox;
@@ -11,7 +12,7 @@ use topics::Form;
 
 use crate::Attribute;
 use crate::area::Extent;
-use crate::bits::WORD;
+use crate::bits::{self, WORD};
 use crate::files::Files;
 use crate::ranking::Candidate;
 use crate::schema::{Fields, end_of_variants, languages_of};
@@ -69,6 +70,8 @@ pub struct Block {
     pub shares: Box<[Share]>,
     pub whole_shares: u16,
     pub counted_shares: u16,
+    /// When its layers were first seen, each time with those that have it.
+    pub arrivals: Box<[(i64, u64)]>,
     pub samples: u64,
     pub private: u64,
     pub best_standing: f32,
@@ -124,6 +127,15 @@ impl Block {
     #[inline]
     pub fn counted_shares(&self) -> &[Share] {
         &self.shares[..self.counted_shares.into()]
+    }
+
+    /// Those of its layers that were first seen at one of these times.
+    pub fn seen_in(&self, times: &Range<i64>) -> u64 {
+        self.arrivals.iter().filter(|(at, _)| times.contains(at)).fold(0, |all, (_, layers)| all | layers)
+    }
+
+    pub fn first_seen(&self, layer: usize) -> i64 {
+        self.arrivals.iter().find(|(_, layers)| layers & bits::of(layer) != 0).map_or(0, |(at, _)| *at)
     }
 
     pub fn shares_in(&self, slot: u8) -> impl Iterator<Item = &Share> {

@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::Attribute;
 use crate::error::check_interrupt;
 use crate::ranking::Candidate;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Segment, Snapshot};
+use crate::{Attribute, bits};
 
 pub const MAX_SORT_KEYS: usize = 4;
 /// A smaller pool would be pruned so often that pruning cost more than it saves.
@@ -33,7 +33,10 @@ type Places = Vec<Vec<u32>>;
 
 /// The places of one snapshot, for each attribute, worked out when it is first sorted by.
 #[derive(Default)]
-pub struct KnownPlaces([Mutex<Option<Arc<Places>>>; Attribute::ALL.len()]);
+pub struct KnownPlaces {
+    of_attributes: [Mutex<Option<Arc<Places>>>; Attribute::ALL.len()],
+    of_first_seen: OnceLock<Arc<Places>>,
+}
 
 /// The less comes first. Among equal keys, the better match does.
 type Entry = ([u32; MAX_SORT_KEYS], Reverse<Candidate>);
@@ -51,14 +54,22 @@ pub struct Sorter {
 impl Sorter {
     pub fn new(snapshot: &Snapshot, order: &[SortKey], offset: usize, limit: usize) -> tantivy::Result<Self> {
         let key = |key: &SortKey| {
-            let mut known = snapshot.places.0[key.attribute as usize].lock();
+            let mut known = snapshot.places.of_attributes[key.attribute as usize].lock();
             let places = known.clone().map_or_else(|| places(snapshot, key.attribute).map(Arc::new), Ok)?;
             Ok((known.insert(places).clone(), key.direction))
         };
-        let keys = order.iter().map(key).collect::<tantivy::Result<_>>()?;
+        Ok(Self::by(snapshot, order.iter().map(key).collect::<tantivy::Result<_>>()?, offset, limit))
+    }
+
+    pub fn newest_first(snapshot: &Snapshot, offset: usize, limit: usize) -> Self {
+        let places = snapshot.places.of_first_seen.get_or_init(|| places_by_first_seen(snapshot).into());
+        Self::by(snapshot, vec![(places.clone(), Direction::Descending)], offset, limit)
+    }
+
+    fn by(snapshot: &Snapshot, keys: Vec<(Arc<Places>, Direction)>, offset: usize, limit: usize) -> Self {
         let wanted = offset.saturating_add(limit);
         let pool = Vec::with_capacity(wanted.saturating_mul(2).min(snapshot.layer_count()));
-        Ok(Self { keys, offset, wanted, pool, bar: None })
+        Self { keys, offset, wanted, pool, bar: None }
     }
 
     #[inline]
@@ -103,6 +114,23 @@ impl Sorter {
             self.pool.truncate(self.wanted);
         }
     }
+}
+
+fn places_by_first_seen(snapshot: &Snapshot) -> Places {
+    let blocks = snapshot.segments.iter().flat_map(|segment| &segment.columns.blocks);
+    let mut times: Vec<i64> = blocks.flat_map(|block| &block.arrivals).map(|(at, _)| *at).collect();
+    times.sort_unstable();
+    let of_segment = |segment: &Segment| {
+        let mut places = vec![0; segment.columns.ids.len()];
+        for block in &segment.columns.blocks {
+            for (at, layers) in &block.arrivals {
+                let place = times.partition_point(|other| other <= at) as u32;
+                bits::layers(block.first(), *layers).for_each(|layer| places[layer] = place);
+            }
+        }
+        places
+    };
+    snapshot.segments.iter().map(of_segment).collect()
 }
 
 /// Each segment has its values in order, so merging them numbers all values without holding any.

@@ -51,6 +51,8 @@ pub struct StoredLayer {
     /// With an editor's correction.
     pub layer: Layer,
     pub corrected: Option<Box<Corrected>>,
+    /// 0 for a layer from before format 2, which counts as seen with its service.
+    pub first_seen: i64,
     /// 0 if it has not changed since its service was first seen.
     pub changed_at: i64,
     /// An editor's tags where there are any, else the computed ones.
@@ -61,7 +63,7 @@ pub struct StoredLayer {
     pub gone_at: Option<i64>,
 }
 
-pub(crate) const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags) AS tags, trial, gone_at, correction, changed_at, statements FROM layers";
+pub(crate) const SELECT: &str = "SELECT id, service, position, listed, fold, twin, record, COALESCE(edited_tags, tags) AS tags, trial, gone_at, correction, first_seen, changed_at, statements FROM layers";
 
 impl StoredLayer {
     /// As the service itself has it, without an editor's correction.
@@ -86,6 +88,7 @@ pub(crate) fn read(row: &mut Row) -> Result<StoredLayer> {
         twin: row.get("twin")?,
         corrected: row.json::<Option<Correction>>("correction")?.map(|it| it.apply(&mut layer.title, &mut layer.bbox)),
         layer,
+        first_seen: row.get("first_seen")?,
         changed_at: row.get("changed_at")?,
         tags: row.json("tags")?,
         statements: statements::joined(row)?,
@@ -133,9 +136,9 @@ impl Db {
         self.list(&sql, &values![layer.fold, layer.twin, layer.service], read)
     }
 
-    /// Adds or updates layers of one service. Trials and an editor's tags stay as they are, and new mirrors get them.
+    /// Adds or updates layers of one service. Trials, an editor's tags and `first_seen` stay as they are, and new mirrors get the tags.
     pub fn save_layers(&self, layers: &[&StoredLayer]) -> Result<()> {
-        let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags, changed_at, statements) VALUES {rows}
+        let sql = "INSERT INTO layers (id, service, position, listed, fold, twin, record, tags, first_seen, changed_at, statements) VALUES {rows}
                    ON CONFLICT (id) DO UPDATE SET position = excluded.position, listed = excluded.listed, fold = excluded.fold,
                    twin = excluded.twin, record = excluded.record, tags = excluded.tags, changed_at = excluded.changed_at,
                    statements = excluded.statements, gone_at = NULL";
@@ -149,6 +152,7 @@ impl Db {
                 l.twin,
                 json(&l.described()),
                 json(&l.tags),
+                l.first_seen,
                 l.changed_at,
                 statements::stored(&l.statements)
             ]

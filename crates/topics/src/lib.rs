@@ -18,5 +18,5 @@ pub use profile::{
 };
 pub use text::{
     ANALYSER_VERSION, Form, Guess, Languages, QueryWord, Term, folded, guess_language, index_terms, index_terms_in,
-    key_terms, languages_of_country, query_words, start_of,
+    key_terms, languages_of_country, push_folded, query_words, start_of,
 };

@@ -9,8 +9,8 @@ use tower_http::compression::CompressionLayer;
 use crate::Access::{Catalogue, Everyone, FilterKey};
 use crate::shares::Work;
 use crate::{
-    Portal, Problem, Route, api, assets, blocked, console, csw, envelope, exchange, export, guard, pages, proxy,
-    records, shares,
+    Portal, Problem, Route, api, assets, blocked, console, cross_origin, csw, envelope, exchange, export, feed, guard,
+    pages, proxy, records, shares,
 };
 
 pub fn routes() -> Vec<Route> {
@@ -23,6 +23,7 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/compare", Catalogue, pages::compare::page),
         Route::new(Method::GET, "/connect", Catalogue, pages::connect::page),
         Route::new(Method::GET, "/export", Catalogue, export::results).doing(Work::Export),
+        Route::new(Method::GET, "/feed", Catalogue, feed::feed),
         Route::new(Method::GET, "/layers/{id}", Catalogue, pages::layer::page),
         Route::new(Method::GET, "/layers/{id}/qgis", Catalogue, pages::layer::qgis_file),
         Route::new(Method::GET, "/overview", Catalogue, pages::overview::page).expensive(),
@@ -84,7 +85,7 @@ pub(crate) fn router(portal: &Portal) -> Router {
     let wrong_method = async |method: Method| {
         Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("this address does not take {method}"))
     };
-    routes()
+    let router = routes()
         .into_iter()
         .fold(Router::new(), add)
         .fallback(async || Problem::not_found("there is nothing at this address; check its spelling"))
@@ -92,5 +93,12 @@ pub(crate) fn router(portal: &Portal) -> Router {
         .layer(DefaultBodyLimit::max(envelope::MAX_BODY_BYTES))
         .layer(from_fn_with_state(portal.clone(), envelope::wrap))
         .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Fastest))
-        .with_state(portal.clone())
+        .with_state(portal.clone());
+    if portal.settings.allowed_origins.is_empty() {
+        return router;
+    }
+    let is_public =
+        |route: &Route| route.access == Catalogue || route.access == Everyone && route.path.starts_with("/api/");
+    let public = routes().into_iter().filter(is_public).map(|route| route.path).collect();
+    router.layer(cross_origin::layer(&portal.settings.allowed_origins, public))
 }

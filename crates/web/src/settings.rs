@@ -23,6 +23,8 @@ pub struct Settings {
     pub require_login: bool,
     /// Tiles, legends and feature info that one client may ask for.
     pub previews_per_minute: u32,
+    /// The sites whose scripts may read the public routes by CORS.
+    pub allowed_origins: Vec<String>,
 }
 
 impl Default for Settings {
@@ -36,6 +38,7 @@ impl Default for Settings {
             require_login: false,
             // A screenful of a few layers is about a hundred tiles.
             previews_per_minute: 1200,
+            allowed_origins: Vec::new(),
         }
     }
 }
@@ -47,6 +50,7 @@ impl Settings {
                 "public_url in [portal] is {url}; give a scheme and host without a path, such as https://maps.example.org"
             ));
         }
+        self.allowed_origins.iter().try_for_each(|typed| crate::cross_origin::origin(typed).map(drop))?;
         match (&self.base_map, self.base_map_origin()) {
             (Some(template), None) => Err(format!(
                 "base_map in [portal] is \"{template}\"; give tiles on one host, \

@@ -16,7 +16,7 @@ pub struct Client {
 pub struct Answer {
     pub status: u16,
     pub body: String,
-    headers: HeaderMap,
+    pub headers: HeaderMap,
 }
 
 pub fn add_user(deepsonde: &Deepsonde, name: &str, role: &str) {

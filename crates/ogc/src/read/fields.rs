@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::crs::swap_axes;
 use crate::xml::{Element, tidy};
-use crate::{BBox, Bounds, Crs, Dimension, Layer, Style};
+use crate::{BBox, Bounds, Crs, DataLink, Dimension, Layer, Style};
 
 const MAX_TITLE_BYTES: usize = 2000;
 const MAX_ABSTRACT_BYTES: usize = 8000;
@@ -49,9 +49,18 @@ pub fn keywords(element: Element<'_>) -> Vec<String> {
 
 /// The web address that an element gives: on itself, on its `OnlineResource`, or as text.
 pub fn link(element: Element<'_>) -> Option<String> {
+    web_address(address(element)?)
+}
+
+fn address(element: Element<'_>) -> Option<String> {
     let own = |e: Element<'_>| e.attribute("href").or_else(|| e.attribute("onlineResource")).or_else(|| e.text());
-    let address = element.child("OnlineResource").and_then(own).or_else(|| own(element))?;
-    web_address(address.replace("&amp;", "&"))
+    Some(element.child("OnlineResource").and_then(own).or_else(|| own(element))?.replace("&amp;", "&"))
+}
+
+/// Data also lie on FTP servers.
+pub fn data_link(address: &str, format: Option<String>) -> Option<DataLink> {
+    let url = url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ftp"))?;
+    (address.len() <= MAX_TITLE_BYTES).then(|| DataLink { url: secrets::Shown::of(url), format })
 }
 
 pub fn web_address(address: String) -> Option<String> {
@@ -133,12 +142,14 @@ pub fn styles(layer: Element<'_>) -> Vec<Style> {
 pub fn layer(element: Element<'_>, names: &[&str], titles: &[&str]) -> Layer {
     let metadata =
         element.children().filter(|child| ["MetadataURL", "Metadata", "metadataLink"].contains(&child.name()));
+    let data = |url| data_link(&address(url)?, title(url, &["Format"]));
     Layer {
         name: title(element, names),
         title: title(element, titles),
         description: description(element),
         keywords: keywords(element),
         metadata_urls: metadata.filter_map(link).take(MAX_LISTED).collect(),
+        data_links: element.all("DataURL").filter_map(data).take(MAX_LISTED).collect(),
         ..Layer::default()
     }
 }

@@ -8,6 +8,7 @@ mod editions;
 mod evidence;
 mod labels;
 mod model;
+mod periods;
 mod products;
 mod reading;
 mod vocabulary;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use crate::{lexicon::keep_longest, text::Words};
 pub use labels::class_of_label;
 pub use model::{CLASSES, LayerText, Role, Tag};
+pub use periods::periods;
 pub use products::{Product, ProductClass};
 use vocabulary::{Certainty, Kind, VOCABULARY};
 

@@ -8,7 +8,7 @@ use crate::text::{Gap, Script, Words};
 /// From the first land surveys to the end of climate projections. Other numbers are scales and codes.
 const YEARS: RangeInclusive<u16> = 1750..=2100;
 /// What goes on for longer is an abstract, whose years are those of its sources.
-const MAX_TITLE_BYTES: usize = 400;
+pub const MAX_TITLE_BYTES: usize = 400;
 
 /// Words that make the number after them a name: of a reference system, a programme or a map sheet.
 const NAMING_WORDS: [&str; 22] = [
@@ -70,7 +70,7 @@ fn is_of_issue(words: &Words<'_>, word: usize) -> bool {
     is_update || is_followed || word > 0 && is_joined(word) && announces(word - 1)
 }
 
-fn year_at(words: &Words<'_>, word: usize, calendars: Calendars) -> Option<u16> {
+pub fn year_at(words: &Words<'_>, word: usize, calendars: Calendars) -> Option<u16> {
     let digits = words.folded(word);
     let span = &words.list[word].span;
     let before = word.checked_sub(1).map_or("", |before| words.folded(before));

@@ -9,7 +9,7 @@ mod languages;
 mod stem;
 mod words;
 
-pub use fold::Script;
+pub use fold::{Script, push_folded};
 pub use index::{ANALYSER_VERSION, Form, QueryWord, Term, index_terms, index_terms_in, query_words};
 pub use key_terms::key_terms;
 pub use language::{Guess, Language, guess_language, languages_of_country};

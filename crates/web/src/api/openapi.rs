@@ -10,6 +10,7 @@ use crate::{BaseUrl, Problem, console};
 const PARTS: &[&str] = &[
     include_str!("openapi.json"),
     include_str!("inventory.json"),
+    include_str!("offering.json"),
     include_str!("../console/api/openapi.json"),
     include_str!("../console/api/corrections.openapi.json"),
     include_str!("../console/api/policies.openapi.json"),
@@ -26,6 +27,7 @@ pub async fn description(BaseUrl(base): BaseUrl) -> Result<Json<Value>, Problem>
         let operation = json!({"parameters": [{"$ref": "#/components/parameters/IfMatch"}]});
         merge(&mut document, json!({"paths": {route.path: {route.method.as_str().to_lowercase(): operation}}}));
     }
+    document["paths"]["/feed"]["get"]["parameters"] = document["paths"]["/api/search"]["get"]["parameters"].clone();
     Ok(Json(document))
 }
 

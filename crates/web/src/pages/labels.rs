@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use ogc::{BBox, Country, Kind};
-use search::Facet;
+use search::{Facet, OPEN_LICENCE};
 use store::{State, Tags};
 use topics::land_cover::Role;
 
@@ -37,6 +37,9 @@ pub fn facet_value(facet: Facet, value: &str) -> String {
         (Facet::Country | Facet::LiesIn | Facet::Covers, _) => Country::named(value).map(Country::name),
         (Facet::LandCover, _) => serde_json::from_value(value.into()).ok().map(role),
         (Facet::State, _) => serde_json::from_value(value.into()).ok().map(|own| state(own).1),
+        (Facet::Licence, OPEN_LICENCE) => Some("Any open licence"),
+        (Facet::Downloadable, "true") => Some("Downloadable"),
+        (Facet::Downloadable, _) => Some("No download"),
         (Facet::Class, "snow_ice") => Some("Snow and ice"),
         _ => None,
     };

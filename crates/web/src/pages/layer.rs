@@ -12,6 +12,7 @@ use ogc::{BBox, Layer};
 use store::{StoredLayer, StoredService};
 
 use super::locator::locator;
+use super::offering;
 use super::stage::{self, card, stage};
 use super::time_field::{has_choice, range, time_field};
 use super::{data_facts, find_layer, labels, provenance, search_href, service_href};
@@ -172,7 +173,9 @@ fn about(stored: &StoredLayer, summary: &LayerSummary, map_card: Option<&Markup>
                 (fact("Systems", labels::some_of(&layer.crs, 8)))
                 (fact("Styles", labels::some_of(&styles, 12)))
                 (fact("Formats", labels::some_of(&layer.formats, 8)))
+                (offering::data_links(layer))
                 (fact("Metadata", (!layer.metadata_urls.is_empty()).then_some(metadata)))
+                (fact("First seen", Some(ui::time(&summary.first_seen))))
                 (fact("Last tried", summary.checked.as_deref().map(ui::time)))
             }
         }

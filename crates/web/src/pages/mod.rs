@@ -8,6 +8,7 @@ pub mod labels;
 mod land_cover;
 pub mod layer;
 mod locator;
+mod offering;
 pub mod overview;
 pub mod preview;
 mod provenance;

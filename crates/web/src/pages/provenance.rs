@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde_json::Value;
 use store::{About, ChangeKind, Evidence, Licence, Statement, StoredLayer, StoredService};
 
-use super::labels;
+use super::{labels, offering};
 use crate::ui::{self, Tone, badge, external_link, fact};
 
 const FINDS_UNFOLDED: usize = 3;
@@ -31,6 +31,7 @@ pub fn terms(of_service: &StoredService, of_layer: Option<&StoredLayer>) -> Mark
             h2 { "Licence and provider" }
             dl.facts {
                 (fact("Licence", licence.or(advice)))
+                (offering::licence_fact(of_service, of_layer))
                 (fact("Constraints", service.access_constraints.as_ref()))
                 (fact("Fees", service.fees.as_ref()))
                 (fact("Credit", layer.and_then(|layer| layer.attribution.as_ref())))

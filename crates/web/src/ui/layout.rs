@@ -20,18 +20,24 @@ pub struct Page {
     title: String,
     body: Markup,
     assets: Vec<&'static str>,
+    feed: Option<String>,
 }
 
 impl Page {
     /// Most pages put their body in a `.sheet`.
     pub fn new(title: impl Into<String>, body: Markup) -> Self {
-        Self { title: title.into(), body, assets: vec!["base.css", "parts.css", "parts.js"] }
+        Self { title: title.into(), body, feed: None, assets: vec!["base.css", "parts.css", "parts.js"] }
     }
 
     /// Adds style sheets and scripts by their names in `assets.rs`.
     pub fn with(mut self, assets: &[&'static str]) -> Self {
         self.assets.extend(assets);
         self
+    }
+
+    /// Where a feed reader that is given this page finds its feed.
+    pub fn with_feed(self, feed: Option<String>) -> Self {
+        Self { feed, ..self }
     }
 
     pub(crate) fn render(&self, path: &str, visitor: &Visitor, settings: &Settings) -> Markup {
@@ -47,6 +53,7 @@ impl Page {
                     @if let Some(token) = visitor.csrf_token() { meta name="csrf-token" content=(token); }
                     title { (self.title) " · deepsonde" }
                     link rel="icon" href=(assets::href("icon.svg"));
+                    @if let Some(feed) = &self.feed { link rel="alternate" type=(::records::FEED_MEDIA_TYPE) href=(feed); }
                     // The sizes for fingers come last, as they override all others.
                     @for name in self.assets.iter().chain(&["touch.css"]) {
                         @if name.ends_with(".css") {

@@ -63,6 +63,7 @@ pub fn collection(json: &Value) -> Layer {
         .collect();
     offers.dedup();
     let addresses = links(json, "describedby").filter_map(|link| fields::web_address(json_text(link, &["href"])?));
+    let data = |link| fields::data_link(&json_text(link, &["href"])?, json_text(link, &["type"]));
     Layer {
         name: json_text(json, &["id", "name"]),
         title: json_text(json, &["title"]),
@@ -76,6 +77,7 @@ pub fn collection(json: &Value) -> Layer {
         attribution: json_text(json, &["attribution"]).and_then(|html| crate::xml::without_markup(&html)),
         licence: licence(json),
         metadata_urls: addresses.take(fields::MAX_LISTED).collect(),
+        data_links: links(json, "enclosure").filter_map(data).take(fields::MAX_LISTED).collect(),
         image_url: link(json, "map").and_then(fields::web_address),
         offers,
         ..Layer::default()

@@ -43,15 +43,20 @@ pub fn read(root: Element<'_>) -> Result<Service, ReadError> {
     Ok(service)
 }
 
+const MAX_CONSTRAINTS: usize = 8;
+
 /// The `Service` element, which WFS 1.0 and WCS 1.0 share with WMS.
 pub fn about(element: Element<'_>) -> Service {
+    // A licence may follow a code such as `otherRestrictions`, and a limit may follow the licence.
+    let mut constraints = fields::texts(element.all("AccessConstraints").take(MAX_CONSTRAINTS));
+    constraints.dedup();
     Service {
         title: fields::title(element, &["Title", "label"]),
         description: fields::description(element),
         keywords: fields::keywords(element),
         contact: contact(element),
         fees: fields::title(element, &["Fees"]),
-        access_constraints: fields::title(element, &["AccessConstraints"]),
+        access_constraints: Some(constraints.join("; ")).filter(|text| !text.is_empty()),
         advertised_url: element.child("OnlineResource").and_then(fields::link),
         ..Service::default()
     }

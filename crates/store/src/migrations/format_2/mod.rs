@@ -39,4 +39,5 @@ pub const STEPS: &[Step] = &[
     Step::Rust(overlaps::count),
     Step::Sql(include_str!("steps.sql")),
     Step::Sql("CREATE INDEX examples_by_checksum ON examples (checksum)"),
+    Step::Sql("ALTER TABLE layers ADD COLUMN first_seen BIGINT NOT NULL DEFAULT 0"),
 ];

@@ -10,8 +10,7 @@ use search::{Facet, FacetCounts, Group, Query, QueryError, Results};
 use store::StoredService;
 
 use crate::Parameters;
-use crate::pages::labels;
-use crate::pages::{query_href, stage};
+use crate::pages::{labels, offering, query_href, stage};
 use crate::ui::{self, Icon, Tone, icon};
 
 const TABLES: [(Format, &str, &str); 3] = [
@@ -76,12 +75,16 @@ pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>
         let name = ui::shortened(service.map_or("Unknown service", StoredService::label), 40);
         chosen.push((name, Query { service: None, ..first.clone() }));
     }
+    if let Some(period) = &query.first_seen {
+        chosen.push((offering::period_label(&period.to_string()), Query { first_seen: None, ..first.clone() }));
+    }
     if query.with_samples {
         chosen.push(("With samples".into(), Query { with_samples: false, ..first.clone() }));
     }
     html! {
         .row.filters role="group" aria-label="Filters" {
             @for counts in results.facets.iter().filter(|counts| has_menu(query, counts)) { (menu(query, counts)) }
+            (offering::menus(query))
         }
         @if !chosen.is_empty() {
             .row.chosen-filters {

@@ -8,7 +8,7 @@ use store::{StoredLayer, StoredService, public_id};
 
 use crate::pages::locator::locator;
 use crate::pages::query_href;
-use crate::pages::{data_facts, labels, layer_href, service_href};
+use crate::pages::{data_facts, labels, layer_href, offering, service_href};
 use crate::ui::{self, Icon, Tone, badge, icon};
 
 const MIRRORS_SHOWN: usize = 6;
@@ -21,7 +21,7 @@ pub fn hit(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
         li.hit data-bbox=[bbox] {
             .stack {
                 @match query.group {
-                    Group::Layer => (layer(hit, highlighter)),
+                    Group::Layer => (layer(hit, query, highlighter)),
                     Group::Service => (service(hit, query, highlighter)),
                     Group::Product => (product(hit, query, highlighter)),
                 }
@@ -31,7 +31,7 @@ pub fn hit(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
     }
 }
 
-fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
+fn layer(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
     let service = &*hit.service;
     let stored = &hit.layer;
     let title = stored.layer.label();
@@ -42,6 +42,7 @@ fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
             p.source {
                 a href=(service_href(service.id)) dir="auto" { (marked(service.label(), 70, highlighter)) }
                 @if service.label() != service.host() { " · " (service.host()) }
+                (offering::provider(service, Some(stored), query))
                 @if hit.folded_count > 0 { " · " a href={ (href) "#elsewhere" } { "also in " (ui::counted(hit.folded_count, "other service")) } }
             }
         }
@@ -50,6 +51,7 @@ fn layer(hit: &Hit, highlighter: &Highlighter) -> Markup {
         .row.foot {
             (state(service, stored))
             (badge(Tone::Plain, service.endpoint.kind.label()))
+            (offering::badges(service, stored))
             (labels::tag_badges(&stored.tags))
             (actions(service, stored))
         }
@@ -85,7 +87,7 @@ fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
     html! {
         div {
             h3 dir="auto" { a href=(service_href(service.id)) { (marked(service.label(), TITLE_CHARACTERS, highlighter)) } }
-            p.source { (service.endpoint.kind.label()) " · " (ui::shortened(&service.endpoint.address(), 90)) }
+            p.source { (service.endpoint.kind.label()) " · " (ui::shortened(&service.endpoint.address(), 90)) (offering::provider(service, None, query)) " " (offering::licence_badge(service, None)) }
         }
         @if let Some(text) = &service.about.description { p.snippet dir="auto" { (marked(text, SNIPPET_CHARACTERS, highlighter)) } }
         (service_facts(service, &hit.layer))
@@ -127,6 +129,7 @@ fn product(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
                 li {
                     a href=(layer_href(stored.id)) dir="auto" { (marked(stored.layer.label(), TITLE_CHARACTERS, highlighter)) " · " (service.host()) }
                     (state(service, stored))
+                    (offering::licence_badge(service, Some(stored)))
                     (actions(service, stored))
                 }
             }

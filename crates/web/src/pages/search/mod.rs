@@ -55,7 +55,11 @@ fn layout(portal: &Portal, parameters: &Parameters, query: Result<&Query, &Query
         }
     };
     let title = parameters.get("q").map_or("Search".into(), |words| ui::shortened(words, 60));
-    Page::new(title, body).with(&stage::ASSETS).with(&["search.css", "places.css", "search-page.js"])
+    Page::new(title, body).with_feed(query.ok().map(super::offering::feed_href)).with(&stage::ASSETS).with(&[
+        "search.css",
+        "places.css",
+        "search-page.js",
+    ])
 }
 
 fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
@@ -103,7 +107,7 @@ fn remarks(query: &Query, results: &Results) -> Markup {
 fn nothing_found(query: &Query, results: &Results) -> Markup {
     let first = query.at_offset(0);
     let wider = [
-        ("Take off the filters", Query { filters: Vec::new(), service: None, ..first.clone() }),
+        ("Take off the filters", Query { filters: Vec::new(), service: None, first_seen: None, ..first.clone() }),
         (
             "Count any overlap",
             Query { relation: query.area.map_or(query.relation, |_| Default::default()), ..first.clone() },
