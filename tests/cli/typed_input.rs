@@ -106,7 +106,7 @@ fn all_drafts_are_previewed_with_their_authors_edits_and_joint_effect() {
     );
     assert_eq!(
         preview["effects"],
-        json!([{"category": "food", "gained": ["127.0.0.3"], "lost": []}, {"category": GAMBLING, "gained": [], "lost": ["127.0.0.2"]}])
+        json!([{"category": "food", "gained": ["127.0.0.3"], "lost": [], "waits_for_review": false}, {"category": GAMBLING, "gained": [], "lost": ["127.0.0.2"], "waits_for_review": false}])
     );
     root.ok("POST /api/drafts/publish", json!({}));
     wait_until("the sites follow", || root.listed("/api/sites?category=food", "host") == ["127.0.0.3"]);
@@ -149,7 +149,7 @@ fn the_audit_log_finds_a_subject_in_any_letter_case_and_spelling() {
     let (_served, root) = start(&deepsonde);
     root.ok("POST /api/categories", json!({"name": "Éducation"}));
     root.ok("POST /api/sites", json!({"site": "bücher.de"}));
-    let found = |subject| texts(&deepsonde.json(&["audit", "--subject", subject]), "action");
+    let found = |subject| texts(&deepsonde.json(&["audit", subject]), "action");
     assert_eq!([found("éducation"), found("ÉDUCATION")], [["category.add"]; 2]);
     assert_eq!([found("Bücher.DE"), found("xn--bcher-kva.de")], [["site.add"]; 2]);
     assert_eq!(root.listed("/api/audit?user=Administrator", "action").len(), 2);

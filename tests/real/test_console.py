@@ -50,10 +50,14 @@ def deepsonde(tmp_path_factory):
     program.stop()
 
 
+def served_console(deepsonde):
+    server = deepsonde.start("serve", "--listen", "0", stderr=subprocess.PIPE, text=True)
+    return console(deepsonde, re.search(r"http://[^/]+", server.stderr.readline())[0], "administrator")
+
+
 @pytest.fixture(scope="module")
 def page(deepsonde):
-    server = deepsonde.start("serve", "--listen", "0", stderr=subprocess.PIPE, text=True)
-    with console(deepsonde, re.search(r"http://[^/]+", server.stderr.readline())[0], "administrator") as page:
+    with served_console(deepsonde) as page:
         yield page
 
 

@@ -3,13 +3,12 @@
 import gzip
 import re
 import sqlite3
-import subprocess
 
 import pytest
-from browsing import PASSWORD, axe_findings, console, expect_message, press
+from browsing import PASSWORD, axe_findings, expect_message, press
 from conftest import ROOT, Deepsonde, web_site
 from playwright.sync_api import expect
-from test_console import SERVICE, SITE, casino, examples, upload
+from test_console import SERVICE, SITE, casino, examples, served_console, upload
 
 GAMBLING = "/console/categories/gambling"
 LISTED = "site,category\nchess.example,games\nbücher.example,shops\nold.example,old\n"
@@ -41,8 +40,7 @@ def deepsonde(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(deepsonde):
-    server = deepsonde.start("serve", "--listen", "0", stderr=subprocess.PIPE, text=True)
-    with console(deepsonde, re.search(r"http://[^/]+", server.stderr.readline())[0], "administrator") as page:
+    with served_console(deepsonde) as page:
         yield page
 
 

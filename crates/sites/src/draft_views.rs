@@ -28,6 +28,8 @@ pub struct DraftEffect {
     pub category: String,
     pub gained: Vec<String>,
     pub lost: Vec<String>,
+    /// Whether filters would get these changes only after review, for want of a measured precision.
+    pub waits_for_review: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -132,12 +134,12 @@ impl Sites {
         let complete = drafts.is_empty()
             || self.try_on_sites(&judge, &tree, |trial| {
                 sites_checked += 1;
-                for (category, gains) in
-                    trial.changes.iter().filter_map(|(id, gains)| Some((&tree.get(*id)?.name, *gains)))
-                {
-                    let effect = effects
-                        .entry(category)
-                        .or_insert_with(|| DraftEffect { category: category.clone(), ..DraftEffect::default() });
+                for (category, gains) in trial.changes.iter().filter_map(|(id, gains)| Some((tree.get(*id)?, *gains))) {
+                    let effect = effects.entry(&category.name).or_insert_with(|| DraftEffect {
+                        category: category.name.clone(),
+                        waits_for_review: !judge.trusted.contains(&category.id),
+                        ..DraftEffect::default()
+                    });
                     let hosts = if gains { &mut effect.gained } else { &mut effect.lost };
                     hosts.push(trial.site.host.clone());
                 }

@@ -3,10 +3,12 @@
 use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
+use crate::cells::is_code_fence;
 use crate::{check_quotes, place_of, rows, sniff};
 
 const TERM: &str = "term|terms";
 const WEIGHT: &str = "weight";
+const MAX_TITLES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub enum Weight {
@@ -65,7 +67,9 @@ pub fn read(text: &str, source: Source) -> Result<TermList> {
 
 fn is_comment(line: &str) -> bool {
     let is_hashtag = |rest: &str| rest.starts_with(char::is_alphanumeric);
-    line.trim_start().strip_prefix('#').is_some_and(|rest| !is_hashtag(rest))
+    let line = line.trim_start();
+    // Spreadsheets may name their separator in a first line.
+    line.strip_prefix('#').is_some_and(|rest| !is_hashtag(rest)) || is_code_fence(line) || line.starts_with("sep=")
 }
 
 /// "Term" and "weight" are also words that people look for, so a row is the header only if it has the form of one.
@@ -74,12 +78,11 @@ fn header_among(rows: &[Row], source: Source) -> Option<usize> {
     let at = rows.iter().position(|(_, row)| place_of(TERM, row).is_some() && !row[0].starts_with('#'))?;
     let (header, below) = (&rows[at].1, &rows[at + 1..]);
     let is_header = match source {
-        _ if below.is_empty() => false,
-        Source::Typed => at == 0 && filled(header) == 2 && place_of(WEIGHT, header).is_some(),
-        Source::File if filled(header) == 1 => at == 0,
+        Source::Typed => at == 0 && !below.is_empty() && filled(header) == 2 && place_of(WEIGHT, header).is_some(),
+        Source::File if filled(header) == 1 => at == 0 || at <= MAX_TITLES && rows[at].0 > rows[at - 1].0 + 1,
         Source::File => {
             let has_only_titles_above = rows[..at].iter().all(|(_, row)| filled(row) == 1);
-            let is_even = below.iter().all(|(_, row)| row.len() == header.len());
+            let is_even = !below.is_empty() && below.iter().all(|(_, row)| row.len() == header.len());
             place_of(WEIGHT, header).is_some() || has_only_titles_above && is_even
         }
     };
@@ -168,5 +171,6 @@ mod tests {
         }
         assert_eq!(from("term\nloan", Source::Typed), ["term", "loan"]);
         assert_eq!(from("term\nloan\nterm", Source::File), ["loan", "term"]);
+        assert_eq!(from("sep=,\nMy list\n\nTerm\nloan", Source::File), ["loan"]);
     }
 }

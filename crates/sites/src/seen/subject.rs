@@ -102,7 +102,7 @@ impl Subject {
     /// The start of a refusal.
     pub(super) fn has_changed(&self) -> String {
         let what = match self {
-            Self::Site(name) => format!("the site {name}"),
+            Self::Site(name) => format!("the site {}", crate::readable_host(name)),
             Self::Category(name) => format!("the category {name:?}"),
             Self::Draft(name) => format!("the draft of {name:?}"),
             Self::Drafts => "the set of drafts".into(),

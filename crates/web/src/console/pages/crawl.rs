@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::Shown;
 use super::forms::{Call, field, submit};
 use super::frame::heading;
-use super::parts::{below, pager};
+use super::parts::{below, figure, pager};
 use super::why;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge};
@@ -26,11 +26,11 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     let body = html! {
         (heading("Seeds and jobs", html! { "Where the search for map services starts. " code { "deepsonde run" } " does the work." }, html! {}))
         .tiles {
-            (ui::tile(ui::count(status.services), "services"))
-            (ui::tile(ui::count(status.layers), "layers"))
-            (ui::tile(ui::count(status.pages), "pages fetched"))
-            (ui::tile(ui::count(status.queued), "addresses queued"))
-            (ui::tile(ui::count(status.active_hosts), "hosts being crawled"))
+            .tile { (figure(status.services, ["service", "services"])) }
+            .tile { (figure(status.layers, ["layer", "layers"])) }
+            .tile { (figure(status.pages, ["page fetched", "pages fetched"])) }
+            .tile { (figure(status.queued, ["address queued", "addresses queued"])) }
+            .tile { (figure(status.active_hosts, ["host being crawled", "hosts being crawled"])) }
         }
         .split.wide {
             .stack {

@@ -29,7 +29,7 @@ fn render(caller: &Caller) -> Shown {
         }
     };
     let body = html! {
-        (heading("Drafts", "They are published together, just as they stand here. Filters follow within moments.", actions))
+        (heading("Drafts", "They are published together, just as they stand here.", actions))
         @if preview.drafts.is_empty() {
             .card { (ui::empty("No drafts", html! { p { "Training, or an edit of a category's terms, makes one." } })) }
         } @else {
@@ -61,7 +61,7 @@ fn effect(effect: &DraftEffect) -> Markup {
             }
         }
     };
-    html! { tr { td { b { (category_link(&effect.category)) } } (cell("Would gain it", &effect.gained)) (cell("Would lose it", &effect.lost)) } }
+    html! { tr { td { b { (category_link(&effect.category)) } .fine { @if effect.waits_for_review { "Filters follow after review" } @else { "Filters follow at once" } } } (cell("Would gain it", &effect.gained)) (cell("Would lose it", &effect.lost)) } }
 }
 
 fn row(draft: &Draft) -> Markup {

@@ -108,13 +108,13 @@ pub async fn editor(caller: Caller, Path(id): Path<String>) -> Shown {
     caller.run(render).await
 }
 
-/// An empty field leaves its value as it is.
+/// An empty field would leave its value as it is, so one that is corrected cannot be emptied.
 fn correction(noun: &str, id: &str, seen: &Seen, corrected: Option<&Corrected>, title: &str) -> Markup {
     let api = format!("/api/corrections/{id}");
     let own = corrected.map(|corrected| corrected.correction.clone()).unwrap_or_default();
     let fields = html! {
-        (field("Title", html! { input name="title" data-optional value=[own.title] placeholder=(title) maxlength="500"; }, ""))
-        (field("Box", html! { input name="bbox" data-optional data-list="numbers" value=[own.bbox]; }, "West, south, east and north, in degrees."))
+        (field("Title", html! { input name="title" data-optional required[own.title.is_some()] value=[own.title] placeholder=(title) maxlength="500"; }, ""))
+        (field("Box", html! { input name="bbox" data-optional data-list="numbers" required[own.bbox.is_some()] value=[own.bbox]; }, "West, south, east and north, in degrees."))
         (submit("Save the correction"))
     };
     html! {

@@ -113,7 +113,7 @@ fn render_rules(caller: &Caller) -> Shown {
                     (Call::new("POST", "/api/watches").seen(&seen).done("Services watched: {services}.").form("card", html! {
                         h2 { "Watch" } (place()) (field("Check every", select("every", "5m", INTERVALS), "")) (submit("Watch"))
                     }))
-                    (Call::new("POST", "/api/removals").done("Services removed: {services}.").form("card", html! {
+                    (Call::new("POST", "/api/removals").confirm("Remove its services? They leave the catalogue until they are restored.").done("Services removed: {services}.").form("card", html! {
                         h2 { "Remove" } (place()) (submit("Remove"))
                     }))
                 }

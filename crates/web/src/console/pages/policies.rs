@@ -9,7 +9,7 @@ use sites::seen::{Seen, Subject};
 use super::Shown;
 use super::forms::{Call, Shortcuts, category_picker, field, select, submit};
 use super::frame::heading;
-use super::parts::{below, category_badges, filtered, pager};
+use super::parts::{below, category_badges, filtered, pager, readable_address};
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge, copyable};
 use crate::{BaseUrl, Role};
@@ -98,7 +98,7 @@ fn card(policy: &PolicyView, seen: &Seen, choices: Option<&[CategoryView]>, base
             }
             dl.facts {
                 dt { "Categories" } dd { (category_badges(&policy.categories)) }
-                (ui::fact("Suffixes", Some(policy.suffixes.join(", ")).filter(|all| !all.is_empty())))
+                (ui::fact("Suffixes", Some(policy.suffixes.iter().map(|it| sites::readable_host(it)).collect::<Vec<_>>().join(", ")).filter(|all| !all.is_empty())))
             }
             @if let Some(all) = choices {
                 details {
@@ -122,7 +122,9 @@ fn render_allowed(caller: &Caller, asked: &Asked) -> Shown {
     let wanted = asked.text("q").trim().to_lowercase();
     let seen = caller.seen(Subject::AllowEntries)?;
     let entries = caller.sites.allow_entries(policy)?.into_iter();
-    let entries = entries.filter(|entry| entry.address.to_lowercase().contains(&wanted));
+    let entries = entries.filter(|entry| {
+        [&entry.address, &readable_address(&entry.address)].iter().any(|it| it.to_lowercase().contains(&wanted))
+    });
     let found = sites::Results::of(entries.skip(asked.offset).take(asked.limit + 1).collect(), asked.limit);
     let policies = caller.sites.policies()?;
     let choices = |all: &'static str| {
@@ -158,12 +160,14 @@ fn render_allowed(caller: &Caller, asked: &Asked) -> Shown {
 
 fn row(entry: &AllowEntryView, seen: &Seen, is_editable: bool) -> Markup {
     let remove = Call::new("DELETE", format!("/api/allow-entries/{}", entry.id));
-    let remove =
-        remove.seen(seen).confirm(format!("Remove the entry for {}?", entry.address)).done("The entry is removed.");
+    let remove = remove
+        .seen(seen)
+        .confirm(format!("Remove the entry for {}?", readable_address(&entry.address)))
+        .done("The entry is removed.");
     html! {
         tr {
             td {
-                b.address { (entry.address) }
+                b.address { (readable_address(&entry.address)) }
                 @if !entry.note.is_empty() { p dir="auto" { (entry.note) } }
                 p.fine { "Added on " (ui::time(&entry.added)) " by " (entry.added_by) }
             }

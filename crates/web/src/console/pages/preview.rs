@@ -8,7 +8,7 @@ use sites::{OtherChange, PreviewedSite};
 use super::Shown;
 use super::forms::Call;
 use super::frame::heading;
-use super::parts::{below, category_link, site_link};
+use super::parts::{below, category_link, figure, site_link};
 use crate::console::Caller;
 use crate::ui::{self, Tone};
 
@@ -52,9 +52,9 @@ fn render(caller: &Caller, name: &str) -> Shown {
         .tiles {
             (ui::tile(ui::count(preview.gained.len()), "would gain it"))
             (ui::tile(ui::count(preview.lost.len()), "would lose it"))
-            (ui::tile(ui::count(preview.others.len()), "changes in other categories"))
-            (ui::tile(ui::count(preview.decided_agreeing), "decisions it agrees with"))
-            (ui::tile(ui::count(preview.decided_differing.len()), "decisions it differs from"))
+            .tile { (figure(preview.others.len(), ["change in another category", "changes in other categories"])) }
+            .tile { (figure(preview.decided_agreeing, ["decision it agrees with", "decisions it agrees with"])) }
+            .tile { (figure(preview.decided_differing.len(), ["decision it differs from", "decisions it differs from"])) }
         }
         @if preview.gained.is_empty() && preview.lost.is_empty() && preview.others.is_empty() {
             .card { (ui::empty("No site would change", html! { p { "New and changed sites will be classified by it." } })) }

@@ -43,7 +43,12 @@ fn render(caller: &Caller) -> Shown {
     let choose = Call::new("PUT", "/api/audit/actions").body(json!({"logged": []})).done("The choice is saved.");
     let body = html! {
         (heading("Settings", "They count at once, for every process that uses this store.", html! {}))
-        .split {
+        .split.narrow-first {
+            (Call::new("PATCH", "/api/survey-settings").seen(&survey_seen).done("The settings are saved.").form("card", html! {
+                h2 { "Surveys" }
+                @for (name, value, label, hint) in numbers { (field(label, html! { input name=(name) type="number" min="0" required value=(value); }, hint)) }
+                (submit("Save the settings"))
+            }))
             (choose.seen(&actions_seen).form("card", html! {
                 h2 #logged { "What the audit log records" }
                 .two-columns {
@@ -52,11 +57,6 @@ fn render(caller: &Caller) -> Shown {
                     }
                 }
                 .row { button.primary { "Save the choice" } span.fine { "A change to this choice is always logged." } }
-            }))
-            (Call::new("PATCH", "/api/survey-settings").seen(&survey_seen).done("The settings are saved.").form("card", html! {
-                h2 { "Surveys" }
-                @for (name, value, label, hint) in numbers { (field(label, html! { input name=(name) type="number" min="0" required value=(value); }, hint)) }
-                (submit("Save the settings"))
             }))
         }
     };

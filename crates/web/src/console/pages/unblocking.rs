@@ -9,7 +9,7 @@ use sites::seen::Subject;
 use super::Shown;
 use super::forms::{Call, field, select};
 use super::frame::heading;
-use super::parts::{filtered, pager};
+use super::parts::{filtered, pager, readable_address};
 use crate::Problem;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge};
@@ -61,7 +61,7 @@ fn decision(caller: &Caller, request: &UnblockRequestView) -> Result<Markup, Pro
     Ok(html! {
         .row.apart {
             .row {
-                b.address { (request.address) }
+                b.address { (readable_address(&request.address)) }
                 @for reason in &request.reasons { (badge(Tone::Warning, reason)) }
             }
             .row.fine {

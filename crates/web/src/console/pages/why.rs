@@ -66,13 +66,20 @@ fn card(title: &str, lead: &str, facts: Vec<Fact>) -> Markup {
     }
 }
 
-/// Each address in the line can be asked about in turn.
+fn moment_in(word: &str) -> Option<&str> {
+    Some(word.trim_end_matches([' ', ',', ':', ';', '.', ')']))
+        .filter(|it| it.len() == "2030-01-01T00:00:00Z".len() && it.ends_with('Z') && store::typed_time(it).is_ok())
+}
+
+/// Each address in the line can be asked about in turn, and times are in the reader's zone.
 fn with_links(line: &str) -> Markup {
     html! {
         @for word in line.split_inclusive(' ') {
             @let address = word.trim_end_matches([' ', ',', ':']);
             @if address.starts_with("http://") || address.starts_with("https://") {
                 (link(address)) (word.strip_prefix(address).unwrap_or_default())
+            } @else if let Some(moment) = moment_in(word) {
+                (ui::time(moment)) (word.strip_prefix(moment).unwrap_or_default())
             } @else { (word) }
         }
     }
