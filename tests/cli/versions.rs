@@ -21,11 +21,12 @@ fn of_two_changes_from_one_version_the_second_is_refused_whatever_the_subject() 
     root.ok("POST /api/policies", json!({"name": "pupils"}));
     root.ok("POST /api/filters", json!({"name": "library"}));
     root.ok("POST /api/users", json!({"name": "anna", "role": "viewer", "password": "several plain words"}));
-    let changes: [(&str, &str, Value); 14] = [
+    let changes: [(&str, &str, Value); 15] = [
         ("site:a.example", "PATCH /api/sites/a.example", json!({"categories": ["games"]})),
         ("category:games", "PATCH /api/categories/games", json!({"description": "Play"})),
         ("draft:games", "PATCH /api/categories/games/draft", json!({"weights": {"chess": 1}})),
         ("drafts", "POST /api/drafts/publish", json!({})),
+        ("examples:typed%20text", "POST /api/examples", json!({"text": "A game of chess", "category": "games"})),
         ("policy:pupils", "PATCH /api/policies/pupils", json!({"categories": ["games"]})),
         ("allow-entries", "POST /api/allow-entries", json!({"address": "a.example"})),
         ("list:mine", "DELETE /api/lists/mine", json!({})),

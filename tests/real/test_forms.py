@@ -11,6 +11,12 @@ from playwright.sync_api import expect
 from test_console import SERVICE, SITE, casino, examples, served_console, upload
 
 GAMBLING = "/console/categories/gambling"
+# These add something new, start work, or concern one thing that never changes or is the user's own.
+OVERWRITES_NOTHING = re.compile(
+    r"POST /api/(categories|sites|policies|filters|users|seeds|removals|training|examples|example-lists)"
+    r"|POST /(console/\w+|api/jobs/.+|api/.+/counterexamples|api/.+/undo.*)"
+    r"|\w+ /api/(account|examples|seeds|removals)/.+"
+)
 LISTED = "site,category\nchess.example,games\nbücher.example,shops\nold.example,old\n"
 
 
@@ -217,7 +223,7 @@ def every_page(page, deepsonde):
     return [*filled, "/console/why?url=http://maps.example/wms", "/console/categories/old", "/login"]
 
 
-def test_no_page_has_a_serious_finding_in_axe_core_or_is_wider_than_a_phone(page, deepsonde):
+def test_every_page_passes_axe_core_fits_a_phone_and_names_versions(page, deepsonde):
     deepsonde.run("profiles", "edit", "gambling", "--add", "tombola", "--ban", "casino")
     page.request.post("/blocked", form={"policy": "", "category": "games", "url": "go.example/a", "message": "Please"})
     findings = []
@@ -226,6 +232,8 @@ def test_no_page_has_a_serious_finding_in_axe_core_or_is_wider_than_a_phone(page
         assert page.goto(path).ok, path
         page.locator("details:not(.menu)").evaluate_all("all => all.forEach((details) => (details.open = true))")
         findings += axe_findings(page)
+        calls = page.locator("[data-call]:not([data-version])").evaluate_all("all => all.map((it) => it.dataset.call)")
+        findings += [f"{call} names no version" for call in calls if not OVERWRITES_NOTHING.fullmatch(call)]
         page.set_viewport_size({"width": 360, "height": 740})
         findings += [f"{path} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 360)
     assert findings == []

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ::secrets::Shown;
 use serde::Deserialize;
 use serde_json::json;
 use store::Db;
@@ -42,7 +43,8 @@ fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange)
     if let Some(annotation) = &change.annotation {
         site.annotation = at_most("annotation", annotation, 2000)?;
     }
-    if let Some(address) = &change.address {
+    // The address is shown without its token, which sending it back must not take away.
+    if let Some(address) = change.address.as_ref().filter(|it| *it != Shown::of(&site.address).as_str()) {
         let outside = || Error::Invalid(format!("the address must lie on the site, such as https://{}/", site.host));
         site.address = start_address(address, &site.host).ok_or_else(outside)?;
     }

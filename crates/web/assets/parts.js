@@ -59,9 +59,8 @@ document.addEventListener("keyup", ({ key, target }) => {
   closeMenusAwayFrom(null);
 });
 
-for (const menu of document.querySelectorAll(".menu")) {
-  menu.addEventListener("toggle", () => keepInWindow(menu));
-}
+// The event does not bubble, and the console replaces its menus.
+document.addEventListener("toggle", ({ target }) => target instanceof Element && target.matches(".menu") && keepInWindow(target), true);
 
 // Such a form shows what its address asks. A page that comes back from the browser's history holds what was typed last.
 addEventListener("pageshow", ({ persisted }) => {

@@ -76,7 +76,7 @@ async function follow(form, response) {
   const { done, next, undo, secret, stay } = form.dataset;
   const answer = response.status === 204 ? {} : await response.json();
   const version = versionOf(response);
-  const message = { text: fill(done ?? "", answer), details: answer.reasons, undo, version };
+  const message = { text: fill(done ?? "", answer.unicode_name ? { ...answer, host: answer.unicode_name } : answer), details: answer.reasons, undo, version };
   form.dispatchEvent(new CustomEvent("saved", { bubbles: true, detail: { answer, version, message } }));
   if (secret) await showSecret(secret, answer[secret]);
   if (next) return goOn(fill(next, answer, encodeURIComponent), message);

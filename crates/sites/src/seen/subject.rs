@@ -17,6 +17,10 @@ pub enum Subject {
     /// A profile's draft, or without one its published version.
     Draft(String),
     Drafts,
+    /// Those from one file, site or page.
+    Examples(String),
+    /// The sites that were drawn for review.
+    Sample,
     Policy(String),
     AllowEntries,
     /// A request to unblock, by its number.
@@ -34,12 +38,16 @@ pub enum Subject {
     LoggedActions,
 }
 
+type Naming = fn(String) -> Subject;
+
 /// Each kind's word, and the subject that a name gives.
-const KINDS: [(&str, fn(String) -> Subject); 16] = [
+const KINDS: [(&str, Naming); 18] = [
     ("site", Subject::Site),
     ("category", Subject::Category),
     ("draft", Subject::Draft),
     ("drafts", |_| Subject::Drafts),
+    ("examples", Subject::Examples),
+    ("sample", |_| Subject::Sample),
     ("policy", Subject::Policy),
     ("allow-entries", |_| Subject::AllowEntries),
     ("request", Subject::Request),
@@ -60,6 +68,7 @@ impl Subject {
             Self::Site(name)
             | Self::Category(name)
             | Self::Draft(name)
+            | Self::Examples(name)
             | Self::Policy(name)
             | Self::Request(name)
             | Self::List(name)
@@ -81,6 +90,8 @@ impl Subject {
             Self::Drafts => {
                 db.profile_versions()?.iter().filter(|it| it.stage == Stage::Draft).map(|it| json!(it)).collect()
             }
+            Self::Examples(origin) => db.examples_from(origin)?.iter().map(|it| json!([it.id, it.category])).collect(),
+            Self::Sample => json!(db.sampled_sites()?),
             Self::Policy(_) => json!(db.policies()?.iter().find(|it| is_named(&it.name))),
             Self::AllowEntries => json!(db.allow_entries()?),
             Self::Request(id) => json!(id.parse().map_or(Ok(false), |id| db.has_unblock_request(id))?),
@@ -106,6 +117,8 @@ impl Subject {
             Self::Category(name) => format!("the category {name:?}"),
             Self::Draft(name) => format!("the draft of {name:?}"),
             Self::Drafts => "the set of drafts".into(),
+            Self::Examples(origin) => format!("the set of examples from {origin}"),
+            Self::Sample => "the sample".into(),
             Self::Policy(name) => format!("the policy {name:?}"),
             Self::AllowEntries => "the list of allow entries".into(),
             Self::Request(_) => return "the request has been answered".into(),
@@ -128,6 +141,8 @@ impl Subject {
             Self::Site(name) => ("site.", name),
             Self::Category(name) => ("category.", name),
             Self::Draft(name) => ("profile.", name),
+            Self::Examples(origin) => ("example.", origin),
+            Self::Sample => ("sample.", "accuracy"),
             Self::Policy(name) => ("policy.", name),
             Self::List(name) => ("list.", name),
             Self::Filter(name) => ("", name),

@@ -75,6 +75,10 @@ impl Db {
         Ok(drawn.len())
     }
 
+    pub fn sampled_sites(&self) -> Result<Vec<i64>> {
+        self.list("SELECT id FROM site_findings WHERE sampled = 1 ORDER BY id", &[], Row::only)
+    }
+
     /// Of the sites on which both the profiles and an editor have spoken: how many were overruled, and how many there
     /// are. Either of all, or of the sample.
     pub fn overruled(&self, is_sampled: bool) -> Result<(usize, usize)> {

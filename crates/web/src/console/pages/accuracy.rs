@@ -2,6 +2,7 @@
 
 use axum::body::Bytes;
 use maud::{Markup, html};
+use sites::seen::{Seen, Subject};
 use sites::{Accuracy, Share};
 
 use super::Shown;
@@ -63,7 +64,7 @@ fn render(caller: &Caller, lead: &str, notices: Markup, report: &Accuracy) -> Sh
                     (categories(report))
                 }
             }
-            @if caller.edits() { (forms()) }
+            @if caller.edits() { (forms(&caller.seen(Subject::Sample)?)) }
         }
     };
     caller.frame("/accuracy", "Accuracy", body)
@@ -93,8 +94,9 @@ fn categories(report: &Accuracy) -> Markup {
     }
 }
 
-fn forms() -> Markup {
-    let draw = Call::new("POST", "/api/accuracy/sample").done("Sites drawn: {size}.").next("/console/accuracy");
+fn forms(seen: &Seen) -> Markup {
+    let draw =
+        Call::new("POST", "/api/accuracy/sample").seen(seen).done("Sites drawn: {size}.").next("/console/accuracy");
     html! {
         .stack {
             (draw.form("card", html! {

@@ -8,7 +8,7 @@ use sites::{CategoryView, ProfileView, TermWeight};
 
 use super::forms::{Call, category_select, field};
 use super::frame::heading;
-use super::parts::{below, filtered, profile_badges};
+use super::parts::{below, figure, filtered, profile_badges};
 use super::{Shown, evidence, plot};
 use crate::console::Caller;
 use crate::ui::{self, Tone};
@@ -51,12 +51,16 @@ fn render(caller: &Caller, name: &str) -> Shown {
     };
     let delete = Call::new("DELETE", &api).seen(&seen).done("The category is deleted.").undo(restore);
     let delete = delete.confirm(format!("Delete {}? Filters stop blocking its sites.", category.name));
+    let sites_labels = match category.all_sites > category.sites {
+        true => ["site, in a category below", "sites, with the categories below"],
+        false => ["site", "sites"],
+    };
     let body = html! {
         (heading(&category.name, lead, html! { a.button href=(filtered("/console/arrivals", "category", &category.name)) { "New arrivals" } (downloads(&category)) @if caller.edits() { (delete.button("danger", "Delete")) } }))
         @if category.draft { (draft_notice(&category, &working)) }
         .tiles {
-            a.tile href=(filtered("/console/sites", "category", &category.name)) { strong { (ui::count(category.all_sites)) } span { "sites" @if category.all_sites > category.sites { ", with the categories below" } } }
-            a.tile href=(filtered("/console/examples", "category", &category.name)) { strong { (ui::count(category.examples)) } span { "stored examples" } }
+            a.tile href=(filtered("/console/sites", "category", &category.name)) { (figure(category.all_sites, sites_labels)) }
+            a.tile href=(filtered("/console/examples", "category", &category.name)) { (figure(category.examples, ["stored example", "stored examples"])) }
             a.tile href={ (below("/console/categories", &category.name)) "/terms" } { strong { (ui::count(working.profile.terms)) } span { "terms: search and reweight" } }
             (ui::tile(format!("{}\u{a0}%", category.share), "of a site's pages needed"))
         }

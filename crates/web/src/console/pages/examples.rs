@@ -64,9 +64,11 @@ fn search(query: &ExampleQuery, categories: &[CategoryView]) -> Markup {
 
 /// Says that only one file's, site's or page's examples are shown, and offers to remove them.
 fn of_origin(origin: &str, asked: &Asked, caller: &Caller) -> Result<Markup, Problem> {
+    let seen = caller.seen(sites::seen::Subject::Examples(origin.into()))?;
     let count = caller.sites.example_origins()?.iter().find(|it| it.origin == origin).map_or(0, |it| it.examples);
     let all = ui::counted(count, "example");
     let remove = Call::new("DELETE", filtered("/api/examples", "origin", origin))
+        .seen(&seen)
         .confirm(format!("Remove {all} from {origin}, in every category?"))
         .done("Examples removed: {removed}. The profiles forget them at the next training.")
         .next("/console/examples");

@@ -58,7 +58,7 @@ fn tiles(counts: &StatusCounts, total: i64, to_review: i64, caller: &Caller) -> 
         busy => format!("waiting; {busy} being surveyed"),
     };
     let parts = [
-        (total, "sites", "/console/sites"),
+        (total, if total == 1 { "site" } else { "sites" }, "/console/sites"),
         (to_review, "to review", queue),
         (counts.approved, "approved", "/console/sites?status=approved"),
         (counts.new, &waiting, "/console/sites?status=new"),

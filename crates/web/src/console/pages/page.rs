@@ -4,6 +4,7 @@ use axum::extract::Path;
 use maud::{Markup, html};
 use serde_json::json;
 use sites::CategoryView;
+use sites::seen::Subject;
 
 use super::forms::{Call, Shortcuts, category_picker, category_select, field};
 use super::frame::heading;
@@ -24,7 +25,8 @@ fn render(caller: &Caller, id: i64, yardstick: &Yardstick) -> Shown {
     let page = &explanation.page;
     let categories = caller.sites.categories()?;
     let title = ui::shortened(if page.title.is_empty() { &page.address } else { &page.title }, 120);
-    let teach = Call::new("PUT", format!("/api/pages/{id}/example")).body(json!({"categories": []}));
+    let seen = caller.seen(Subject::Examples(page.address.clone()))?;
+    let teach = Call::new("PUT", format!("/api/pages/{id}/example")).seen(&seen).body(json!({"categories": []}));
     let body = html! {
         (heading(&title, html! { "A page of " (site_link(&page.site)) " " (category_badges(&page.categories)) }, html! {}))
         .split.wide.aside-first {

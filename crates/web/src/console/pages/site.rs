@@ -73,8 +73,7 @@ fn sources(site: &SiteView) -> Markup {
         @for source in &site.sources {
             tr {
                 td dir="auto" {
-                    @let name = ui::sentence(&source.name());
-                    @let name = name.trim_end_matches('.');
+                    @let name = ui::capitalised(&source.name());
                     @if source.list.is_some() { a href="/console/lists" { (name) } } @else { (name) }
                     @if source.site != site.host { .fine { "Through " (site_link(&source.site)) } }
                 }
@@ -170,7 +169,7 @@ fn facts(site: &SiteView) -> Markup {
 fn details(site: &SiteView, api: &str, seen: &Seen) -> Markup {
     let fields = html! {
         (field("Annotation", html! { textarea name="annotation" rows="2" maxlength="2000" dir="auto" { (site.annotation) } }, ""))
-        (field("Surveys start at", html! { input name="address" type="url" required value=(site.address); }, ""))
+        (field("Surveys start at", html! { input name="address" type="url" required value=(site.address); }, "A token in it is not shown. If you change the address, type the token again."))
         .row { button { "Save" } }
     };
     Call::new("PATCH", api).seen(seen).done("The site is saved.").form("card", fields)
