@@ -21,19 +21,24 @@ struct Family {
     versions: &'static [&'static str],
 }
 
-/// The more specific name comes first. Of these, SPDX lacks the Italian and Flemish licences, and `public-domain`.
-const FAMILIES: [Family; 20] = [
+/// The more specific name comes first. Of these, SPDX lacks those from `IODL` on, and the versions that it never listed.
+const FAMILIES: [Family; 24] = [
+    Family {
+        id: "CC-PDDC",
+        names: "cc pddc|creative commons public domain dedication and certification",
+        versions: &[],
+    },
     Family {
         id: "CC0",
-        names: "cc (0|zero|null)|creative ?commons (org )?(public ?domain )?(zero|0)|creative ?commons public domain dedication",
+        names: "cc ?(0|zero|null)|creative ?commons (org )?(public ?domain )?(zero|0)|creative ?commons public domain dedication",
         versions: &["1.0"],
     },
-    Family { id: "CC-PDM", names: "public ?domain mark|cc pdm", versions: &["1.0"] },
-    Family { id: "PDDL", names: "pddl|public domain dedication (and )?licen[cs]e", versions: &["1.0"] },
+    Family { id: "CC-PDM", names: "public ?domain mark|cc ?pdm", versions: &["1.0"] },
+    Family { id: "PDDL", names: "(odc)?pddl|public domain dedication (and )?licen[cs]e", versions: &["1.0"] },
     Family { id: "ODbL", names: "odbl|open database licen[cs]e", versions: &["1.0"] },
     Family {
         id: "ODC-By",
-        names: "odc by|open data commons attribution|opendatacommons org licenses by",
+        names: "odc by|odby|open data commons attribution|opendatacommons org licenses by",
         versions: &["1.0"],
     },
     Family {
@@ -56,13 +61,17 @@ const FAMILIES: [Family; 20] = [
         names: "(licence ouverte|etalab)( (licence ouverte|open licen[cs]e|etalab))*",
         versions: &["1.0", "2.0"],
     },
-    Family { id: "NCGL-UK", names: "non commercial government licen[cs]e", versions: &["1.0", "2.0"] },
+    Family { id: "NCGL-UK", names: "ncgl( uk)?|non commercial government licen[cs]e", versions: &["1.0", "2.0"] },
     Family {
         id: "OGL-Canada",
         names: "(ogl|open government licen[cs]e|licence du gouvernement ouvert) (canada|ca)",
         versions: &["2.0"],
     },
-    Family { id: "OGDL-Taiwan", names: "ogdl taiwan|政府資料開放授權條款", versions: &["1.0"] },
+    Family {
+        id: "OGDL-Taiwan",
+        names: "ogdl taiwan|taiwan open government data license|政府資料開放授權條款",
+        versions: &["1.0"],
+    },
     Family {
         id: "OGL-UK",
         names: "ogl uk|uk ogl|uk open government licen[cs]e( ogl)?",
@@ -88,8 +97,16 @@ const FAMILIES: [Family; 20] = [
         versions: &["1.0"],
     },
     Family {
+        id: "GeoNutzV",
+        names: "geonutzv?|nutzungsbestimmungen für die bereitstellung von geodaten des (bundes|landes berlin)",
+        versions: &[],
+    },
+    // CKAN's name for any licence of Creative Commons that has this element.
+    Family { id: "CC-NC", names: "(cc|creative commons) (nc|non ?commercial|nicht ?kommerziell)", versions: &[] },
+    Family { id: "CC-ND", names: "(cc|creative commons) (nd|no ?deriv[a-z]*)", versions: &[] },
+    Family {
         id: PUBLIC_DOMAIN,
-        names: "(us |other )pd|public ?domain|gemeinfrei|publiek domein|pubblico dominio",
+        names: "(us |other )pd|public ?domain|gemeinfrei|licenses official ?work|amtliches werk|publiek domein|pubblico dominio",
         versions: &[],
     },
 ];
@@ -109,33 +126,34 @@ const ND: &str = "nd|no ?deriv[a-z]*(?: works)?|keine bearbeitung(?:en)?|pas de 
 const SA: &str = "sa|share ?alike|weitergabe unter gleichen bedingungen|partage (?:dans les mêmes conditions|à l identique)\
                   |gelijk ?delen|compartir ?igual|compartilha ?igual|condividi allo stesso modo|jaa ?samoin\
                   |del ?på ?samme ?vilkår|dela ?lika|na tych samych warunkach|相同方式共享|継承";
-/// The national versions of Creative Commons that SPDX lists, with the licence that each is a version of.
+/// The national versions of Creative Commons that SPDX lists: the code, the names, and the licences that have one.
 const PORTS: [(&str, &str, &str); 9] = [
-    ("CC-BY-2.5", "AU", "au australia"),
-    ("CC-BY-3.0", "AU", "au australia"),
-    ("CC-BY-3.0", "AT", "at austria osterreich"),
-    ("CC-BY-3.0", "DE", "de germany deutschland"),
-    ("CC-BY-3.0", "NL", "nl netherlands nederland"),
-    ("CC-BY-3.0", "US", "us united"),
-    ("CC-BY-3.0", "IGO", "igo"),
-    ("CC-BY-SA-3.0", "AT", "at austria osterreich"),
-    ("CC-BY-SA-3.0", "DE", "de germany deutschland"),
+    ("AT", "at austria osterreich", "BY-3.0 BY-SA-3.0"),
+    ("AU", "au australia", "BY-2.5 BY-3.0"),
+    ("DE", "de germany deutschland", "BY-3.0 BY-SA-3.0 BY-ND-3.0 BY-NC-3.0 BY-NC-ND-3.0 BY-NC-SA-2.0 BY-NC-SA-3.0"),
+    ("FR", "fr france", "BY-NC-SA-2.0"),
+    ("IGO", "igo", "BY-3.0 BY-SA-3.0 BY-NC-3.0 BY-NC-ND-3.0 BY-NC-SA-3.0"),
+    ("JP", "jp japan", "BY-SA-2.1"),
+    ("NL", "nl netherlands nederland", "BY-3.0"),
+    ("UK", "uk england", "BY-SA-2.0 BY-NC-SA-2.0"),
+    ("US", "us united", "BY-3.0"),
 ];
-const CC_VERSIONS: [&str; 5] = ["1.0", "2.0", "2.5", "3.0", "4.0"];
+const CC_VERSIONS: [&str; 6] = ["1.0", "2.0", "2.1", "2.5", "3.0", "4.0"];
 
 /// A mention ends before its last space, with which the next one may start.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let families = FAMILIES.map(|family| family.names).join("|");
-    let elements = format!("(?: (?:{NC}|{ND}|{SA}))*");
+    let elements = format!("(?: ?(?:{NC}|{ND}|{SA}))*");
     pattern(&format!(
         " (?:(?P<family>{families})|(?:{CREATIVE_COMMONS}) ?{FILLER}(?:(?P<early>[1-4] [05]) {FILLER})?(?:{BY})(?P<elements>{elements})) \
-         (?:{FILLER}(?P<version>[1-4](?: [05])?)(?P<late>(?: (?:{NC}|{ND}))*) )?"
+         (?:{FILLER}(?P<port>de )?(?P<version>[1-4](?: [015])?)(?P<late>(?: (?:{NC}|{ND}))*) )?"
     ))
 });
 static FAMILY_NAMES: LazyLock<[Regex; FAMILIES.len()]> =
     LazyLock::new(|| FAMILIES.map(|family| pattern(&format!("^(?:{})$", family.names))));
 static ELEMENTS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
-    [("-NC", NC), ("-ND", ND), ("-SA", SA)].map(|(id, names)| (id, pattern(&format!(" (?:{names}) "))))
+    [("-NC", NC), ("-ND", ND), ("-SA", SA)]
+        .map(|(id, names)| (id, pattern(&format!("(?:^| |nc)(?:{names})(?: |nd |sa )"))))
 });
 /// The end of what stands before a licence that does not apply.
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -183,8 +201,10 @@ fn identifier(parts: &Captures<'_>, next_word: &str) -> Option<String> {
         let written = format!("{}{} ", part("elements").unwrap_or_default(), part("late").unwrap_or_default());
         let elements = ELEMENTS.iter().filter(|(_, names)| names.is_match(&written));
         let id = versioned(&elements.fold("CC-BY".to_owned(), |id, (element, _)| id + element), version, &CC_VERSIONS);
-        let port = PORTS.iter().find(|(of, _, names)| *of == id && names.split(' ').any(|name| name == next_word));
-        return Some(port.map_or(id, |(of, port, _)| format!("{of}-{port}")));
+        let place = part("port").map_or(next_word, str::trim);
+        let has = |list: &str, word: &str| list.split(' ').any(|own| own == word);
+        let port = PORTS.iter().find(|(_, names, of)| has(names, place) && has(of, id.trim_start_matches("CC-")));
+        return Some(port.map_or(id.clone(), |(code, ..)| format!("{id}-{code}")));
     };
     let (family, _) = FAMILIES.iter().zip(FAMILY_NAMES.iter()).find(|(_, names)| names.is_match(name))?;
     match family.id {
@@ -221,6 +241,12 @@ mod tests {
             ("CC BY 4.0 example.es", "CC-BY-4.0"),
             ("CCBY4", "CC-BY-4.0"),
             ("cc-by", "CC-BY"),
+            ("http://dcat-ap.de/def/licenses/CC%20BY%204.0", "CC-BY-4.0"),
+            ("http://dcat-ap.de/def/licenses/cc-by-nc-de/3.0", "CC-BY-NC-3.0-DE"),
+            ("http://dcat-ap.de/def/licenses/geonutz/20130319", "GeoNutzV"),
+            ("http://publications.europa.eu/resource/authority/licence/CC_BYNCND_4_0", "CC-BY-NC-ND-4.0"),
+            ("Creative Commons CCZero", "CC0-1.0"),
+            ("Creative Commons Non-Commercial (Any)", "CC-NC"),
             ("Creative Commons Attribution (CC BY), https://creativecommons.org/licenses/by/4.0/deed.de", "CC-BY-4.0"),
             ("Creative Commons Namensnennung 3.0 Österreich (CC BY 3.0)", "CC-BY-3.0-AT"),
             ("Creative Commons Nimeä 4.0", "CC-BY-4.0"),

@@ -8,14 +8,14 @@ use regex::Regex;
 const LIMITS: [&str; 7] = [
     // Any talk of commerce that is not among the harmless phrases.
     "[ck]omm?er[csz]|kaupalli|kereskedelmi|εμπορικ|коммерч|商业|商業|営利|영리|(non|not for) ?profit|lucrati|lucro",
-    " no ?deriv| keine bearbeitung| pas de modification| sin ?obra| sem ?deriva| non opere derivate| geen ?afgeleide",
+    " no ?deriv| keine bearbeitung| pas de modification| sin ?obra| sem ?deriva| non opere derivate| geen ?afgeleide|禁止",
     " (personal|private|internal|academic|research|educational|scientific) (use|purposes?) | (use|purposes?) only \
      | only for | nur (für|zur|zum) | (dienst|eigen)gebrauch| (usage|uso) (personnel|privé|interne|personal|interno) ",
     " (all rights reserved|alle rechte vorbehalten|tous droits réservés|todos (los derechos|os direitos)|proprietary\
      |confidential|restricted|prohibited|forbidden|verboten|untersagt|interdite?s?|prohibid[oa]s?|proibid[oa]s?|vedad[oa]\
      |vietat[oa]|verboden|not (be )?(permitted|allowed|redistributed|resold|for resale)|nicht (gestattet|erlaubt|zulässig)) ",
     " (permission|consent|genehmigung|zustimmung|autorisation|autorización|autorização|autorizzazione|toestemming\
-     |subscription|payante?s?|eur|usd|chf|gbp) |(kosten|gebühren|lizenz|entgelt)pflichtig",
+     |subscription|payante?s?|eur|usd|chf|gbp) |(kosten|gebühren|lizenz|entgelt)pflichtig|(gebühren|kosten|entgelt)(ver)?ordnung",
     " (except|excepting|exceptions?|excluding|unless|ausgenommen|ausnahmen?|außer|sofern nicht|soweit nicht|sauf|excepto|exceto\
      |salvo|tranne|eccetto|behalve|tenzij|(additional|further) restrictions|not apply|gilt nicht|s applique pas) ",
     " (some|most|certain|einige|certaine?s|algun[oa]s|sommige|partly|partially|portions?|parts of|teilweise|varies|various\
@@ -37,7 +37,7 @@ impl Wording {
     pub fn of(text: &str) -> Self {
         let mut words = String::from(' ');
         let mut after_digit = false;
-        for c in text.chars().chain([' ']) {
+        for c in percent_encoding::percent_decode_str(text).decode_utf8_lossy().chars().chain([' ']) {
             if (!c.is_alphanumeric() || c.is_numeric() != after_digit) && !words.ends_with(' ') {
                 words.push(' ');
             }

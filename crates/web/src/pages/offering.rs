@@ -36,7 +36,7 @@ pub fn licence_badge(service: &StoredService, layer: Option<&StoredLayer>) -> Ma
     let tone = if open_licence { Tone::Good } else { Tone::Plain };
     html! {
         @if let Some(text) = licence {
-            span.badge.(tone.class()) title=(ui::shortened(&text, 300)) { (licence_id.as_deref().unwrap_or("Own licence")) }
+            span.badge.(tone.class()) title=(ui::shortened(&text, 300)) { (licence_id.as_deref().unwrap_or("See its terms")) }
         }
     }
 }
