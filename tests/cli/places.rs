@@ -140,6 +140,8 @@ fn a_box_may_be_the_name_of_a_region_or_city() {
     assert!(!search(&deepsonde, &["--bbox", "Bavaria"]).0.contains("stuttgart"), "it lies only in Bavaria's box");
     assert_eq!(search(&deepsonde, &["--bbox", "Bavaria", "--relation", "contains"]).0, "land federal world");
     assert_eq!(search(&deepsonde, &["--bbox", "Boston, UK"]).0, "fens world");
+    add(&deepsonde, "two.example", &[layer("anchorage", "Wetlands", [-150.1, 61.0, -149.6, 61.3])]);
+    assert_eq!(search(&deepsonde, &["--bbox", "Alaska"]).0, "anchorage world");
 }
 
 #[test]

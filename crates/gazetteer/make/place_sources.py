@@ -96,7 +96,7 @@ def footprint(shapes: list[Shape], land: Shape | None) -> tuple[Box, str]:
     cells = numpy.packbits(foreign).tobytes().hex() if foreign.any() else ""
     if east - west > 359:
         return (-180, south, 180, north), cells
-    return (west, south, east - 360 if east > 180.011 else min(east, 180), north), cells
+    return (west - 360 if west > 180 else west, south, east - 360 if east > 180.011 else min(east, 180), north), cells
 
 
 def countries(folder: Path) -> Iterator[Place]:

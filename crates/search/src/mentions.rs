@@ -79,7 +79,9 @@ fn longest_name(text: &str, words: &[QueryWord], start: usize) -> Option<(usize,
         let last = &words[end - 1];
         let name = text.get(words[start].span.start..last.span.end)?;
         let is_beginning = text.get(last.span.end..)?.starts_with('*');
-        let is_function = words[start..end].iter().all(|word| word.is_stop || is_among(NEAR, word));
+        // The Var is a word of Swedish, but a capital within the query marks it as a name.
+        let has_capital = start > 0 && name.starts_with(char::is_uppercase) && text.starts_with(char::is_lowercase);
+        let is_function = !has_capital && words[start..end].iter().all(|word| word.is_stop || is_among(NEAR, word));
         let namesakes = if is_beginning || is_function { Vec::new() } else { gazetteer::namesakes(name) };
         if !namesakes.is_empty() {
             longest = Some((end, namesakes));
@@ -110,4 +112,25 @@ fn lead(before: &[QueryWord]) -> (usize, Cue) {
 
 fn is_among(list: &str, word: &QueryWord) -> bool {
     list.split(' ').any(|own| own == word.folded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_gives_mentions_that_follow_each_other() {
+        let pieces = ["New", "York", "near", "in", "the", "Paris", "Texas", "北京", "湿", "İ", " ", " ", ",", "*", "-"];
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut count = 0;
+        for _ in 0..500 {
+            let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let words = topics::query_words(&text);
+            let found = find(&text, &words);
+            assert!(found.iter().all(|it| !it.namesakes.is_empty() && text.get(it.span(&words)).is_some()), "{text}");
+            assert!(found.windows(2).all(|pair| pair[0].larger.end <= pair[1].lead.start), "{text}");
+            count += found.len();
+        }
+        assert!(count > 100, "only {count} names were found");
+    }
 }

@@ -72,7 +72,9 @@ impl Judge<'_> {
                         }
                         false => census.inside > 0 || namesake.is_main,
                     };
-                (place, weighed.iter().filter(is_worth_offering).map(|(namesake, _)| namesake.place).collect())
+                let mut offered: Vec<Namesake> = weighed.iter().filter(is_worth_offering).map(|it| it.0).collect();
+                offered.sort_by_key(|namesake| !namesake.is_main);
+                (place, offered.into_iter().map(|namesake| namesake.place).collect())
             }
         };
         let others: Vec<Place> = likely.into_iter().filter(|other| Some(*other) != place).take(MAX_OFFERED).collect();
