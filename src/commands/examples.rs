@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sites::{Counterexample, ExampleAnalysis, ExampleOrigin, ExampleQuery, ExampleView, Misclassified};
 
-use super::editor::{open, user};
+use super::editor::{EditArgs, open, user};
 use crate::output::{self, FormArgs, PartArgs, count};
 use crate::settings::{Settings, StoreArgs};
 use crate::texts;
@@ -80,7 +80,7 @@ enum Action {
         #[arg(long, conflicts_with = "id")]
         origin: Option<String>,
         #[command(flatten)]
-        store: StoreArgs,
+        store: EditArgs,
     },
 }
 

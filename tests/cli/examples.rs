@@ -44,6 +44,17 @@ fn examples_are_found_by_words_anywhere_in_them_and_removed_by_their_file() {
 }
 
 #[test]
+fn a_file_that_has_grown_since_its_page_was_shown_is_not_removed() {
+    let (deepsonde, _served, editor) = editor();
+    upload(&editor, "a.csv", "dice,games\n");
+    let page = editor.page("/console/examples?origin=a.csv");
+    let version = page.split("data-version=\"").nth(1).unwrap().split('"').next().unwrap();
+    upload(&editor, "a.csv", "soup,food\n");
+    editor.with("if-match", version).send("DELETE", "/api/examples?origin=a.csv", "").refuses(412, "has changed");
+    assert_eq!(stored(&deepsonde, &[]).len(), 2);
+}
+
+#[test]
 fn a_corrected_label_replaces_the_old_one() {
     let (deepsonde, _served, editor) = editor();
     upload(&editor, "a.csv", "dice,food\ncake game,food\ncake game,games\nsoup,none\n");

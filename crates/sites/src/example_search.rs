@@ -71,6 +71,10 @@ impl Sites {
         })
     }
 
+    pub fn count_examples_from(&self, origin: &str) -> Result<usize> {
+        Ok(self.store.read(|db| db.examples_counted_from(origin))?.0)
+    }
+
     /// The files, sites and pages that examples have come from, the one with most first.
     pub fn example_origins(&self) -> Result<Vec<ExampleOrigin>> {
         let origins = self.store.read(Db::example_origins)?;

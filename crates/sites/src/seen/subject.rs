@@ -90,7 +90,7 @@ impl Subject {
             Self::Drafts => {
                 db.profile_versions()?.iter().filter(|it| it.stage == Stage::Draft).map(|it| json!(it)).collect()
             }
-            Self::Examples(origin) => db.examples_from(origin)?.iter().map(|it| json!([it.id, it.category])).collect(),
+            Self::Examples(origin) => json!(db.examples_counted_from(origin.trim())?),
             Self::Sample => json!(db.sampled_sites()?),
             Self::Policy(_) => json!(db.policies()?.iter().find(|it| is_named(&it.name))),
             Self::AllowEntries => json!(db.allow_entries()?),

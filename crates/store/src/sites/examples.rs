@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::sql::{Row, values};
 use crate::{Db, Result};
 
-/// What a deleted site or one of its pages has taught is kept, but counts nowhere until the site is restored.
-const IN_USE: &str = "origin NOT IN (SELECT host FROM sites WHERE status = 'deleted' AND edition IS NOT NULL)
-    AND origin NOT IN (SELECT p.address FROM sites s CROSS JOIN pages p
-                       WHERE s.status = 'deleted' AND s.edition IS NOT NULL AND p.site = s.id)";
+/// The origins that are deleted sites or their pages. What they have taught is kept, but counts nowhere until the site
+/// is restored.
+const HIDDEN: &str = "(SELECT host FROM sites WHERE status = 'deleted' AND edition IS NOT NULL
+    UNION SELECT p.address FROM sites s CROSS JOIN pages p
+    WHERE s.status = 'deleted' AND s.edition IS NOT NULL AND p.site = s.id)";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Example {
@@ -89,7 +90,7 @@ impl Db {
     }
 
     pub fn example(&self, id: i64) -> Result<Option<Example>> {
-        self.first(&format!("SELECT * FROM examples WHERE id = $1 AND {IN_USE}"), &values![id], read)
+        self.first(&format!("SELECT * FROM examples WHERE id = $1 AND origin NOT IN {HIDDEN}"), &values![id], read)
     }
 
     /// Also those of a deleted site, the oldest first.
@@ -99,7 +100,11 @@ impl Db {
 
     /// Those that only count against one category.
     pub fn counterexamples(&self) -> Result<Vec<Example>> {
-        self.list(&format!("SELECT * FROM examples WHERE category < 0 AND {IN_USE} ORDER BY id"), &[], read)
+        self.list(
+            &format!("SELECT * FROM examples WHERE category < 0 AND origin NOT IN {HIDDEN} ORDER BY id"),
+            &[],
+            read,
+        )
     }
 
     /// The newest first; of a category, also those against it.
@@ -111,7 +116,7 @@ impl Db {
     pub fn filtered_examples(&self, filter: ExampleFilter<'_>, offset: usize, limit: usize) -> Result<Vec<Example>> {
         let sql = format!(
             "SELECT * FROM examples WHERE ABS(category) = COALESCE($1, ABS(category)) AND origin = COALESCE($2, origin)
-             AND id < $3 AND {IN_USE} ORDER BY id DESC LIMIT $4 OFFSET $5"
+             AND id < $3 AND origin NOT IN {HIDDEN} ORDER BY id DESC LIMIT $4 OFFSET $5"
         );
         self.list(
             &sql,
@@ -133,19 +138,39 @@ impl Db {
     /// The checksums and the origins of all examples.
     pub fn example_marks(&self) -> Result<(BTreeSet<i64>, BTreeSet<String>)> {
         let read = |row: &mut Row| Ok((row.get::<i64>("checksum")?, row.get::<String>("origin")?));
-        Ok(self.list(&format!("SELECT checksum, origin FROM examples WHERE {IN_USE}"), &[], read)?.into_iter().unzip())
+        Ok(self
+            .list(&format!("SELECT checksum, origin FROM examples WHERE origin NOT IN {HIDDEN}"), &[], read)?
+            .into_iter()
+            .unzip())
     }
 
     /// Each site, page or file with the number of its examples, the largest first.
     pub fn example_origins(&self) -> Result<Vec<(String, usize)>> {
         let sql = format!(
-            "SELECT origin, COUNT(*) AS count FROM examples WHERE {IN_USE} GROUP BY origin ORDER BY count DESC, origin"
+            "SELECT origin, COUNT(*) AS count FROM examples WHERE origin NOT IN {HIDDEN} GROUP BY origin ORDER BY count DESC, origin"
         );
         self.list(&sql, &[], |row| Ok((row.get("origin")?, row.get("count")?)))
     }
 
+    /// How many examples have come from a site, page or file, and the id of the newest.
+    pub fn examples_counted_from(&self, origin: &str) -> Result<(usize, i64)> {
+        let sql = format!(
+            "SELECT COUNT(*) AS count, COALESCE(MAX(id), 0) AS newest FROM examples WHERE origin = $1 AND origin NOT IN {HIDDEN}"
+        );
+        Ok(self.first(&sql, &values![origin], |row| Ok((row.get("count")?, row.get("newest")?)))?.unwrap_or_default())
+    }
+
     pub fn example_counts(&self) -> Result<BTreeMap<i64, i64>> {
-        let sql = format!("SELECT category, COUNT(*) AS count FROM examples WHERE {IN_USE} GROUP BY category");
-        Ok(self.list(&sql, &[], |row| Ok((row.get("category")?, row.get("count")?)))?.into_iter().collect())
+        let counted = |condition: &str| -> Result<BTreeMap<i64, i64>> {
+            let sql = format!("SELECT category, COUNT(*) AS count FROM examples {condition} GROUP BY category");
+            Ok(self.list(&sql, &[], |row| Ok((row.get("category")?, row.get("count")?)))?.into_iter().collect())
+        };
+        // Most pages of the console ask. Counted apart, both come from an index, and no text is read.
+        let mut counts = counted("")?;
+        for (category, hidden) in counted(&format!("WHERE origin IN {HIDDEN}"))? {
+            *counts.entry(category).or_default() -= hidden;
+        }
+        counts.retain(|_, count| *count > 0);
+        Ok(counts)
     }
 }

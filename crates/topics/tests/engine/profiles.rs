@@ -152,8 +152,7 @@ fn a_training_vouches_for_its_languages_and_until_the_next_edit() {
     sport.ban("goal").unwrap();
     assert_eq!(sport.measured_precision(), None);
     sport.forget("goal");
-    sport.set_threshold(Some(-1.0)).unwrap();
-    assert!(sport.measured_precision().unwrap() < 1.0);
     sport.set_threshold(Some(-50.0)).unwrap();
     assert_eq!(sport.figures().map(|it| (it.precision, it.recall)), Some((0.5, 1.0)));
+    assert_eq!(sport.measured_precision(), None);
 }

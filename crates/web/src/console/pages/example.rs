@@ -39,7 +39,10 @@ fn render(caller: &Caller, id: i64, category: &str) -> Shown {
     };
     let body = html! {
         (heading(&title, lead, actions))
-        .split.wide.aside-first { (evidence::text(&analysis)) .stack { (evidence::score(&analysis, choice)) @if caller.edits() { (relabel.form("card", correction)) } } }
+        .split.wide {
+            .stack { (evidence::text(&analysis)) @if caller.edits() { (relabel.form("card", correction)) } }
+            .stack { (evidence::score(&analysis, choice)) }
+        }
     };
     caller.frame("/examples", &title, body)
 }

@@ -1,6 +1,7 @@
 //! The texts that profiles are trained on.
 
 use maud::{Markup, html};
+use sites::seen::Subject;
 use sites::{CategoryView, ExampleQuery, ExampleView, Misclassified};
 use topics::NO_CATEGORY;
 
@@ -28,7 +29,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     };
     let body = html! {
         (heading("Examples", "What training learns from. Reviewed sites arrive here by themselves.", actions))
-        .split.wide[caller.edits()].whole[!caller.edits()].aside-first {
+        .split.wide[caller.edits()].whole[!caller.edits()].aside-first[asked.parameters.0.is_empty()] {
             .stack {
                 (search(&query, &categories))
                 @if !query.origin.is_empty() { (of_origin(&query.origin, asked, caller)?) }
@@ -64,8 +65,8 @@ fn search(query: &ExampleQuery, categories: &[CategoryView]) -> Markup {
 
 /// Says that only one file's, site's or page's examples are shown, and offers to remove them.
 fn of_origin(origin: &str, asked: &Asked, caller: &Caller) -> Result<Markup, Problem> {
-    let seen = caller.seen(sites::seen::Subject::Examples(origin.into()))?;
-    let count = caller.sites.example_origins()?.iter().find(|it| it.origin == origin).map_or(0, |it| it.examples);
+    let seen = caller.seen(Subject::Examples(origin.into()))?;
+    let count = caller.sites.count_examples_from(origin)?;
     let all = ui::counted(count, "example");
     let remove = Call::new("DELETE", filtered("/api/examples", "origin", origin))
         .seen(&seen)

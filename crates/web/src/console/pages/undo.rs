@@ -36,7 +36,7 @@ pub fn card(steps: &[StepView]) -> Markup {
                         li { div { (site_link(&step.host)) } span.fine dir="auto" { (ui::capitalised(&step.change)) } }
                     }
                 }
-                p.fine { "Undo takes them back from the top, " (ui::counted(steps.len(), "step")) " in all." }
+                p.fine { "Undo takes back the top one." @if steps.len() > STEPS_SHOWN { " There are " (steps.len()) " in all." } }
             }
         }
     }
