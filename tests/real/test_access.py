@@ -38,7 +38,13 @@ def screens(page, demo):
     """Brings up each public page, and each state of the map, in turn."""
     cover, series, broken = (layer_id(demo, name) for name in ("lc_2010", "lc_annual", "lc_1990"))
     service = json.load(urllib.request.urlopen(f"{demo}/api/layers/{cover}"))["service"]
-    searches = ["/?q=land+covr&kind=wms&limit=3", "/?group=service", "/?group=product", "/?q=zzzz", "/?bbox=1,2"]
+    searches = [
+        "/?q=land+covr&kind=wms&limit=3",
+        "/?group=service&q=cover+near+Nairobi&sort=newest",
+        "/?group=product",
+        "/?q=zzzz",
+        "/?bbox=1,2",
+    ]
     details = [f"/layers/{series}", f"/services/{service}", f"/compare?layer={cover}&layer={series}&point=-56,-13"]
     others = ["/overview", "/changes?since=2000-01-01", "/connect", "/preview", "/login", "/nowhere"]
     for path in [*searches, *details, *others, "/blocked?url=http://example.org/"]:
@@ -46,6 +52,9 @@ def screens(page, demo):
         yield
     page.goto("/?q=land+cover&limit=2")
     page.get_by_text("Export").click()
+    yield
+    page.get_by_label("Area", exact=True).press_sequentially("Spring")
+    expect(page.get_by_role("listbox")).to_be_visible()
     yield
     page.goto(f"/preview?layer={series}&layer={broken}&layer=0&base={cover}&swipe=50")
     expect(page.locator(".state.bad")).to_be_visible()

@@ -54,6 +54,8 @@ function carryTyping(form, finder) {
       if (typed.get(name) === shown.get(name) || address.searchParams.get(name) !== asked.get(name)) continue;
       address.searchParams.delete(name);
       address.searchParams.delete("offset");
+      // A choice among places is about the words that it was made for.
+      if (name === "q") address.searchParams.delete("place");
       if (typed.has(name)) address.searchParams.set(name, `${typed.get(name)}`);
     }
     link.href = address.href;

@@ -50,7 +50,9 @@ function showFootprints() {
 
 /** @param {number[][]} footprints */
 function frame(footprints) {
-  if (area) stage.fit(extentOf(area));
+  // Close up, a city is a blank on the built-in map.
+  const isBare = stage.all.length === 0 && /\p{L}/u.test(new URLSearchParams(finder.dataset.asked).get("bbox") ?? "");
+  if (area) stage.fit(extentOf(area), isBare ? CLOSEST_OVERVIEW : undefined);
   else if (footprints.length > 0) stage.fit(footprints.reduce(ol.extent.extend, ol.extent.createEmpty()), CLOSEST_OVERVIEW);
 }
 
