@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from browsing import PASSWORD, console, expect_message, press
+from browsing import PASSWORD, axe_findings, console, expect_message, press
 from conftest import Deepsonde, web_site
 from playwright.sync_api import expect
 
@@ -150,6 +150,7 @@ def test_an_access_log_becomes_a_chart_and_a_file_and_its_unknown_sites_are_queu
     upload(page, "access.log", line.format("s1.example") * 2 + line.format("www.unseen.org"))
     page.get_by_role("button", name="Make the report").click()
     expect(page.locator(".chart")).to_contain_text("list 1")
+    assert axe_findings(page) == []
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert ",list 1,2,1400" in download.value.path().read_text()
@@ -162,6 +163,7 @@ def test_a_new_filters_key_is_shown_once_and_works_until_it_is_revoked(page):
     page.get_by_label("Name").fill("library")
     page.get_by_role("button", name="Register").click()
     secret = page.locator("dialog code").inner_text()
+    assert axe_findings(page) == []
     press(page, "Done")
     assert secret not in page.content()
     headers = {"Authorization": f"Bearer {secret}"}
@@ -200,3 +202,4 @@ def test_a_labelled_file_is_scored(page):
     page.get_by_role("button", name="Score").click()
     expect(page.get_by_role("region", name="Categories")).to_contain_text("school")
     expect(page.get_by_text("24 of the scored are stored examples")).to_be_visible()
+    assert axe_findings(page) == []

@@ -236,4 +236,4 @@ def test_every_page_passes_axe_core_fits_a_phone_and_names_versions(page, deepso
         findings += [f"{call} names no version" for call in calls if not OVERWRITES_NOTHING.fullmatch(call)]
         page.set_viewport_size({"width": 360, "height": 740})
         findings += [f"{path} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 360)
-    assert findings == []
+    assert not findings, "\n".join(findings)

@@ -35,7 +35,7 @@ async function undo(route, version) {
 /** @param {Message} message */
 export function show({ text, details = [], link, undo: route, version, failed }) {
   document.querySelector(".toast")?.remove();
-  if (!text) return;
+  if (!text && !failed) return;
   const words = element("div", text, ...details.map((detail) => element("p", explain(detail))));
   const toast = Object.assign(element("div", words), { className: failed ? "toast failed" : "toast", role: failed ? "alert" : "status" });
   if (route) {
@@ -81,7 +81,7 @@ export function showKept() {
  * @param {unknown} error
  */
 export function showFailure(form, error) {
-  const look = error instanceof Moved ? [button("Show what is stored now", () => refreshAndShow({ text: "The page is up to date." }))] : [];
+  const look = error instanceof Moved ? [button("Show what is stored now", () => refreshAndShow({ text: "" }))] : [];
   if (!form.matches(".card, .stack")) {
     show({ text: explain(error), failed: true });
     return document.querySelector(".toast > div")?.after(...look);

@@ -23,7 +23,12 @@ pub(crate) fn plain(message: &str) -> String {
         return "the request has the wrong Content-Type; send JSON as application/json".into();
     }
     if let Some(rest) = message.strip_prefix("Invalid URL: ") {
-        return format!("the address names nothing that can exist{}; check its spelling", quoted_in(rest));
+        let choices = rest.split_once(", expected one of ").map(|(_, choices)| choices.replace('`', ""));
+        let (value, advice) = match choices {
+            Some(choices) => (String::new(), format!("use one of {choices}")),
+            None => (quoted_in(rest), "check its spelling".into()),
+        };
+        return format!("the address names nothing that can exist{value}; {advice}");
     }
     match message.strip_prefix("Failed to ").and_then(|rest| rest.split_once(": ")) {
         Some((what, reason)) if what.starts_with("parse") && !reason.contains(": trailing characters") => {
