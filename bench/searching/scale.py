@@ -22,6 +22,7 @@ ROUNDS = 10
 
 RARE = ["glacier", "Rutschungen", "hurricane tracks", "seagrass", "sea ice concentration", "Gletscher", "bathymetyr"]
 COMMON = ["map", "data", "wms", "habitat", "land cover", "water", "land cover 2010", '"habitat map"', "survey -marine"]
+PLACED = ["habitat near Boston", "map bavaria", "land cover Brazil", "water Springfield", "data Africa"]
 SMALL = ["8.5,47.3,8.6,47.4", "-71.1,42.3,-71,42.4", "116,39.5,117,40.5", "-47.9,-15.8,-47.9,-15.8"]
 LARGE = ["-180,-90,180,90", "-25,34,45,72", "Brazil", "110,-50,-150,10"]
 MIX: dict[str, list[dict[str, str]]] = {
@@ -32,6 +33,7 @@ MIX: dict[str, list[dict[str, str]]] = {
     "rare words and box": [{"q": words, "bbox": box} for words, box in zip(RARE, SMALL + LARGE, strict=False)],
     "common words, small box": [{"q": words, "bbox": box} for words, box in zip(COMMON, SMALL * 3, strict=False)],
     "common words, large box": [{"q": words, "bbox": box} for words, box in zip(COMMON, LARGE * 3, strict=False)],
+    "words and places": [{"q": words} for words in PLACED],
     "filters and groups": [
         {},
         {"kind": "wms", "year": "2010"},
