@@ -22,6 +22,10 @@ const DAY_SECONDS: f64 = 86_400.0;
 pub struct Settings {
     data: Option<PathBuf>,
     database: Option<String>,
+    model: Option<String>,
+    /// What a model's folder is relative to.
+    #[serde(skip)]
+    model_base: PathBuf,
     network: NetworkSettings,
     pub crawl: CrawlSettings,
     check: CheckSettings,
@@ -55,13 +59,23 @@ impl Settings {
             let mistake = |error| Usage(format!("the settings in {} have a mistake: {error}", path.display()));
             settings = toml::from_str(&tables::read_text(path)?).map_err(mistake)?;
             settings.data = settings.data.map(|data| path.with_file_name("").join(data));
+            settings.model_base = path.with_file_name("");
             settings.portal.ip_database = settings.portal.ip_database.map(|file| path.with_file_name("").join(file));
+        }
+        if let Ok(model) = std::env::var("DEEPSONDE_MODEL") {
+            (settings.model, settings.model_base) = (Some(model), PathBuf::new());
         }
         let sources = &mut settings.sources;
         sources.brave_key = std::env::var("DEEPSONDE_BRAVE_KEY").ok().or(sources.brave_key.take());
         settings.alerts.smtp = std::env::var("DEEPSONDE_SMTP").ok().or(settings.alerts.smtp);
         settings.alerts.validate().map_err(Usage)?;
         Ok(settings)
+    }
+
+    /// One that was downloaded into the user's usual data folder serves every other too.
+    pub fn model(&self, data: &Path) -> meaning::Source {
+        let data_folders: Vec<PathBuf> = [data.into()].into_iter().chain(usual_data_folder()).collect();
+        meaning::Source::new(self.model.as_deref(), &self.model_base, &data_folders)
     }
 
     pub fn layers_per_check(&self) -> usize {
@@ -82,8 +96,7 @@ pub struct StoreArgs {
 
 impl StoreArgs {
     pub fn folder(&self, settings: &Settings) -> Result<PathBuf> {
-        let usual = || dirs::data_dir().map(|folder| folder.join("deepsonde"));
-        let folder = self.data.clone().or_else(|| settings.data.clone()).or_else(usual);
+        let folder = self.data.clone().or_else(|| settings.data.clone()).or_else(usual_data_folder);
         folder.context("this user has no data folder; name one with --data")
     }
 
@@ -153,6 +166,10 @@ impl NetworkArgs {
             robots_for_services: file.robots_for_services,
         })
     }
+}
+
+fn usual_data_folder() -> Option<PathBuf> {
+    dirs::data_dir().map(|folder| folder.join("deepsonde"))
 }
 
 fn seconds(name: &str, value: f64, least: f64) -> Result<Duration, Usage> {

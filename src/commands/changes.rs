@@ -6,9 +6,8 @@ use records::{ChangedLayer, Changes, Since};
 use search::Query;
 use store::Store;
 
-use super::query::current_index;
+use super::query::{current_index, failure};
 use super::sheet::SheetArgs;
-use crate::Usage;
 use crate::output::{self, count};
 
 /// Of each old and new value in the table; --json gives them whole.
@@ -42,12 +41,8 @@ pub fn print(store: &Store, query: &Query, since: Since, as_json: bool) -> Resul
 }
 
 fn find(store: &Store, query: &Query, since: Since) -> Result<Changes> {
-    let changes = match records::changes_since(store, &current_index(store)?, query, since) {
-        Err(search::Error::Query(error)) => {
-            return Err(Usage(format!("--{}: {}", error.parameter, error.reason)).into());
-        }
-        found => found?,
-    };
+    let index = current_index(store, search::ModelSource::Off)?;
+    let changes = records::changes_since(store, &index, query, since).map_err(failure)?;
     if let Some(time) = &changes.incomplete_before {
         output::note(format_args!("Before {time}, an older deepsonde noted only new services and layers that went."));
     }

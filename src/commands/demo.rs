@@ -45,10 +45,10 @@ impl Args {
 
         output::line("\nA search for \"land cover\":")?;
         let query = search::Query::from_pairs([("q", "land cover")])?;
-        let results = search::Index::open(&store)?.search(&query)?;
+        let results = search::Index::open(&store, search::ModelSource::Off)?.search(&query)?;
         super::search::print(&query, &results, &results.hits)?;
 
-        let portal = web::Portal::new(store, fetcher, settings.portal)?;
+        let portal = web::Portal::new(store, fetcher, settings.portal, search::ModelSource::Off)?;
         output::line(format_args!(
             "\nSearch and preview them at {}?q=land+cover (Ctrl-C stops)",
             serve::home(&listener)?

@@ -54,7 +54,7 @@ impl Args {
         match self.query.since {
             Some(since) => changes::write(&self.sheet, &store, &query, since, format),
             None if takes_whole_services => self.write_by_address(&store, &query, format),
-            None => self.sheet.write_results(&store, &query, format),
+            None => self.sheet.write_results(&store, settings.model(store.folder()), &query, format),
         }
     }
 

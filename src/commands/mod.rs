@@ -14,10 +14,12 @@ mod editor;
 mod examples;
 mod export;
 mod filters;
+mod index;
 mod inspect;
 mod keys;
 mod lists;
 mod merge;
+mod model;
 mod places;
 mod policies;
 mod profiles;
@@ -72,6 +74,8 @@ enum Command {
     Services(services::Args),
     Search(search::Args),
     Places(places::Args),
+    Index(index::Args),
+    Model(model::Args),
     Compare(compare::Args),
     Check(check::Args),
     Watch(watch::Args),
@@ -119,6 +123,8 @@ impl Cli {
             Command::Services(args) => args.run(&settings),
             Command::Search(args) => args.run(&settings),
             Command::Places(args) => args.run(),
+            Command::Index(args) => args.run(&settings),
+            Command::Model(args) => args.run(&settings),
             Command::Compare(args) => args.run(&settings),
             Command::Check(args) => args.run(&settings),
             Command::Watch(args) => args.run(&settings),

@@ -1,7 +1,7 @@
 //! The query that `search` and `export` share.
 
 use anyhow::Result;
-use search::{FacetCounts, Index, Query, Results};
+use search::{FacetCounts, Index, ModelSource, Query, QueryError, Results};
 use store::Store;
 
 use crate::Usage;
@@ -29,6 +29,12 @@ pub struct QueryArgs {
     /// The best match first, or what was first seen last [default: best]
     #[arg(long, value_name = "best|newest")]
     sort: Option<String>,
+    /// Leave out the layers that are only close in meaning
+    #[arg(long)]
+    words_only: bool,
+    /// Only the layers that are like the one with this id, the likest first
+    #[arg(long, value_name = "ID")]
+    similar_to: Option<String>,
     /// Include the sample layers that servers ship with
     #[arg(long)]
     samples: bool,
@@ -109,6 +115,7 @@ impl QueryArgs {
         let downloadable = filters.downloadable.then(|| true.to_string());
         let values = [
             ("q", words.as_slice()),
+            ("similar_to", self.similar_to.as_slice()),
             ("place", &self.place),
             ("bbox", self.bbox.as_slice()),
             ("relation", self.relation.as_slice()),
@@ -134,17 +141,29 @@ impl QueryArgs {
             ("service", filters.service.as_slice()),
         ];
         let pairs = values.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)));
-        let query = Query::from_pairs(pairs).map_err(|error| match error.parameter.as_str() {
-            "q" => Usage(format!("the words: {}", error.reason)),
-            name => Usage(format!("{}: {}", flag(name), error.reason)),
-        })?;
-        Ok(Query { with_samples: self.samples, with_private: true, ..query })
+        let query = Query::from_pairs(pairs).map_err(mistake)?;
+        Ok(Query { with_samples: self.samples, with_private: true, by_meaning: !self.words_only, ..query })
+    }
+}
+
+fn mistake(error: QueryError) -> Usage {
+    match error.parameter.as_str() {
+        "q" => Usage(format!("the words: {}", error.reason)),
+        name => Usage(format!("{}: {}", flag(name), error.reason)),
+    }
+}
+
+/// Names the flag, where it is the query that the index has refused.
+pub fn failure(error: search::Error) -> anyhow::Error {
+    match error {
+        search::Error::Query(error) => mistake(error).into(),
+        error => error.into(),
     }
 }
 
 /// The first search after a large crawl indexes what it found, and must not look stuck.
-pub fn current_index(store: &Store) -> Result<Index> {
-    let index = Index::open(store)?;
+pub fn current_index(store: &Store, model: ModelSource) -> Result<Index> {
+    let index = Index::open(store, model)?;
     progress::during("Bringing the index up to date with the catalogue", |reached| {
         index.catch_up_telling(|layers| reached.set(output::count(layers, "layer")))
     })?;
@@ -152,7 +171,7 @@ pub fn current_index(store: &Store) -> Result<Index> {
 }
 
 /// Says where the results are not plainly what was asked for.
-pub fn explain(query: &Query, results: &Results) {
+pub fn explain(store: &Store, index: &Index, query: &Query, results: &Results) -> Result<()> {
     super::places::explain(query, results);
     if let Some(words) = &results.corrected {
         output::note(format_args!(
@@ -166,7 +185,8 @@ pub fn explain(query: &Query, results: &Results) {
         results.facets.iter().for_each(suggest_values);
     }
     if results.is_partial {
-        output::note("No layer has all the words; these have some of them.");
+        let or_close = if index.uses_meaning(query) { ", or are close in meaning" } else { "" };
+        output::note(format_args!("No layer has all the words; these have some of them{or_close}."));
     }
     if results.hidden_samples > 0 {
         output::note(format_args!(
@@ -174,6 +194,10 @@ pub fn explain(query: &Query, results: &Results) {
             count(results.hidden_samples, "sample layer")
         ));
     }
+    if query.may_use_meaning() && !results.catalogue_is_empty {
+        super::model::tell_of_lack(store, index)?;
+    }
+    Ok(())
 }
 
 /// Products, themes and hosts must be typed in full, and only the catalogue knows them.

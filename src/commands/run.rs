@@ -1,6 +1,5 @@
 use anyhow::Result;
 use crawl::{Crawler, Errand, Jobs, Options};
-use web::Portal;
 
 use super::serve::{self, ListenArgs};
 use crate::crawl_settings::CrawlSettings;
@@ -41,7 +40,7 @@ impl Args {
         }
         let scope = options.scope.clone();
         let topic = options.focus.profile().cloned();
-        let portal = Portal::new(store.clone(), fetcher.clone(), settings.portal.clone())?;
+        let portal = super::serve::portal(store.clone(), fetcher.clone(), settings)?;
         // With threads of its own, the portal never waits for one that the crawl holds.
         let portal_runtime = process::runtime()?;
         let listener = self.listen.bind(&portal_runtime)?;

@@ -1,11 +1,11 @@
 use anyhow::Result;
 use catalogue::Terms;
 use ogc::Endpoint;
-use search::{Group, Hit, Query, Results};
+use search::{Group, Hit, ModelSource, Query, Results};
 use store::Store;
 
 use super::changes;
-use super::query::{QueryArgs, current_index, explain};
+use super::query::{QueryArgs, current_index, explain, failure};
 use super::sheet::SheetArgs;
 use crate::output::{self, count};
 use crate::settings::{Settings, StoreArgs};
@@ -39,21 +39,25 @@ impl Args {
         let query = Query { offset: self.offset, limit: self.limit.unwrap_or(usual_limit), ..self.query.query()? };
         let format = self.sheet.format()?;
         let store = self.store.open(settings)?;
+        let model = settings.model(store.folder());
         if self.feed {
             let portal = settings.portal.public_url.as_ref().map(|url| url.origin().ascii_serialization());
-            let feed = records::Feed::of(query, self.limit).document(&current_index(&store)?, portal.as_deref())?;
+            let feed = records::Feed::of(query, self.limit)
+                .document(&current_index(&store, model)?, portal.as_deref())
+                .map_err(failure)?;
             return output::to_file_or_stdout(None, |out| Ok(out.write_all(feed.as_bytes())?));
         }
         match (self.query.since, self.sheet.is_asked_for()) {
             (Some(since), true) => changes::write(&self.sheet, &store, &query, since, format),
             (Some(since), false) => changes::print(&store, &query, since, self.json),
-            (None, true) => self.sheet.write_results(&store, &query, format),
-            (None, false) => self.print_results(&store, &query),
+            (None, true) => self.sheet.write_results(&store, model, &query, format),
+            (None, false) => self.print_results(&store, model, &query),
         }
     }
 
-    fn print_results(&self, store: &Store, query: &Query) -> Result<()> {
-        let (results, hits) = current_index(store)?.stream(query)?;
+    fn print_results(&self, store: &Store, model: ModelSource, query: &Query) -> Result<()> {
+        let index = current_index(store, model)?;
+        let (results, hits) = index.stream(query).map_err(failure)?;
         if self.json {
             for hit in hits {
                 output::json(&records::ResultRow::new(query, hit?))?;
@@ -61,8 +65,7 @@ impl Args {
         } else {
             print(query, &results, &hits.collect::<Result<Vec<_>, _>>()?)?;
         }
-        explain(query, &results);
-        Ok(())
+        explain(store, &index, query, &results)
     }
 }
 
@@ -80,20 +83,20 @@ pub fn print(query: &Query, results: &Results, hits: &[Hit]) -> Result<()> {
         };
         output::table(["product", "edition", "year", "resolution", "mirrors", "best address"], hits.iter().map(row))?;
     } else if shown > 0 && query.group == Group::Service {
-        let row = |Hit { service, layer, folded_count, .. }: &Hit| {
+        let row = |hit @ Hit { service, folded_count, .. }: &Hit| {
             let Endpoint { kind, url } = &service.endpoint;
             let matches = (folded_count + 1).to_string();
-            [service.label().into(), matches, layer.layer.label().into(), kind.to_string(), ogc::written_address(url)]
+            [service.label().into(), matches, marked(hit), kind.to_string(), ogc::written_address(url)]
         };
         output::table(["service", "matches", "best match", "kind", "address"], hits.iter().map(row))?;
     } else if shown > 0 {
-        let row = |Hit { service, layer, folded_count, .. }: &Hit| {
+        let row = |hit @ Hit { service, layer, folded_count, .. }: &Hit| {
             let Endpoint { kind, url } = &service.endpoint;
             let name = layer.layer.name.clone().unwrap_or_default();
             let copies = if *folded_count > 0 { format!(" (+{folded_count} alike)") } else { String::new() };
             let recorded = layer.statements.first().filter(|_| catalogue::is_code(&layer.layer));
             let recorded = recorded.and_then(|it| Some(format!(" [{}: {}]", it.origin.label(), it.title.as_ref()?)));
-            let title = format!("{}{}{copies}", layer.layer.label(), recorded.unwrap_or_default());
+            let title = format!("{}{}{copies}", marked(hit), recorded.unwrap_or_default());
             let state = service.state_of(layer).as_str();
             let Terms { provider, licence, licence_id, .. } = Terms::of(service, Some(layer));
             let licence = licence_id.or(licence.map(|_| "other".into())).unwrap_or_default();
@@ -113,5 +116,12 @@ pub fn print(query: &Query, results: &Results, hits: &[Hit]) -> Result<()> {
         total if total == shown => format!("{found}."),
         _ => format!("{shown} of {found}; --limit and --offset give others."),
     });
+    if hits.iter().any(|hit| hit.by_meaning) {
+        output::note("≈ marks what is close in meaning; --words-only leaves it out.");
+    }
     Ok(())
+}
+
+fn marked(hit: &Hit) -> String {
+    [if hit.by_meaning { "≈ " } else { "" }, hit.layer.layer.label()].concat()
 }

@@ -1,6 +1,10 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use fetch::Fetcher;
+use search::ModelSource;
+use store::Store;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use web::Portal;
@@ -24,7 +28,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
-        let portal = Portal::new(store, fetcher, settings.portal.clone())?;
+        let portal = portal(store, fetcher, settings)?;
         let runtime = process::runtime()?;
         let stop = process::stop_signal(&runtime);
         let listener = self.listen.bind(&runtime)?;
@@ -55,6 +59,14 @@ impl ListenArgs {
         let any_port = Self { listen: Some(SocketAddr::new(USUAL_ADDRESS.ip(), 0)) };
         self.bind(runtime).or_else(|error| if self.listen.is_some() { Err(error) } else { any_port.bind(runtime) })
     }
+}
+
+pub fn portal(store: Store, fetcher: Arc<Fetcher>, settings: &Settings) -> Result<Portal> {
+    let model = settings.model(store.folder());
+    if model != ModelSource::Off && model.folder().is_none() {
+        tracing::info!("{}", super::model::NO_MODEL);
+    }
+    Portal::new(store, fetcher, settings.portal.clone(), model)
 }
 
 /// The address of the first page.

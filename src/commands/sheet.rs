@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use catalogue::{Exported, Exporter, Format, Sheet};
-use search::Query;
+use search::{ModelSource, Query};
 use store::Store;
 
-use super::query::{current_index, explain};
+use super::query::{current_index, explain, failure};
 use crate::Usage;
 use crate::output::{self, count};
 
@@ -43,16 +43,17 @@ impl SheetArgs {
         format_of(self.format, self.file())
     }
 
-    pub fn write_results(&self, store: &Store, query: &Query, format: Format) -> Result<()> {
-        let (results, hits) = current_index(store)?.stream(query)?;
-        self.write(records::sheet_for(query, format, self.cite), |exporter| {
+    pub fn write_results(&self, store: &Store, model: ModelSource, query: &Query, format: Format) -> Result<()> {
+        let index = current_index(store, model)?;
+        let (results, hits) = index.stream(query).map_err(failure)?;
+        let sheet = Sheet { marks_meaning: index.uses_meaning(query), ..records::sheet_for(query, format, self.cite) };
+        self.write(sheet, |exporter| {
             for hit in hits {
                 records::write_hit(exporter, store, query, &hit?)?;
             }
             Ok(())
         })?;
-        explain(query, &results);
-        Ok(())
+        explain(store, &index, query, &results)
     }
 
     /// Writes the rows that `fill` gives, and says how many they were.

@@ -36,6 +36,7 @@ mod legends;
 mod log;
 mod long_input;
 mod manual;
+mod meaning;
 mod mishaps;
 mod monitoring;
 mod offering;

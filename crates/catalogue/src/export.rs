@@ -40,6 +40,8 @@ pub struct Sheet {
     /// They choose the type of a QGIS connections file; the default is WMS with WMTS.
     pub kinds: Vec<Kind>,
     pub citation: Option<Citation>,
+    /// Whether each row says if it was found by meaning.
+    pub marks_meaning: bool,
 }
 
 /// It stands in every row: CSV has no other place that all readers pass over, and rows get copied.
@@ -62,6 +64,8 @@ impl Citation {
 struct Cited<'a, T> {
     #[serde(flatten)]
     record: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_meaning: Option<bool>,
     #[serde(flatten)]
     citation: Option<&'a Citation>,
 }
@@ -104,6 +108,7 @@ pub struct Exporter<W: Write> {
     format: Format,
     columns: String,
     citation: Option<Citation>,
+    by_meaning: Option<bool>,
     connections: Connections,
     written: usize,
 }
@@ -124,11 +129,10 @@ struct Feature<T> {
 }
 
 impl<W: Write> Exporter<W> {
-    pub fn start(mut out: W, Sheet { format, rows, kinds, citation }: Sheet) -> io::Result<Self> {
-        let columns = match citation {
-            Some(_) => format!("{} {CITATION_COLUMNS}", rows.columns),
-            None => rows.columns.into(),
-        };
+    pub fn start(mut out: W, Sheet { format, rows, kinds, citation, marks_meaning }: Sheet) -> io::Result<Self> {
+        let columns =
+            [Some(rows.columns), marks_meaning.then_some("by_meaning"), citation.as_ref().map(|_| CITATION_COLUMNS)];
+        let columns = columns.into_iter().flatten().collect::<Vec<_>>().join(" ");
         let connections = Connections::new(&kinds);
         let cited = citation.as_ref().map(serde_json::to_string).transpose()?;
         match format {
@@ -147,7 +151,12 @@ impl<W: Write> Exporter<W> {
             }
             Format::JsonLines => {}
         }
-        Ok(Self { out, format, columns, citation, connections, written: 0 })
+        Ok(Self { out, format, columns, citation, by_meaning: marks_meaning.then_some(false), connections, written: 0 })
+    }
+
+    /// Says of the next row whether it was found by meaning.
+    pub fn mark(&mut self, by_meaning: bool) {
+        self.by_meaning = self.by_meaning.map(|_| by_meaning);
     }
 
     pub fn service(&mut self, service: &ServiceSummary) -> io::Result<()> {
@@ -178,7 +187,7 @@ impl<W: Write> Exporter<W> {
         endpoint: &Endpoint,
         service_title: Option<&str>,
     ) -> io::Result<()> {
-        let record = &Cited { record, citation: self.citation.as_ref() };
+        let record = &Cited { record, by_meaning: self.by_meaning, citation: self.citation.as_ref() };
         match self.format {
             Format::Csv => self.out.write_all(&csv_row(&self.columns, &serde_json::to_value(record)?)?)?,
             Format::GeoJson => {

@@ -53,6 +53,9 @@ pub fn changes_since(store: &Store, index: &Index, query: &Query, Since(since): 
     if query.to_pairs().iter().any(|(name, _)| *name == "group") {
         return Err(QueryError::new("group", "changes are listed layer by layer; leave it out").into());
     }
+    if query.similar_to.is_some() {
+        return Err(QueryError::new("similar_to", "changes are listed for words and filters; leave it out").into());
+    }
     let audience = if query.with_private { Audience::Operator } else { Audience::Public };
     let mut changes = store.snapshot(|db| net_changes(db, since, audience))?;
     changes.sort_unstable_by_key(|change| (change.service, change.layer));

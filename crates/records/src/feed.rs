@@ -103,7 +103,7 @@ impl Entry {
         }
     }
 
-    fn markup(&self, group: Group, Hit { service, layer, .. }: &Hit, portal: Option<&str>) -> Markup {
+    fn markup(&self, group: Group, Hit { service, layer, by_meaning, .. }: &Hit, portal: Option<&str>) -> Markup {
         let layer = Some(layer).filter(|_| group != Group::Service);
         let bbox = layer.map_or(service.about.bbox, |stored| stored.layer.bbox);
         let source = service.endpoint.description_url();
@@ -120,6 +120,7 @@ impl Entry {
                 link rel=(if portal.is_some() { "via" } else { "alternate" }) href=(source) {}
                 @for data in layer.iter().flat_map(|stored| &stored.layer.data_links) { link rel="related" href=(data.url) {} }
                 category term=(service.endpoint.kind.as_str()) label=(service.endpoint.kind.label()) {}
+                @if *by_meaning { category term="by_meaning" label="Close in meaning" {} }
                 @if let Some(licence) = store::licence_of(service, layer) { rights { (licence.text) } }
                 summary { (summary) }
                 @if let Some(it) = bbox { georss:box { (it.south) " " (it.west) " " (it.north) " " (it.east) } }

@@ -12,6 +12,7 @@ pub struct SearchResult {
     #[serde(flatten)]
     layer: LayerSummary,
     score: f32,
+    by_meaning: bool,
     folded_count: usize,
     folded: Vec<Folded>,
 }
@@ -50,6 +51,7 @@ impl From<Hit> for SearchResult {
         Self {
             layer: LayerSummary::new(&hit.service, &hit.layer),
             score: hit.score,
+            by_meaning: hit.by_meaning,
             folded_count: hit.folded_count,
             folded: hit.folded.iter().map(|found| Folded::new(&found.service, &found.layer)).collect(),
         }

@@ -15,6 +15,7 @@ pub fn sheet_for(query: &Query, format: Format, is_cited: bool) -> Sheet {
     let limit = if query.limit == usize::MAX { search::DEFAULT_LIMIT } else { query.limit };
     Sheet {
         format,
+        marks_meaning: false,
         rows: match query.group {
             Group::Layer => Rows::LAYERS,
             Group::Service => Rows::SERVICES,
@@ -26,6 +27,7 @@ pub fn sheet_for(query: &Query, format: Format, is_cited: bool) -> Sheet {
 }
 
 pub fn write_hit(exporter: &mut Exporter<impl Write>, store: &Store, query: &Query, hit: &Hit) -> io::Result<()> {
+    exporter.mark(hit.by_meaning);
     if query.group == Group::Product {
         let row = ProductRow::new(hit);
         return exporter.row(&row.for_sheet(), row.bbox, &hit.service.endpoint, hit.service.about.title.as_deref());

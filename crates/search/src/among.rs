@@ -5,6 +5,7 @@ use std::path::Path;
 
 use store::{StoredLayer, StoredService};
 
+use crate::candidates::Finder;
 use crate::collect::collect;
 use crate::loader::Loader;
 use crate::plan::Plan;
@@ -40,7 +41,9 @@ impl Index {
         let parts = syntax::parse(&query.words)?;
         let found = writer.commit(cursor).and_then(|()| writer.finish()).and_then(|()| {
             let snapshot = Loader::default().load(folder)?;
-            let found = collect(&snapshot, &Plan::new(&query, &parts, &snapshot)?, &query, None, &[])?;
+            let plan = Plan::new(&query, &parts, &snapshot)?;
+            let found =
+                collect(&Finder { snapshot: &snapshot, query: &query, plan: &plan, among: None, nearby: None }, &[])?;
             Ok(found.ranked.map(|ranked| ranked.layer).collect())
         });
         found.map_err(|error| self.failure(error))

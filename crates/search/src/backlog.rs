@@ -16,9 +16,15 @@ impl Backlog {
     pub fn new(ranked: impl Iterator<Item = Ranked>, folder: &Path) -> io::Result<Self> {
         let mut bytes = Vec::new();
         let mut file: Option<File> = None;
-        for Ranked { layer, score, folded, folded_count, year } in ranked {
-            let head =
-                [year.unwrap_or(0).into(), layer, score.to_bits().into(), folded_count as i64, folded.len() as i64];
+        for Ranked { layer, score, by_meaning, folded, folded_count, year } in ranked {
+            let head = [
+                year.unwrap_or(0).into(),
+                by_meaning.into(),
+                layer,
+                score.to_bits().into(),
+                folded_count as i64,
+                folded.len() as i64,
+            ];
             bytes.extend(head.into_iter().chain(folded).flat_map(i64::to_le_bytes));
             if bytes.len() >= BYTES_IN_MEMORY {
                 let opened = file.take().map_or_else(|| tempfile::tempfile_in(folder), Ok)?;
@@ -36,11 +42,13 @@ impl Backlog {
         let mut taken = Vec::new();
         while taken.len() < most && !self.0.fill_buf()?.is_empty() {
             let year = Some(self.number()? as u16).filter(|year| *year > 0);
+            let by_meaning = self.number()? != 0;
             let (layer, score, folded_count, listed) = (self.number()?, self.number()?, self.number()?, self.number()?);
             let folded = (0..listed).map(|_| self.number()).collect::<io::Result<_>>()?;
             taken.push(Ranked {
                 layer,
                 score: f32::from_bits(score as u32),
+                by_meaning,
                 folded,
                 folded_count: folded_count as usize,
                 year,
@@ -64,6 +72,7 @@ mod tests {
         let hit = |layer: i64| Ranked {
             layer: -layer,
             score: 0.5,
+            by_meaning: layer % 2 == 0,
             folded: (0..layer % 3).collect(),
             folded_count: 7,
             year: Some(2020),

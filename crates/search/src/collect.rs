@@ -1,21 +1,18 @@
-//! One pass over the layers whose text matches, a block at a time. All that lie in the box are counted; only those that
-//! might reach the page are scored.
+//! One pass over a query's candidates, a block at a time. All are filtered and counted; only those that might reach the
+//! page are scored.
 
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use crate::area::AreaTest;
+use crate::bits::WORD;
+use crate::candidates::{Candidates, Finder, Findings};
 use crate::counting::Counter;
-use crate::error::check_interrupt;
 use crate::inventory::Inventory;
-use crate::matching::{Demand, TextMatches};
 use crate::ordering::Order;
-use crate::plan::Plan;
 use crate::ranking::Candidate;
 use crate::results::Ranked;
-use crate::sieve::Layers;
-use crate::snapshot::{Block, Columns, NONE, Segment, Snapshot};
+use crate::snapshot::{Block, NONE, Snapshot};
 use crate::{FacetCounts, Group, Query, SortKey, bits};
 
 /// Each costs a read of the store for every hit; the others are only counted.
@@ -32,19 +29,13 @@ pub struct Collected<'a> {
     pub hidden_samples: usize,
 }
 
-/// Looks only `among` these layers, if they are given. Without an `order`, the best come first.
-pub fn collect<'a>(
-    snapshot: &'a Snapshot,
-    plan: &Plan,
-    query: &'a Query,
-    among: Option<&'a Layers>,
-    order: &[SortKey],
-) -> tantivy::Result<Collected<'a>> {
+/// Without an `order`, the best come first.
+pub fn collect<'a>(finder: &Finder<'a, '_>, order: &[SortKey]) -> tantivy::Result<Collected<'a>> {
+    let Finder { snapshot, query, plan, .. } = *finder;
     let mut collector = Collector {
         snapshot,
         query,
         counter: Counter::new(snapshot, query),
-        among,
         ranker: Order::new(snapshot, query, order)?.for_places(&plan.reading),
         total: 0,
         duplicates: Vec::new(),
@@ -52,19 +43,8 @@ pub fn collect<'a>(
         folded: HashMap::default(),
         inventory: Inventory::default(),
     };
-    let may_match_in_part = query.allows_partial && plan.can_match_in_part();
-    // Phrases are cheaper to look for inside the box alone, but a part may match only if the whole does nowhere.
-    let cheapest = if plan.has_phrases() { Start::WithBox } else { Start::WithWords };
-    let any_matched = collector.read(plan, Demand::All, if may_match_in_part { Start::WithWords } else { cheapest })?;
-    let is_partial = !any_matched && may_match_in_part && collector.read(plan, Demand::Half, cheapest)?;
-    Ok(Collected { is_partial, ..collector.finish() })
-}
-
-/// Which test a layer meets first.
-#[derive(Clone, Copy, PartialEq)]
-enum Start {
-    WithWords,
-    WithBox,
+    let findings = finder.find(|candidates| collector.read(candidates))?;
+    Ok(collector.finish(findings))
 }
 
 /// A matching layer that has duplicates. They are folded when all are known.
@@ -79,7 +59,6 @@ struct Collector<'a> {
     snapshot: &'a Snapshot,
     query: &'a Query,
     counter: Counter<'a>,
-    among: Option<&'a Layers>,
     ranker: Order,
     total: usize,
     duplicates: Vec<Duplicate<'a>>,
@@ -90,73 +69,24 @@ struct Collector<'a> {
     inventory: Inventory<'a>,
 }
 
-/// What gives the layers of one segment their scores.
-struct Scorer<'a> {
-    segment: usize,
-    columns: &'a Columns,
-    text: &'a TextMatches<'a>,
-    area: Option<&'a AreaTest>,
-}
-
-impl Scorer<'_> {
-    /// The block's layers that match the words and the box.
-    #[inline]
-    fn matches(&self, block: &Block) -> u64 {
-        match (self.text.layers[block.word] & block.layers, self.area) {
-            (word @ 1.., Some(area)) => area.keep(&block.extent, &self.columns.boxes, block.first(), word),
-            (word, _) => word,
-        }
-    }
-
-    #[inline]
-    fn candidate(&self, layer: usize) -> Candidate {
-        let standing = self.columns.standings[layer];
-        let fit = self.area.map_or(1.0, |area| area.fit(&self.columns.boxes[layer]));
-        Candidate::new(self.text.score(layer) * standing * fit, self.columns.tie_breaks[layer], self.segment, layer)
-    }
-
-    /// None of the block's layers in `word` is a better candidate.
-    #[inline]
-    fn bound(&self, block: &Block, word: u64) -> Candidate {
-        let fit = self.area.map_or(1.0, |area| area.best_fit(&block.extent, word));
-        Candidate::new(self.text.best_score(block) * block.best_standing * fit, block.best_tie_break, 0, 0)
-    }
-}
-
 impl<'a> Collector<'a> {
-    /// Gives whether any layer's text matched: wherever it lies, unless this starts with the box.
-    fn read(&mut self, plan: &Plan, demand: Demand, start: Start) -> tantivy::Result<bool> {
-        let snapshot = self.snapshot;
-        let query = self.query;
-        let area = query.area.map(|area| AreaTest::of_area(area, query.relation));
-        let mut text = TextMatches::new(plan, demand);
-        let mut any_matched = false;
+    fn read(&mut self, candidates: &Candidates<'_>) {
+        let (snapshot, query) = (self.snapshot, self.query);
         let mut passing = Vec::new();
-        for (number, segment) in snapshot.segments.iter().enumerate() {
-            check_interrupt()?;
-            let among = self.among.map_or(&segment.alive, |layers| &layers[number]);
-            let mut inside = area.as_ref().filter(|_| start == Start::WithBox).map(|area| layers_in(area, segment));
-            inside.iter_mut().flatten().zip(among).for_each(|(word, among)| *word &= among);
-            if !text.read(snapshot, number, inside.as_ref().unwrap_or(among))? {
-                continue;
-            }
-            any_matched = true;
-            let scorer = Scorer { segment: number, columns: &segment.columns, text: &text, area: area.as_ref() };
-            let services = segment.columns.blocks.chunk_by(|a, b| a.service == b.service);
-            for blocks in services.filter(|blocks| query.service.is_none_or(|id| id == blocks[0].service)) {
-                match query.group {
-                    Group::Service => self.read_service(&scorer, blocks, &mut passing),
-                    Group::Layer => blocks.iter().for_each(|block| self.read_layers(&scorer, block)),
-                    Group::Product => blocks.iter().for_each(|block| self.read_products(&scorer, block)),
-                }
+        let services =
+            snapshot.segments[candidates.scorer.segment].columns.blocks.chunk_by(|a, b| a.service == b.service);
+        for blocks in services.filter(|blocks| query.service.is_none_or(|id| id == blocks[0].service)) {
+            match query.group {
+                Group::Service => self.read_service(candidates, blocks, &mut passing),
+                Group::Layer => blocks.iter().for_each(|block| self.read_layers(candidates, block)),
+                Group::Product => blocks.iter().for_each(|block| self.read_products(candidates, block)),
             }
         }
-        Ok(any_matched)
     }
 
     #[inline]
-    fn read_layers(&mut self, scorer: &Scorer<'_>, block: &'a Block) {
-        let matches = scorer.matches(block);
+    fn read_layers(&mut self, candidates @ Candidates { scorer, .. }: &Candidates<'_>, block: &'a Block) {
+        let matches = candidates.in_block(block);
         if matches == 0 {
             return;
         }
@@ -178,17 +108,22 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn read_products(&mut self, scorer: &Scorer<'_>, block: &'a Block) {
-        self.inventory.add(block, scorer.matches(block), |layer| scorer.candidate(layer));
+    fn read_products(&mut self, candidates @ Candidates { scorer, .. }: &Candidates<'_>, block: &'a Block) {
+        self.inventory.add(block, candidates.in_block(block), |layer| scorer.candidate(layer));
     }
 
     /// `passing` is only room to work in.
-    fn read_service(&mut self, scorer: &Scorer<'_>, blocks: &[Block], passing: &mut Vec<(usize, u64)>) {
+    fn read_service(
+        &mut self,
+        candidates @ Candidates { scorer, .. }: &Candidates<'_>,
+        blocks: &[Block],
+        passing: &mut Vec<(usize, u64)>,
+    ) {
         let mut bound = None;
         self.counter.start_group();
         passing.clear();
         for block in blocks {
-            let matches = scorer.matches(block);
+            let matches = candidates.in_block(block);
             let word = if matches == 0 { 0 } else { self.counter.count_members(block, matches) };
             if word != 0 {
                 passing.push((block.first(), word));
@@ -235,12 +170,14 @@ impl<'a> Collector<'a> {
         self.ranker.offer(*best, host);
     }
 
-    fn finish(mut self) -> Collected<'a> {
+    fn finish(mut self, findings: Findings) -> Collected<'a> {
         self.fold_duplicates();
         let ranked = move |candidate: Candidate| {
             let layer = self.snapshot.id_of(candidate);
             let (folded, folded_count) = self.folded.remove(&layer).unwrap_or_default();
-            Ranked { layer, score: candidate.score(), folded, folded_count, year: None }
+            let word = findings.by_meaning[candidate.segment()].get(candidate.layer() / WORD);
+            let by_meaning = word.is_some_and(|word| word & bits::of(candidate.layer()) != 0);
+            Ranked { layer, score: candidate.score(), by_meaning, folded, folded_count, year: None }
         };
         let ranked: Ranking<'a> = if self.query.group == Group::Product {
             let rows = self.inventory.rows(self.snapshot, self.query, &mut self.counter);
@@ -250,16 +187,6 @@ impl<'a> Collector<'a> {
             Box::new(self.ranker.page(self.query).into_iter().map(ranked))
         };
         let (facets, hidden_samples) = if self.query.wants_counts { self.counter.finish() } else { Default::default() };
-        Collected { total: self.total, ranked, facets, is_partial: false, hidden_samples }
+        Collected { total: self.total, ranked, facets, is_partial: findings.is_partial, hidden_samples }
     }
-}
-
-pub fn layers_in(area: &AreaTest, segment: &Segment) -> Vec<u64> {
-    let columns = &segment.columns;
-    let mut layers = vec![0; segment.alive.len()];
-    for block in &columns.blocks {
-        layers[block.word] |=
-            area.keep(&block.extent, &columns.boxes, block.first(), block.layers & segment.alive[block.word]);
-    }
-    layers
 }

@@ -10,6 +10,7 @@ use topics::Languages;
 use topics::land_cover::{Role, concepts};
 
 use crate::language::TextLanguage;
+use crate::meanings::{NO_KEY, text_of};
 use crate::schema::{
     Fields, LEVELS, NO_COUNTRY, PRIVATE_SLOT, RELEASE_YEARS_SLOT, SAMPLE_SLOT, SLOTS, TOUCHES_SLOT, VALUE_SEPARATOR,
     concept_term, country_term, pair_term, push_weighted,
@@ -192,6 +193,7 @@ impl<'a> ServiceDocuments<'a> {
         document.add_u64(fields.id, stored.id as u64);
         document.add_u64(fields.position, stored.position as u64);
         document.add_u64(fields.fold, stored.fold as u64);
+        document.add_u64(fields.text, text_of(stored).map_or(NO_KEY, |text| text.key()));
         document.add_u64(fields.first_seen, self.service.first_seen_of(stored) as u64);
         for (field, edge) in fields.edges.into_iter().zip(edges) {
             document.add_u64(field, edge);

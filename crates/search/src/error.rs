@@ -8,6 +8,8 @@ pub enum Error {
     Query(#[from] QueryError),
     #[error(transparent)]
     Store(#[from] store::Error),
+    #[error(transparent)]
+    Meaning(#[from] meaning::Error),
     #[error(
         "the search index in {} failed: {reason}; check that the disk has room, or delete that folder, which is then \
          rebuilt from the store",

@@ -8,18 +8,24 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use meaning::Source;
 use parking_lot::{Mutex, RwLock};
 use store::{Cursor, Store, Topic};
 
 use crate::backlog::Backlog;
+use crate::candidates::Finder;
 use crate::collect::{Ranking, collect};
 use crate::loader::Loader;
+use crate::meanings::Meanings;
 use crate::plan::Plan;
+use crate::similar::Likeness;
 use crate::snapshot::Snapshot;
 use crate::writer::Writer;
 use crate::{Error, Hit, Query, Result, Results, Sieve, SortKey, results, syntax};
 
 const FOLDER_NAME: &str = "index";
+/// Beside the index, which is thrown away far more readily.
+const VECTORS_FOLDER_NAME: &str = "vectors";
 const LOCK_NAME: &str = "index.lock";
 /// A search waits this much longer than the writer that it waits for.
 const LOCK_POLL: Duration = Duration::from_millis(20);
@@ -42,11 +48,12 @@ struct Shared {
     /// The files may have been damaged since the loader checked them.
     is_in_doubt: AtomicBool,
     long_ranking: Mutex<()>,
+    meanings: Meanings,
 }
 
 impl Index {
     /// Reads nothing yet: the first search catches up, unless [`Self::catch_up`] came before it.
-    pub fn open(store: &Store) -> Result<Self> {
+    pub fn open(store: &Store, model: Source) -> Result<Self> {
         let folder = store.folder().join(FOLDER_NAME);
         let shared = Shared {
             store: store.clone(),
@@ -55,6 +62,7 @@ impl Index {
             loader: Mutex::default(),
             is_in_doubt: false.into(),
             long_ranking: Mutex::default(),
+            meanings: Meanings::new(model, store.folder().join(VECTORS_FOLDER_NAME)),
         };
         let index = Self(Arc::new(shared));
         std::fs::create_dir_all(&index.0.folder).map_err(|error| index.failure(error))?;
@@ -151,11 +159,22 @@ impl Index {
         keep: impl Fn(Ranking<'_>) -> T,
     ) -> Result<(Results, T)> {
         let parts = syntax::parse(&query.words)?;
+        let pattern = self.pattern(query)?;
         let ask = |snapshot: &Snapshot| -> tantivy::Result<_> {
-            let plan = Plan::new(query, &parts, snapshot)?;
-            let alive = || snapshot.segments.iter().map(|segment| segment.alive.clone()).collect();
-            let among = sieve.map(|sieve| sieve.sift(snapshot, &alive())).transpose()?;
-            let found = collect(snapshot, &plan, query, among.as_ref(), order)?;
+            let (plan, nearby, among) = match &pattern {
+                Some(pattern) => {
+                    let Likeness { plan, nearby, among } = Likeness::new(pattern, query, snapshot, self.meanings())?;
+                    (plan, nearby, Some(among))
+                }
+                None => {
+                    let plan = Plan::new(query, &parts, snapshot)?;
+                    let nearby = self.meanings().near_words(snapshot, &plan, query)?;
+                    let alive = || snapshot.segments.iter().map(|segment| segment.alive.clone()).collect();
+                    (plan, nearby, sieve.map(|sieve| sieve.sift(snapshot, &alive())).transpose()?)
+                }
+            };
+            let finder = Finder { snapshot, query, plan: &plan, among: among.as_ref(), nearby: nearby.as_ref() };
+            let found = collect(&finder, order)?;
             let results = Results {
                 total: found.total,
                 hits: Vec::new(),
@@ -183,7 +202,7 @@ impl Index {
         answer.map_err(|error| self.failure(error))
     }
 
-    fn snapshot(&self) -> Result<Arc<Snapshot>> {
+    pub(crate) fn snapshot(&self) -> Result<Arc<Snapshot>> {
         loop {
             match self.current() {
                 Some(snapshot) => return Ok(snapshot),
@@ -242,6 +261,14 @@ impl Index {
 
     fn publish(&self, snapshot: Arc<Snapshot>) {
         *self.0.current.write() = Some(snapshot);
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    pub(crate) fn meanings(&self) -> &Meanings {
+        &self.0.meanings
     }
 
     pub(crate) fn feed_end(&self) -> store::Result<Cursor> {

@@ -75,6 +75,7 @@ impl<'a> Inventory<'a> {
             let score = best_scores.entry(row.product).or_default();
             *score = score.max(if query.words.is_empty() { 1.0 } else { best.score() });
             let ranked = Ranked {
+                by_meaning: false,
                 layer: snapshot.id_of(*best),
                 score: 0.0,
                 folded: others.iter().take(MIRRORS_LISTED - 1).map(|other| snapshot.id_of(*other)).collect(),

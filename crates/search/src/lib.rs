@@ -3,11 +3,12 @@
 //! A [`Query`] is parsed from name-value pairs, whoever asks. [`Index::catch_up`] follows the store's change feed, and
 //! [`Index::search`] gives [`Results`].
 //!
-//! Writing: `document` turns a layer into weighted terms, and `writer` files them. Reading: `loader` makes a `snapshot`
-//! of one commit, with its boxes and facets in memory; `syntax` and `plan` turn words into terms,
-//! and those that `mentions` and `namesakes` take for places into what `placing` looks for; `collect` goes through what
-//! `matching` and `area` let pass, with `filtering` and `counting` for the facets and `ranking` for the order. For
-//! catalogue standards, a `sieve` on each layer's `attribute`s comes first, and `sorting` may take the place of ranking.
+//! Writing: `document` turns a layer into weighted terms, `writer` files them, and `learning` gives each text its vector.
+//! Reading: `loader` makes a `snapshot` of one commit, with its boxes and facets in memory. `syntax` and `plan` turn words
+//! into terms, and those that `mentions` and `namesakes` take for places into what `placing` looks for. `candidates` are
+//! what `matching` or `nearby` finds within the `area`, and `scoring` says what each is worth. `collect` goes through them,
+//! with `filtering` and `counting` for the facets and `ranking` for the order. For catalogue standards, a `sieve` on each
+//! layer's `attribute`s comes first, and `sorting` may take the place of ranking.
 
 mod among;
 mod area;
@@ -15,6 +16,7 @@ mod asked_area;
 mod attribute;
 mod backlog;
 mod bits;
+mod candidates;
 mod collect;
 mod counting;
 mod document;
@@ -27,10 +29,13 @@ mod highlight;
 mod index;
 mod inventory;
 mod language;
+mod learning;
 mod loader;
 mod matching;
+mod meanings;
 mod mentions;
 mod namesakes;
+mod nearby;
 mod ordering;
 mod period;
 mod phrase;
@@ -41,8 +46,10 @@ mod ranking;
 mod reading;
 mod results;
 mod schema;
+mod scoring;
 mod sets;
 mod sieve;
+mod similar;
 mod snapshot;
 mod sorting;
 mod spelling;
@@ -55,6 +62,8 @@ pub use error::{Error, QueryError, Result};
 pub use facet::{Facet, OPEN_LICENCE};
 pub use highlight::Highlighter;
 pub use index::Index;
+pub use meaning::Source as ModelSource;
+pub use meanings::MeaningState;
 pub use period::Period;
 pub use query::{DEFAULT_LIMIT, Group, MAX_LIMIT, Query, Sort};
 pub use reading::{PlaceChoice, PlaceName, Reading};

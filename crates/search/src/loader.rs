@@ -112,7 +112,7 @@ impl Loader {
     }
 
     fn columns(&mut self, reader: &SegmentReader) -> tantivy::Result<Columns> {
-        let read = |name: &str| reader.fast_fields().u64(name).map(|column| numbers(&column, reader));
+        let read = |name: &str| numbers_in(reader, name);
         let [west, south, east, north] = EDGES.map(read);
         let edges = [west?, south?, east?, north?];
         let services = read("service")?;
@@ -205,6 +205,10 @@ impl Loader {
         self.set_numbers[slot].insert(entry.into(), set);
         set
     }
+}
+
+pub fn numbers_in(reader: &SegmentReader, column: &str) -> tantivy::Result<Vec<u64>> {
+    reader.fast_fields().u64(column).map(|column| numbers(&column, reader))
 }
 
 fn numbers(column: &Column<u64>, reader: &SegmentReader) -> Vec<u64> {

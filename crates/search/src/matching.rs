@@ -52,7 +52,6 @@ impl<'a> TextMatches<'a> {
 
     /// Those of the `candidates` last read that meet all of the query but its plain words: its places, its phrases and
     /// its exclusions.
-    #[allow(dead_code)]
     pub fn meeting_all_but_words(
         &self,
         snapshot: &Snapshot,
@@ -122,17 +121,6 @@ impl<'a> TextMatches<'a> {
         }
     }
 
-    #[inline]
-    pub fn score(&self, layer: usize) -> f32 {
-        self.word_score(layer) * self.place_fit(layer)
-    }
-
-    /// No layer of the block has a higher score.
-    #[inline]
-    pub fn best_score(&self, block: &Block) -> f32 {
-        self.best_word_score(block) * self.best_place_fit(block)
-    }
-
     /// How well a layer fits the places, up to 1; and 1 for a query without any. It holds for layers without the words too.
     #[inline]
     pub fn place_fit(&self, layer: usize) -> f32 {
@@ -194,12 +182,9 @@ impl<'a> TextMatches<'a> {
     }
 }
 
-/// The greatest byte from the block's first layer to its last.
 #[inline]
 fn greatest(lane: &[u8], block: &Block) -> u8 {
-    let start = block.first() + block.layers.trailing_zeros() as usize;
-    let end = block.first() + WORD - block.layers.leading_zeros() as usize;
-    lane[start..end].iter().copied().fold(0, u8::max)
+    lane[block.span()].iter().copied().fold(0, u8::max)
 }
 
 fn fill(lane: &mut Vec<u8>, clause: &Clause, segment: &Segment, number: usize) -> tantivy::Result<()> {

@@ -72,6 +72,8 @@ pub struct Plan {
     pub excluded: Vec<usize>,
     pub excluded_phrases: Vec<Vec<String>>,
     pub corrected: Option<String>,
+    /// Some word is in no layer and no dictionary, also after correction.
+    pub has_strange_words: bool,
     pub reading: Reading,
     pub highlighter: Highlighter,
 }
@@ -116,9 +118,7 @@ impl Plan {
             return Ok(Self { reading: Reading { suggestion, ..plan.reading }, ..plan });
         };
         let again = Planner::read(query, &corrected, &parts, snapshot)?.plan;
-        let has_same_places = again.reading.places_read().eq(plan.reading.places_read());
-        let subject = if has_same_places { plan.reading.subject } else { again.reading.subject.clone() };
-        Ok(Self { corrected: Some(corrected), reading: Reading { suggestion, subject, ..again.reading }, ..again })
+        Ok(Self { corrected: Some(corrected), reading: Reading { suggestion, ..again.reading }, ..again })
     }
 
     pub fn has_phrases(&self) -> bool {
@@ -274,6 +274,7 @@ impl<'a> Planner<'a> {
             let completions = if is_head { spelling::completions(self.snapshot, &word.folded)? } else { Vec::new() };
             if !is_understood && completions.is_empty() && !self.any_occurs(terms)? {
                 let span = part.span.start + word.span.start..part.span.start + word.span.end;
+                self.plan.has_strange_words |= !gazetteer::is_word(&word.folded);
                 self.unknown.push((span, word.clone()));
             }
             terms.extend(

@@ -14,8 +14,21 @@ const MAX_VALUE_CHARACTERS: usize = 500;
 const USUAL_LIMIT: usize = 100;
 const USUAL_OFFSET: usize = 2000;
 const USUAL_WORDS: usize = 12;
-const NAMES: [&str; 11] =
-    ["q", "place", "bbox", "relation", "service", "first_seen", "group", "sort", "samples", "offset", "limit"];
+const NAMES: [&str; 13] = [
+    "q",
+    "meaning",
+    "similar_to",
+    "place",
+    "bbox",
+    "relation",
+    "service",
+    "first_seen",
+    "group",
+    "sort",
+    "samples",
+    "offset",
+    "limit",
+];
 
 /// What one result stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +64,10 @@ pub enum Sort {
 pub struct Query {
     /// `q`: words, `"phrases"`, `-exclusions`, `beginnings*` and `OR`.
     pub words: String,
+    /// `meaning=false` leaves out the layers that are only close in meaning.
+    pub by_meaning: bool,
+    /// `similar_to`: only the layers that are like the one with this id, the likest first.
+    pub similar_to: Option<i64>,
     /// `place`
     pub places: PlaceChoice,
     /// `bbox`
@@ -83,6 +100,8 @@ impl Default for Query {
     fn default() -> Self {
         Self {
             words: String::new(),
+            by_meaning: true,
+            similar_to: None,
             places: PlaceChoice::default(),
             area: None,
             relation: Relation::default(),
@@ -141,6 +160,8 @@ impl Query {
     pub fn to_pairs(&self) -> Vec<(&'static str, String)> {
         let before = [
             ("q", (!self.words.is_empty()).then(|| self.words.clone())),
+            ("meaning", (!self.by_meaning).then(|| "false".into())),
+            ("similar_to", self.similar_to.map(store::public_id)),
             ("bbox", self.area.map(|area| area.to_string())),
             ("relation", (self.relation != Relation::default()).then(|| self.relation.as_str().into())),
         ];
@@ -208,15 +229,17 @@ impl Query {
             return Err(format!("it is longer than {MAX_VALUE_CHARACTERS} characters; shorten it"));
         }
         let number = || value.parse::<usize>().map_err(|_| format!("\"{value}\" is no whole number of 0 or more"));
+        let id = |of: &str| {
+            store::parse_public_id(value)
+                .ok_or_else(|| format!("\"{value}\" is no {of}'s id; that is 16 hexadecimal digits"))
+        };
         match (name, value.to_ascii_lowercase().as_str()) {
             ("q", _) => self.words = format!("{} {value}", self.words).trim_start().into(),
             ("place", _) => self.places.add(value)?,
             ("bbox", _) => self.area = Some(value.parse()?),
             ("relation", _) => self.relation = value.parse()?,
-            ("service", _) => {
-                let refusal = || format!("\"{value}\" is no service's id; that is 16 hexadecimal digits");
-                self.service = Some(store::parse_public_id(value).ok_or_else(refusal)?);
-            }
+            ("service", _) => self.service = Some(id("service")?),
+            ("similar_to", _) => self.similar_to = Some(id("layer")?),
             ("group", choice) => {
                 let refusal = || format!("\"{value}\" is not one of layer, service, product");
                 self.group = Group::ALL.into_iter().find(|group| group.as_str() == choice).ok_or_else(refusal)?;
@@ -226,7 +249,8 @@ impl Query {
             ("sort", "newest") => self.sort = Sort::Newest,
             ("sort", _) => return Err(format!("\"{value}\" is not one of best, newest")),
             ("samples", choice @ ("true" | "false")) => self.with_samples = choice == "true",
-            ("samples", _) => return Err(format!("\"{value}\" is not one of true, false")),
+            ("meaning", choice @ ("true" | "false")) => self.by_meaning = choice == "true",
+            ("samples" | "meaning", _) => return Err(format!("\"{value}\" is not one of true, false")),
             ("offset", _) => self.offset = number()?,
             ("limit", _) if number()? > MAX_LIMIT => {
                 return Err(format!("a page holds at most {MAX_LIMIT} results; ask for the rest with offset"));

@@ -59,7 +59,7 @@ impl PlaceChoice {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Reading {
-    /// The words that say what is looked for, as they were typed: without places, exclusions and operators.
+    /// The words that say what is looked for: without places, exclusions and operators.
     pub subject: String,
     /// The names of places among the words, in their order.
     pub places: Vec<PlaceName>,

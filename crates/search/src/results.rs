@@ -39,6 +39,8 @@ pub struct Hit {
     pub layer: StoredLayer,
     /// Falls from hit to hit; it means nothing beside the scores of another query.
     pub score: f32,
+    /// It lacks some of the words, and was found because it is close to them in meaning.
+    pub by_meaning: bool,
     /// The best few of what is folded into this hit: the same layer in other services or, in a grouped search, the
     /// other matching layers of the service or product.
     pub folded: Vec<Found>,
@@ -74,6 +76,7 @@ pub struct FacetValue {
 pub(crate) struct Ranked {
     pub layer: i64,
     pub score: f32,
+    pub by_meaning: bool,
     pub folded: Vec<i64>,
     pub folded_count: usize,
     pub year: Option<u16>,
@@ -94,7 +97,8 @@ pub(crate) fn load(db: &Db, ranked: &[Ranked]) -> store::Result<Vec<Hit>> {
     for one in ranked {
         if let Some(Found { service, layer }) = find(one.layer)? {
             let folded = one.folded.iter().filter_map(|id| find(*id).transpose()).collect::<store::Result<_>>()?;
-            hits.push(Hit { service, layer, score: one.score, folded, folded_count: one.folded_count, year: one.year });
+            let Ranked { score, by_meaning, folded_count, year, .. } = *one;
+            hits.push(Hit { service, layer, score, by_meaning, folded, folded_count, year });
         }
     }
     Ok(hits)

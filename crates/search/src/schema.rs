@@ -17,7 +17,7 @@ use topics::Languages;
 use crate::Attribute;
 
 /// Changes whenever some layer would be indexed differently, so that older indexes are rebuilt.
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 /// The steps in which a term's share, from 0 to 1, is stored.
 pub const LEVELS: u8 = 32;
 pub const WEIGHTED_TOKENIZER: &str = "weighted";
@@ -46,6 +46,8 @@ pub struct Fields {
     pub id: Field,
     pub position: Field,
     pub fold: Field,
+    /// The key of what the model reads of the layer.
+    pub text: Field,
     pub first_seen: Field,
     /// The bits of the box's exact edges; those of NaN without a box.
     pub edges: [Field; 4],
@@ -67,6 +69,7 @@ pub fn schema() -> (Schema, Fields) {
         id: builder.add_u64_field("id", FAST),
         position: builder.add_u64_field("position", FAST),
         fold: builder.add_u64_field("fold", FAST),
+        text: builder.add_u64_field("text", FAST),
         first_seen: builder.add_u64_field("first_seen", FAST),
         edges: EDGES.map(|edge| builder.add_u64_field(edge, FAST)),
         facets: std::array::from_fn(|slot| builder.add_text_field(&facet_column(slot), FAST)),

@@ -7,7 +7,7 @@ use tantivy::columnar::StrColumn;
 
 use crate::area::AreaTest;
 use crate::bits::{self, WORD};
-use crate::collect::layers_in;
+use crate::candidates::layers_in;
 use crate::error::check_interrupt;
 use crate::matching::{Demand, TextMatches};
 use crate::plan::Plan;

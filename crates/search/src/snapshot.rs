@@ -124,6 +124,12 @@ impl Block {
         self.word * WORD
     }
 
+    /// From its first layer to its last.
+    #[inline]
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.first() + self.layers.trailing_zeros() as usize..self.first() + WORD - self.layers.leading_zeros() as usize
+    }
+
     #[inline]
     pub fn counted_shares(&self) -> &[Share] {
         &self.shares[..self.counted_shares.into()]

@@ -39,7 +39,11 @@ pub async fn results(State(portal): State<Portal>, parameters: Parameters) -> Re
     };
     let name = format!("{}s", sheet.rows.noun.replace(' ', "-"));
     let open = portal.open_exports.clone().try_acquire_owned().map_err(|_| portal.shares.of(Work::Export).refuse())?;
-    let export = portal.searching(true, move |portal| Export::start(rows(portal, query, since)?, sheet, open)).await?;
+    let start = move |portal: &Portal| {
+        let sheet = Sheet { marks_meaning: since.is_none() && portal.index.uses_meaning(&query), ..sheet };
+        Export::start(rows(portal, query, since)?, sheet, open)
+    };
+    let export = portal.searching(true, start).await?;
 
     // No thread waits on a slow client: each chunk is written when the last has been taken.
     let chunks = futures::stream::try_unfold(Some(export), move |export| {

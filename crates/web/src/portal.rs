@@ -10,7 +10,7 @@ use axum::http::HeaderValue;
 use catalogue::{IpDatabase, Overview};
 use fetch::Fetcher;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use search::{Index, Query};
+use search::{Index, ModelSource, Query};
 use store::{Db, Store};
 use tokio::sync::{Mutex, Semaphore};
 
@@ -54,11 +54,11 @@ impl Deref for Portal {
 }
 
 impl Portal {
-    pub fn new(store: Store, fetcher: Arc<Fetcher>, settings: Settings) -> anyhow::Result<Self> {
+    pub fn new(store: Store, fetcher: Arc<Fetcher>, settings: Settings, model: ModelSource) -> anyhow::Result<Self> {
         settings.validate().map_err(anyhow::Error::msg)?;
         let ip_database = settings.ip_database.as_deref().map(IpDatabase::open).transpose();
         Ok(Self(Arc::new(Shared {
-            index: Index::open(&store)?,
+            index: Index::open(&store, model)?,
             sites: sites::Sites::new(store.clone()),
             accounts: Accounts::new(store.clone()),
             preview_rate: NonZeroU32::new(settings.previews_per_minute).map(Quota::per_minute).map(RateLimiter::keyed),

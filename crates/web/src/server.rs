@@ -1,6 +1,7 @@
 //! The running portal: its connections, and the work that goes on beside them.
 
 use std::convert::Infallible;
+use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::{Portal, connections, routes};
 /// Both cost one small read while nothing has changed, and an editor waits to see the change.
 const INDEX_PAUSE: Duration = Duration::from_secs(1);
 const PUBLISHING_PAUSE: Duration = Duration::from_secs(2);
+/// A model that cannot be loaded is tried again this often.
+const LEARNING_PAUSE: Duration = Duration::from_secs(3);
 /// After a minute a client has its whole quota of previews again.
 const FORGETTING_PAUSE: Duration = Duration::from_secs(60);
 /// Locating goes through all hosts, for a map that may lag.
@@ -25,9 +28,12 @@ impl Portal {
             Some(database) => Ok(database.locate_hosts(&portal.store, || locating.is_cancelled())?),
             None => Ok(()),
         };
+        let learning = stop.clone();
+        let learn = move |portal: &Self| Ok(portal.index.learn(NonZeroUsize::MIN, |_| !learning.is_cancelled())?);
         tokio::select! {
             () = connections::serve(listener, routes::router(&self), &stop) => Ok(()),
             never = self.repeat(INDEX_PAUSE, Self::update_index) => match never {},
+            never = self.repeat(LEARNING_PAUSE, learn) => match never {},
             never = self.repeat(PUBLISHING_PAUSE, Self::follow_publications) => match never {},
             never = self.repeat(FORGETTING_PAUSE, Self::forget_idle_clients) => match never {},
             never = self.repeat(LOCATING_PAUSE, locate) => match never {},

@@ -1,5 +1,6 @@
 pub mod console;
 mod documents;
+mod model;
 mod program;
 mod served;
 mod site;
@@ -8,6 +9,7 @@ pub mod tls;
 use std::time::{Duration, Instant};
 
 pub use documents::*;
+pub use model::*;
 pub use program::*;
 pub use served::*;
 pub use site::*;

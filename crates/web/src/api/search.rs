@@ -19,6 +19,7 @@ pub struct Answer {
     corrected: Option<String>,
     reading: search::Reading,
     partial: bool,
+    meaning: &'static str,
     hidden_samples: usize,
     facets: BTreeMap<&'static str, Vec<Count>>,
 }
@@ -47,6 +48,7 @@ pub async fn search(
             corrected: results.corrected,
             reading: results.reading,
             partial: results.is_partial,
+            meaning: portal.index.meaning_state().as_str(),
             hidden_samples: results.hidden_samples,
             facets: results.facets.into_iter().map(counts).collect(),
         })

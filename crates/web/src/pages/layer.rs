@@ -102,6 +102,7 @@ fn render(portal: &Portal, id: &str, parameters: &Parameters, visitor: &Visitor)
                     (provenance::statements(&detail.statements))
                     (super::land_cover::card(&service, &stored))
                     (also_offered(&detail.also_offered))
+                    (super::similar::card(portal, &stored)?)
                     (provenance::finds(&of_service))
                 }
                 .stack {

@@ -14,6 +14,7 @@ pub mod preview;
 mod provenance;
 pub mod search;
 pub mod service;
+mod similar;
 mod stage;
 mod time_field;
 mod world_maps;

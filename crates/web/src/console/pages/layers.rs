@@ -51,7 +51,9 @@ fn find(caller: &Caller, asked: &Asked) -> Result<Results<LayerSummary>, Problem
         let edited = caller.store.read(|db| catalogue::edited_layers(db, asked.offset, asked.limit + 1))?;
         return Ok(Results::of(edited, asked.limit));
     }
-    let query = Query::from_pairs(asked.parameters.with("limit", asked.limit).with("samples", true).pairs())?;
+    let query = Query::from_pairs(
+        asked.parameters.with("limit", asked.limit).with("samples", true).with("meaning", false).pairs(),
+    )?;
     let found = caller.index.search(&query)?;
     let items = found.hits.iter().map(|hit| LayerSummary::new(&hit.service, &hit.layer)).collect();
     Ok(Results { items, more: query.next_page(found.total).is_some() })

@@ -7,7 +7,7 @@ use catalogue::{Format, connection_type};
 use maud::{Markup, html};
 use ogc::{Country, Kind, Relation};
 use search::{Facet, FacetCounts, Group, Query, QueryError, Results};
-use store::StoredService;
+use store::{StoredLayer, StoredService};
 
 use crate::Parameters;
 use crate::pages::{labels, offering, query_href, stage};
@@ -67,7 +67,12 @@ fn relation_label(relation: Relation) -> &'static str {
     }
 }
 
-pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>) -> Markup {
+pub fn filters(
+    query: &Query,
+    results: &Results,
+    service: Option<&StoredService>,
+    pattern: Option<&StoredLayer>,
+) -> Markup {
     let first = query.at_offset(0);
     let value = |(facet, value): &(Facet, String)| (labels::facet_value(*facet, value), query.toggled(*facet, value));
     let mut chosen: Vec<(String, Query)> = query.filters.iter().map(value).collect();
@@ -77,6 +82,13 @@ pub fn filters(query: &Query, results: &Results, service: Option<&StoredService>
     }
     if let Some(period) = &query.first_seen {
         chosen.push((offering::period_label(&period.to_string()), Query { first_seen: None, ..first.clone() }));
+    }
+    if let Some(pattern) = pattern {
+        let label = format!("Similar to {}", ui::shortened(pattern.layer.label(), 40));
+        chosen.push((label, Query { similar_to: None, ..first.clone() }));
+    }
+    if !query.by_meaning {
+        chosen.push(("Words only".into(), Query { by_meaning: true, ..first.clone() }));
     }
     if query.with_samples {
         chosen.push(("With samples".into(), Query { with_samples: false, ..first.clone() }));

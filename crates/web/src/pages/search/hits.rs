@@ -49,6 +49,7 @@ fn layer(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
         @if let Some(text) = telling_text(stored, highlighter) { p.snippet dir="auto" { (marked(&text, SNIPPET_CHARACTERS, highlighter)) } }
         (service_facts(service, stored))
         .row.foot {
+            (meaning_badge(hit))
             (state(service, stored))
             (badge(Tone::Plain, service.endpoint.kind.label()))
             (offering::badges(service, stored))
@@ -87,7 +88,7 @@ fn service(hit: &Hit, query: &Query, highlighter: &Highlighter) -> Markup {
     html! {
         div {
             h3 dir="auto" { a href=(service_href(service.id)) { (marked(service.label(), TITLE_CHARACTERS, highlighter)) } }
-            p.source { (service.endpoint.kind.label()) " · " (ui::shortened(&service.endpoint.address(), 90)) (offering::provider(service, None, query)) " " (offering::licence_badge(service, None)) }
+            p.source { (service.endpoint.kind.label()) " · " (ui::shortened(&service.endpoint.address(), 90)) (offering::provider(service, None, query)) " " (offering::licence_badge(service, None)) " " (meaning_badge(hit)) }
         }
         @if let Some(text) = &service.about.description { p.snippet dir="auto" { (marked(text, SNIPPET_CHARACTERS, highlighter)) } }
         (service_facts(service, &hit.layer))
@@ -157,6 +158,10 @@ fn service_facts(service: &StoredService, stored: &StoredLayer) -> Markup {
             }
         }
     }
+}
+
+fn meaning_badge(hit: &Hit) -> Markup {
+    html! { @if hit.by_meaning { (badge(Tone::Accent, "Close in meaning")) } }
 }
 
 fn state(service: &StoredService, stored: &StoredLayer) -> Markup {

@@ -70,10 +70,11 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
         return Ok(empty_catalogue());
     }
     let service = portal.store.read(|db| query.service.map_or(Ok(None), |id| db.service(id)))?;
+    let pattern = portal.store.read(|db| query.similar_to.map_or(Ok(None), |id| db.layer(id)))?;
     let current = query.offset / query.limit + 1;
     let last = results.total.div_ceil(query.limit);
     Ok(html! {
-        (controls::filters(query, &results, service.as_ref()))
+        (controls::filters(query, &results, service.as_ref(), pattern.as_ref()))
         (reading::reading(query, &results))
         @if results.total == 0 {
             (nothing_found(query, &results))
@@ -97,7 +98,17 @@ fn remarks(query: &Query, results: &Results) -> Markup {
         @if let Some(words) = &results.corrected {
             (notice(Tone::Accent, html! { "Nothing is spelled “" (query.words) "”, so these are for " b { (words) } "." }))
         }
-        @if results.is_partial { (notice(Tone::Warning, "No layer has all of these words. The ones below have some of them.")) }
+        @if results.hits.iter().any(|hit| hit.by_meaning) {
+            .reading {
+                span {
+                    @if results.is_partial { "No layer has all of these words. These have some, or are close in meaning. " }
+                    @else { "Layers that are close in meaning are included. " }
+                    a href=(query_href(&Query { by_meaning: false, ..query.at_offset(0) })) { "Search for the words only" }
+                }
+            }
+        } @else if results.is_partial {
+            (notice(Tone::Warning, "No layer has all of these words. The ones below have some of them."))
+        }
         @if query.offset >= results.total {
             (notice(Tone::Plain, html! { "The results end before this page. " a href=(query_href(&query.at_offset(0))) { "Go to the first" } }))
         }
@@ -107,11 +118,15 @@ fn remarks(query: &Query, results: &Results) -> Markup {
 fn nothing_found(query: &Query, results: &Results) -> Markup {
     let first = query.at_offset(0);
     let wider = [
-        ("Take off the filters", Query { filters: Vec::new(), service: None, first_seen: None, ..first.clone() }),
+        (
+            "Take off the filters",
+            Query { filters: Vec::new(), service: None, first_seen: None, similar_to: None, ..first.clone() },
+        ),
         (
             "Count any overlap",
             Query { relation: query.area.map_or(query.relation, |_| Default::default()), ..first.clone() },
         ),
+        ("Search by meaning too", Query { by_meaning: true, ..first.clone() }),
         ("Search everywhere", Query { area: None, ..first.clone() }),
         ("Leave out the words", Query { words: String::new(), ..first.clone() }),
         (
