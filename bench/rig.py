@@ -21,6 +21,8 @@ TESTWEB = SHARED / "testweb"
 BINARY = str(Path(os.environ.get("DEEPSONDE", ROOT / "target/release/deepsonde")).resolve())
 # Keeps what takes long to make: peers, tools and generated webs.
 TOOLS = Path(os.environ.get("DEEPSONDE_TOOLS", Path(tempfile.gettempdir(), "deepsonde-tools")))
+# Figures must not depend on a model that the user happens to have. Those that need one ask for it.
+os.environ.setdefault("DEEPSONDE_MODEL", "none")
 
 Row = dict[str, Any]
 

@@ -9,6 +9,9 @@ from rig import BINARY, ROOT
 
 from .steps import read_steps
 
+# Its work is the size of the model, whatever the store holds.
+OF_FIXED_SIZE = {"model fetch"}
+
 
 def commands(*above: str) -> Iterator[str]:
     """As the program's help lists them."""
@@ -47,7 +50,7 @@ def check(_: Path) -> bool:
         route_of(step.text, all_routes) if step.is_request() else command_of(step.text, all_commands)
         for step in read_steps()
     }
-    missing = sorted((all_commands | all_routes) - covered)
+    missing = sorted((all_commands | all_routes) - covered - OF_FIXED_SIZE)
     print(f"Of {len(all_commands)} commands and {len(all_routes)} routes, steps.txt lacks {len(missing)}")
     print(*missing, sep="\n")
     return not missing

@@ -13,7 +13,7 @@ from rig import Row
 
 from .product import real_catalogue, rows
 
-TARGET_GAIN = 0.05
+TARGET = 0.83
 DEPTH = 10
 # Enough to leave ten once repeats are dropped.
 ASKED = 100
@@ -54,23 +54,21 @@ def bm25(layers: list[Row], tokenizer: str) -> Ranker:
     return rank
 
 
-def measure(_: Path) -> bool:
+def compare(data: Path, layers: list[Row]) -> dict[str, float]:
+    """Prints each query's figures, and gives each ranker's mean."""
     queries = tomllib.loads(Path(__file__).with_name("queries.toml").read_text())["query"]
-    with tempfile.TemporaryDirectory() as scratch:
-        data = Path(scratch)
-        layers = real_catalogue(data)
-        rankers: dict[str, Ranker] = {
-            "deepsonde": lambda words: rows(data, "search", words, "--json", "--limit", str(ASKED)),
-            "BM25": bm25(layers, "unicode61"),
-            "stemmed": bm25(layers, "porter unicode61"),
-        }
-        scores: dict[str, list[float]] = {name: [] for name in rankers}
-        print(*(f"{name:>9}" for name in rankers), f" nDCG@{DEPTH} over {len(layers)} layers")
-        for query in queries:
-            ideal = gain(sorted((grade(query, layer) for layer in distinct(layers)), reverse=True))
-            for name, rank in rankers.items():
-                scores[name].append(gain([grade(query, layer) for layer in distinct(rank(query["words"]))]) / ideal)
-            print(*(f"{own[-1]:9.3f}" for own in scores.values()), "", query["words"])
+    rankers: dict[str, Ranker] = {
+        "deepsonde": lambda words: rows(data, "search", words, "--json", "--limit", str(ASKED)),
+        "BM25": bm25(layers, "unicode61"),
+        "stemmed": bm25(layers, "porter unicode61"),
+    }
+    scores: dict[str, list[float]] = {name: [] for name in rankers}
+    print(*(f"{name:>9}" for name in rankers), f" nDCG@{DEPTH} over {len(layers)} layers")
+    for query in queries:
+        ideal = gain(sorted((grade(query, layer) for layer in distinct(layers)), reverse=True))
+        for name, rank in rankers.items():
+            scores[name].append(gain([grade(query, layer) for layer in distinct(rank(query["words"]))]) / ideal)
+        print(*(f"{own[-1]:9.3f}" for own in scores.values()), "", query["words"])
     groups = {
         "in English": [query["language"] == "en" for query in queries],
         "in other languages": [query["language"] != "en" for query in queries],
@@ -80,4 +78,10 @@ def measure(_: Path) -> bool:
     for label, members in groups.items():
         means = (mean(s for s, is_in in zip(own, members, strict=True) if is_in) for own in scores.values())
         print(*(f"{value:9.3f}" for value in means), f" mean of {sum(members)} {label}")
-    return mean(scores["deepsonde"]) >= mean(scores["BM25"]) + TARGET_GAIN
+    return {name: mean(own) for name, own in scores.items()}
+
+
+def measure(_: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        means = compare(Path(scratch), real_catalogue(Path(scratch)))
+    return means["deepsonde"] >= TARGET

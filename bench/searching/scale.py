@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 from rig import Row
 
-from .product import Answer, Box, add, real_catalogue, rows, serving, wms, wms_layer
+from .product import Answer, Box, Server, add, real_catalogue, rows, serving, wms, wms_layer
 
 SERVICES, LAYERS_EACH, HOSTS, PLACES = 20_000, 50, 4_000, 100_000
 TARGET_MS, TARGET_MB = 20, 1024
@@ -92,6 +92,18 @@ def report(label: str, answers: list[Answer]) -> float:
     return figures[1]
 
 
+def time_queries(server: Server, mix: dict[str, list[dict[str, str]]]) -> float:
+    """Prints the times of each kind, and gives the p95 of all on the clock."""
+    answers: dict[str, list[Answer]] = {label: [] for label in mix}
+    for _ in range(ROUNDS):
+        for label, queries in mix.items():
+            answers[label] += [server.ask(f"/api/search?{urlencode(query)}") for query in queries]
+    print(*(f"{heading:>9}" for heading in ["wall p50", "wall p95", "CPU p50", "CPU p95"]), " ms")
+    for label, own in answers.items():
+        report(label, own)
+    return report("all", [answer for own in answers.values() for answer in own])
+
+
 def million(folder: Path) -> Path:
     data = folder / "million"
     if not (data / "complete").exists():
@@ -108,17 +120,10 @@ def measure(folder: Path) -> bool:
     size = sum(file.stat().st_size for file in (data / "index").iterdir()) / 2**20
     print(f"First command, which builds the index if need be: {time.monotonic() - start:.1f} s, {cpu:.1f} s CPU")
 
-    answers: dict[str, list[Answer]] = {label: [] for label in MIX}
     with serving(data) as server:
         total = json.loads(server.ask("/api/search?samples=true").body)["total"]
-        for _ in range(ROUNDS):
-            for label, queries in MIX.items():
-                answers[label] += [server.ask(f"/api/search?{urlencode(query)}") for query in queries]
+        p95 = time_queries(server, MIX)
         resident = server.peak_resident_mb()
     load = os.getloadavg()[0]
     print(f"{total:,} distinct layers, index {size:.0f} MB, peak resident {resident:.0f} MB, load {load:.1f}")
-    print(*(f"{heading:>9}" for heading in ["wall p50", "wall p95", "CPU p50", "CPU p95"]), " ms")
-    for label, own in answers.items():
-        report(label, own)
-    p95 = report("all", [answer for own in answers.values() for answer in own])
     return bool(total >= SERVICES * LAYERS_EACH and p95 < TARGET_MS and resident < TARGET_MB)
