@@ -56,7 +56,7 @@ def perturb(source: Path, data: Path) -> None:
             records["key"] = [key(*text) for text in batch]
             records["step"] = np.abs(made).max(axis=1) / 127
             records["levels"] = np.round(made / records["step"][:, None])
-            records["checksum"] = [zlib.crc32(it[:-4]) for it in records.view(np.uint8).reshape(len(batch), -1)]
+            records["checksum"] = [zlib.crc32(it[:-4].data) for it in records.view(np.uint8).reshape(len(batch), -1)]
             records.tofile(out)
 
 

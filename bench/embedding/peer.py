@@ -43,9 +43,8 @@ class Peer:
             for name, value in zip(names, inputs, strict=True):
                 if not isinstance(value, str):
                     constants.append(numpy_helper.from_array(value, name))
-            nodes.append(
-                helper.make_node(kind, names, [f"n{len(nodes)}"], f"o{len(nodes)}", None, domain, **attributes)
-            )
+            nodes.append(helper.make_node(kind, names, [f"n{len(nodes)}"], f"o{len(nodes)}", domain=domain))
+            nodes[-1].attribute.extend(helper.make_attribute(*pair) for pair in attributes.items())
             return f"n{len(nodes) - 1}"
 
         def dense(states: str, name: str) -> str:
@@ -65,9 +64,13 @@ class Peer:
                 if name == f"{layer}.output":
                     attended = node("Gelu", dense(states, f"{layer}.intermediate.dense"), domain=FUSED)
                 states = norm(node("Add", states, dense(attended, f"{name}.dense")), name)
-        ends = [[helper.make_tensor_value_info(it, TensorProto.FLOAT, ["b", "t", WIDTH])] for it in ("tokens", states)]
+        start, end = [
+            [helper.make_tensor_value_info(it, TensorProto.FLOAT, ["b", "t", WIDTH])] for it in ("tokens", states)
+        ]
         sets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
-        return helper.make_model(helper.make_graph(nodes, "bert", *ends, constants), opset_imports=sets, ir_version=9)
+        return helper.make_model(
+            helper.make_graph(nodes, "bert", start, end, constants), opset_imports=sets, ir_version=9
+        )
 
     def embed(self, texts: set[str], limit: int) -> dict[str, Matrix]:
         """Texts of one length go together, so that nothing is spent on padding."""

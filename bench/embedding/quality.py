@@ -6,6 +6,7 @@ import random
 import string
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -33,7 +34,7 @@ def nonsense(folder: Path) -> bool:
     chance = random.Random(21)
     keys = ["qwertyuiop", "asdfghjkl", "zxcvbnm"]
     syllables = [first + second for first in "bdfghklmnprstvz" for second in "aeiou"]
-    kinds = {
+    kinds: dict[str, Callable[[], str]] = {
         "random letters": lambda: "".join(chance.choices(string.ascii_lowercase, k=chance.randint(5, 12))),
         "keys of one row": lambda: "".join(chance.choices(chance.choice(keys), k=chance.randint(5, 12))),
         "made-up words": lambda: "".join(chance.choices(syllables, k=chance.randint(3, 5))),
