@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import sqlite3
 import subprocess
@@ -10,14 +11,14 @@ import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-BINARY = ROOT / "target/release/deepsonde"
+BINARY = Path(os.environ.get("DEEPSONDE", ROOT / "target/release/deepsonde")).resolve()
 EXAMPLES = {
     "geography": ["web map of land cover", "geoportal with maps", "web maps of the highlands", "atlas and map viewer"],
     "cooking": ["soup recipe with garlic", "bread recipe for the oven", "pastry and soup", "a recipe for roast"],
 }
 # With the fields to keep, where the others change with time or with better rules.
 PRINTED = {
-    "services --json": None,
+    "services --json": "id url kind title server bbox layer_count state checked first_seen group watched found_in",
     "export layers --format jsonl": "id service url name title bbox state checked",
     "search --class wetland --year 1999 --samples --json": "name land_cover classes years sample",
     "profiles list --json": None,
@@ -26,6 +27,14 @@ PRINTED = {
     "users list --json": None,
     "filters list --json": None,
     "audit --json": None,
+    "watch --json": None,
+    "remove --list --json": None,
+    "keys list --json": None,
+    "lists list --json": None,
+    "policies list --json": None,
+    "policies allowed --json": None,
+    "examples list --json": None,
+    "sites undo --list --json": None,
     "status --json": "services layers pages queued by_source by_rule errors",
     "classify texts.jsonl --json": "id category",
 }
@@ -64,11 +73,31 @@ def fill(folder):
     for command in ["profiles edit cooking --ban oven", "sites import sites.csv", "sites delete example.net"]:
         run(folder, command)
     run(folder, "filters add gateway")
+    operate(folder)
     run(folder, "crawl https://maps.example.org/ --max-pages 0")
     run(folder, "users add keeper --role editor", "several plain words")
     token = run(folder, "users token keeper").strip()
     edit_a_layer(folder, token)
     return token
+
+
+def operate(folder):
+    """What operators of the catalogue and of filters decide."""
+    services = [json.loads(line) for line in run(folder, "services --json").splitlines()]
+    layer = json.loads(run(folder, "search land cover --json").splitlines()[0])["id"]
+    (folder / "games.txt").write_text("example.edu\nbücher.example\n")
+    for command in [
+        f"watch {services[0]['url']} --every 1h",
+        f"correct {layer} --title Corrected --bbox 5,45,6,46",
+        "remove removed.example.org",
+        "sites import games.txt --list own --category play",
+        "categories rename play games",
+        "sites set example.edu --category geography",
+        "policies add pupils --category games --suffix xxx",
+        "policies allow example.edu/lessons --policy pupils --note Lessons",
+    ]:
+        run(folder, command)
+    run(folder, "keys set maps.example.org --parameter key", "not a real key")
 
 
 def edit_a_layer(folder, token):

@@ -40,7 +40,8 @@ fn the_data_folder_of_every_format_opens_whole_and_restores_as_a_backup() {
         for deepsonde in [opened, restored] {
             deepsonde.write("texts.jsonl", r#"{"id": "1", "text": "a recipe for soup"}"#);
             for (command, then) in &printed {
-                let now = Value::from(deepsonde.ok(&command.split(' ').collect::<Vec<_>>()).objects());
+                let mut run = deepsonde.command(&command.split(' ').collect::<Vec<_>>());
+                let now = Value::from(Outcome::of(run.env("USER", "editor"), b"").objects());
                 assert!(holds_all_of(&now, then), "`{command}` printed {then}, and now {now}");
             }
             assert_eq!(texts(&deepsonde.json(&["search", "Geländemodell"]), "name"), ["dgm"]);
