@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use serde_json::json;
-use sites::{audit, date_time, secrets};
-use store::{Credential, Db, User};
+use sites::{audit, secrets};
+use store::{Credential, Db, User, date_time};
 
 use crate::handle::find;
 use crate::{AccountError, Accounts, Result};

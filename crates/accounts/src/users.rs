@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sites::{audit, date_time, secrets};
-use store::{Db, Role, User};
+use sites::{audit, secrets};
+use store::{Db, Role, User, date_time};
 
 use crate::handle::{find, folded};
 use crate::{AccountError, Accounts, Result, passwords, tokens};

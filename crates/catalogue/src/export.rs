@@ -56,7 +56,7 @@ pub struct Citation {
 impl Citation {
     pub fn now(query: String) -> Self {
         let exported_by = concat!("deepsonde ", env!("CARGO_PKG_VERSION"));
-        Self { exported: crate::date_time(store::now()), exported_by, query }
+        Self { exported: store::date_time(store::now()), exported_by, query }
     }
 }
 

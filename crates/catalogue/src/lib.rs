@@ -60,6 +60,5 @@ pub use tag_editing::{TagEdit, edit_tags, edited_layers};
 pub use tagging::{Tagger, retag};
 pub use times::{NoSuchTime, Times, time_step};
 pub use views::{
-    ChangeView, CheckView, EventView, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, Terms, date_time,
-    uptime_percent,
+    ChangeView, CheckView, EventView, LayerDetail, LayerSummary, ServiceDetail, ServiceSummary, Terms, uptime_percent,
 };

@@ -3,8 +3,7 @@
 use ogc::{BBox, Kind, Layer, Service};
 use secrets::Shown;
 use serde::Serialize;
-pub use store::date_time;
-use store::{Db, Evidence, Origin, State, Statement, StoredLayer, StoredService, Tags, public_id};
+use store::{Db, Evidence, Origin, State, Statement, StoredLayer, StoredService, Tags, date_time, public_id};
 use url::Url;
 
 /// Rounded down, so that a time with an outage never shows as whole.

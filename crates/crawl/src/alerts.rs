@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use catalogue::date_time;
 use fetch::{Fetcher, Mail, Purpose, Request};
 use outcome::{Cause, Failure};
 use serde::Deserialize;
 use serde_json::json;
-use store::{Alert, Store, public_id};
+use store::{Alert, Store, date_time, public_id};
 use tokio::task::block_in_place;
 use url::Url;
 

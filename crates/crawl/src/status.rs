@@ -1,10 +1,9 @@
 //! How discovery stands.
 
-use catalogue::date_time;
 use outcome::{Cause, Prospect};
 use secrets::Shown;
 use serde::Serialize;
-use store::{Among, Db};
+use store::{Among, Db, date_time};
 
 use crate::Scope;
 

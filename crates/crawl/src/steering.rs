@@ -1,11 +1,10 @@
 //! What an editor does to the crawl: seeds and jobs. Each change goes into the audit log.
 
-use catalogue::date_time;
 use secrets::Shown;
 use serde::Serialize;
 use serde_json::json;
 use sites::{Error, Result, Results, audit};
-use store::{Standing, Store, StoredSeed, parse_public_id, public_id};
+use store::{Standing, Store, StoredSeed, date_time, parse_public_id, public_id};
 use url::Url;
 
 use crate::{Seed, TYPED, parse_typed, plant};

@@ -1,11 +1,10 @@
 //! Taking services out of the catalogue, and putting them back. Nothing stored of them is deleted.
 
-use catalogue::date_time;
 use outcome::Cause;
 use serde::Serialize;
 use serde_json::json;
 use sites::{Error, Result, audit};
-use store::{Place, Store};
+use store::{Place, Store, date_time};
 
 #[derive(Serialize)]
 pub struct RemovalView {

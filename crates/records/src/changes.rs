@@ -27,7 +27,7 @@ impl std::str::FromStr for Since {
 
 impl std::fmt::Display for Since {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&catalogue::date_time(self.0))
+        f.write_str(&store::date_time(self.0))
     }
 }
 
@@ -75,7 +75,7 @@ pub fn changes_since(store: &Store, index: &Index, query: &Query, Since(since): 
     let complete_from = store.read(Db::layer_changes_complete_from)?;
     Ok(Changes {
         total: changes.len(),
-        incomplete_before: (since < complete_from).then(|| catalogue::date_time(complete_from)),
+        incomplete_before: (since < complete_from).then(|| store::date_time(complete_from)),
         page: changes.into_iter().skip(query.offset).take(query.limit).collect(),
         store: store.clone(),
     })

@@ -9,7 +9,7 @@ use store::sites::{Example, Label, Site};
 use topics::NO_CATEGORY;
 
 use crate::tree::{Tree, can_be_category, checked_name};
-use crate::{Error, Result, Sites, audit, lookup, text, views};
+use crate::{Error, Result, Sites, audit, lookup, text};
 
 /// The category of an example that belongs to none.
 const NONE: i64 = 0;
@@ -98,7 +98,7 @@ pub(crate) fn view(example: Example, tree: &Tree) -> Result<ExampleView> {
         excerpt: text::start_of(&text::expand(&example.compressed)?, EXCERPT_BYTES).into(),
         origin: example.origin,
         added_by: example.added_by,
-        added: views::date_time(example.added_at),
+        added: store::date_time(example.added_at),
     })
 }
 

@@ -6,7 +6,7 @@ use store::Db;
 use store::sites::{Filter, FilterKey};
 
 use crate::error::{at_most, within};
-use crate::{Error, Result, Sites, audit, exchange, secrets, views};
+use crate::{Error, Result, Sites, audit, exchange, secrets};
 
 /// Some hundred kilobytes, which a slow line carries within the timeout.
 const DEFAULT_BATCH_SIZE: u32 = 10_000;
@@ -104,17 +104,17 @@ impl Sites {
                 let state = FilterState::of(&filter, &keys, end);
                 let keys = keys.into_iter().map(|key| KeyView {
                     id: key.id,
-                    created: views::date_time(key.created_at),
-                    revoked: key.revoked_at.map(views::date_time),
+                    created: store::date_time(key.created_at),
+                    revoked: key.revoked_at.map(store::date_time),
                 });
                 let is_recent = filter.unknown_names_at.is_some_and(|at| store::now() - at < UNKNOWN_NAMES_SHOWN_FOR);
                 Ok(FilterView {
                     name: filter.name,
                     batch_size: filter.batch_size,
-                    committed: filter.committed_at.map(views::date_time),
+                    committed: filter.committed_at.map(store::date_time),
                     up_to_date: state == FilterState::UpToDate,
                     state,
-                    listed: filter.listed_at.map(views::date_time),
+                    listed: filter.listed_at.map(store::date_time),
                     unknown_names: filter.unknown_names.filter(|_| is_recent).unwrap_or_default(),
                     keys: keys.collect(),
                 })

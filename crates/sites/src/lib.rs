@@ -94,4 +94,4 @@ pub use training::{Learned, Lesson};
 pub use tree::CategoryChange;
 pub use undo::{StepView, Undone};
 pub use usage::{Usage, UsageRow};
-pub use views::{PageView, SiteView, date_time};
+pub use views::{PageView, SiteView};

@@ -7,9 +7,7 @@ use tables::term_list::{Term, Weight};
 use topics::{MIN_EXAMPLES, NO_CATEGORY, Profile};
 
 use crate::tree::{Tree, folded, is_for, names_in};
-use crate::{
-    Edit, Error, ProfileSummary, Result, Sites, Threshold, Trained, Training, examples, profiles, text, views,
-};
+use crate::{Edit, Error, ProfileSummary, Result, Sites, Threshold, Trained, Training, examples, profiles, text};
 
 /// What a training learns from.
 pub enum Lesson {
@@ -115,7 +113,7 @@ impl Sites {
         if state.running {
             return Err(Error::Invalid("a training is running; wait until it has finished".into()));
         }
-        *state = Training { running: true, started: Some(views::date_time(store::now())), ..Training::default() };
+        *state = Training { running: true, started: Some(store::date_time(store::now())), ..Training::default() };
         let sites = self.clone();
         let user = user.to_owned();
         std::thread::spawn(move || {
@@ -130,7 +128,7 @@ impl Sites {
             state.running = false;
             state.step = String::new();
             state.progress = 1.0;
-            state.finished = Some(views::date_time(store::now()));
+            state.finished = Some(store::date_time(store::now()));
         });
         Ok(state.clone())
     }

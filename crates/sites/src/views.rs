@@ -3,7 +3,7 @@
 use ::secrets::Shown;
 use serde::Serialize;
 use serde_json::{Value, json};
-pub use store::date_time;
+use store::date_time;
 use store::sites::{Decider, Page, Site, Status};
 
 use crate::SourceView;

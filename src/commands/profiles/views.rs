@@ -119,7 +119,7 @@ impl Show {
             open(&self.store, settings)?.profile_history(&self.name, self.version)?;
         let helping = profile.strongest(self.limit);
         let harming = profile.strongest_against(self.limit);
-        let saved = |it: &ProfileVersion| catalogue::date_time(it.saved_at);
+        let saved = |it: &ProfileVersion| store::date_time(it.saved_at);
         if self.json {
             let terms = |terms: &[(String, f64)]| -> Vec<_> {
                 terms.iter().map(|(term, weight)| json!({"term": term, "weight": weight})).collect()

@@ -1,11 +1,10 @@
 //! All that is known of one address of the frontier.
 
-use catalogue::date_time;
 use ogc::{Endpoint, Kind};
 use outcome::Cause;
 use secrets::Shown;
 use serde::Serialize;
-use store::{Db, Lead, Note, Standing, State, Task, Trace};
+use store::{Db, Lead, Note, Standing, State, Task, Trace, date_time};
 use url::Url;
 
 use crate::Scope;

@@ -9,7 +9,7 @@ use store::sites::{AuditEntry, AuditFilter, AuditOrder};
 
 use super::record::{ACTIONS, CHOICE, actions, record};
 use crate::paging::{paging, period};
-use crate::{Error, Result, Results, Sites, views};
+use crate::{Error, Result, Results, Sites};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Entry {
@@ -71,7 +71,7 @@ impl Sites {
         let filter = AuditFilter { user, action, subject, since, until, order: query.sort, descending };
         let entries = self.store.read(|db| db.audit_entries(&filter, query.offset, limit + 1))?;
         let view = |AuditEntry { at, user, action, subject, before, after }| Entry {
-            at: views::date_time(at),
+            at: store::date_time(at),
             user,
             action,
             subject,

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::Rules;
 use super::format::{Format, Rule};
 use crate::policy::{Allowance, names_from};
-use crate::{Error, Result, host, views};
+use crate::{Error, Result, host};
 
 const NAMES_IN_A_NOTE: usize = 10;
 const ENTRIES_PER_CHUNK: usize = 2000;
@@ -142,7 +142,7 @@ impl List {
             format!("A list cannot allow a path, so it cannot allow {names}; only the Squid helper can.")
         });
         if let Some((end, host)) = hosts.iter().filter_map(|entry| Some((entry.until?, &entry.host))).min() {
-            let end = views::date_time(end);
+            let end = store::date_time(end);
             self.notes.push(format!("The allow entry for {host} ends at {end}; the list must be renewed then."));
         }
     }

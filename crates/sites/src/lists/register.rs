@@ -6,8 +6,8 @@ use std::path::Path;
 use ::secrets::Shown;
 use serde::Serialize;
 use serde_json::json;
-use store::Db;
 use store::sites::{Naming, SiteList};
+use store::{Db, date_time};
 
 use super::entries::Entries;
 use super::load::{Counts, Earlier, Load};
@@ -15,7 +15,7 @@ use super::{Imported, Progress};
 use crate::error::at_most;
 use crate::examples::category_name;
 use crate::tree::{Tree, folded};
-use crate::{Error, Result, Sites, audit, date_time, text};
+use crate::{Error, Result, Sites, audit, text};
 
 const MAX_NAME_CHARACTERS: usize = 80;
 

@@ -10,7 +10,7 @@ use store::{DAY, Db};
 use super::place::Place;
 use super::{editing, id_of, unblocking};
 use crate::error::at_most;
-use crate::{Error, Result, Sites, audit, views};
+use crate::{Error, Result, Sites, audit};
 
 /// Every filter gets them all, at each change.
 const MAX_ENTRIES: usize = 10_000;
@@ -59,11 +59,11 @@ fn view(entry: AllowEntry) -> AllowEntryView {
         address: format!("{}{}", entry.host, entry.path),
         has_path: !entry.path.is_empty(),
         policy: entry.policy,
-        until: entry.until.map(views::date_time),
+        until: entry.until.map(store::date_time),
         ended: entry.until.is_some_and(|end| end <= store::now()),
         note: entry.note,
         added_by: entry.added_by,
-        added: views::date_time(entry.added_at),
+        added: store::date_time(entry.added_at),
     }
 }
 
@@ -80,7 +80,7 @@ fn effect(entry: &AllowEntryView) -> String {
 }
 
 fn logged(entry: &AllowEntry) -> Value {
-    json!({"policy": entry.policy, "until": entry.until.map(views::date_time), "note": entry.note})
+    json!({"policy": entry.policy, "until": entry.until.map(store::date_time), "note": entry.note})
 }
 
 /// The first moment after a day, or that of a time or of the end of a duration. Without a zone, it is that of `now`.
@@ -189,7 +189,7 @@ mod tests {
     #[test]
     fn a_day_counts_in_full_in_the_local_zone() {
         let now: Zoned = "2030-03-01T12:00+02:00[+02:00]".parse().unwrap();
-        let ends = |text| end(text, &now).ok().flatten().map(views::date_time).unwrap_or_default();
+        let ends = |text| end(text, &now).ok().flatten().map(store::date_time).unwrap_or_default();
         assert_eq!(ends("2030-03-01"), "2030-03-01T22:00:00Z");
         assert_eq!(ends("2030-03-01 15:00"), "2030-03-01T13:00:00Z");
         assert_eq!(ends("2030-03-01T15:00Z"), "2030-03-01T15:00:00Z");

@@ -10,7 +10,7 @@ use super::place::{self, MAX_ADDRESS_CHARACTERS, Place};
 use super::reasons::unescaped;
 use super::{Allowance, Block, BlockedPage, id_of};
 use crate::error::at_most;
-use crate::{Error, Host, Result, Sites, audit, views};
+use crate::{Error, Host, Result, Sites, audit};
 
 const MAX_REQUESTS: i64 = 1000;
 /// Or one site's made-up pages could fill the queue.
@@ -50,7 +50,7 @@ fn view(request: UnblockRequest) -> UnblockRequestView {
         reasons: request.reasons,
         messages: request.messages,
         times: request.times,
-        asked: views::date_time(request.asked_at),
+        asked: store::date_time(request.asked_at),
     }
 }
 

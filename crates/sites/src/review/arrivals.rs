@@ -1,12 +1,13 @@
 //! The sites that have joined a category, with the dates of joining and of review.
 
 use serde::{Deserialize, Serialize};
+use store::date_time;
 use store::sites::{Arrival, ArrivalFilter, ArrivalState};
 
 use super::queue::branch;
 use crate::paging::{paging, period};
 use crate::tree::Tree;
-use crate::{Result, Results, Sites, date_time};
+use crate::{Result, Results, Sites};
 
 /// An empty text means no condition.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -88,11 +88,7 @@ impl Profile {
         self.valid_report()?.at(self.threshold)
     }
 
-    /// The cross-validated precision at the present threshold, if it holds for the profile as it is.
-    pub fn measured_precision(&self) -> Option<f64> {
-        self.measured_precision_at(self.threshold)
-    }
-
+    /// The cross-validated precision at a threshold, if it holds for the profile as it is.
     pub fn measured_precision_at(&self, threshold: f64) -> Option<f64> {
         let report = self.valid_report()?;
         let point = report.curve.iter().rfind(|point| point.threshold <= threshold)?;

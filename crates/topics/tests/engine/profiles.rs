@@ -148,11 +148,11 @@ fn a_training_vouches_for_its_languages_and_until_the_next_edit() {
     let mut sport = train(&rows.collect::<Vec<_>>(), &[]).unwrap().remove(1);
     assert_eq!(sport.languages(), ["en"]);
     assert!(!sport.knows_language_of("Das ist ein Spiel, das wir nicht mit dem Ball und auch nicht auf Rasen spielen"));
-    assert_eq!(sport.measured_precision(), Some(1.0));
+    assert_eq!(sport.measured_precision_at(sport.threshold), Some(1.0));
     sport.ban("goal").unwrap();
-    assert_eq!(sport.measured_precision(), None);
+    assert_eq!(sport.measured_precision_at(sport.threshold), None);
     sport.forget("goal");
     sport.set_threshold(Some(-50.0)).unwrap();
     assert_eq!(sport.figures().map(|it| (it.precision, it.recall)), Some((0.5, 1.0)));
-    assert_eq!(sport.measured_precision(), None);
+    assert_eq!(sport.measured_precision_at(sport.threshold), None);
 }

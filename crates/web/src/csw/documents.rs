@@ -14,7 +14,7 @@ pub fn search_results(asked: &Wanted, Selection { total, records }: &Selection, 
     let end = asked.offset.saturating_add(asked.limit);
     html! {
         csw:GetRecordsResponse xmlns:csw=(CSW) xmlns:dc=(DC) xmlns:dct=(DCT) xmlns:ows=(OWS) version=(VERSION) {
-            csw:SearchStatus timestamp=(catalogue::date_time(store::now())) {}
+            csw:SearchStatus timestamp=(store::date_time(store::now())) {}
             csw:SearchResults
                 numberOfRecordsMatched=(total)
                 numberOfRecordsReturned=(records.len())
