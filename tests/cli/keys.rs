@@ -62,7 +62,9 @@ fn a_key_opens_a_service_that_only_the_operator_sees_until_it_is_made_public() {
         "/api/overview",
         "/overview",
     ];
-    for path in lists.map(String::from).into_iter().chain([format!("/api/search?service={service}")]) {
+    for path in
+        lists.map(String::from).into_iter().chain(["/api/search", "/"].map(|it| format!("{it}?service={service}")))
+    {
         let shown = anyone.page(&path);
         assert!(
             !shown.contains("Members only") && !shown.contains(layer) && !shown.contains(&site.url("")),
@@ -70,6 +72,11 @@ fn a_key_opens_a_service_that_only_the_operator_sees_until_it_is_made_public() {
         );
     }
     assert_eq!(served.json("/api/search")["total"], 0);
+    assert!(deepsonde.ok(&["search", "membres"]).stderr.contains("\"members\""));
+    for words in ["membres", "memb"] {
+        assert!(!anyone.page(&format!("/api/search?q={words}")).contains("members"), "{words}");
+    }
+    served.refuses(&format!("/api/search?similar_to={layer}"), 400, "no layer has this id");
 
     set_key(&deepsonde, &site, &["--parameter", "apikey", "--public"]);
     wait_until("the portal shows it", || served.json("/api/search?q=roads")["total"] == 1);

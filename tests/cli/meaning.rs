@@ -82,6 +82,12 @@ fn boxes_places_filters_phrases_and_exclusions_hold_for_results_by_meaning() {
 }
 
 #[test]
+fn a_typed_year_counts_though_the_model_does_not_read_it() {
+    let deepsonde = with_meaning();
+    assert_eq!(texts(&deepsonde.json(&["search", "pohjavesi 2019"]), "name")[0], "nl");
+}
+
+#[test]
 fn nonsense_finds_nothing_though_it_is_close_to_codes() {
     let deepsonde = with_meaning();
     for words in ["vbnmkj", "qwzx jjkl", "ჭყპ", "1234", "violin"] {
@@ -177,6 +183,8 @@ fn similar_layers_go_by_meaning_or_else_by_the_words_of_the_title() {
     deepsonde.ok(&["index"]);
     assert_eq!(similar(&[])[..2], ["en", "fi"]);
     assert_eq!(similar(&["pohjavesi"]), ["fi"]);
+    assert_eq!(similar(&["Belgium"]), ["deep"]);
+    assert_eq!(similar(&["--place", "Brazil"]), ["en"]);
     assert_eq!(similar(&["--host", "one.example"]), ["en"]);
     deepsonde.fails(&["search", "--similar-to", "00000000000000ff"], 2, "no layer has this id");
 

@@ -191,3 +191,13 @@ fn a_year_finds_the_periods_that_hold_it() {
         2
     );
 }
+
+#[test]
+fn a_charge_takes_away_what_an_open_licence_gives() {
+    let deepsonde = Deepsonde::new();
+    let fees = ["No fees apply", "500 € per year", "$200 per download", "A fee is charged", "No fee is charged"];
+    for (number, fees) in fees.into_iter().enumerate() {
+        publish(&deepsonde, &format!("h{number}.example"), &terms("CC BY 4.0", fees), &[named(&format!("l{number}"))]);
+    }
+    assert_eq!(found(&deepsonde, &["--licence", "open"]), "l0 l4");
+}

@@ -171,3 +171,9 @@ fn changes_are_those_of_the_place() {
     let deepsonde = wetlands();
     assert_eq!(deepsonde.json(&["search", "wetlands Boston", "--since", "2020-01-01"]).len(), 3);
 }
+
+#[test]
+fn the_offer_to_search_in_all_places_keeps_phrases_and_exclusions() {
+    let page = Served::new(&wetlands()).get("/?q=%22flood+zones%22+-coastal+near+Lyon").body;
+    assert!(page.contains(r#"href="/?q=%22flood+zones%22+-coastal""#), "{page}");
+}

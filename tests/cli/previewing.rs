@@ -25,11 +25,12 @@ fn time_sent(portal: &Portal, site: &Site, path: &str) -> String {
 fn a_result_names_its_service_s_size_box_and_requests_and_the_search_its_time() {
     let layers = layer("de", "Forest", GERMANY) + &layer("fr", "Roads", [2.0, 45.0, 3.0, 46.0]);
     let portal = Portal::of(&service(layers, |_| picture(GREEN)), "");
+    let time = regex::Regex::new(r">in \d+\.\d{3} s<").unwrap();
     for path in ["/?q=forest", "/?q=forest&group=service"] {
         let page = portal.text(path, 200).replace('\u{a0}', " ");
         assert_says(&page, &["Service of 2 layers, 2° E to 12° E, 45° N to 51° N", "REQUEST=GetCapabilities"]);
         assert_says(&page, &["REQUEST=GetMap&amp;LAYERS=de"]);
-        assert!(regex::Regex::new(r">in \d+\.\d{3} s<").unwrap().is_match(&page));
+        assert!(time.is_match(&page));
     }
 }
 

@@ -200,3 +200,14 @@ fn sending_back_an_address_as_it_is_shown_keeps_its_token() {
     deepsonde.ok(&["sites", "survey", "127.0.0.2"]);
     assert_eq!(root.get("/api/sites/127.0.0.2")["pages"], 1);
 }
+
+#[test]
+fn a_packed_list_of_terms_is_read_as_its_terms() {
+    let deepsonde = Deepsonde::new();
+    let (_served, root) = start(&deepsonde);
+    root.ok("POST /api/categories", json!({"name": "money"}));
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packed, b"loan\ncredit\n").unwrap();
+    let profile = root.send("POST", "/api/categories/money/draft/terms", packed.finish().unwrap()).json();
+    assert_eq!(texts(profile["typed"].as_array().unwrap(), "term"), ["credit", "loan"]);
+}

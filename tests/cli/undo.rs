@@ -137,3 +137,30 @@ fn two_editors_get_different_sites_to_review_while_there_are_any() {
     second.ok("PATCH /api/sites/127.0.0.3", json!({"categories": ["food"]}));
     assert!(second.page("/console/review").contains("first has this site open too"));
 }
+
+#[test]
+fn undo_leaves_an_example_that_a_colleague_has_relabelled() {
+    let (deepsonde, casino) = (with_profiles(), site_of(2, &[POKER; 2]));
+    survey(&deepsonde, &[&casino]);
+    deepsonde.ok(&["sites", "set", CASINO, "--category", "gambling"]);
+    let id = deepsonde.json(&["examples", "list"])[0]["id"].to_string();
+    let relabel = ["examples", "set", &id, "--category", "food"];
+    assert_eq!(Outcome::of(deepsonde.command(&relabel).env("USER", "colleague"), b"").status, Some(0));
+    deepsonde.fails(&["sites", "undo"], 1, "colleague");
+    assert_eq!(texts(&deepsonde.json(&["examples", "list"]), "category"), ["food"]);
+}
+
+#[test]
+fn a_decision_is_no_review_of_a_deleted_category_and_training_refuses_examples_for_one() {
+    let (deepsonde, casino) = (with_profiles(), site_of(2, &[POKER; 2]));
+    survey(&deepsonde, &[&casino]);
+    deepsonde.ok(&["categories", "delete", "gambling"]);
+    deepsonde.write("more.csv", format!("text,category\n\"{POKER}\",gambling\n\"{SOUP}\",food\n"));
+    assert!(deepsonde.run(&["train", "--examples", "more.csv"]).stderr.contains("deleted"));
+
+    deepsonde.ok(&["sites", "set", CASINO, "--category", "food"]);
+    deepsonde.ok(&["categories", "restore", "gambling"]);
+    assert_eq!(texts(&deepsonde.json(&["examples", "list"]), "category"), ["food"]);
+    let arrivals = deepsonde.json(&["sites", "arrivals", "--category", "gambling"]);
+    assert_eq!(texts(&arrivals, "state"), ["given"]);
+}

@@ -20,7 +20,7 @@ pub use error::{Error, Result};
 pub use hub::{Download, Fetched};
 pub use meaning::Meaning;
 pub use nearness::{Closeness, Probe};
-pub use question::Words;
+pub use question::Familiarity;
 pub use source::Source;
 pub use text::Text;
 pub use vectors::Vectors;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::model::{Description, MAX_TOKENS, Model};
 use crate::wide::{add_scaled, normalise};
-use crate::{Error, Probe, Result, Text, Vectors, Words, question};
+use crate::{Error, Familiarity, Probe, Result, Text, Vectors, question};
 
 /// Changes whenever a text would get another vector, so that those kept are not used.
 const RULES: u32 = 1;
@@ -51,7 +51,7 @@ impl Meaning {
     }
 
     /// `None` where the model can make nothing of the words.
-    pub fn probe(&self, typed: &str, words: Words) -> Result<Option<Probe>> {
+    pub fn probe(&self, typed: &str, words: Familiarity) -> Result<Option<Probe>> {
         question::probe(&self.model, typed, words)
     }
 

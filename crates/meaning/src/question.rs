@@ -10,24 +10,26 @@ use crate::{Probe, Result};
 /// What each byte of a usual token takes from the likeness to the words spelled backwards.
 const CREDIT_FOR_BYTE: f32 = 0.1;
 
-/// What else is known of a query's words.
-#[derive(Clone, Copy)]
-pub enum Words {
-    /// Layers or a dictionary have them all.
-    Known,
-    Unknown,
+/// What else is known of a query's words. The less that is, the surer the model has to be.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Familiarity {
+    #[default]
+    InCatalogue,
+    InDictionary,
+    Strange,
 }
 
-impl Words {
+impl Familiarity {
     fn most_doubt(self) -> f32 {
         match self {
-            Self::Known => 0.4,
-            Self::Unknown => 0.22,
+            Self::InCatalogue => 0.4,
+            Self::InDictionary => 0.22,
+            Self::Strange => 0.1,
         }
     }
 }
 
-pub(crate) fn probe(model: &Model, typed: &str, words: Words) -> Result<Option<Probe>> {
+pub(crate) fn probe(model: &Model, typed: &str, words: Familiarity) -> Result<Option<Probe>> {
     let text = plain_words(typed);
     let tokens = model.tokens(&text, MAX_TOKENS);
     if !model.knows_some_of(&tokens) {

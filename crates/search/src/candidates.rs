@@ -29,7 +29,7 @@ pub struct Candidates<'a> {
 pub struct Findings {
     /// No layer has all the words, and some have half of them.
     pub is_partial: bool,
-    /// The candidates that lack some of the words, and are close in meaning. Empty for a segment without any.
+    /// The candidates that only their meaning has brought in. Empty for a segment without any.
     pub by_meaning: Layers,
 }
 
@@ -90,7 +90,7 @@ impl Finder<'_, '_> {
                 let mut close =
                     text.meeting_all_but_words(self.snapshot, number, &both(&nearby.layers[number], among))?;
                 for (layers, close) in layers.iter_mut().zip(&mut close) {
-                    *close &= if demand == Demand::All { !*layers } else { u64::MAX };
+                    *close &= !*layers;
                     *layers |= *close;
                 }
                 by_meaning[number] = close;

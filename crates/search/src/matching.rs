@@ -121,6 +121,11 @@ impl<'a> TextMatches<'a> {
         }
     }
 
+    #[inline]
+    pub fn has(&self, clause: usize, layer: usize) -> bool {
+        self.lanes[clause].get(layer).is_some_and(|byte| *byte != 0)
+    }
+
     /// How well a layer fits the places, up to 1; and 1 for a query without any. It holds for layers without the words too.
     #[inline]
     pub fn place_fit(&self, layer: usize) -> f32 {
@@ -138,7 +143,7 @@ impl<'a> TextMatches<'a> {
         let score = self.sum(|lane| lane[layer]);
         match (self.demand, self.plan.branches.as_deref()) {
             (Demand::Half, Some([Branch { words, .. }])) => {
-                let has = |clause: &&usize| self.lanes[**clause].get(layer).is_some_and(|byte| *byte != 0);
+                let has = |clause: &&usize| self.has(**clause, layer);
                 score * (words.iter().filter(has).count() as f32 / words.len() as f32)
             }
             _ => score,

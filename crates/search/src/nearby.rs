@@ -1,6 +1,6 @@
 //! How close in meaning each layer is to what a query asks for.
 
-use meaning::{Closeness, Meaning, Probe, Words};
+use meaning::{Closeness, Meaning, Probe};
 
 use crate::area::AreaTest;
 use crate::bits::{self, WORD};
@@ -10,7 +10,10 @@ use crate::meanings::{Freshness, Meanings};
 use crate::plan::Plan;
 use crate::sieve::Layers;
 use crate::snapshot::Snapshot;
-use crate::{Group, Query};
+use crate::{Group, Query, Sort};
+
+/// Where results are not in the order of their scores, a weak one could come first.
+const LEAST_UNRANKED: f32 = 0.55;
 
 pub struct Nearby {
     /// For each segment, an entry for each layer.
@@ -33,9 +36,8 @@ impl Meanings {
     /// `None` where only words count: without a model, and for words that it can make nothing of.
     pub fn near_words(&self, snapshot: &Snapshot, plan: &Plan, query: &Query) -> tantivy::Result<Option<Nearby>> {
         let has_plain_words = matches!(plan.branches.as_deref(), Some([only]) if !only.words.is_empty());
-        let words = if plan.has_strange_words { Words::Unknown } else { Words::Known };
         match has_plain_words {
-            true => self.near(snapshot, plan, query, |meaning| meaning.probe(&plan.reading.subject, words)),
+            true => self.near(snapshot, plan, query, |meaning| meaning.probe(&plan.reading.subject, plan.familiarity)),
             false => Ok(None),
         }
     }
@@ -65,7 +67,8 @@ impl Meanings {
         let closeness = vectors.closeness(&probe, wanted.as_deref());
         let of_number = |number: &u32| closeness.get(*number as usize).copied().unwrap_or_default();
         let lanes: Vec<Vec<_>> = numbers.iter().map(|it| it.of_layers.iter().map(of_number).collect()).collect();
-        let as_word = |lane: &[Closeness]| lane.iter().rev().fold(0, |word, it| word << 1 | u64::from(it.is_close()));
+        let counts = |it: &Closeness| it.is_close() && (query.sort == Sort::Best || it.value() >= LEAST_UNRANKED);
+        let as_word = |lane: &[Closeness]| lane.iter().rev().fold(0, |word, it| word << 1 | u64::from(counts(it)));
         let layers = lanes.iter().map(|lane| lane.chunks(WORD).map(as_word).collect()).collect();
         Ok(Some(Nearby { lanes, layers }))
     }

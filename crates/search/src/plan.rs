@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use gazetteer::Place;
+use gazetteer::{Place, is_word};
+use meaning::Familiarity;
 use topics::{Form, QueryWord};
 
 use crate::footprint::Footprint;
@@ -72,8 +73,10 @@ pub struct Plan {
     pub excluded: Vec<usize>,
     pub excluded_phrases: Vec<Vec<String>>,
     pub corrected: Option<String>,
-    /// Some word is in no layer and no dictionary, also after correction.
-    pub has_strange_words: bool,
+    /// Of the least familiar word, after correction.
+    pub familiarity: Familiarity,
+    /// The clauses of plain words that are numbers, which the model does not read.
+    pub numbers: Vec<usize>,
     pub reading: Reading,
     pub highlighter: Highlighter,
 }
@@ -90,6 +93,8 @@ struct Planner<'a> {
     query: &'a Query,
     plan: Plan,
     unknown: Vec<UnknownWord>,
+    /// The bytes of the query that name its places.
+    place_spans: Vec<Range<usize>>,
 }
 
 impl Plan {
@@ -102,7 +107,8 @@ impl Plan {
         let mut corrected = text.to_owned();
         let mut suggested = text.to_owned();
         for (span, word) in unknown.into_iter().rev() {
-            match spelling::correction(snapshot, &word, text.get(span.clone()).unwrap_or_default())? {
+            match spelling::correction(snapshot, &word, text.get(span.clone()).unwrap_or_default(), query.with_private)?
+            {
                 Some(Correction::Sure(meant)) => {
                     [&mut corrected, &mut suggested]
                         .into_iter()
@@ -133,7 +139,7 @@ impl Plan {
 
 impl<'a> Planner<'a> {
     fn read(query: &'a Query, text: &str, parts: &[Part], snapshot: &'a Snapshot) -> tantivy::Result<Self> {
-        let mut planner = Self { snapshot, query, plan: Plan::default(), unknown: Vec::new() };
+        let mut planner = Self { snapshot, query, plan: Plan::default(), unknown: Vec::new(), place_spans: Vec::new() };
         for parts in parts.chunk_by(|a, b| a.branch == b.branch) {
             let wanted = || parts.iter().filter(|part| matches!(part.role, Role::Words | Role::Phrase));
             let has_no_others = wanted().flat_map(|part| &part.words).all(|word| word.is_stop);
@@ -162,6 +168,9 @@ impl<'a> Planner<'a> {
             planner.plan.branches = Some(Vec::new());
         }
         planner.add_unnamed_places()?;
+        let is_kept = |(at, _): &(usize, char)| !planner.place_spans.iter().any(|span| span.contains(at));
+        let rest: String = text.char_indices().filter(is_kept).map(|(_, letter)| letter).collect();
+        planner.plan.reading.without_places = rest.trim().into();
         Ok(planner)
     }
 
@@ -274,7 +283,10 @@ impl<'a> Planner<'a> {
             let completions = if is_head { spelling::completions(self.snapshot, &word.folded)? } else { Vec::new() };
             if !is_understood && completions.is_empty() && !self.any_occurs(terms)? {
                 let span = part.span.start + word.span.start..part.span.start + word.span.end;
-                self.plan.has_strange_words |= !gazetteer::is_word(&word.folded);
+                if word.folded.contains(char::is_alphabetic) {
+                    let own = if is_word(&word.folded) { Familiarity::InDictionary } else { Familiarity::Strange };
+                    self.plan.familiarity = self.plan.familiarity.max(own);
+                }
                 self.unknown.push((span, word.clone()));
             }
             terms.extend(
@@ -284,8 +296,10 @@ impl<'a> Planner<'a> {
 
         let clauses = self.add_words(words, terms)?;
         let is_needed = |at: &usize| stop_words == StopWords::Needed || !words[*at].is_stop;
-        let numbers: Vec<usize> = (0..words.len()).collect();
-        for run in numbers.chunk_by(|a, b| is_of_place(*a) == is_of_place(*b)) {
+        let is_number = |at: &usize| words[*at].folded.chars().all(char::is_numeric);
+        self.plan.numbers.extend((0..words.len()).filter(is_number).map(|at| clauses[at]));
+        let positions: Vec<usize> = (0..words.len()).collect();
+        for run in positions.chunk_by(|a, b| is_of_place(*a) == is_of_place(*b)) {
             if is_of_place(run[0]) {
                 run.iter().for_each(|at| self.plan.clauses[clauses[*at]].weight = 0.0);
             } else {
@@ -294,6 +308,8 @@ impl<'a> Planner<'a> {
             }
         }
         for (mention, place) in places {
+            let start = words[mention.lead.start].span.start;
+            self.place_spans.push(part.span.start + start..part.span.start + mention.span(words).end);
             let name = mention.name.filter(is_needed).map(|at| clauses[at]).collect();
             branch.places.push(self.wanted(place, mention.cue == mentions::Cue::Near, name)?);
         }

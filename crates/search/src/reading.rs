@@ -61,6 +61,9 @@ impl PlaceChoice {
 pub struct Reading {
     /// The words that say what is looked for: without places, exclusions and operators.
     pub subject: String,
+    /// The whole query without the words that name its places.
+    #[serde(skip)]
+    pub without_places: String,
     /// The names of places among the words, in their order.
     pub places: Vec<PlaceName>,
     /// Other words that may have been meant, though they were not searched for.

@@ -39,7 +39,7 @@ pub struct Hit {
     pub layer: StoredLayer,
     /// Falls from hit to hit; it means nothing beside the scores of another query.
     pub score: f32,
-    /// It lacks some of the words, and was found because it is close to them in meaning.
+    /// The words alone would not have found it.
     pub by_meaning: bool,
     /// The best few of what is folded into this hit: the same layer in other services or, in a grouped search, the
     /// other matching layers of the service or product.

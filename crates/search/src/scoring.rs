@@ -13,6 +13,8 @@ use crate::snapshot::{Block, Columns};
 const ALL_WORDS: f32 = 1.6;
 /// Where no layer has all the words, having some says little.
 const SOME_WORDS: f32 = 0.1;
+/// What a layer keeps of its closeness if it lacks a number of the query, which is mostly a year.
+const WITHOUT_NUMBER: f32 = 0.4;
 
 /// For the layers of one segment.
 pub struct Scorer<'a> {
@@ -30,13 +32,19 @@ pub struct Blend<'a> {
     words: f32,
     /// The layers whose words count, as bits.
     matching: &'a [u64],
+    numbers: &'a [usize],
 }
 
 impl<'a> Blend<'a> {
-    pub fn new(closeness: &'a [Closeness], text: &'a TextMatches<'a>, plan: &Plan, demand: Demand) -> Self {
+    pub fn new(closeness: &'a [Closeness], text: &'a TextMatches<'a>, plan: &'a Plan, demand: Demand) -> Self {
         let most: f32 = plan.clauses.iter().map(|clause| clause.weight).sum();
         let worth = if demand == Demand::All { ALL_WORDS } else { SOME_WORDS };
-        Self { closeness, words: if most > 0.0 { worth / most } else { 0.0 }, matching: &text.layers }
+        Self {
+            closeness,
+            words: if most > 0.0 { worth / most } else { 0.0 },
+            matching: &text.layers,
+            numbers: &plan.numbers,
+        }
     }
 }
 
@@ -45,9 +53,11 @@ impl Scorer<'_> {
     pub fn candidate(&self, layer: usize) -> Candidate {
         let subject = match self.meaning {
             None => self.text.word_score(layer),
-            Some(Blend { closeness, words, matching }) => {
+            Some(Blend { closeness, words, matching, numbers }) => {
                 let has_words = matching[layer / WORD] & bits::of(layer) != 0;
-                closeness[layer].value() + if has_words { words * self.text.word_score(layer) } else { 0.0 }
+                let has_numbers = numbers.iter().all(|clause| self.text.has(*clause, layer));
+                let share = if has_numbers { 1.0 } else { WITHOUT_NUMBER };
+                share * closeness[layer].value() + if has_words { words * self.text.word_score(layer) } else { 0.0 }
             }
         };
         let fit = self.area.map_or(1.0, |area| area.fit(&self.columns.boxes[layer]));

@@ -59,8 +59,7 @@ impl Sieve<'_> {
                 };
                 // Whoever builds the sieve has refused too many words.
                 let plan = Plan::new(&query, &syntax::parse(words).unwrap_or_default(), snapshot)?;
-                let mut text = TextMatches::new(&plan, Demand::All);
-                by_segment(layers, |number, among| text.read(snapshot, number, among).map(|_| text.layers.clone()))
+                matching(&plan, snapshot, layers)
             }
             Self::Has(attribute) => by_value(snapshot, layers, *attribute, |column| Ok(vec![true; column.num_terms()])),
             Self::Equals(attribute, value) => by_value(snapshot, layers, *attribute, |column| {
@@ -78,6 +77,12 @@ impl Sieve<'_> {
             }),
         }
     }
+}
+
+/// Those of the layers that have all that the plan asks for.
+pub(crate) fn matching(plan: &Plan, snapshot: &Snapshot, layers: &Layers) -> tantivy::Result<Layers> {
+    let mut text = TextMatches::new(plan, Demand::All);
+    by_segment(layers, |number, among| text.read(snapshot, number, among).map(|_| text.layers.clone()))
 }
 
 fn without(mut layers: Layers, others: &Layers) -> Layers {

@@ -7,9 +7,9 @@ use crate::candidates::both;
 use crate::meanings::{Meanings, text_of};
 use crate::nearby::Nearby;
 use crate::plan::Plan;
-use crate::sieve::Layers;
-use crate::snapshot::Snapshot;
-use crate::{Index, PlaceChoice, Query, QueryError, Result, Sieve, syntax};
+use crate::sieve::{self, Layers};
+use crate::snapshot::{Segment, Snapshot};
+use crate::{Index, PlaceChoice, Query, QueryError, Result, syntax};
 
 const WORDS_OF_TITLE: usize = 8;
 
@@ -34,24 +34,26 @@ impl Index {
 }
 
 impl Likeness {
-    /// The query's words must still match.
+    /// The query's words and places must still match.
     pub fn new(
         pattern: &StoredLayer,
         query: &Query,
         snapshot: &Snapshot,
         meanings: &Meanings,
     ) -> tantivy::Result<Self> {
-        let among = Sieve::Words(&query.words).sift(snapshot, &others(pattern, snapshot))?;
+        let plan_of = |query: &Query| Plan::new(query, &syntax::parse(&query.words).unwrap_or_default(), snapshot);
+        let asked = plan_of(&Query { allows_partial: false, ..query.clone() })?;
+        let among = sieve::matching(&asked, snapshot, &others(pattern, snapshot))?;
         let probe = |meaning: &meaning::Meaning| text_of(pattern).map(|text| meaning.probe_like(&text)).transpose();
         let nearby = meanings.near(snapshot, &Plan::default(), query, probe)?;
         let close = |nearby: &Nearby| nearby.layers.iter().zip(&among).map(|(own, among)| both(own, among)).collect();
         let close: Layers = nearby.as_ref().map(close).unwrap_or_default();
         if close.iter().flatten().any(|word| *word != 0) {
-            return Ok(Self { plan: Plan::default(), nearby, among: close });
+            return Ok(Self { plan: Plan { reading: asked.reading, ..Plan::default() }, nearby, among: close });
         }
         let by_title =
             Query { words: any_word_of(pattern), places: PlaceChoice::NONE, allows_partial: false, ..Query::default() };
-        let mut plan = Plan::new(&by_title, &syntax::parse(&by_title.words).unwrap_or_default(), snapshot)?;
+        let mut plan = Plan { reading: asked.reading, ..plan_of(&by_title)? };
         plan.branches.get_or_insert_default();
         Ok(Self { plan, nearby: None, among })
     }
@@ -62,7 +64,7 @@ fn others(pattern: &StoredLayer, snapshot: &Snapshot) -> Layers {
     let own = snapshot.segments.iter().find_map(|segment| {
         segment.columns.ids.iter().position(|id| *id == pattern.id).map(|layer| segment.columns.folds[layer])
     });
-    let of_segment = |segment: &crate::snapshot::Segment| {
+    let of_segment = |segment: &Segment| {
         let is_other = |layer: usize| Some(segment.columns.folds[layer]) != own;
         segment.alive.iter().enumerate().map(|(at, word)| bits::keep(at * WORD, *word, is_other)).collect()
     };

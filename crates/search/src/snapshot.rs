@@ -111,6 +111,13 @@ impl Snapshot {
 }
 
 impl Segment {
+    /// Whether the layer is in the catalogue, and anyone may see it.
+    pub fn is_public(&self, layer: usize) -> bool {
+        let blocks = &self.columns.blocks;
+        let block = &blocks[blocks.partition_point(|block| block.span().end <= layer)];
+        self.alive[block.word] & !block.private & crate::bits::of(layer) != 0
+    }
+
     /// `None` where no layer has a value.
     pub fn attribute(&self, attribute: Attribute) -> tantivy::Result<Option<StrColumn>> {
         self.reader.fast_fields().str(&attribute.column())

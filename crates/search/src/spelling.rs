@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use gazetteer::is_word;
-use tantivy::Term;
 use tantivy::query::FuzzyTermQuery;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, TERMINATED, Term};
 use topics::QueryWord;
 
 use crate::snapshot::Snapshot;
@@ -34,16 +35,22 @@ pub enum Correction {
 }
 
 /// For a word that no layer has, and the way it was `typed`. Numbers are never corrected: 2011 is no misspelling of 2010.
-pub fn correction(snapshot: &Snapshot, word: &QueryWord, typed: &str) -> tantivy::Result<Option<Correction>> {
+pub fn correction(
+    snapshot: &Snapshot,
+    word: &QueryWord,
+    typed: &str,
+    with_private: bool,
+) -> tantivy::Result<Option<Correction>> {
     let own = word.folded.as_str();
     let letters = own.chars().count();
     if !(LETTERS_FOR_ONE_ERROR..=MAX_LETTERS).contains(&letters) || !own.chars().all(char::is_alphabetic) {
         return Ok(None);
     }
+    let visible = |words: Vec<String>| if with_private { Ok(words) } else { public(snapshot, words) };
     let is_real = is_word(own) || !gazetteer::namesakes(own).is_empty();
     let most_errors = if letters < LETTERS_FOR_TWO_ERRORS || is_real { 1 } else { 2 };
     for errors in 1..=most_errors {
-        let near = commonest(words_near(snapshot, own, errors)?, MAX_COMPARED);
+        let near = visible(commonest(words_near(snapshot, own, errors)?, MAX_COMPARED))?;
         let Some(meant) = near.into_iter().min_by_key(|it| (!has_same_letters(own, it), !is_word(it))) else {
             continue;
         };
@@ -60,8 +67,28 @@ pub fn correction(snapshot: &Snapshot, word: &QueryWord, typed: &str) -> tantivy
             || !is_slip && (is_inflected(word, &meant) || (errors > 1 || starts_otherwise) && is_compound(own));
         return Ok(Some(if is_in_doubt { Correction::Possible(meant) } else { Correction::Sure(meant) }));
     }
-    let longer = completions(snapshot, own)?.into_iter().next();
+    let longer = visible(completions(snapshot, own)?)?.into_iter().next();
     Ok(longer.map(if is_real { Correction::Possible } else { Correction::Sure }))
+}
+
+/// The words that some public layer has. A correction is shown, and must not give the others away.
+fn public(snapshot: &Snapshot, words: Vec<String>) -> tantivy::Result<Vec<String>> {
+    let mut kept = Vec::new();
+    for word in words {
+        let term = Term::from_field_text(snapshot.fields.words, &word);
+        for segment in &snapshot.segments {
+            let index = segment.reader.inverted_index(snapshot.fields.words)?;
+            let Some(mut layers) = index.read_postings(&term, IndexRecordOption::Basic)? else { continue };
+            while layers.doc() != TERMINATED && !segment.is_public(layers.doc() as usize) {
+                layers.advance();
+            }
+            if layers.doc() != TERMINATED {
+                kept.push(word);
+                break;
+            }
+        }
+    }
+    Ok(kept)
 }
 
 /// As after two letters were swapped, or one was doubled or not.

@@ -6,7 +6,7 @@ use ::secrets::Shown;
 use serde::Deserialize;
 use serde_json::json;
 use store::Db;
-use store::sites::{Origin, Site, Status, SurveyKind};
+use store::sites::{Decider, Origin, Site, Status, SurveyKind};
 use url::Url;
 
 use crate::error::at_most;
@@ -52,19 +52,23 @@ fn apply(db: &Db, user: &str, tree: &Tree, site: &mut Site, change: &SiteChange)
         if site.status == Status::Deleted {
             return Err(Error::Invalid(format!("{} is deleted; restore it first", site.host)));
         }
-        let mut categories = tree.ids(names)?;
+        let mut chosen = tree.ids(names)?;
+        chosen.sort_unstable();
         // Nobody is asked about a deleted category, which is to have its sites again when it is restored.
-        categories.extend(site.categories.iter().filter(|id| tree.get(**id).is_none()));
+        let unasked = site.categories.iter().copied().filter(|id| tree.get(*id).is_none());
+        let mut categories: Vec<i64> = chosen.iter().copied().chain(unasked).collect();
         categories.sort_unstable();
-        review::record_decision(db, user, tree, site, &categories)?;
+        // What only a profile or a list has said of it must not become an example.
+        let taught = if site.decided_by == Some(Decider::Editor) { categories.clone() } else { chosen.clone() };
+        review::record_decision(db, user, tree, site, &chosen)?;
         claims::set(db, site, Origin::Editor, &categories)?;
-        site.teaches = (site.pages == 0).then(|| site.categories.clone());
+        site.teaches = (site.pages == 0).then(|| taught.clone());
         // A site from a list has no text to learn from yet.
         if site.pages == 0 && !claims::awaits_survey(site) {
             site.next_survey = Some(SurveyKind::First);
             site.due_at = None;
         }
-        examples::teach_site(db, user, site, &site.categories)?;
+        examples::teach_site(db, user, site, &taught)?;
     }
     site.revive();
     Ok(())
@@ -112,6 +116,7 @@ impl Sites {
             if let Some(known) = before.as_ref().filter(|site| site.status != Status::Unlisted) {
                 let advice =
                     if known.status == Status::Deleted { "but deleted; restore it" } else { "already; change it" };
+                let host = crate::readable_host(host.as_str());
                 return Err(Error::Invalid(format!("the site {host} is known {advice} instead")));
             }
             let tree = Tree::load(db)?;

@@ -128,11 +128,8 @@ impl Sites {
     /// As [`Sites::add_examples`], but refuses a name that no category can have, and a category that is deleted.
     pub fn add_given_examples(&self, user: &str, origin: &str, examples: &[topics::Example]) -> Result<AddedExamples> {
         let examples = self.under_present_names(examples.to_vec())?;
-        let names: BTreeSet<&str> = examples.iter().map(|example| example.category.trim()).collect();
-        let tree = self.store.read(Tree::load)?;
-        for name in names.into_iter().filter(|name| !is_none(name)) {
+        for name in examples.iter().map(|example| example.category.trim()).filter(|name| !is_none(name)) {
             checked_name(name)?;
-            tree.find(name).map(|_| tree.named(name)).transpose()?;
         }
         self.add_examples(user, origin, &examples)
     }

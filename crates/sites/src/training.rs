@@ -177,6 +177,8 @@ impl Sites {
             let cell = example.category.as_str();
             let names = Some(names_in(cell)).filter(|names| tree.find(cell).is_none() && names.iter().any(is_known));
             for name in names.unwrap_or_else(|| vec![cell]) {
+                // Examples for a deleted category would be lost to view.
+                tree.find(name).map(|_| tree.named(name)).transpose()?;
                 let category =
                     tree.find(name).filter(|it| !is_for(name, it)).map_or(name, |it| it.name.as_str()).into();
                 named.push(topics::Example { category, ..example.clone() });

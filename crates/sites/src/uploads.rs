@@ -16,7 +16,7 @@ fn unpacked(file: &[u8]) -> Result<Cow<'_, [u8]>> {
 }
 
 fn read<T>(file: &[u8], parse: impl Fn(&str) -> anyhow::Result<T>) -> Result<T> {
-    let parsed = tables::decode(file, "it").and_then(|text| parse(&text));
+    let parsed = tables::decode(&unpacked(file)?, "it").and_then(|text| parse(&text));
     parsed.map_err(|error| Error::Invalid(format!("the list cannot be imported: {error:#}")))
 }
 
@@ -29,7 +29,7 @@ fn some_examples(text: &str) -> anyhow::Result<Vec<[String; 2]>> {
 impl Sites {
     /// From JSON lines or a table with `text` and `category`.
     pub fn import_examples(&self, user: &str, origin: &str, file: &[u8]) -> Result<AddedExamples> {
-        let rows = read(&unpacked(file)?, some_examples)?.into_iter();
+        let rows = read(file, some_examples)?.into_iter();
         self.add_given_examples(
             user,
             origin,

@@ -69,7 +69,12 @@ function carryTyping(form, finder) {
  * @param {HTMLElement} finder
  */
 export function tendForm(form, finder) {
-  form.addEventListener("formdata", ({ formData }) => dropDefaults(formData));
+  const words = find(form, "[name=q]", HTMLInputElement);
+  form.addEventListener("formdata", ({ formData }) => {
+    dropDefaults(formData);
+    // The chosen place would otherwise hold for words that name another.
+    if (words.value !== words.defaultValue) formData.delete("place");
+  });
   searchOnRelation(form);
   carryTyping(form, finder);
 }

@@ -38,8 +38,9 @@ pub(crate) fn record_decision(db: &Db, user: &str, tree: &Tree, site: &Site, cho
     };
     let before = db.arrivals_of(site.id)?;
     let earlier = |category: i64| before.iter().find(|it| tree.current(it.category) == category);
+    let is_asked = |it: &Arrival| tree.get(tree.current(it.category)).is_some();
     let proposed: BTreeSet<i64> =
-        before.iter().filter(|it| it.is_proposed()).map(|it| tree.current(it.category)).collect();
+        before.iter().filter(|it| it.is_proposed() && is_asked(it)).map(|it| tree.current(it.category)).collect();
     let now = store::now();
     let reviewed = |&category: &i64| Arrival {
         site: site.id,
@@ -57,9 +58,10 @@ pub(crate) fn record_decision(db: &Db, user: &str, tree: &Tree, site: &Site, cho
             .and_then(|it| it.profile_version)
             .or_else(|| versions.get(&category).copied().filter(|_| was_judged)),
     };
-    let after: Vec<Arrival> = proposed.union(&chosen.iter().copied().collect()).map(reviewed).collect();
+    let mut after: Vec<Arrival> = proposed.union(&chosen.iter().copied().collect()).map(reviewed).collect();
     let is_overruled = after.iter().any(|it| it.profile_version.is_some() && it.state != ArrivalState::Approved);
     db.change_findings(site.id, |findings| findings.is_overruled = was_judged.then_some(is_overruled))?;
+    after.extend(before.iter().filter(|it| !is_asked(it)).cloned());
     replace_reviews(db, &versions, site.id, &before, &after)
 }
 

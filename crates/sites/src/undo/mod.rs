@@ -7,7 +7,7 @@ use store::Db;
 use store::sites::{Site, Step};
 
 use crate::tree::Tree;
-use crate::{Error, Host, Result, SiteView, Sites, audit, lookup, sources, views};
+use crate::{Error, Host, Result, SiteView, Sites, audit, lookup, readable_host, sources, views};
 pub(crate) use state::State;
 
 /// For each user.
@@ -110,6 +110,9 @@ fn obstacle(db: &Db, tree: &Tree, step: &Step, after: &State, now: &State) -> Re
         let name = db.site_list(list)?.map_or("a list".into(), |list| format!("the list {:?}", list.name));
         return Ok(Some(format!("{name} has changed its word on it since")));
     }
+    if let Some(name) = now.other_teacher_since(&step.user, step.at) {
+        return Ok(Some(format!("{name} has changed what it is an example of since")));
+    }
     Ok((!now.is_decided_as(after, tree)).then(|| "it has been changed since".into()))
 }
 
@@ -123,7 +126,8 @@ fn undo(db: &Db, user: &str, step: &Step) -> Result<Result<()>> {
         db.settle_step(step)?;
         return Ok(Err(Error::Conflict(format!(
             "your change to {} ({}) cannot be undone, as {obstacle}; look at the site, and decide again if need be",
-            step.host, step.summary
+            readable_host(&step.host),
+            step.summary
         ))));
     }
     let site = before.restore(db, &tree, &after, &current)?;
@@ -151,7 +155,8 @@ impl Sites {
             if meant.is_some_and(|id| id != step.id) {
                 return Err(Error::Conflict(format!(
                     "your latest change to {} is now another ({}); look at it before you undo it",
-                    step.host, step.summary
+                    readable_host(&step.host),
+                    step.summary
                 )));
             }
             undo(db, user, &step).map(|outcome| (step, outcome))

@@ -8,7 +8,7 @@ use store::sites::{Arrival, Claim, Example, Origin, Site, Status};
 
 use crate::claims::{self, Revision};
 use crate::tree::Tree;
-use crate::{Result, edition, review};
+use crate::{Result, SYSTEM_USER, edition, review};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct State {
@@ -37,6 +37,12 @@ impl State {
         if ids(&self.examples) == ids(&after.examples.take()) && self.site.teaches == after.site.teaches {
             self.examples = None;
         }
+    }
+
+    /// An editor other than `user` who has made or relabelled one of the site's examples since then.
+    pub(super) fn other_teacher_since(&self, user: &str, since: i64) -> Option<&str> {
+        let later = self.examples.iter().flatten().filter(|it| it.category >= 0 && it.added_at >= since);
+        later.map(|it| it.added_by.as_str()).find(|name| ![user, SYSTEM_USER].contains(name))
     }
 
     /// With the categories as they are today, since some may have been merged.

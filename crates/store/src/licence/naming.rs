@@ -158,7 +158,7 @@ static ELEMENTS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
 /// The end of what stands before a licence that does not apply.
 static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        " (not|no longer|formerly|previously|nicht( mehr)?|pas|niet|não|no está)( (licen[a-z]+|released|available|published\
+        " (not|(is|are)n t|keine?|no longer|formerly|previously|nicht( mehr)?|pas|niet|não|no está)( (licen[a-z]+|released|available|published\
          |covered|subject|under|by|to|in|the|an?|unter|der|sous|la|onder|de|bajo|sob|est[a-z]*|terms|of))*$",
     )
 });
@@ -290,6 +290,8 @@ mod tests {
             "Publié par Etalab",
             "These data are not in the public domain",
             "No longer licensed under CC BY 4.0",
+            "This isn't in the public domain",
+            "Kein CC BY 4.0",
         ];
         for text in texts {
             assert_eq!(named(text), "", "{text}");

@@ -15,7 +15,8 @@ const LIMITS: [&str; 7] = [
      |confidential|restricted|prohibited|forbidden|verboten|untersagt|interdite?s?|prohibid[oa]s?|proibid[oa]s?|vedad[oa]\
      |vietat[oa]|verboden|not (be )?(permitted|allowed|redistributed|resold|for resale)|nicht (gestattet|erlaubt|zulässig)) ",
     " (permission|consent|genehmigung|zustimmung|autorisation|autorización|autorização|autorizzazione|toestemming\
-     |subscription|payante?s?|eur|usd|chf|gbp) |(kosten|gebühren|lizenz|entgelt)pflichtig|(gebühren|kosten|entgelt)(ver)?ordnung",
+     |subscription|payante?s?|eur|usd|chf|gbp|(is|are|be) charged|fees? appl(y|ies)) \
+     |(kosten|gebühren|lizenz|entgelt)pflichtig|(gebühren|kosten|entgelt)(ver)?ordnung",
     " (except|excepting|exceptions?|excluding|unless|ausgenommen|ausnahmen?|außer|sofern nicht|soweit nicht|sauf|excepto|exceto\
      |salvo|tranne|eccetto|behalve|tenzij|(additional|further) restrictions|not apply|gilt nicht|s applique pas) ",
     " (some|most|certain|einige|certaine?s|algun[oa]s|sommige|partly|partially|portions?|parts of|teilweise|varies|various\
@@ -25,7 +26,8 @@ const LIMITS: [&str; 7] = [
 /// They hold a word of [`LIMITS`] and limit nothing.
 const HARMLESS: &str = " (some rights reserved|(both )?commercial (and|or) non ?commercial|non ?commercial (and|or) commercial\
     |(including|even) (for )?commercial(ly)?|kommerziellen? (und|oder|als auch) nicht ?kommerziellen?|auch (für )?kommerzielle?n?\
-    |(department|chambre) (of|de) commerce|eur lex|y compris (à des fins )?commerciale?s?|without (asking|requiring) permission|no permission) ";
+    |(department|chambre) (of|de) commerce|eur lex|y compris (à des fins )?commerciale?s?|without (asking|requiring) permission|no permission\
+    |no (fees?|charges?) (appl(y|ies)|(is|are|will be) charged)) ";
 
 static LIMITING: LazyLock<Regex> = LazyLock::new(|| pattern(&LIMITS.join("|")));
 static NOT_LIMITING: LazyLock<Regex> = LazyLock::new(|| pattern(HARMLESS));
@@ -42,7 +44,10 @@ impl Wording {
                 words.push(' ');
             }
             after_digit = c.is_numeric();
-            if c.is_ascii_alphanumeric() {
+            if "€$£".contains(c) {
+                // Any currency counts as a charge.
+                words.push_str("eur ");
+            } else if c.is_ascii_alphanumeric() {
                 words.push(c.to_ascii_lowercase());
             } else if c.is_alphanumeric() {
                 topics::push_folded(c, &mut words);

@@ -103,6 +103,9 @@ fn subject(entry: &Entry) -> Markup {
     match entry.action.split_once('.').unwrap_or_default() {
         ("site", verb) if verb != "import" => site_link(&entry.subject),
         ("category", _) => link("/console/categories"),
+        ("allow", _) => {
+            html! { span.address dir="auto" { (ui::shortened(&super::parts::readable_address(&entry.subject), 80)) } }
+        }
         ("layer", _) => link("/console/layers"),
         _ => html! { span.address dir="auto" { (ui::shortened(&entry.subject, 80)) } },
     }

@@ -160,7 +160,9 @@ pub fn summary(query: &Query, results: &Results, took: Duration) -> Markup {
                     }
                     li { a href={ "/export?cite=true&" (export) } { "CSV to cite " span.fine { "with date, version and query" } } }
                     (connections(query, results))
-                    li { a href={ "/changes?" (export) } { "What has changed " span.fine { "since a day" } } }
+                    @if query.similar_to.is_none() {
+                        li { a href={ "/changes?" (export) } { "What has changed " span.fine { "since a day" } } }
+                    }
                 }
             }
         }

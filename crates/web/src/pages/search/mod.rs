@@ -70,6 +70,7 @@ fn answer(portal: &Portal, query: &Query) -> Result<Markup, Problem> {
         return Ok(empty_catalogue());
     }
     let service = portal.store.read(|db| query.service.map_or(Ok(None), |id| db.service(id)))?;
+    let service = service.filter(|service| !service.is_private);
     let pattern = portal.store.read(|db| query.similar_to.map_or(Ok(None), |id| db.layer(id)))?;
     let current = query.offset / query.limit + 1;
     let last = results.total.div_ceil(query.limit);

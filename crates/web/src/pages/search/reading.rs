@@ -18,8 +18,8 @@ pub fn reading(query: &Query, results: &Results) -> Markup {
         }
         @for name in &reading.places { (place_name(query, results, name)) }
         @if results.total == 0 && reading.places_read().next().is_some() && !reading.subject.is_empty() {
-            @let everywhere = Query { words: reading.subject.clone(), places: Default::default(), ..query.at_offset(0) };
-            .reading { a href=(query_href(&everywhere)) { "Search for “" bdi { (reading.subject) } "” in all places" } }
+            @let everywhere = Query { words: reading.without_places.clone(), places: Default::default(), ..query.at_offset(0) };
+            .reading { a href=(query_href(&everywhere)) { "Search for “" bdi { (reading.without_places) } "” in all places" } }
         }
         @if let Some(words) = &reading.suggestion {
             .reading { span { "Did you mean " a href=(with_words(words)) { bdi { (words) } } "?" } }
