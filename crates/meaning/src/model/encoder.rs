@@ -1,14 +1,13 @@
 //! The layers of a BERT or XLM-RoBERTa model. The texts of a batch lie end to end, without padding.
 
-use std::ops::Range;
-
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 use serde::Deserialize;
 
+use super::attention::attend;
 use super::linear::{Bench, Linear};
 use super::weights::{Table, Weights};
-use crate::wide::{add_scaled, dot, widely};
+use crate::wide::add_scaled;
 
 const MAX_WIDTH: usize = 2048;
 
@@ -92,7 +91,7 @@ impl Encoder {
         let width = self.width();
         let (mut states, mut change, mut spans) = (Vec::new(), Vec::new(), Vec::new());
         for tokens in texts {
-            spans.push(states.len() / width..states.len() / width + tokens.len());
+            spans.push(states.len()..states.len() + tokens.len() * width);
             for token in tokens {
                 states.extend(self.weights.rows(&self.tokens, *token as usize, 1)?);
             }
@@ -103,9 +102,11 @@ impl Encoder {
         let (mut bench, mut projected, mut attended, mut wide) = (Bench::default(), Vec::new(), Vec::new(), Vec::new());
         for layer in &self.layers {
             layer.attention.apply(&states, &mut projected, &mut bench)?;
-            attended.clear();
             attended.resize(states.len(), 0.0);
-            spans.iter().for_each(|span| self.attend(span.clone(), &projected, &mut attended));
+            for own in &spans {
+                let projected = &projected[3 * own.start..3 * own.end];
+                attend(projected, &mut attended[own.clone()], width, self.config.num_attention_heads);
+            }
             layer.attention_out.apply(&attended, &mut change, &mut bench)?;
             layer.attention_norm.add(&mut states, &change);
             layer.widening.apply(&states, &mut wide, &mut bench)?;
@@ -114,33 +115,6 @@ impl Encoder {
             layer.norm.add(&mut states, &change);
         }
         Ok(states)
-    }
-
-    /// Within the tokens of one text.
-    fn attend(&self, tokens: Range<usize>, projected: &[f32], attended: &mut [f32]) {
-        let width = self.width();
-        let head_width = width / self.config.num_attention_heads;
-        let scale = (head_width as f32).sqrt().recip();
-        let mut shares = vec![0.0; tokens.len()];
-        widely(
-            #[inline(always)]
-            || {
-                for head in (0..width).step_by(head_width) {
-                    let part =
-                        |token: usize, which: usize| &projected[(3 * token + which) * width + head..][..head_width];
-                    for token in tokens.clone() {
-                        for (share, other) in shares.iter_mut().zip(tokens.clone()) {
-                            *share = scale * dot(part(token, 0), part(other, 1));
-                        }
-                        Softmax::new_mut(&mut shares).dispatch();
-                        let sum = &mut attended[token * width + head..][..head_width];
-                        for (share, other) in shares.iter().zip(tokens.clone()) {
-                            add_scaled(sum, part(other, 2), *share);
-                        }
-                    }
-                }
-            },
-        );
     }
 }
 

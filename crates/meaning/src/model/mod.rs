@@ -1,5 +1,6 @@
 //! A sentence model in the layout of the Sentence Transformers library, run in this process.
 
+mod attention;
 mod encoder;
 mod linear;
 mod tokens;
