@@ -194,7 +194,8 @@ fn exports_keep_fetched_text_as_text() {
 fn an_export_names_its_fields_as_the_listings_do_in_every_format() {
     let deepsonde = crate::search::sample();
     let fields = |object: &Value| BTreeSet::from_iter(object.as_object().unwrap().keys().cloned());
-    let listings = [("services", "services", &[][..]), ("layers", "search", &["score", "folded", "folded_count"])];
+    let listings =
+        [("services", "services", &[][..]), ("layers", "search", &["score", "by_meaning", "folded", "folded_count"])];
     for (subject, command, only_listed) in listings {
         let export = |format| deepsonde.ok(&["export", subject, "--format", format]);
         let mut expected = fields(&deepsonde.json(&[command])[0]);

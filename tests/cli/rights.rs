@@ -13,7 +13,8 @@ const OPEN: [&str; 6] =
     ["/assets/{version}/{name}", "/robots.txt", "/api/health", "/api/openapi.json", "/login", "/blocked"];
 /// The first parts of the map catalogue's paths.
 const CATALOGUE: &str = "/ /connect /export /feed /layers /metrics /overview /preview /services /csw /records \
-                         /changes /compare /api/changes /api/compare /api/layers /api/overview /api/search /api/services";
+                         /changes /compare /api/changes /api/compare /api/layers /api/overview /api/places /api/search \
+                         /api/services";
 const FOR_EDITORS: &str = "/api/audit /api/categories/{name}/draft /console/add-sites /console/audit \
                            /console/categories/{name}/preview /console/layers/{id} /console/review /console/usage \
                            /api/unblock-requests /api/undo-steps /api/version /api/drafts /console/drafts";

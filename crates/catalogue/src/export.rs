@@ -13,7 +13,7 @@ use crate::{LayerSummary, ServiceSummary};
 
 // The fields of the JSON. The box takes a column for each edge.
 const SERVICE_COLUMNS: &str = "id url kind title version server layer_count state reason checked first_seen aliases found_in bbox group \
-                               private watched provider licence licence_id open_licence";
+                               private watched provider licence licence_origin licence_id open_licence";
 const LAYER_COLUMNS: &str = "id service url kind name title abstract keywords service_title state reason checked \
                              land_cover classes product years land_cover_reason themes sample bbox edition resolution \
                              lies_in covers licence licence_origin constraints record_title record_origin record_url \
