@@ -5,7 +5,13 @@ import sys
 import rig
 from embedding import million, quality, speed
 
-PARTS = {"ranking": quality.ranking, "nonsense": quality.nonsense, "speed": speed.measure, "million": million.measure}
+PARTS = {
+    "ranking": quality.ranking,
+    "places": quality.in_places,
+    "nonsense": quality.nonsense,
+    "speed": speed.measure,
+    "million": million.measure,
+}
 
 
 if __name__ == "__main__":

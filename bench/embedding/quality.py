@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from rig import BINARY, SHARED
-from searching import relevance
+from searching import places, relevance
 from searching.product import serving
 
 from .kept import model, real
@@ -28,6 +28,12 @@ def ranking(folder: Path) -> bool:
     across = subprocess.run([*scorer, "--min", str(TARGET_ACROSS)], check=False)
     data, layers, _ = real(folder)
     return relevance.compare(data, layers)["deepsonde"] >= relevance.TARGET and across.returncode == 0
+
+
+def in_places(folder: Path) -> bool:
+    """With other draws than those that guided the ranking."""
+    data, layers, _ = real(folder)
+    return places.draw(data, layers, places.DRAWS)
 
 
 def nonsense(folder: Path) -> bool:

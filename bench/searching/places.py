@@ -1,5 +1,6 @@
 """Whether "subject + place" gives a top ten that lies in the place, for regions and cities drawn at random."""
 
+import json
 import random
 import re
 import tempfile
@@ -8,10 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlencode
 
 from rig import ROOT, Row
 
-from .product import Box, real_catalogue, rows
+from .product import Box, real_catalogue, serving
 
 DRAWN = 30
 DRAWS = 5
@@ -89,18 +91,17 @@ def questions(layers: list[Row]) -> list[tuple[Place, list[str]]]:
     return found
 
 
-def measure(_: Path) -> bool:
-    with tempfile.TemporaryDirectory() as scratch:
-        data = Path(scratch)
-        possible = questions(real_catalogue(data))
+def draw(data: Path, layers: list[Row], first_seed: int) -> bool:
+    possible = questions(layers)
+    with serving(data) as server:
         print(f"{len(possible)} regions and cities have layers")
         whole, lying_there = [], 0
-        for seed in range(DRAWS):
+        for seed in range(first_seed, first_seed + DRAWS):
             chance = random.Random(seed)
             whole.append(0)
             for place, subjects in chance.sample(possible, DRAWN):
                 words = f"{chance.choice(subjects)} {place.name}"
-                top = rows(data, "search", words, "--json", "--limit", str(DEPTH))
+                top = json.loads(server.ask(f"/api/search?{urlencode({'q': words, 'limit': DEPTH})}").body)["results"]
                 there = sum(place.holds(layer["bbox"]) for layer in top)
                 lying_there += there
                 whole[-1] += there == DEPTH
@@ -109,3 +110,8 @@ def measure(_: Path) -> bool:
     print(f"Of {DRAWN} places in each of {DRAWS} draws, the whole top ten lies there for {whole}")
     print(f"Of all places in the top tens, layers that lie there take {lying_there / (DRAWS * DRAWN * DEPTH):.1%}")
     return sum(whole) >= TARGET * DRAWS * DRAWN
+
+
+def measure(_: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        return draw(Path(scratch), real_catalogue(Path(scratch)), 0)
