@@ -1,13 +1,13 @@
 //! The layers of a BERT or XLM-RoBERTa model. The texts of a batch lie end to end, without padding.
 
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, Sum, SumSquareSub};
 use serde::Deserialize;
 
 use super::attention::attend;
 use super::linear::{Bench, Linear};
 use super::weights::{Table, Weights};
-use crate::wide::add_scaled;
+use crate::wide::{add_scaled, widely};
 
 const MAX_WIDTH: usize = 2048;
 
@@ -149,18 +149,19 @@ impl Norm {
     /// Adds the change to the states, and normalises each row.
     fn add(&self, states: &mut [f32], change: &[f32]) {
         let width = self.scales.len();
-        for (row, change) in states.chunks_exact_mut(width).zip(change.chunks_exact(width)) {
-            add_scaled(row, change, 1.0);
-            let mean = Sum::new(row).dispatch() / width as f32;
-            let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
-            let options = NormalizeOptions {
-                pre_scale_bias: mean,
-                scale: (variance + self.epsilon).sqrt().recip(),
-                element_scale: Some(&self.scales),
-                bias: 0.0,
-                element_bias: Some(&self.biases),
-            };
-            Normalize::new_mut(row, options).dispatch();
-        }
+        widely(
+            #[inline(always)]
+            || {
+                for (row, change) in states.chunks_exact_mut(width).zip(change.chunks_exact(width)) {
+                    add_scaled(row, change, 1.0);
+                    let mean = Sum::new(row).dispatch() / width as f32;
+                    let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
+                    let factor = (variance + self.epsilon).sqrt().recip();
+                    for ((value, scale), bias) in row.iter_mut().zip(&self.scales).zip(&self.biases) {
+                        *value = (*value - mean) * factor * scale + bias;
+                    }
+                }
+            },
+        );
     }
 }

@@ -32,7 +32,7 @@ pub fn card(portal: &Portal, stored: &StoredLayer) -> Result<Markup, Problem> {
             section.card #similar {
                 h2 { "Similar layers" }
                 (ui::table("Similar layers", &["Kind", "Layer", "Host", "State"], rows))
-                @if results.total > LISTED { p.fine { a href=(query_href(&query)) { "More similar layers" } } }
+                @if results.total > LISTED { div { a.button.small href=(query_href(&query)) { "More similar layers" } } }
             }
         }
     })
