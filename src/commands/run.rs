@@ -5,7 +5,7 @@ use super::serve::{self, ListenArgs};
 use crate::crawl_settings::CrawlSettings;
 use crate::seeds::SeedArgs;
 use crate::settings::{NetworkArgs, Settings, StoreArgs};
-use crate::{discovery, output, process};
+use crate::{discovery, process};
 
 /// Keep going: renew seeds, crawl, revisit, monitor, and serve the portal
 ///
@@ -40,7 +40,8 @@ impl Args {
         }
         let scope = options.scope.clone();
         let topic = options.focus.profile().cloned();
-        let portal = super::serve::portal(store.clone(), fetcher.clone(), settings)?;
+        let model = settings.model(store.folder());
+        let portal = web::Portal::new(store.clone(), fetcher.clone(), settings.portal.clone(), model.clone())?;
         // With threads of its own, the portal never waits for one that the crawl holds.
         let portal_runtime = process::runtime()?;
         let listener = self.listen.bind(&portal_runtime)?;
@@ -58,7 +59,7 @@ impl Args {
         self.seeds.plant(&store)?;
         let stop = process::stop_signal(&runtime);
 
-        output::note(format_args!("The portal is at {} (Ctrl-C stops it)", serve::home(&listener)?));
+        serve::announce(&listener, &model)?;
         let portal = portal_runtime.spawn(portal.serve(listener, stop.clone()));
         let jobs = runtime.spawn(jobs.run(stop.clone()));
         let describe =

@@ -1,10 +1,7 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use fetch::Fetcher;
 use search::ModelSource;
-use store::Store;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use web::Portal;
@@ -28,11 +25,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (store, fetcher) = self.network.fetcher_with(&self.store, settings)?;
-        let portal = portal(store, fetcher, settings)?;
+        let model = settings.model(store.folder());
+        let portal = Portal::new(store, fetcher, settings.portal.clone(), model.clone())?;
         let runtime = process::runtime()?;
         let stop = process::stop_signal(&runtime);
         let listener = self.listen.bind(&runtime)?;
-        output::note(format_args!("The portal is at {} (Ctrl-C stops it)", home(&listener)?));
+        announce(&listener, &model)?;
         runtime.block_on(portal.serve(listener, stop))?;
         runtime.shutdown_background();
         Ok(())
@@ -61,12 +59,12 @@ impl ListenArgs {
     }
 }
 
-pub fn portal(store: Store, fetcher: Arc<Fetcher>, settings: &Settings) -> Result<Portal> {
-    let model = settings.model(store.folder());
-    if model != ModelSource::Off && model.folder().is_none() {
+pub fn announce(listener: &TcpListener, model: &ModelSource) -> Result<()> {
+    output::note(format_args!("The portal is at {} (Ctrl-C stops it)", home(listener)?));
+    if *model != ModelSource::Off && model.folder().is_none() {
         tracing::info!("{}", super::model::NO_MODEL);
     }
-    Portal::new(store, fetcher, settings.portal.clone(), model)
+    Ok(())
 }
 
 /// The address of the first page.
