@@ -1,23 +1,23 @@
 //! The words of a query as the terms to look up, with their weights and the rule for what is a match.
 
+mod forms;
+mod places;
+
 use std::ops::Range;
 
-use gazetteer::{Place, is_word};
+use gazetteer::is_word;
 use meaning::Familiarity;
 use topics::{Form, QueryWord};
 
-use crate::footprint::Footprint;
-use crate::mentions::{self, Mention};
-use crate::namesakes::Judge;
+use self::forms::{folded, forms, is_beginning, is_stray_stem, may_head_compounds, written};
 use crate::placing::Wanted;
-use crate::schema::{NO_COUNTRY, concept_term, country_term, pair_term};
+use crate::schema::{concept_term, pair_term};
 use crate::snapshot::{Postings, Snapshot};
 use crate::spelling::{self, Correction};
 use crate::syntax::{Part, Role};
-use crate::{Highlighter, PlaceName, Query, Reading, syntax};
+use crate::{Highlighter, Query, Reading, mentions, syntax};
 
 // What a term is worth beside the word as it was typed.
-const STEM: f32 = 0.8;
 const SYNONYM: f32 = 0.75;
 const COMPLETION: f32 = 0.7;
 const OTHER_SPACING: f32 = 0.9;
@@ -28,10 +28,6 @@ const CONCEPT_BONUS: f32 = 0.3;
 
 /// Shorter words are spelled by too many pairs of other words, as "forest" is by "for est".
 const MIN_JOINED_BYTES: usize = 7;
-/// What starts with a word so long is mostly a compound of it, as "Grundwasservorkommen" is.
-const MIN_COMPOUND_HEAD_LETTERS: usize = 8;
-/// A shorter stem is often some other word.
-const MIN_SURE_STEM_BYTES: usize = 5;
 
 /// A plain word that no layer has: its bytes in the query, and the word.
 type UnknownWord = (Range<usize>, QueryWord);
@@ -174,59 +170,6 @@ impl<'a> Planner<'a> {
         Ok(planner)
     }
 
-    /// Those that the query has chosen and its words do not name hold for every branch.
-    fn add_unnamed_places(&mut self) -> tantivy::Result<()> {
-        for &place in self.query.places.chosen() {
-            if self.plan.reading.places_read().any(|read| read == place) {
-                continue;
-            }
-            self.plan.reading.places.push(PlaceName {
-                words: String::new(),
-                place: Some(place),
-                near: false,
-                others: Vec::new(),
-            });
-            let wanted = self.wanted(place, false, Vec::new())?;
-            let branches = self.plan.branches.get_or_insert_with(|| vec![Branch::default()]);
-            branches.iter_mut().for_each(|branch| branch.places.push(wanted.clone()));
-        }
-        Ok(())
-    }
-
-    fn wanted(&mut self, place: Place, is_near: bool, name: Vec<usize>) -> tantivy::Result<Wanted> {
-        let mut lying_in = |code: &str| -> tantivy::Result<usize> {
-            Ok(self.add(Clause { weight: 0.0, terms: self.look_up(&[written(country_term(code), 1.0)])? }))
-        };
-        let [of_its_country, of_no_country] = [lying_in(place.country_code)?, lying_in(NO_COUNTRY)?];
-        Ok(Wanted { footprint: Footprint::new(place, is_near), name, of_its_country, of_no_country })
-    }
-
-    fn add_to_subject(&mut self, text: &str) {
-        let subject = &mut self.plan.reading.subject;
-        for word in text.split(|c: char| c.is_whitespace() || c == '*').filter(|it| it.contains(char::is_alphanumeric))
-        {
-            subject.extend([if subject.is_empty() { "" } else { " " }, word]);
-        }
-    }
-
-    /// The mentions in a run that are read as places. The rest of the run is added to the subject.
-    fn read_places(&mut self, text: &str, words: &[QueryWord]) -> tantivy::Result<Vec<(Mention, Place)>> {
-        let judge = Judge { snapshot: self.snapshot, query: self.query, text, words };
-        let mut places = Vec::new();
-        let mut subject_start = 0;
-        for mention in mentions::find(text, words) {
-            let Some(name) = judge.read(&mention)? else { continue };
-            if let Some(place) = name.place {
-                self.add_to_subject(text.get(subject_start..words[mention.lead.start].span.start).unwrap_or_default());
-                subject_start = mention.span(words).end;
-                places.push((mention, place));
-            }
-            self.plan.reading.places.push(name);
-        }
-        self.add_to_subject(text.get(subject_start..).unwrap_or_default());
-        Ok(places)
-    }
-
     fn exclude(&mut self, part: &Part, text: &str) -> tantivy::Result<()> {
         let (Role::ExcludedWord, [word]) = (part.role, part.words.as_slice()) else {
             self.plan.excluded_phrases.push(folded(&part.words));
@@ -359,39 +302,4 @@ impl<'a> Planner<'a> {
         let others = self.snapshot.layer_count().saturating_sub(frequency as usize);
         ((others as f32 + 0.5) / (frequency as f32 + 0.5)).ln_1p()
     }
-}
-
-fn written(term: String, share: f32) -> (Form, f32) {
-    (Form::as_written(term), share)
-}
-
-fn folded(words: &[QueryWord]) -> Vec<String> {
-    words.iter().map(|word| word.folded.clone()).collect()
-}
-
-/// The word, its stems, and the two words that it may be written as.
-fn forms(word: &QueryWord) -> Alternatives {
-    // The more a stem cuts off, the likelier it is some other word.
-    let share = |form: &str| STEM * (form.len() as f32 / word.folded.len() as f32).min(1.0).sqrt();
-    let stems = word.forms.iter().skip(1).filter(|_| !word.is_stop).map(|form| (form.clone(), share(&form.text)));
-    let apart = (word.folded.len() >= MIN_JOINED_BYTES).then(|| written(pair_term(&word.folded, ""), OTHER_SPACING));
-    word.forms.iter().take(1).map(|form| (form.clone(), 1.0)).chain(stems).chain(apart).collect()
-}
-
-/// A short stem of a word of the vocabulary that has lost its meaning: "cor" of "CORINE", but not "Wald" of "Wälder".
-fn is_stray_stem(term: &str, word: &QueryWord, concept: &str) -> bool {
-    term.len() < MIN_SURE_STEM_BYTES
-        && term.len() + 1 < word.folded.len()
-        && word.forms.iter().any(|form| form.text == term)
-        && topics::land_cover::concepts(term).iter().all(|(_, id)| *id != concept)
-}
-
-/// A word before a star; or a lone Chinese or Japanese character, which the index holds paired with the next.
-fn is_beginning(word: &QueryWord, text: &str) -> bool {
-    let is_lone_ideograph = word.folded.chars().count() == 1 && word.folded.starts_with(|c| c >= '\u{3005}');
-    is_lone_ideograph || text.get(word.span.end..).is_some_and(|rest| rest.starts_with('*'))
-}
-
-fn may_head_compounds(word: &QueryWord) -> bool {
-    word.folded.chars().all(char::is_alphabetic) && word.folded.chars().count() >= MIN_COMPOUND_HEAD_LETTERS
 }
