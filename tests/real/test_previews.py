@@ -36,7 +36,11 @@ Cesium.Cesium3DTileset.fromUrl("tileset.json");
 class Files(SimpleHTTPRequestHandler):
     """With ranges."""
 
+    turn = threading.Lock()  # A test that holds it makes the server hang.
+
     def do_GET(self) -> None:
+        with self.turn:
+            pass
         asked = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
         file = Path(self.translate_path(self.path))
         if not asked or not file.is_file():
@@ -145,6 +149,13 @@ def test_a_large_flatgeobuf_is_read_only_for_a_view_with_few_features(portal: st
         page.get_by_role("button", name="Zoom to this layer").click()
         wait_for(page, ORANGE)
         expect(page.locator(".state")).to_be_empty()
+
+
+def test_a_flatgeobuf_on_a_server_that_hangs_holds_no_connection_and_is_drawn_later(portal: str) -> None:
+    with preview(portal, "flatgeobuf", "national") as page:
+        with Files.turn, page.expect_response(lambda it: it.status == 202 and "range" in it.request.headers):
+            page.reload()
+        wait_for(page, ORANGE)
 
 
 def test_what_cannot_be_drawn_shows_its_footprint(portal: str) -> None:

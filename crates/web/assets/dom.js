@@ -2,6 +2,7 @@
 
 const FIRST_PAUSE_MILLISECONDS = 100;
 const LONGEST_PAUSE_MILLISECONDS = 1500;
+const plainFetch = fetch.bind(globalThis);
 
 /**
  * @template {Element} T
@@ -57,10 +58,12 @@ export function inEachTheme(paint) {
  * answers 202, so that the browser's few connections stay free, and is asked again.
  * @param {string} address
  * @param {AbortSignal} [signal]
+ * @param {string | null} [range] The bytes that are wanted, as a `Range` header.
  */
-export async function ask(address, signal) {
+export async function ask(address, signal, range) {
+  const headers = { Prefer: "respond-async", ...(range && { Range: range }) };
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause = Math.min(1.4 * pause, LONGEST_PAUSE_MILLISECONDS)) {
-    const response = await fetch(address, { signal, headers: { Prefer: "respond-async" } }).catch((error) => {
+    const response = await plainFetch(address, { signal, headers }).catch((error) => {
       throw signal?.aborted ? error : new Error("the portal cannot be reached");
     });
     if (!response.ok) {
@@ -70,6 +73,14 @@ export async function ask(address, signal) {
     if (response.status !== 202) return response;
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
+}
+
+/** For a library that fetches ranges by itself and takes no other `fetch`: from now on, it waits as `ask` does. */
+export function askForAllRanges() {
+  globalThis.fetch = (address, options) => {
+    const range = new Headers(options?.headers).get("Range");
+    return range ? ask(String(address), undefined, range) : plainFetch(address, options);
+  };
 }
 
 /**

@@ -1,6 +1,6 @@
 // Files of features: GeoJSON and KML as a whole, and FlatGeobuf by the part that is in view.
 
-import { ask, library } from "./dom.js";
+import { ask, askForAllRanges, library } from "./dom.js";
 
 /** @typedef {import("./preview.js").Preview} Preview */
 /** @typedef {import("ol/source/Vector.js").default} Source */
@@ -30,6 +30,7 @@ export async function loadWholeFile(preview, source, format) {
  */
 export async function loadFlatGeobuf(preview, source) {
   const [{ deserialize }, system] = await Promise.all([library("flatgeobuf"), systemOf(preview)]);
+  askForAllRanges();
   const address = preview.address("file");
   const format = new ol.format.GeoJSON({ dataProjection: system, featureProjection: MAP_SYSTEM });
   let latest = 0;
