@@ -49,7 +49,9 @@ impl Args {
         let query = Query { user, action, subject, since, until, sort: self.sort, descending, offset, limit };
         let found = open(&self.store, settings)?.audit_log(&query)?;
         let shown = |value: serde_json::Value| if value.is_null() { String::new() } else { value.to_string() };
-        let row = |it: Entry| [it.at, it.user, it.action, it.subject, shown(it.before), shown(it.after)];
+        let row = |it: Entry| {
+            [it.at, it.user, it.action, sites::readable_address(&it.subject), shown(it.before), shown(it.after)]
+        };
         let headings = ["at", "user", "action", "subject", "before", "after"];
         Ok(output::part(found, offset, self.print.form(), headings, row)?)
     }

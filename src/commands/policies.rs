@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Subcommand;
-use sites::Sites;
 use sites::policy::{AllowEntryView, Block, NewAllowEntry, PolicyChange, PolicyView, UnblockRequestView};
+use sites::{Sites, readable_address};
 
 use super::editor::{EditArgs, open, user};
 use crate::output::{self, Form, FormArgs, count};
@@ -151,7 +151,7 @@ impl Args {
             Command::Allow { place, until, note } => allow(&sites, place, until, note, form),
             Command::Disallow(place) => {
                 let entry = sites.disallow(&user(), &place.address, &place.policy.unwrap_or_default())?;
-                print(&entry, &format!("Removed the allow entry for {}.", entry.address), form)
+                print(&entry, &format!("Removed the allow entry for {}.", readable_address(&entry.address)), form)
             }
             Command::Allowed { policy, .. } => allowed(sites.allow_entries(&policy.unwrap_or_default())?, form),
             Command::Check(place) => check(sites.check_address(&place.address, place.policy.as_deref())?, form),
@@ -190,7 +190,7 @@ fn allow(sites: &Sites, place: Place, until: Option<String>, note: Option<String
 fn allowed(entries: Vec<AllowEntryView>, form: Form) -> Result<()> {
     let row = |it: AllowEntryView| {
         let end = it.until.map_or("never".into(), |end| if it.ended { format!("ended {end}") } else { end });
-        [it.address, it.policy.unwrap_or_else(|| "(everyone)".into()), end, it.added_by, it.note]
+        [readable_address(&it.address), it.policy.unwrap_or_else(|| "(everyone)".into()), end, it.added_by, it.note]
     };
     let if_empty = "There are no allow entries; `deepsonde policies allow ADDRESS` makes one.";
     Ok(output::list_or(entries, form, ["address", "policy", "ends", "added by", "note"], row, if_empty)?)
@@ -213,7 +213,7 @@ fn check(blocks: Vec<Block>, form: Form) -> Result<()> {
 fn requests(requests: Vec<UnblockRequestView>, form: Form) -> Result<()> {
     let row = |it: UnblockRequestView| {
         [
-            it.address,
+            readable_address(&it.address),
             it.policy.unwrap_or_default(),
             it.reasons.join(", "),
             it.times.to_string(),

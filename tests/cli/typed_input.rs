@@ -127,6 +127,8 @@ fn an_international_name_is_shown_and_found_in_its_own_letters() {
     for (flag, typed) in [
         ("", "Müller"),
         ("", "*ülle*"),
+        ("", "*ller.de"),
+        ("", "b*cher-m"),
         ("--host", "BÜ"),
         ("", "bücher-müller.d"),
         ("", "https://www.bücher-müller.de/a"),
@@ -136,11 +138,25 @@ fn an_international_name_is_shown_and_found_in_its_own_letters() {
     }
     assert_eq!([found("", "*.рф"), found("--host", "иг"), found("", "игры")], [["игры.рф"]; 3]);
     assert!(found("--host", "ü").is_empty());
+    assert_eq!(found("", "*.de").len(), 2);
+    for command in
+        [&["sites", "show", "игры.рф"][..], &["policies", "allow", "игры.рф"], &["policies", "allowed"], &["audit"]]
+    {
+        assert!(deepsonde.ok(command).stdout.contains("игры.рф"), "{command:?}");
+    }
 
     let page = root.page("/console/sites");
     assert!(page.contains(">bücher-müller.de<") && page.contains(">игры.рф<"));
     assert!(page.contains(">аpple.com (xn--pple-43d.com)<"), "a lookalike shows what it is");
     assert!(root.page("/console/sites/xn--c1ajz8b.xn--p1ai").contains(">игры.рф</h1>"));
+}
+
+#[test]
+fn a_category_in_full_width_letters_is_the_same_category() {
+    let deepsonde = Deepsonde::new();
+    deepsonde.ok(&["categories", "add", "Games"]);
+    deepsonde.ok(&["sites", "add", "chess.example", "--category", "Ｇａｍｅｓ"]);
+    assert_eq!(texts(&deepsonde.json(&["sites", "list", "--category", "games"]), "host"), ["chess.example"]);
 }
 
 #[test]

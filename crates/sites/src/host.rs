@@ -129,11 +129,17 @@ impl std::fmt::Display for Host {
 pub fn readable_host(host: &str) -> String {
     let name = store::sites::unicode_name(host);
     let has_lookalikes = name.contains(|letter: char| ('\u{370}'..='\u{58f}').contains(&letter));
-    if has_lookalikes && name.contains(|letter: char| letter.is_ascii_alphabetic()) {
+    if has_lookalikes && name != host && name.contains(|letter: char| letter.is_ascii_alphabetic()) {
         format!("{name} ({host})")
     } else {
         name
     }
+}
+
+/// A host with or without a path.
+pub fn readable_address(address: &str) -> String {
+    let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
+    readable_host(host) + path
 }
 
 pub(crate) fn address(host: &str) -> Option<IpAddr> {

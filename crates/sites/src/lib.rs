@@ -69,7 +69,7 @@ pub use exchange::{Batch, BatchCategory, Installation, Receipt, Report};
 pub use explain::{Analysis, CategoryEvidence, Mark, PageExplanation, SiteExplanation, TermWeight};
 pub use export::{Folder, Format, List, Selection, Served};
 pub use handle::Sites;
-pub use host::{Host, readable_host};
+pub use host::{Host, readable_address, readable_host};
 pub use installations::{FilterState, FilterView, IssuedKey, KeyView};
 pub use lists::{
     Counts, Downloaded, Import, ImportOptions, Imported, ListView, Progress, Renewal, Source, Subscription,

@@ -61,12 +61,10 @@ impl Query {
         if !matches!(date, Sort::Created | Sort::Changed | Sort::Surveyed | Sort::Reported) {
             return Err(Error::Invalid("the date must be created, changed, surveyed or reported".into()));
         }
-        let pattern = host_pattern(host);
-        let among = (!pattern.is_ascii()).then(|| db.international_sites_like(&pattern)).transpose()?;
         Ok(Listing {
             words: words.into(),
-            host: if among.is_some() { String::new() } else { pattern },
-            among,
+            host: host_pattern(host),
+            among: None,
             site: if self.site.trim().is_empty() { None } else { Some(lookup::site(db, &self.site)?.id) },
             status: self.status,
             source: if self.list.trim().is_empty() { None } else { Some(register::named(db, &self.list)?.origin()) },
@@ -106,7 +104,6 @@ impl Sites {
                 for site in sources::covering(db, host)? {
                     sites.extend(db.list_sites(&Listing {
                         host: String::new(),
-                        among: None,
                         site: Some(site.id),
                         ..listing.clone()
                     })?);

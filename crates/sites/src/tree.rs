@@ -36,9 +36,10 @@ pub(crate) struct Tree {
     children: HashMap<i64, Vec<i64>>,
 }
 
-/// The form in which names are compared: an accent may be a character of its own, as in folders made on a Mac.
+/// The form in which names are compared. An accent may be a character of its own, as in folders made on a Mac, and East
+/// Asian keyboards type Latin letters at full width.
 pub(crate) fn folded(name: &str) -> String {
-    name.trim().nfc().collect::<String>().to_lowercase()
+    name.trim().nfkc().collect::<String>().to_lowercase()
 }
 
 /// The categories that one cell of a table lists.

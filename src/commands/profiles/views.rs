@@ -48,14 +48,16 @@ pub fn print_preview(preview: Preview) -> io::Result<()> {
         [("gains it", preview.gained), ("loses it", preview.lost), ("stays as decided", preview.decided_differing)];
     let mut rows = Vec::new();
     for (change, sites) in groups {
-        rows.extend(
-            sites
-                .into_iter()
-                .map(|it| [it.host, change.into(), format!("{} → {} of {}", it.before, it.after, it.pages)]),
-        );
+        rows.extend(sites.into_iter().map(|it| {
+            [sites::readable_host(&it.host), change.into(), format!("{} → {} of {}", it.before, it.after, it.pages)]
+        }));
     }
     for it in preview.others {
-        rows.push([it.host, format!("{} {}", if it.gains { "gains" } else { "loses" }, it.category), String::new()]);
+        rows.push([
+            sites::readable_host(&it.host),
+            format!("{} {}", if it.gains { "gains" } else { "loses" }, it.category),
+            String::new(),
+        ]);
     }
     if rows.is_empty() { Ok(()) } else { output::table(["site", "change", "pages in it"], rows) }
 }

@@ -37,7 +37,7 @@ impl Args {
         let found = open(&self.store, settings)?.arrivals(&query)?;
         let row = |it: ArrivalView| {
             let [reviewed, by] = [it.reviewed, it.reviewed_by].map(Option::unwrap_or_default);
-            [it.host, it.category, word(&it.state), it.joined, reviewed, by]
+            [sites::readable_host(&it.host), it.category, word(&it.state), it.joined, reviewed, by]
         };
         let headings = ["site", "category", "state", "joined", "reviewed", "by"];
         Ok(output::part(found, offset, self.print.form(), headings, row)?)

@@ -27,7 +27,7 @@ impl Args {
             return Ok(output::json(&explained)?);
         }
         if let Some(subdomain) = &explained.covers {
-            output::line(format_args!("{subdomain} is covered by {}.", explained.site.host))?;
+            output::line(format_args!("{subdomain} is covered by {}.", sites::readable_host(&explained.site.host)))?;
         }
         output::line(summary(&explained.site))?;
         if !explained.site.annotation.is_empty() {

@@ -26,12 +26,12 @@ impl Args {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let (sites, form) = (open(&self.store, settings)?, self.print.form());
         if self.list {
-            let row = |it: StepView| [it.made, it.host, it.change];
+            let row = |it: StepView| [it.made, sites::readable_host(&it.host), it.change];
             let if_empty = "You have made no change to a site that could be undone.";
             return Ok(output::list_or(sites.undo_steps(&user())?, form, ["time", "site", "change"], row, if_empty)?);
         }
         let undone = sites.undo(&user(), self.site.as_deref(), None)?;
-        output::note(format_args!("Undone for {}: {}.", undone.site.host, undone.undone));
+        output::note(format_args!("Undone for {}: {}.", sites::readable_host(&undone.site.host), undone.undone));
         Ok(print_site(&undone.site, form)?)
     }
 }

@@ -44,7 +44,7 @@ pub fn summary(site: &SiteView) -> String {
     let categories = if site.categories.is_empty() { "no category".into() } else { site.categories.join(", ") };
     let remarks: String = site.problem.iter().cloned().chain(remarks(site)).map(|it| format!("; {it}")).collect();
     let pages = if site.pages > 0 { format!(", {}", output::count(site.pages, "page")) } else { String::new() };
-    format!("{}: {categories} ({}{pages}{remarks})", site.host, word(&site.status))
+    format!("{}: {categories} ({}{pages}{remarks})", sites::readable_host(&site.host), word(&site.status))
 }
 
 pub fn print_site(site: &SiteView, form: Form) -> io::Result<()> {

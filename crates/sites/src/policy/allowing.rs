@@ -10,7 +10,7 @@ use store::{DAY, Db};
 use super::place::Place;
 use super::{editing, id_of, unblocking};
 use crate::error::at_most;
-use crate::{Error, Result, Sites, audit};
+use crate::{Error, Result, Sites, audit, readable_address};
 
 /// Every filter gets them all, at each change.
 const MAX_ENTRIES: usize = 10_000;
@@ -70,12 +70,12 @@ fn view(entry: AllowEntry) -> AllowEntryView {
 fn effect(entry: &AllowEntryView) -> String {
     let whom = entry.policy.as_ref().map_or("for everyone".into(), |policy| format!("in {policy}"));
     let end = entry.until.as_ref().map(|end| format!(" until {end}")).unwrap_or_default();
+    let address = readable_address(&entry.address);
     match entry.has_path {
         true => format!(
-            "{} is allowed {whom}{end}, but only where the filter sees paths: not in DNS, nor on HTTPS that it does not decrypt.",
-            entry.address
+            "{address} is allowed {whom}{end}, but only where the filter sees paths: not in DNS, nor on HTTPS that it does not decrypt."
         ),
-        false => format!("{} and its subdomains are allowed {whom}{end}.", entry.address),
+        false => format!("{address} and its subdomains are allowed {whom}{end}."),
     }
 }
 
@@ -167,7 +167,8 @@ impl Sites {
         self.write(|db| {
             let (policy, id) = identify(db, policy, &place)?;
             let whom = policy.map_or("for everyone".into(), |name| format!("in {name}"));
-            let missing = format!("{place} has no allow entry {whom}; `deepsonde policies allowed` shows them");
+            let shown = readable_address(&place.to_string());
+            let missing = format!("{shown} has no allow entry {whom}; `deepsonde policies allowed` shows them");
             let entry = db.allow_entries_of(&place.host)?.into_iter().find(|entry| entry.id == id);
             remove(db, user, entry.ok_or(Error::NotFound(missing))?)
         })

@@ -22,7 +22,7 @@ fn holds_in_order(host: &str, parts: &[&str]) -> bool {
 
 impl Db {
     /// The ids of the sites whose international name starts like `pattern`, in which `*` stands for any characters.
-    pub fn international_sites_like(&self, pattern: &str) -> Result<Vec<i64>> {
+    pub(super) fn international_sites_like(&self, pattern: &str) -> Result<Vec<i64>> {
         let (start, rest) = pattern.split_once('*').unwrap_or((pattern, ""));
         let parts: Vec<&str> = rest.split('*').collect();
         let fits = |host: &str| unicode_name(host).strip_prefix(start).is_some_and(|rest| holds_in_order(rest, &parts));

@@ -23,7 +23,7 @@ pub enum Sort {
 pub struct Listing {
     /// All of them must occur.
     pub words: String,
-    /// The start of the host, in which `*` stands for any characters.
+    /// The start of the host or of its international name, in which `*` stands for any characters.
     pub host: String,
     pub site: Option<i64>,
     /// Only these sites.

@@ -56,6 +56,20 @@ impl Db {
     }
 
     fn matching_ids(&self, listing: &Listing, subject: Subject) -> Result<Vec<i64>> {
+        let Listing { host, .. } = listing;
+        let mut matches = if host.is_ascii() { self.first_matches(listing, subject)? } else { Vec::new() };
+        // Punycode moves a name's letters about, so even a part in ASCII must be sought in the name itself.
+        if !host.is_ascii() || host.contains('*') {
+            let among = Some(self.international_sites_like(host)?);
+            matches.extend(self.first_matches(&Listing { host: String::new(), among, ..listing.clone() }, subject)?);
+        }
+        matches.sort_unstable_by(|a, b| if listing.descending { b.cmp(a) } else { a.cmp(b) });
+        matches.dedup();
+        Ok(matches.into_iter().skip(listing.offset).take(listing.limit).map(|found| found.id).collect())
+    }
+
+    /// At least those up to the end of the listing's page, in no order.
+    fn first_matches(&self, listing: &Listing, subject: Subject) -> Result<Vec<Match>> {
         let tallies = self.tallies()?;
         let mut matches = Vec::new();
         let size = |status: &Status| tallies.get(&status.tally()).copied().unwrap_or(0);
@@ -78,8 +92,7 @@ impl Db {
         if !open.is_empty() {
             matches.extend(search.gather(&open, open.iter().map(size).sum())?);
         }
-        matches.sort_unstable_by(|a, b| if listing.descending { b.cmp(a) } else { a.cmp(b) });
-        Ok(matches.into_iter().skip(listing.offset).take(listing.limit).map(|found| found.id).collect())
+        Ok(matches)
     }
 }
 

@@ -104,7 +104,7 @@ fn subject(entry: &Entry) -> Markup {
         ("site", verb) if verb != "import" => site_link(&entry.subject),
         ("category", _) => link("/console/categories"),
         ("allow", _) => {
-            html! { span.address dir="auto" { (ui::shortened(&super::parts::readable_address(&entry.subject), 80)) } }
+            html! { span.address dir="auto" { (ui::shortened(&sites::readable_address(&entry.subject), 80)) } }
         }
         ("layer", _) => link("/console/layers"),
         _ => html! { span.address dir="auto" { (ui::shortened(&entry.subject, 80)) } },

@@ -35,12 +35,6 @@ pub fn site_link(host: &str) -> Markup {
     html! { a.host href=(below("/console/sites", host)) { (readable_host(host)) } }
 }
 
-/// A host with or without a path.
-pub fn readable_address(address: &str) -> String {
-    let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
-    readable_host(host) + path
-}
-
 /// A number above its label, which has a form for one and a form for all other numbers.
 pub fn figure(number: impl ToString, [one, many]: [&str; 2]) -> Markup {
     let number = crate::ui::count(number);

@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 use serde_json::json;
-use sites::CategoryView;
 use sites::policy::{AllowEntryView, PolicyView};
 use sites::seen::{Seen, Subject};
+use sites::{CategoryView, readable_address};
 
 use super::Shown;
 use super::forms::{Call, Shortcuts, category_picker, field, select, submit};
 use super::frame::heading;
-use super::parts::{below, category_badges, filtered, pager, readable_address};
+use super::parts::{below, category_badges, filtered, pager};
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge, copyable};
 use crate::{BaseUrl, Role};

@@ -47,7 +47,7 @@ fn render(caller: &Caller, asked: &Asked) -> Shown {
     let undo = html! {
         @if let Some(step) = steps.first() {
             (undo::call(step).next(asked.parameters.with("site", &step.host).href(&asked.path)).form("action", html! {
-                button data-key="u" title={ (step.host) ": " (step.change) } { "Undo" kbd aria-hidden="true" { "u" } }
+                button data-key="u" title={ (readable_host(&step.host)) ": " (step.change) } { "Undo" kbd aria-hidden="true" { "u" } }
             }))
         }
     };

@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 use serde_json::json;
-use sites::Results;
 use sites::policy::UnblockRequestView;
 use sites::seen::Subject;
+use sites::{Results, readable_address};
 
 use super::Shown;
 use super::forms::{Call, field, select};
 use super::frame::heading;
-use super::parts::{filtered, pager, readable_address};
+use super::parts::{filtered, pager};
 use crate::Problem;
 use crate::console::caller::{Asked, Caller};
 use crate::ui::{self, Tone, badge};
