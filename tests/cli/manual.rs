@@ -56,6 +56,11 @@ fn every_example_of_settings_is_accepted_also_with_its_optional_keys() {
     }
 }
 
+/// As GitHub makes it: punctuation is dropped.
+fn anchor_of(heading: &str) -> String {
+    heading.replace(' ', "-").chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it)).collect()
+}
+
 #[test]
 fn every_link_leads_to_a_page_and_a_heading() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
@@ -66,7 +71,7 @@ fn every_link_leads_to_a_page_and_a_heading() {
             if let Some(anchor) = found.get(2) {
                 let target = std::fs::read_to_string(target).unwrap().to_lowercase();
                 let mut headings = target.lines().filter_map(|line| Some(line.strip_prefix('#')?.split_once(' ')?.1));
-                let is_there = headings.any(|heading| heading.replace(' ', "-").replace(',', "") == anchor.as_str());
+                let is_there = headings.any(|heading| anchor_of(heading) == anchor.as_str());
                 assert!(is_there, "{} links to {}", page.display(), &found[0]);
             }
         }
