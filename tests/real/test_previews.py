@@ -29,6 +29,7 @@ map.addSource("tiles", {type: "vector", tiles: [location.origin + "/bare/{z}/{x}
 for (const file of ["fields.geojson", "fields.kml", "fields.fgb", "national.fgb", "unindexed.fgb", "many.fgb"]) {
   fetch("data/" + file);
 }
+fetch("data/late.fgb");
 Cesium.Cesium3DTileset.fromUrl("tileset.json");
 </script>"""
 
@@ -76,6 +77,7 @@ def write_site(folder: Path, home: str) -> None:
     convert("FlatGeobuf", fields, "data/fields.fgb")
     convert("FlatGeobuf", fields, "data/national.fgb", "-t_srs", "EPSG:25832", "-nln", "national")
     convert("FlatGeobuf", fields, "data/unindexed.fgb", "-lco", "SPATIAL_INDEX=NO", "-nln", "unindexed")
+    convert("FlatGeobuf", fields, "data/late.fgb", "-nln", "late")  # No other test brings it into the portal's cache.
     convert("FlatGeobuf", "many.geojson", "data/many.fgb")
     for tiles in ["bare", "styled"]:
         convert("MVT", fields, tiles, "-dsco", "MINZOOM=4", "-dsco", "MAXZOOM=10", "-nln", tiles)
@@ -152,10 +154,12 @@ def test_a_large_flatgeobuf_is_read_only_for_a_view_with_few_features(portal: st
 
 
 def test_a_flatgeobuf_on_a_server_that_hangs_holds_no_connection_and_is_drawn_later(portal: str) -> None:
-    with preview(portal, "flatgeobuf", "national") as page:
-        with Files.turn, page.expect_response(lambda it: it.status == 202 and "range" in it.request.headers):
-            page.reload()
-        wait_for(page, ORANGE)
+    with contextlib.ExitStack() as hanging:
+        hanging.enter_context(Files.turn)
+        with preview(portal, "flatgeobuf", "late") as page:
+            page.wait_for_event("response", lambda it: it.status == 202 and "range" in it.request.headers)
+            hanging.close()
+            wait_for(page, ORANGE)
 
 
 def test_what_cannot_be_drawn_shows_its_footprint(portal: str) -> None:
