@@ -13,7 +13,7 @@ from typing import Any
 
 from rig import BINARY, SHARED
 
-BENCH = os.environ.get("READING_BENCH", "cargo bench -q -p scan --bench reading --").split()
+BENCH = os.environ.get("READING_BENCH", "cargo bench -q -p scan --features peers --bench reading --").split()
 MANIFEST = SHARED / "apps/dev.jsonl"
 BUNDLE_BYTES = 200_000
 MAP_CODE = re.compile(r"leaflet|ol-viewport|ol\.Map|OpenLayers|mapboxgl|maplibre|esri|cesium", re.I)
