@@ -16,6 +16,8 @@ use crate::tree::Tree;
 use crate::{Error, Result, Sites, audit, views};
 
 const ENTRIES_AT_ONCE: usize = 20_000;
+/// So many changed sites can mislead the database's planner.
+const LARGE_LOAD: usize = 5000;
 
 /// What a list did to the sites.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -75,6 +77,9 @@ impl Load<'_> {
             counts.removed += self.sites.write(|db| self.take_out(db, part))?;
             Ok(())
         })?;
+        if total + gone.len() >= LARGE_LOAD {
+            self.sites.store.write(Db::renew_site_statistics)?;
+        }
         Ok(counts)
     }
 
