@@ -19,6 +19,14 @@ SMALL_TARGETS = """() => [...document.querySelectorAll("a[href], button, summary
   .map((target) => [target, (target.closest(".choice") ?? target).getBoundingClientRect()])
   .filter(([, box]) => Math.min(box.width, box.height) < 43.5)
   .map(([target, box]) => `${location}: ${box.width} by ${box.height}: ${target.outerHTML.slice(0, 120)}`)"""
+# It measures within the task that clicks, so before anything can have been drawn.
+OPEN_AND_MEASURE = """async (menu) => {
+  menu.querySelector("summary").click();
+  await null;
+  const { left, right } = menu.querySelector(".options").getBoundingClientRect();
+  return [left, right];
+}"""
+WIDTH_OF_NEXT_FRAME = "new Promise(requestAnimationFrame).then(() => document.documentElement.scrollWidth)"
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +95,27 @@ def test_every_page_of_the_catalogue_is_accessible(browser, demo, width):
     with watched_page(browser, demo, width, 740) as page:
         faults = [fault for _ in screens(page, demo) for fault in faults_of(page)]
     assert not faults, "\n".join(faults)
+
+
+def test_a_menu_lies_in_the_window_from_its_first_frame(browser, demo):
+    with watched_page(browser, demo, 360, 740) as page:
+        page.goto("/?q=land+cover")
+        sides = [menu.evaluate(OPEN_AND_MEASURE) for menu in page.locator(".menu").all()]
+    assert sides and all(0 <= left < right <= 360 for left, right in sides), sides
+
+
+def test_an_open_menu_stays_in_the_window_when_the_phone_is_turned(browser, demo):
+    widths = []
+    with watched_page(browser, demo) as page:
+        page.goto("/?q=land+cover")
+        for summary in page.locator(".menu > summary").all():
+            page.set_viewport_size({"width": 740, "height": 360})
+            summary.click()
+            page.set_viewport_size({"width": 360, "height": 740})
+            page.wait_for_function("() => innerWidth === 360")
+            widths.append(page.evaluate(WIDTH_OF_NEXT_FRAME))
+            page.keyboard.press("Escape")
+    assert set(widths) == {360}
 
 
 def test_an_empty_catalogue_and_the_block_page_are_accessible(browser, deepsonde):

@@ -28,13 +28,14 @@ function closeMenusAwayFrom(target) {
   }
 }
 
-/** @param {Element} menu */
-function keepInWindow(menu) {
-  const options = menu.querySelector(".options");
-  if (!(options instanceof HTMLElement)) return;
-  const edge = (menu.closest("[data-menu-edge]") ?? document.documentElement).getBoundingClientRect().right;
-  const overhang = menu.getBoundingClientRect().left + options.offsetWidth + MENU_MARGIN - edge;
-  options.style.left = `${-Math.max(0, overhang)}px`;
+function keepMenusInWindow() {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    const options = menu.querySelector(".options");
+    if (!(options instanceof HTMLElement)) continue;
+    const edge = (menu.closest("[data-menu-edge]") ?? document.documentElement).getBoundingClientRect().right;
+    const overhang = menu.getBoundingClientRect().left + options.offsetWidth + MENU_MARGIN - edge;
+    options.style.left = `${-Math.max(0, overhang)}px`;
+  }
 }
 
 /** @param {Document} page */
@@ -59,8 +60,9 @@ document.addEventListener("keyup", ({ key, target }) => {
   closeMenusAwayFrom(null);
 });
 
-// The event does not bubble, and the console replaces its menus.
-document.addEventListener("toggle", ({ target }) => target instanceof Element && target.matches(".menu") && keepInWindow(target), true);
+// The event `toggle` would come too late: the menu may have been drawn by then, beyond the window's edge.
+new MutationObserver(keepMenusInWindow).observe(document, { subtree: true, attributeFilter: ["open"] });
+addEventListener("resize", keepMenusInWindow);
 
 // Such a form shows what its address asks. A page that comes back from the browser's history holds what was typed last.
 addEventListener("pageshow", ({ persisted }) => {
@@ -68,3 +70,5 @@ addEventListener("pageshow", ({ persisted }) => {
 });
 
 localiseTimes(document);
+// A menu opens without this script, which may still have been on its way.
+keepMenusInWindow();
