@@ -16,7 +16,9 @@ pub struct Entry {
     pub about: Service,
     health: Health,
     content: Option<i64>,
-    layers: Vec<(Layer, Tags)>,
+    layers: Vec<Layer>,
+    /// Those of each layer.
+    tags: Vec<Tags>,
     /// For the layers of which the store knows more.
     tagger: Tagger,
 }
@@ -42,16 +44,7 @@ impl Entry {
             layers = vec![Layer { classes, ..about.stand_in() }];
         }
         let tags = tagger.tag(Some(&endpoint.url), &about, &layers.iter().collect::<Vec<_>>());
-        Self {
-            endpoint,
-            moved_from,
-            asked: None,
-            about,
-            health,
-            content,
-            layers: layers.into_iter().zip(tags).collect(),
-            tagger: tagger.clone(),
-        }
+        Self { endpoint, moved_from, asked: None, about, health, content, layers, tags, tagger: tagger.clone() }
     }
 
     /// Ties the candidate to the service, which may have answered as another kind or a little further down.
@@ -70,7 +63,7 @@ impl Entry {
             _ => format!("{} {}", url.authority(), url.query().unwrap_or_default()),
         };
         let edition = folding::edition_of(&self.endpoint, &self.about);
-        let store = |(position, (layer, tags)): (usize, &(Layer, Tags))| {
+        let store = |(position, (layer, tags)): (usize, (&Layer, &Tags))| {
             let key = layer
                 .name
                 .clone()
@@ -97,7 +90,7 @@ impl Entry {
                 gone_at: None,
             }
         };
-        self.layers.iter().enumerate().map(store).collect()
+        self.layers.iter().zip(&self.tags).enumerate().map(store).collect()
     }
 }
 
@@ -171,7 +164,7 @@ pub fn register(db: &Db, entry: &Entry) -> store::Result<Registered> {
     if is_restated {
         db.save_service_statements(id, &service.statements)?;
     }
-    let (any_differ, events) = update_layers(db, id, layers, now)?;
+    let (any_differ, events) = update_layers(db, id, &mut layers, now)?;
     let events = if known.is_some() { events } else { Vec::new() };
     db.add_events(id, &events)?;
     if any_differ || is_restated || unchanged.is_none_or(|known| known.health.state != service.health.state) {
@@ -192,10 +185,10 @@ fn says_the_same(known: &StoredService, entry: &Entry) -> bool {
     known.endpoint == entry.endpoint && *known.described() == Service { leads: Vec::new(), ..entry.about.clone() }
 }
 
-fn update_layers(db: &Db, service: i64, layers: Vec<StoredLayer>, now: i64) -> store::Result<(bool, Vec<Event>)> {
+fn update_layers(db: &Db, service: i64, layers: &mut [StoredLayer], now: i64) -> store::Result<(bool, Vec<Event>)> {
     let mut before: HashMap<i64, StoredLayer> =
         db.layers(service)?.into_iter().map(|layer| (layer.id, layer)).collect();
-    let mut differing = Vec::new();
+    let mut differing: Vec<&StoredLayer> = Vec::new();
     let mut events = Vec::new();
     let mut note = |layer: &StoredLayer, what: &str| {
         events.extend(layer.layer.name.clone().filter(|_| layer.listed).map(|name| Event {
@@ -206,17 +199,17 @@ fn update_layers(db: &Db, service: i64, layers: Vec<StoredLayer>, now: i64) -> s
             reason: None,
         }));
     };
-    for mut layer in layers {
+    for layer in layers {
         (layer.first_seen, layer.changed_at) = (now, now);
         let filed = |it: &StoredLayer| (it.position, it.layer.parent, it.twin, it.fold);
         match before.remove(&layer.id) {
-            None => note(&layer, "appeared"),
+            None => note(layer, "appeared"),
             // A neighbour that comes or goes moves the parent's position, which is no change to this layer.
             Some(old) if (Layer { parent: layer.layer.parent, ..old.described().into_owned() }) != layer.layer => {
-                note(&layer, "changed")
+                note(layer, "changed")
             }
             Some(old)
-                if filed(&old) == filed(&layer) && old.tags == layer.tags && old.statements == layer.statements =>
+                if filed(&old) == filed(layer) && old.tags == layer.tags && old.statements == layer.statements =>
             {
                 continue;
             }
@@ -226,7 +219,7 @@ fn update_layers(db: &Db, service: i64, layers: Vec<StoredLayer>, now: i64) -> s
     }
     // In the order of the table, a large description is stored much faster.
     differing.sort_unstable_by_key(|layer| layer.id);
-    db.save_layers(&differing.iter().collect::<Vec<_>>())?;
+    db.save_layers(&differing)?;
     for gone in before.values() {
         db.mark_layer_gone(gone.id, now)?;
         note(gone, "went");
