@@ -26,6 +26,8 @@ pub struct Context {
     pub store: Store,
     pub fetcher: Arc<Fetcher>,
     pub scanner: Arc<Scanner>,
+    /// Pages wait here for the scanner. Waiting inside it, each would take a thread, which keeps a heap of its own.
+    pub scanner_places: Semaphore,
     pub tagger: RwLock<Arc<Tagger>>,
     pub options: Options,
     pub progress: Arc<Progress>,

@@ -11,6 +11,7 @@ use outcome::{Cause, retry};
 use scan::Scanner;
 use store::{Db, Store, WorkerLock};
 use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::context::Context;
@@ -83,6 +84,7 @@ impl Crawler {
             tagger: Arc::new(store.read(Tagger::load)?).into(),
             store,
             fetcher,
+            scanner_places: Semaphore::new(scanner.places()),
             scanner,
             options,
             progress: Arc::default(),

@@ -140,6 +140,14 @@ impl Scanner {
         })
     }
 
+    /// How many pages it analyses at once. Further callers wait, and block their threads.
+    pub fn places(&self) -> usize {
+        match &self.workplace {
+            Workplace::Children(pool) => pool.places,
+            Workplace::Here(_) => 1,
+        }
+    }
+
     /// The outcome of an earlier job that holds for this one too.
     pub(crate) fn recall(&self, job: &Job) -> Option<Outcome> {
         let outcome = self.outcomes.lock().recall(job.key(), &PageAddress::new(&job.page, &job.base))?;

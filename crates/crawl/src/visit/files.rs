@@ -30,6 +30,7 @@ pub async fn scan_page(context: &Context, queued: &Queued, page: &Page, mut scan
         let url = match scan.step() {
             Step::Done(findings) => break findings,
             Step::Analyse => {
+                let _place = context.scanner_places.acquire().await;
                 tokio::task::block_in_place(|| scan.analyse());
                 continue;
             }

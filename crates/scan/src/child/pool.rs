@@ -28,12 +28,19 @@ pub struct Pool {
     /// The free places, the last used on top, since that child's cache is the warmest.
     free: Mutex<Vec<Option<Worker>>>,
     freed: Condvar,
+    pub places: usize,
 }
 
 impl Pool {
     pub fn new(program: PathBuf, arguments: Vec<String>) -> Self {
         let places = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
-        Self { program, arguments, free: Mutex::new((0..places).map(|_| None).collect()), freed: Condvar::new() }
+        Self {
+            program,
+            arguments,
+            free: Mutex::new((0..places).map(|_| None).collect()),
+            freed: Condvar::new(),
+            places,
+        }
     }
 
     /// `sources` are the texts of the job's files.
