@@ -7,6 +7,8 @@ use crate::{Db, Error, Result, Store, layers, seal};
 
 /// Tables that have rows in a store that holds nothing.
 const HOUSEKEEPING: [&str; 3] = ["bookings", "facts", "jobs"];
+/// A smaller table keeps its statistics: a plan that is made for a few rows is slow once many have come.
+const LARGE_TABLE_ROWS: usize = 1000;
 
 impl Store {
     /// Copies one moment of the store into a new file, while other processes go on writing. `progress` is given
@@ -86,6 +88,7 @@ fn copy(source: &Db, target: &Db, progress: &dyn Fn(usize)) -> Result<()> {
     let mut copied = 0;
     for table in target.tables()?.into_iter().filter(|table| theirs.contains(table)) {
         target.script(&format!("DELETE FROM {table}"))?;
+        let copied_before = copied;
         source.walk(&table, "TRUE", |rows| {
             copied += rows.len();
             progress(copied);
@@ -93,6 +96,9 @@ fn copy(source: &Db, target: &Db, progress: &dyn Fn(usize)) -> Result<()> {
             let sql = format!("INSERT INTO {table} ({columns}) VALUES {{rows}}");
             target.in_bulk(&sql, rows.iter().map(Row::values)).map(drop)
         })?;
+        if copied - copied_before >= LARGE_TABLE_ROWS {
+            target.renew_statistics(&[&table])?;
+        }
     }
     Ok(())
 }

@@ -79,9 +79,9 @@ impl Db {
         self.first("SELECT record FROM site_lists WHERE id = $1", &values![id], Row::record)
     }
 
-    /// PostgreSQL takes minutes to notice a large load. Until then, it would read all sites for each category.
+    /// After a large load. With the old ones, PostgreSQL would read all sites for each category.
     pub fn renew_site_statistics(&self) -> Result<()> {
-        if self.is_postgres() { self.script("ANALYZE (SKIP_LOCKED) sites, postings, claims") } else { Ok(()) }
+        self.renew_statistics(&["sites", "postings", "claims"])
     }
 
     pub fn next_site_list_id(&self) -> Result<i64> {

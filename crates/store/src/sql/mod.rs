@@ -184,6 +184,11 @@ impl Db {
             }
         }
     }
+
+    /// PostgreSQL plans its queries by them, and by itself takes minutes to notice that a table has been filled.
+    pub(crate) fn renew_statistics(&self, tables: &[&str]) -> Result<()> {
+        if self.is_postgres() { self.script(&format!("ANALYZE (SKIP_LOCKED) {}", tables.join(", "))) } else { Ok(()) }
+    }
 }
 
 /// `($1,$2),($3,$4)`

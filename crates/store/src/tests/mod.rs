@@ -1,5 +1,6 @@
 //! The store's own tests. They run on SQLite, or on PostgreSQL where `DEEPSONDE_TEST_DATABASE` names one.
 
+mod backup;
 mod frontier;
 mod migrations;
 mod numbers;
