@@ -79,7 +79,7 @@ impl Db {
         self.first("SELECT record FROM site_lists WHERE id = $1", &values![id], Row::record)
     }
 
-    /// After a large load. With the old ones, PostgreSQL would read all sites for each category.
+    /// Without this, after a large load PostgreSQL would read all sites for each category.
     pub fn renew_site_statistics(&self) -> Result<()> {
         self.renew_statistics(&["sites", "postings", "claims"])
     }
