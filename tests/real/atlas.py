@@ -9,6 +9,7 @@ import urllib.request
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from browsing import map_picture
 from conftest import Deepsonde, wait_until
 from PIL import Image
 from test_portal import start
@@ -87,10 +88,6 @@ def world(folder):
         program.stop()
         atlas.shutdown()
         other.shutdown()
-
-
-def map_picture(page):
-    return Image.open(io.BytesIO(page.locator(".map").screenshot())).convert("RGB")
 
 
 def wait_for_colour(page, colour, across=0.5):

@@ -4,7 +4,7 @@ import json
 import urllib.request
 
 import pytest
-from browsing import axe_findings, chromium, watched_page
+from browsing import axe_findings, chromium, press, resize, scroll_width, watched_page
 from conftest import Deepsonde
 from playwright.sync_api import expect
 from test_portal import layer_id, start
@@ -26,7 +26,6 @@ OPEN_AND_MEASURE = """async (menu) => {
   const { left, right } = menu.querySelector(".options").getBoundingClientRect();
   return [left, right];
 }"""
-WIDTH_OF_NEXT_FRAME = "new Promise(requestAnimationFrame).then(() => document.documentElement.scrollWidth)"
 
 
 @pytest.fixture(scope="module")
@@ -78,14 +77,14 @@ def pages_without_layers(page):
         yield
     page.goto("/blocked?policy=pupils&url=http://poker.example.org/")
     yield
-    page.get_by_role("button", name="Ask to unblock it").click()
+    press(page, "Ask to unblock it")
     expect(page.get_by_text("Your request is sent")).to_be_visible()
     yield
 
 
 def faults_of(page):
     width = page.viewport_size["width"]
-    is_too_wide = page.evaluate("document.documentElement.scrollWidth") > width
+    is_too_wide = scroll_width(page) > width
     small_targets = page.evaluate(SMALL_TARGETS) if width < 640 else []
     return axe_findings(page) + small_targets + ([f"{page.url} scrolls sideways"] if is_too_wide else [])
 
@@ -109,11 +108,10 @@ def test_an_open_menu_stays_in_the_window_when_the_phone_is_turned(browser, demo
     with watched_page(browser, demo) as page:
         page.goto("/?q=land+cover")
         for summary in page.locator(".menu > summary").all():
-            page.set_viewport_size({"width": 740, "height": 360})
+            resize(page, 740, 360)
             summary.click()
-            page.set_viewport_size({"width": 360, "height": 740})
-            page.wait_for_function("() => innerWidth === 360")
-            widths.append(page.evaluate(WIDTH_OF_NEXT_FRAME))
+            resize(page, 360, 740)
+            widths.append(scroll_width(page))
             page.keyboard.press("Escape")
     assert set(widths) == {360}
 

@@ -5,11 +5,14 @@ import urllib.parse
 
 import atlas
 import pytest
-from atlas import BLUE, BROWN, map_picture, wait_for_colour
-from browsing import axe_findings, chromium, watched_page
+from atlas import BLUE, BROWN, wait_for_colour
+from browsing import axe_findings, chromium, map_picture, wait_for_frames, watched_page
 from conftest import wait_until
 from playwright.sync_api import expect
 from test_portal import start
+
+# A key moves or zooms the map within 100 ms.
+MOVE_MILLISECONDS = 120
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +36,13 @@ def page(browser, world):
 
 
 def asked(page):
-    return dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(page.url).query))
+    return dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(page.evaluate("location.href")).query))
+
+
+def move_map(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        wait_for_frames(page, MOVE_MILLISECONDS)
 
 
 def search(page, words):
@@ -94,9 +103,9 @@ def test_the_address_holds_the_layers_their_opacity_and_the_swipe(page, browser,
     page.get_by_role("button", name="Swipe").click()
     page.get_by_label("Position of the swipe").fill("70")
     with watched_page(browser, world.portal) as shared:
-        shared.goto(page.url)
+        shared.goto(page.evaluate("location.href"))
         page.get_by_role("link", name="Large map").click()
-        expect(page).to_have_url(re.compile("/preview"))
+        page.wait_for_url(re.compile("/preview"))
         page.reload()
         for own in (shared, page):
             expect_cards(own, "Geology", "Water 1")
@@ -159,11 +168,7 @@ def test_any_layer_can_be_the_base_map(page, world):
 def test_the_whole_world_in_view_finds_every_layer(page, world):
     page.goto("/")
     page.locator(".map").focus()
-    for _ in range(4):
-        page.keyboard.press("-")
-        page.wait_for_timeout(150)
-    page.keyboard.press("ArrowLeft")
-    page.wait_for_timeout(300)
+    move_map(page, *"----", "ArrowLeft")
     press_for_page(page, "Search this view")
     assert asked(page)["bbox"] == "-180,-90,180,90"
     expect(page.locator(".hit")).to_have_count(len(world.ids))
@@ -251,9 +256,7 @@ def test_the_keyboard_reaches_the_map_and_draws_a_box(page):
 
     page.get_by_role("button", name="Draw a box").press("Enter")
     page.keyboard.press("Enter")
-    for key in ("ArrowRight", "ArrowUp"):
-        page.keyboard.press(key)
-        page.wait_for_timeout(250)
+    move_map(page, "ArrowRight", "ArrowUp")
     with page.expect_navigation(url=re.compile("bbox=")):
         page.keyboard.press("Enter")
     west, south, east, north = map(float, asked(page)["bbox"].split(","))

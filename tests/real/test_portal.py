@@ -1,7 +1,6 @@
 """Chromium uses the portal over real servers; GDAL and QGIS open what its pages offer."""
 
 import html
-import io
 import json
 import re
 import subprocess
@@ -9,7 +8,7 @@ import urllib.parse
 import urllib.request
 
 import pytest
-from browsing import chromium, watched_page
+from browsing import chromium, map_picture, scroll_width, watched_page
 from conftest import Deepsonde, wait_until
 from PIL import Image
 from playwright.sync_api import expect
@@ -65,19 +64,17 @@ def middles(image):
     return [[small.getpixel((x, y)) for x in range(10)] for y in range(5)]
 
 
-def cells(page):
-    """As the map shows them, once it shows all."""
+def expect_cells(page, expected):
+    """Tiles come one by one, and a part of them can look like a whole layer, so this waits for the right picture."""
 
-    def read():
-        shot = Image.open(io.BytesIO(page.locator(".map").screenshot())).convert("RGB")
+    def is_shown():
+        shot = map_picture(page)
         drawn = Image.new("1", shot.size)
         drawn.putdata([pixel in CLASSES for pixel in zip(*[iter(shot.tobytes())] * 3, strict=True)])
         left, top, right, bottom = drawn.getbbox() or (0, 0, 1, 1)
-        rows = middles(shot.crop((left, top, right, bottom)))
-        is_whole = not page.locator(".preview[aria-busy=true]").count() and right - left > 200
-        return is_whole and all(colour in CLASSES for row in rows for colour in row) and rows
+        return right - left > 200 and middles(shot.crop((left, top, right, bottom))) == expected
 
-    return wait_until("the layer is drawn", read, 60)
+    wait_until("the map shows the cells that the server gives", is_shown, 60)
 
 
 def served_cells(servers, layer, extra=""):
@@ -115,7 +112,7 @@ def test_an_analyst_searches_draws_a_box_and_previews_a_mapserver_layer(page, po
     hit = page.locator(".hit", has=page.get_by_role("link", name="Land cover 2021")).filter(has_text="WMS").first
     expect(hit).to_contain_text("Draws")
     hit.get_by_role("button", name="Preview").click()
-    assert cells(page) == served_cells(servers, "lc2021")
+    expect_cells(page, served_cells(servers, "lc2021"))
     expect(page.get_by_alt_text("Legend")).to_be_visible()
 
     page.locator(".map").click()
@@ -128,31 +125,31 @@ def test_an_analyst_searches_draws_a_box_and_previews_a_mapserver_layer(page, po
 
 def test_a_layer_in_a_national_system_lies_where_it_should(page, portal, servers):
     page.goto(f"{portal}/layers/{layer_id(portal, 'bb2018')}")
-    assert cells(page) == served_cells(servers, "lc_series", "&TIME=2018-01-01")
+    expect_cells(page, served_cells(servers, "lc_series", "&TIME=2018-01-01"))
     expect(page.get_by_alt_text("Legend")).to_be_visible()
 
 
 def test_a_tile_service_is_previewed(page, portal, servers):
     page.goto(f"{portal}/preview?layer={layer_id(portal, 'lc2021', 'wmts')}")
-    assert cells(page) == served_cells(servers, "lc2021")
+    expect_cells(page, served_cells(servers, "lc2021"))
 
 
 def test_two_times_are_compared_by_a_swipe_with_the_keyboard(page, portal, servers):
     old, new = (served_cells(servers, "lc_series", f"&TIME={year}-01-01") for year in (2018, 2021))
     assert old != new
     page.goto(f"{portal}/preview?layer={layer_id(portal, 'lc_series')}")
-    assert cells(page) == new
+    expect_cells(page, new)
 
     page.get_by_label("Compare with another time").press("Enter")
     halves = [left[:5] + right[5:] for left, right in zip(old, new, strict=True)]
-    wait_until("each side shows its year", lambda: cells(page) == halves, 60)
+    expect_cells(page, halves)
     expect(page).to_have_url(re.compile("2018-01-01.*2021-01-01"))
     page.get_by_label("Position of the swipe").press("End")
-    wait_until("the old year fills the map", lambda: cells(page) == old, 60)
+    expect_cells(page, old)
 
     page.get_by_role("button", name="Swipe").press("Enter")
     page.get_by_label("Opacity").first.press("Home")
-    wait_until("the new year shows through", lambda: cells(page) == new, 60)
+    expect_cells(page, new)
 
 
 def test_a_layer_that_does_not_draw_says_why(page, portal):
@@ -171,7 +168,7 @@ def test_every_page_fits_a_phone_and_names_its_controls(page, portal):
     others = ["/overview", "/connect", "/nowhere", service, f"/layers/{layer}", f"/preview?layer={layer}"]
     for path in ["/", "/?group=service", "/?bbox=1,2", *others]:
         page.goto(portal + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert scroll_width(page) == 360, path
         nameless = r"- '?(button|link|textbox|searchbox|combobox|slider)(?! \")"
         assert not re.search(nameless, page.locator("body").aria_snapshot()), path
 
