@@ -5,7 +5,7 @@ import re
 import sqlite3
 
 import pytest
-from browsing import PASSWORD, axe_findings, expect_message, press
+from browsing import PASSWORD, axe_findings, expect_message, press, resize, scroll_width, watched_page
 from conftest import ROOT, Deepsonde, web_site
 from playwright.sync_api import expect
 from test_console import SERVICE, SITE, casino, examples, served_console, upload
@@ -114,6 +114,39 @@ def test_an_ended_login_is_renewed_on_the_page_and_the_change_goes_through(page)
     press(page, "Log in")
     assert [it["term"] for it in profile(page, "school")["typed"]] == ["#metoo", "term", "weight"]
     expect(page.get_by_label("Description")).to_have_value("Lessons")
+
+
+@pytest.fixture
+def fresh_page(page):
+    """Of the same login, with nothing in its cache."""
+    portal = re.match(r"http://[^/]+", page.url)[0]
+    with watched_page(page.context.browser, portal, storage_state=page.context.storage_state()) as fresh:
+        yield fresh
+
+
+def test_a_save_is_taken_while_the_script_is_slow_to_come(fresh_page):
+    page = fresh_page
+
+    def delay(route):
+        page.wait_for_timeout(1500)
+        route.continue_()
+
+    page.route("**/saving.js", delay)
+    page.goto("/console/categories/leisure", wait_until="commit")
+    page.get_by_label("Description").fill("Free time")
+    press(page, "Save")
+    assert page.request.get("/api/categories/leisure").json()["description"] == "Free time"
+
+
+def test_a_form_keeps_its_input_if_the_script_never_comes(fresh_page):
+    page, sent = fresh_page, []
+    page.route("**/saving.js", lambda route: route.abort())
+    page.goto("/console/categories/leisure")
+    page.on("request", lambda request: request.is_navigation_request() and sent.append(request.url))
+    page.get_by_label("Description").fill("Not to be lost")
+    click(page, "Save")
+    expect(page.get_by_label("Description")).to_have_value("Not to be lost")
+    assert sent == []
 
 
 def test_a_form_sends_what_was_touched_and_is_refused_after_a_colleagues_change(page, deepsonde):
@@ -228,12 +261,12 @@ def test_every_page_passes_axe_core_fits_a_phone_and_names_versions(page, deepso
     page.request.post("/blocked", form={"policy": "", "category": "games", "url": "go.example/a", "message": "Please"})
     findings = []
     for path in every_page(page, deepsonde):
-        page.set_viewport_size({"width": 1280, "height": 800})
+        resize(page, 1280, 800)
         assert page.goto(path).ok, path
         page.locator("details:not(.menu)").evaluate_all("all => all.forEach((details) => (details.open = true))")
         findings += axe_findings(page)
         calls = page.locator("[data-call]:not([data-version])").evaluate_all("all => all.map((it) => it.dataset.call)")
         findings += [f"{call} names no version" for call in calls if not OVERWRITES_NOTHING.fullmatch(call)]
-        page.set_viewport_size({"width": 360, "height": 740})
-        findings += [f"{path} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 360)
+        resize(page, 360, 740)
+        findings += [f"{path} is too wide"] * (scroll_width(page) > 360)
     assert not findings, "\n".join(findings)

@@ -60,6 +60,9 @@ impl Page {
                             link rel="stylesheet" href=(assets::href(name));
                         } @else if *name == "ol.js" {
                             script defer src=(assets::href(name)) {}
+                        } @else if *name == "console.js" {
+                            // Its buttons and keys would do nothing yet, so the page is not shown without it.
+                            script type="module" blocking="render" src=(assets::href(name)) {}
                         } @else {
                             script type="module" src=(assets::href(name)) {}
                         }

@@ -67,8 +67,8 @@ impl Call {
 
     pub fn form(self, class: &str, content: Markup) -> Markup {
         html! {
-            // Should the script not run, POST keeps what was typed out of the address.
-            form class=(class) method="post" autocomplete="off" data-call=(self.route) data-body=[self.body]
+            // Until the script takes over, this method sends nothing and leaves what was typed in the form.
+            form class=(class) method="dialog" autocomplete="off" data-call=(self.route) data-body=[self.body]
                 data-version=[self.version] data-confirm=[self.question] data-done=[self.done] data-next=[self.next] data-undo=[self.undo]
                 data-secret=[self.secret] data-stay[self.stays] { (content) }
         }
