@@ -1,7 +1,6 @@
 """Chromium draws tiles and files that GDAL has written, as a crawl found them on a page."""
 
 import contextlib
-import io
 import json
 import math
 import re
@@ -14,9 +13,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from browsing import chromium, watched_page
+from browsing import chromium, map_picture, wait_for_frames, watched_page
 from conftest import Deepsonde, wait_until
-from PIL import Image
 from playwright.sync_api import Page, expect
 from test_portal import start
 
@@ -115,11 +113,14 @@ def preview(portal: str, kind: str, address: str) -> Iterator[Page]:
 
 def wait_for(page: Page, colour: tuple[int, int, int]) -> None:
     def is_drawn() -> bool:
-        shot = Image.open(io.BytesIO(page.locator(".map").screenshot())).convert("RGB")
+        shot = map_picture(page)
         # A thin line is blended with its ground.
         return sum(count for count, own in shot.getcolors(1 << 20) or [] if math.dist(own, colour) < 70) > 200
 
     wait_until("the layer is drawn", is_drawn, 60)
+    # That may have been the first of several tiles.
+    expect(page.locator(".preview[aria-busy=true]")).to_have_count(0)
+    wait_for_frames(page)
 
 
 @pytest.mark.parametrize(
@@ -158,6 +159,8 @@ def test_a_flatgeobuf_on_a_server_that_hangs_holds_no_connection_and_is_drawn_la
         hanging.enter_context(Files.turn)
         with preview(portal, "flatgeobuf", "late") as page:
             page.wait_for_event("response", lambda it: it.status == 202 and "range" in it.request.headers)
+            page.locator(".map").click()
+            expect(page.get_by_label("What lies here")).to_contain_text("still loading")
             hanging.close()
             wait_for(page, ORANGE)
 

@@ -139,6 +139,7 @@ export class Preview {
   attributesAt(coordinate) {
     const pixel = this.map.getPixelFromCoordinate(coordinate);
     const features = this.map.getFeaturesAtPixel(pixel, { layerFilter: (layer) => layer === this.layer, hitTolerance: 3 });
+    if (features.length === 0 && this.status.pending > 0) throw new Error("the layer is still loading; ask again once it is drawn");
     const line = (/** @type {[string, unknown]} */ [name, value]) => `${name}: ${typeof value === "object" ? JSON.stringify(value) : value}`;
     const described = features.slice(0, MAX_FEATURES_SHOWN).map((feature) => {
       const attributes = Object.entries(feature.getProperties()).filter(([name, value]) => name !== "geometry" && value !== null);
