@@ -87,8 +87,4 @@ export function suggestPlaces(form) {
     const chosen = options.find((own) => target instanceof Node && own.contains(target));
     if (chosen) search(chosen);
   });
-
-  // A choice among places is about the words that it was made for.
-  const words = find(form, "[name=q]", HTMLInputElement);
-  form.addEventListener("formdata", ({ formData }) => words.value !== words.defaultValue && formData.delete("place"));
 }
