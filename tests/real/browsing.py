@@ -79,14 +79,19 @@ def wait_for_frames(page, after_milliseconds=0):
     page.evaluate(script, after_milliseconds)
 
 
-def resize(page, width, height):
-    page.set_viewport_size({"width": width, "height": height})
-    page.wait_for_function("(width) => innerWidth === width", arg=width)
+def wait_for_layers(page):
+    expect(page.locator(".preview[aria-busy=true]")).to_have_count(0)
     wait_for_frames(page)
 
 
+def resize(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.wait_for_function("(width) => innerWidth === width", arg=width)
+
+
 def scroll_width(page):
-    return page.evaluate("document.documentElement.scrollWidth")
+    """In the next frame that is drawn."""
+    return page.evaluate("new Promise(requestAnimationFrame).then(() => document.documentElement.scrollWidth)")
 
 
 def map_picture(page):

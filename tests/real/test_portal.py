@@ -8,7 +8,7 @@ import urllib.parse
 import urllib.request
 
 import pytest
-from browsing import chromium, map_picture, scroll_width, watched_page
+from browsing import chromium, map_picture, scroll_width, wait_for_layers, watched_page
 from conftest import Deepsonde, wait_until
 from PIL import Image
 from playwright.sync_api import expect
@@ -66,6 +66,7 @@ def middles(image):
 
 def expect_cells(page, expected):
     """Tiles come one by one, and a part of them can look like a whole layer, so this waits for the right picture."""
+    assert all(colour in CLASSES for row in expected for colour in row)
 
     def is_shown():
         shot = map_picture(page)
@@ -75,6 +76,7 @@ def expect_cells(page, expected):
         return right - left > 200 and middles(shot.crop((left, top, right, bottom))) == expected
 
     wait_until("the map shows the cells that the server gives", is_shown, 60)
+    wait_for_layers(page)
 
 
 def served_cells(servers, layer, extra=""):

@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from browsing import chromium, map_picture, wait_for_frames, watched_page
+from browsing import chromium, map_picture, wait_for_layers, watched_page
 from conftest import Deepsonde, wait_until
 from playwright.sync_api import Page, expect
 from test_portal import start
@@ -119,8 +119,7 @@ def wait_for(page: Page, colour: tuple[int, int, int]) -> None:
 
     wait_until("the layer is drawn", is_drawn, 60)
     # That may have been the first of several tiles.
-    expect(page.locator(".preview[aria-busy=true]")).to_have_count(0)
-    wait_for_frames(page)
+    wait_for_layers(page)
 
 
 @pytest.mark.parametrize(
